@@ -1,0 +1,21 @@
+"""What a call needs from a voice."""
+
+from collections.abc import AsyncGenerator, Iterable
+from typing import Protocol
+
+from audio.sound import Sound
+
+
+class Voice(Protocol):
+    """A service's synthesisers and rendered phrases, shared by its calls."""
+
+    async def start(self, phrases: Iterable[str]) -> None:
+        """Warm up and render `phrases`, or raise `AudioError`. May be called again."""
+
+    def phrase(self, text: str, rate: int) -> Sound | None:
+        """A phrase given to `start`, at once. The same object comes back every time."""
+
+    def speak(self, sentence: str, rate: int) -> AsyncGenerator[Sound, None]:
+        """Stream one sentence. Raises `AudioError` within 3 s if no synthesiser makes a sound."""
+
+    async def aclose(self) -> None: ...

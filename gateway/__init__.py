@@ -1,0 +1,1 @@
+"""Calls: service loading, the call itself, transports, the load test and the CLI."""

@@ -1,0 +1,1 @@
+"""One caller's connection, whatever the transport."""

@@ -1,0 +1,86 @@
+"""The seam between a transport and a call."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Literal, Protocol
+
+from audio.sound import Samples, Sound
+from gateway.call.events import CallEvent
+from gateway.service.hooks import CallInfo
+
+TransferOutcome = Literal["connected", "busy", "refused", "unanswered", "unsupported"]
+
+
+class Line(ABC):
+    """What a transport gives a call. The synchronous methods must return at once.
+
+    The call sends one sentence at a time, faster than it plays. The line, or the far end, buffers
+    it and plays it in real time.
+    """
+
+    info: CallInfo
+    input_rate: int = 8000
+    output_rate: int = 8000
+    confirms_playout: bool = False
+    """Whether `mark` is answered by `CallControl.played`. If not, the call goes by the clock."""
+    greets: bool = True
+    """Whether the agent speaks first. If not, it greets on `CallControl.respond`."""
+    manual_turns: bool = False
+    text_only: bool = False
+    """If set, nothing is synthesised, and a sentence counts as heard once its event is sent."""
+
+    @abstractmethod
+    def send(self, sound: Sound) -> None:
+        """Queue audio at `output_rate`. A phrase is always one and the same `Sound` object."""
+
+    @abstractmethod
+    def clear(self) -> None:
+        """Drop the audio that has not played. The call ignores marks that it sent before."""
+
+    def mark(self, name: str) -> None:  # noqa: B027
+        """Report `name` once everything sent so far has played."""
+
+    async def transfer(self, destination: str) -> TransferOutcome:
+        """Hand the caller to a configured number or SIP address, within a deadline of your own."""
+        return "unsupported"
+
+
+class CallControl(Protocol):
+    """What a call gives a transport. Every method but `run` returns at once and never raises.
+
+    Subscribe, then await `run`. When it returns, hang up the line.
+    """
+
+    async def run(self) -> str:
+        """Hold the conversation, and return the reason for its end."""
+
+    def subscribe(self, on_event: Callable[[CallEvent], None]) -> None:
+        """A sentence's event comes just before its first `Line.send`, `speech_ended` after it."""
+
+    def tap(self, on_audio: Callable[[Literal["caller", "agent"], float, Sound], None]) -> None:
+        """Receive both sides' audio as heard, each piece with its start time in the call."""
+
+    def hear(self, samples: Samples) -> None:
+        """The caller's audio, at `Line.input_rate`."""
+
+    def type_text(self, text: str) -> None:
+        """A whole turn, typed."""
+
+    def press(self, key: str) -> None: ...
+
+    def played(self, mark: str) -> None: ...
+
+    def hold(self, held: bool) -> None: ...
+
+    def commit_turn(self) -> None:
+        """End the caller's turn now."""
+
+    def discard_turn(self) -> None: ...
+
+    def respond(self) -> None:
+        """Speak unprompted: the greeting, if nothing has been said yet."""
+
+    def interrupt(self) -> None:
+        """Stop speaking, as if the caller had cut in."""
+
+    def hang_up(self, reason: str = "caller hung up") -> None: ...

@@ -1,0 +1,1 @@
+"""The promises, as a state machine without I/O."""

@@ -1,0 +1,21 @@
+"""What a front decides on a turn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """A tool whose `examples` fit the caller's words, or one part of them."""
+
+    tool: str
+    request: str
+    score: float
+
+
+class Matcher(Protocol):
+    """Shared by a speaker's calls. A few milliseconds of work, off the event loop."""
+
+    async def sure(self, text: str) -> Sequence[Match]:
+        """The tools that the words surely ask for: usually none or one."""

@@ -1,0 +1,1 @@
+"""The load test: a client that knows wire protocols and nothing of the server."""

@@ -1,0 +1,76 @@
+"""A service as the call sees it: loaded, checked and resolved."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from subagents.catalog import Catalog
+
+if TYPE_CHECKING:
+    from gateway.service.schema import ServiceFile
+
+
+@dataclass(frozen=True, slots=True)
+class Manners:
+    """How a speaking agent's tool looks and sounds to the caller."""
+
+    examples: tuple[str, ...] = ()
+    background: bool = True
+    """`async` in the file. When false, the front says nothing else until the result is in."""
+    acknowledge: tuple[str, ...] = ()
+    deliver: Literal["verbatim", "summarize"] = "verbatim"
+    when: Literal["pause", "interrupt", "silent"] = "pause"
+    reassure_after: float | None = 8.0
+    reassure_every: float = 15.0
+    timeout: float = 180.0
+    on_hangup: Literal["cancel", "finish"] = "cancel"
+    topic: str | None = None
+    """How the front names this tool aloud, as in "your cards"."""
+
+
+PLAIN_TOOL_MANNERS = Manners(background=False, deliver="summarize")
+"""The defaults for a function, endpoint or MCP tool, whose output is not written for the ear."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """A configured answer to a common question or to small talk."""
+
+    examples: tuple[str, ...]
+    say: str
+    end_call: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Speaker:
+    """An agent that talks with the caller: the root, or one that a call can be transferred to."""
+
+    key: str
+    """Its key in `Catalog.agents`."""
+    greeting: str | None = None
+    notice: str | None = None
+    """Played before the greeting, through speech and keys."""
+    language: str = "en"
+    manners: Mapping[str, Manners] = field(default_factory=dict)
+    """By tool name. A tool that is absent has `PLAIN_TOOL_MANNERS`."""
+    replies: tuple[Reply, ...] = ()
+    phrases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Overrides by field of `gateway.language.Phrases`, `acknowledge` among them."""
+    backchannels: tuple[str, ...] | None = None
+    transfers: tuple[str, ...] = ()
+    """Keys of the speakers that it may hand the conversation to."""
+
+
+@dataclass(frozen=True, slots=True)
+class Service:
+    name: str
+    folder: Path
+    settings: "ServiceFile"
+    """`service.yaml`, validated."""
+    catalog: Catalog
+    speakers: Mapping[str, Speaker]
+    root: str
+    """The key of the speaker that answers."""
+    on_call_start: Callable[..., Any] | None = None
+    """Sync or async; see `gateway.service.hooks`."""

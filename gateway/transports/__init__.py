@@ -1,0 +1,1 @@
+"""The ways in. Each adapts one wire protocol to a call."""

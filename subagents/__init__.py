@@ -1,0 +1,7 @@
+"""Text: agents and toolsets, the model client, the run loop and its engines."""
+
+import os
+
+# ONNX Runtime reads this once, when it loads.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

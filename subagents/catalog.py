@@ -1,0 +1,137 @@
+"""Agents and their tools with every reference resolved: what a run engine executes."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from subagents.chat.settings import ModelSettings
+
+JsonSchema = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Variable:
+    """A `{{name}}` in instructions."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Instructions:
+    """Parsed once, so that a variable's value is never read as a reference."""
+
+    parts: tuple[str | Variable, ...] = ()
+
+    def render(self, variables: Mapping[str, object]) -> str:
+        return "".join(
+            part if isinstance(part, str) else str(variables.get(part.name, ""))
+            for part in self.parts
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    max_tool_calls: int = 12
+    max_consecutive_failures: int = 3
+    time_budget: float = 120.0
+    step_timeout: float = 30.0
+    tool_timeout: float = 20.0
+    retries: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class AgentTarget:
+    agent: str
+    """The key, `SERVICE/AGENT`, of the agent that answers."""
+    typed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class PythonTarget:
+    function: Callable[..., Any]
+
+
+@dataclass(frozen=True, slots=True)
+class HttpTarget:
+    url: str
+    method: str = "GET"
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class McpServer:
+    """Started as `command` over stdio, or reached at `url`."""
+
+    name: str
+    command: tuple[str, ...] = ()
+    env: Mapping[str, str] = field(default_factory=dict, repr=False)
+    cwd: str | None = None
+    url: str | None = None
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class McpTarget:
+    server: McpServer
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """What the runtime enforces around a tool, whatever the model does."""
+
+    writes: bool = False
+    idempotent: bool = False
+    confirm: bool | str = False
+    """True reads the arguments back; a string is the question, with `{argument}` fields."""
+    requires: tuple[str, ...] = ()
+    inject: Mapping[str, str] = field(default_factory=dict)
+    """Arguments hidden from the model, each with the call variable that fills it."""
+    timeout: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    name: str
+    description: str
+    parameters: JsonSchema
+    """As the model sees them, without the injected ones."""
+    target: AgentTarget | PythonTarget | HttpTarget | McpTarget
+    returns: JsonSchema | None = None
+    rules: Rules = field(default_factory=Rules)
+
+
+@dataclass(frozen=True, slots=True)
+class McpUse:
+    """An MCP server's tools, which are known only once it is reached."""
+
+    server: McpServer
+    only: tuple[str, ...] | None = None
+    rules: Mapping[str, Rules] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Agent:
+    service: str
+    name: str
+    description: str
+    instructions: Instructions
+    model: str
+    """A key of `Catalog.models`."""
+    tools: Mapping[str, Tool] = field(default_factory=dict)
+    mcp: tuple[McpUse, ...] = ()
+    policy: Policy = field(default_factory=Policy)
+    language: str = "en"
+
+    @property
+    def key(self) -> str:
+        return f"{self.service}/{self.name}"
+
+
+@dataclass(frozen=True, slots=True)
+class Catalog:
+    """One service's agents and models, with those that it reaches in other services."""
+
+    agents: Mapping[str, Agent]
+    """By `SERVICE/AGENT`."""
+    models: Mapping[str, ModelSettings]
+    """By `SERVICE/MODEL`."""

@@ -1,0 +1,9 @@
+"""Failures whose message is one sentence, fit to show to a user."""
+
+
+class SubagentError(Exception):
+    """A model, tool or run engine could not be used."""
+
+
+class ModelError(SubagentError):
+    """A chat model failed or stalled, after its retries and fallbacks."""

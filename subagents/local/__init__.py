@@ -1,0 +1,1 @@
+"""Embedded text models."""

@@ -1,0 +1,139 @@
+"""How a call starts a run, hears from it and steers it, on either engine."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from subagents.catalog import Tool
+from subagents.chat.types import Usage
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    """One line of the conversation, as it was heard."""
+
+    speaker: Literal["caller", "agent"]
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class RunRequest:
+    """`agent` calls its `tool`, which is another agent or a plain function."""
+
+    id: str
+    """Unique across calls. Idempotency keys derive from it."""
+    call_id: str
+    agent: str
+    tool: str
+    arguments: dict[str, Any]
+    conversation: tuple[Said, ...] = ()
+    variables: dict[str, Any] = field(default_factory=dict)
+    outlives_call: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """The caller's own words, in reply to `Asked`."""
+
+    text: str
+    approved: bool = False
+    """The caller heard a confirmation to its end and said yes. Only the call may set this."""
+
+
+@dataclass(frozen=True, slots=True)
+class Asked:
+    """The run waits for `Run.answer`."""
+
+    question: str
+    confirmation: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Progressed:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class VariablesSet:
+    variables: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class ToolStarted:
+    agent: str
+    tool: str
+    arguments: dict[str, Any]
+    writes: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ToolEnded:
+    agent: str
+    tool: str
+    outcome: Literal["done", "failed", "refused", "unconfirmed"]
+    detail: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Write:
+    """A side effect that happened or, if not `certain`, may have."""
+
+    tool: str
+    summary: str
+    """A sentence for the caller's ear."""
+    certain: bool = True
+
+
+RunStatus = Literal["done", "failed", "timed_out", "cancelled"]
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    """Every run's last event, sent once."""
+
+    status: RunStatus
+    text: str = ""
+    """Written for the ear; JSON if `structured`. May be empty unless the run is done."""
+    structured: bool = False
+    writes: tuple[Write, ...] = ()
+    corrections: int = 0
+    """How many of the corrections sent to the run this answer takes into account."""
+    reason: str = ""
+    """For the developer, never spoken."""
+
+
+RunEvent = Asked | Progressed | VariablesSet | ToolStarted | ToolEnded | Usage | Finished
+
+
+class Run(Protocol):
+    """Every method returns at once, and does nothing once the run has finished."""
+
+    def answer(self, answer: Answer) -> None: ...
+
+    def correct(self, text: str) -> None:
+        """Plan again with these words. An open question or confirmation is withdrawn."""
+
+    def set_variables(self, variables: dict[str, Any]) -> None:
+        """Share call variables that were set after this run began."""
+
+    def cancel(self) -> None:
+        """Stop. A write in flight is awaited, so that `Finished` can tell of it."""
+
+    def detach(self) -> None:
+        """The caller has gone: send no more events, and finish without asking anything."""
+
+
+class RunEngine(Protocol):
+    async def start(self) -> None:
+        """Connect and warm up, or raise `SubagentError`. May be called again after a failure."""
+
+    def problem(self) -> str | None:
+        """Why runs cannot start just now, if they cannot."""
+
+    def tools(self, agent: str) -> Sequence[Tool]:
+        """An agent's tools, those of MCP servers included. Call `start` first."""
+
+    def run(self, request: RunRequest, on_event: Callable[[RunEvent], None]) -> Run:
+        """Begin a run. Never raises: a fault arrives as `Finished`."""
+
+    async def aclose(self) -> None: ...
