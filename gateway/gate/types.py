@@ -1,0 +1,48 @@
+"""What the speech gate is told, and what it decides."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Situation:
+    """What a front sentence may claim depends on this."""
+
+    open_jobs: tuple[str, ...] = ()
+    """For each job whose result the front has not seen, its request and the tool's description."""
+    known: tuple[str, ...] = ()
+    """The instructions, the caller's words and the results so far."""
+    turn: str = ""
+    """The caller's words that the front is answering."""
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """Clean, and safe to speak."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Stalling:
+    """The model's own "One moment" or "Let me check". The call decides whether it is spoken."""
+
+    text: str
+    promises_work: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Dropped:
+    text: str
+    reason: Literal["machinery", "reasoning", "pending", "outcome", "figure"]
+
+
+@dataclass(frozen=True, slots=True)
+class RecoveredCall:
+    """A call to a real tool that arrived as text."""
+
+    name: str
+    arguments: dict[str, Any]
+
+
+Verdict = Sentence | Stalling | Dropped | RecoveredCall
