@@ -2,6 +2,11 @@
 
 import os
 
+from subagents.errors import ToolError
+from subagents.tools.authoring import ToolContext, tool
+
+__all__ = ["ToolContext", "ToolError", "tool"]
+
 # ONNX Runtime reads this once, when it loads.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

@@ -87,6 +87,10 @@ class Rules:
     inject: Mapping[str, str] = field(default_factory=dict)
     """Arguments hidden from the model, each with the call variable that fills it."""
     timeout: float | None = None
+    read_only: bool = False
+    """Changes nothing, so it may be retried. A tool that says neither this nor `writes` is not."""
+    action: str | None = None
+    """How to name a write aloud, as in "the payment of {amount} to {payee}"."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,3 +7,7 @@ class SubagentError(Exception):
 
 class ModelError(SubagentError):
     """A chat model failed or stalled, after its retries and fallbacks."""
+
+
+class ToolError(SubagentError):
+    """Raised by a tool that changed nothing. The model, and so the caller, gets the message."""
