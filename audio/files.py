@@ -1,0 +1,87 @@
+"""Reading and writing audio files."""
+
+import io
+import wave
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from audio.errors import AudioError
+from audio.resample import resample, to_samples
+from audio.sound import Sound
+
+MAX_SECONDS = 3600
+
+# Telephone systems store G.711 with no header, so only the name tells what it is.
+_HEADERLESS = {
+    ".ul": "mulaw",
+    ".ulaw": "mulaw",
+    ".mulaw": "mulaw",
+    ".pcmu": "mulaw",
+    ".al": "alaw",
+    ".alaw": "alaw",
+    ".pcma": "alaw",
+}
+
+
+def read_sound(path: Path | str, rate: int | None = None) -> Sound:
+    """Any file that FFmpeg decodes, mixed to mono, at `rate` or else at its own."""
+    path = Path(path)
+    try:
+        with path.open("rb") as file:
+            sound = _decode(file, _HEADERLESS.get(path.suffix.lower()))
+    except (OSError, AudioError) as error:
+        reason = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
+        raise AudioError(f"Cannot read the audio file {path}: {reason.lower()}.") from None
+    return resample(sound, rate or sound.rate)
+
+
+def _decode(file: BinaryIO, layout: str | None) -> Sound:
+    import av  # Slow to load, and a gateway that only takes calls never needs it.
+
+    # With no protocol allowed, a playlist cannot make FFmpeg open other files or addresses.
+    options = {"protocol_whitelist": "none"} | ({"sample_rate": "8000"} if layout else {})
+    pieces: list[NDArray[np.floating]] = []
+    rate = length = 0
+    try:
+        with av.open(file, "r", layout, options, metadata_errors="ignore") as container:
+            if not container.streams.audio:
+                raise AudioError("it has no audio track")
+            planar = av.AudioResampler("fltp")
+            for frame in container.decode(audio=0):
+                rate, length = frame.sample_rate, length + frame.samples
+                if length > MAX_SECONDS * rate:
+                    raise AudioError(f"it is longer than {MAX_SECONDS // 60} minutes")
+                pieces += [part.to_ndarray().mean(axis=0) for part in planar.resample(frame)]
+    except (av.FFmpegError, ValueError, OSError):
+        if not pieces:  # A file that was cut short still has its beginning.
+            raise AudioError("it is empty, damaged or not audio") from None
+    if not pieces:
+        raise AudioError("it holds no sound")
+    return Sound(to_samples(np.nan_to_num(np.concatenate(pieces)) * 32768), rate)
+
+
+def wav_bytes(*channels: Sound) -> bytes:
+    """A 16-bit WAV file at the highest of the channels' rates, the shorter ones padded."""
+    rate = max(channel.rate for channel in channels)
+    columns = [resample(channel, rate).samples for channel in channels]
+    frames = np.zeros((max(map(len, columns)), len(columns)), "<i2")
+    for index, column in enumerate(columns):
+        frames[: len(column), index] = column
+    buffer = io.BytesIO()
+    with wave.open(buffer, "wb") as file:
+        file.setnchannels(len(columns))
+        file.setsampwidth(2)
+        file.setframerate(rate)
+        file.writeframes(frames.tobytes())
+    return buffer.getvalue()
+
+
+def write_wav(path: Path | str, *channels: Sound) -> None:
+    try:
+        Path(path).write_bytes(wav_bytes(*channels))
+    except OSError as error:
+        reason = (error.strerror or str(error)).lower()
+        raise AudioError(f"Cannot write the audio file {path}: {reason}.") from None
