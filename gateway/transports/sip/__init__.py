@@ -1,0 +1,1 @@
+"""Calls from softphones and trunks: SIP signalling with G.711 over RTP."""

@@ -1,0 +1,35 @@
+"""`transports.webrtc` in service.yaml."""
+
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, model_validator
+
+
+class IceServerSettings(BaseModel):
+    """A STUN or TURN server, used by the gateway and handed to callers' browsers."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    url: str = Field(
+        pattern=r"^(stun:[^\s:?/]+(:\d+)?|turns?:[^\s:?/]+(:\d+)?(\?transport=(udp|tcp))?)$",
+        description="As in `stun:stun.example.com:3478` or `turn:turn.example.com?transport=tcp`.",
+    )
+    username: str | None = Field(None, description="A fixed TURN user name.")
+    password: SecretStr | None = Field(None, description="Its password, which callers can read.")
+    secret: SecretStr | None = Field(
+        None, description="The TURN server's shared secret, from which passwords are made per call."
+    )
+
+    @model_validator(mode="after")
+    def _turn_has_a_credential(self) -> Self:
+        if self.url.startswith("turn") and not (self.secret or (self.username and self.password)):
+            raise ValueError("a TURN server needs `secret`, or `username` and `password`")
+        return self
+
+
+class WebRtcSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    ice_servers: tuple[IceServerSettings, ...] = Field(
+        (), description="STUN and TURN servers. By default there are none."
+    )
