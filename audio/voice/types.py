@@ -19,3 +19,20 @@ class Voice(Protocol):
         """Stream one sentence. Raises `AudioError` within 3 s if no synthesiser makes a sound."""
 
     async def aclose(self) -> None: ...
+
+
+class Synthesiser(Protocol):
+    """One provider's voice. Its failures are `AudioError`s; its caller sets the deadlines."""
+
+    name: str
+    """How messages refer to it. Holds no secret."""
+    identity: str
+    """Everything but the text that decides how a phrase sounds."""
+
+    async def start(self) -> None:
+        """Load the model or open a connection. May be called again."""
+
+    def synthesise(self, text: str) -> AsyncGenerator[Sound, None]:
+        """Stream the text, all at one rate of the synthesiser's choice."""
+
+    async def aclose(self) -> None: ...

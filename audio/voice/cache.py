@@ -1,0 +1,61 @@
+"""Rendered phrases on disk. The cache only saves time, so none of its faults is an error."""
+
+import hashlib
+import json
+import logging
+import os
+import tempfile
+import wave
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from audio.sound import Sound
+
+logger = logging.getLogger(__name__)
+
+FORMAT_VERSION = 1
+
+
+class PhraseCache:
+    def __init__(self) -> None:
+        user_cache = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+        folder = os.environ.get("HOLDLESS_PHRASE_CACHE") or f"{user_cache}/holdless/phrases"
+        self._folder = Path(os.path.expanduser(folder))  # noqa: PTH111 - works without a home
+        self._warned = False
+
+    def read(self, identity: str, text: str) -> Sound | None:
+        try:
+            with wave.open(str(self._path(identity, text))) as file:
+                shape, data = file.getparams(), file.readframes(file.getnframes())
+        except (OSError, EOFError, RuntimeError, wave.Error):
+            return None
+        whole = (shape.nchannels, shape.sampwidth, shape.nframes * 2) == (1, 2, len(data))
+        if not (data and whole and 4000 <= shape.framerate <= 192_000):
+            return None
+        return Sound(np.frombuffer(data, np.int16), shape.framerate)
+
+    def write(self, identity: str, text: str, sound: Sound) -> None:
+        try:
+            self._replace(self._path(identity, text), sound)
+        except OSError as error:
+            if not self._warned:
+                self._warned = True
+                logger.warning("Phrases are not cached in %s: %s.", self._folder, error.strerror)
+
+    def _replace(self, path: Path, sound: Sound) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        descriptor, partial = tempfile.mkstemp(dir=self._folder, suffix=".partial")
+        try:
+            with os.fdopen(descriptor, "wb") as raw, wave.open(raw, "wb") as file:
+                file.setparams((1, 2, sound.rate, len(sound.samples), "NONE", ""))
+                file.writeframes(sound.samples.tobytes())
+            Path(partial).replace(path)
+        finally:
+            with suppress(FileNotFoundError):
+                Path(partial).unlink()
+
+    def _path(self, identity: str, text: str) -> Path:
+        key = json.dumps([FORMAT_VERSION, identity, text]).encode()
+        return self._folder / f"{hashlib.sha256(key).hexdigest()[:40]}.wav"
