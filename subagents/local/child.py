@@ -1,0 +1,71 @@
+"""The process that holds a model: `python -m subagents.local.child`.
+
+It reads its orders as one line of JSON, answers with one, and lives until its input closes, which
+is at the latest when its parent dies. Fetching and converting happen here too, so that they can be
+stopped at any moment and cost the parent no memory.
+"""
+
+import json
+import os
+import shutil
+import signal
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+from subagents.errors import SubagentError
+
+
+def main() -> None:
+    orders = json.loads(sys.stdin.readline())
+    socket = Path(orders["socket"])
+    # A signal to the whole group asks the gateway to drain, and its calls still need their model.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
+    watcher = threading.Thread(target=_exit_with_parent, args=(socket.parent,), daemon=True)
+    watcher.start()
+    try:
+        _server = _serve(orders, socket)
+    except SubagentError as error:
+        print(json.dumps({"error": str(error)}), flush=True)
+    else:
+        print(json.dumps({"error": None}), flush=True)
+    watcher.join()
+
+
+def _exit_with_parent(folder: Path) -> None:
+    sys.stdin.read()
+    shutil.rmtree(folder, ignore_errors=True)
+    os._exit(0)
+
+
+def _serve(orders: dict[str, Any], socket: Path) -> object:
+    import xllamacpp
+
+    from subagents.local.weights import find_gguf
+
+    path = find_gguf(orders["model"])
+    # On Linux this holds for the calling thread and those that it starts, so it must come first.
+    os.nice(orders["nice"])
+    params = xllamacpp.CommonParams()
+    params.model.path = str(path)
+    params.hostnames = [str(socket)]
+    params.ui = False
+    params.offline = True
+    params.verbosity = -1
+    params.n_ctx = orders["context"]
+    params.n_parallel = orders["parallel"]
+    params.kv_unified = True
+    params.n_batch = params.n_ubatch = orders["batch"]
+    params.cache_ram_mib = orders["cache_mb"]
+    params.n_gpu_layers = orders["gpu_layers"]
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = orders["threads"]
+    try:
+        return xllamacpp.Server(params)
+    except RuntimeError as error:
+        raise SubagentError(f"llama.cpp could not load {path} as a GGUF model.") from error
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,119 @@
+"""Keep one child process a model, shared by all its users and started again if it dies."""
+
+import asyncio
+import importlib.util
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+from concurrent.futures import Future
+from pathlib import Path
+
+import psutil
+
+from subagents.errors import SubagentError
+from subagents.local.settings import LocalOptions
+
+_MAX_THREADS = 8
+_EXIT_SECONDS = 5.0
+
+
+class ModelProcess:
+    """llama.cpp's server, on a Unix socket in a folder that only this user can enter.
+
+    It belongs to no event loop, so services on different loops can share it.
+    """
+
+    def __init__(self, model: str, options: LocalOptions) -> None:
+        self._orders = {**options.model_dump(), "model": model}
+        self._orders["threads"] = options.threads or _usable_cores()
+        self._lock = threading.Lock()
+        self._users: set[object] = set()
+        self._child: _Child | None = None
+
+    async def socket(self, user: object) -> Path:
+        """Where the model answers, once it is loaded. `user` keeps it alive until `release`."""
+        with self._lock:
+            self._users.add(user)
+            if self._child is None or self._child.ended.is_set():
+                self._child = _Child(self._orders)
+            child = self._child
+        await asyncio.wrap_future(child.loaded)
+        return child.socket
+
+    async def release(self, user: object) -> None:
+        with self._lock:
+            self._users.discard(user)
+            if self._users or self._child is None:
+                return
+            child, self._child = self._child, None
+        await asyncio.to_thread(child.stop)
+
+
+class _Child:
+    def __init__(self, orders: dict[str, object]) -> None:
+        if not all(importlib.util.find_spec(name) for name in ("xllamacpp", "gguf")):
+            raise SubagentError(
+                "A local chat model needs Holdless's `local` extra: "
+                'run pip install ".[local]" in its folder, or name a hosted model under `models`.'
+            )
+        self.socket = Path(tempfile.mkdtemp(prefix="holdless-")) / "model.sock"
+        self.ended = threading.Event()
+        self.loaded: Future[None] = Future()
+        self.loaded.set_running_or_notify_cancel()  # One waiter's cancellation spares the others.
+        self._orders = {**orders, "socket": str(self.socket)}
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "subagents.local.child"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=_environment(),
+            bufsize=0,
+        )
+        threading.Thread(target=self._watch, name="local-model", daemon=True).start()
+
+    def stop(self) -> None:
+        self._process.kill()
+        self.ended.wait(_EXIT_SECONDS)
+
+    def _watch(self) -> None:
+        with self._process as process:
+            error = self._load(process)
+            if error is None:
+                self.loaded.set_result(None)
+            else:
+                process.kill()
+            process.wait()
+        shutil.rmtree(self.socket.parent, ignore_errors=True)
+        self.ended.set()
+        if error is not None:
+            self.loaded.set_exception(SubagentError(error))
+
+    def _load(self, process: subprocess.Popen[bytes]) -> str | None:
+        assert process.stdin and process.stdout
+        try:
+            process.stdin.write(json.dumps(self._orders).encode() + b"\n")
+            error: str | None = json.loads(process.stdout.readline())["error"]
+        except (OSError, ValueError):
+            return f"The process for the model {self._orders['model']} ended while it was loading."
+        return error
+
+
+_processes: dict[tuple[str, LocalOptions], ModelProcess] = {}
+
+
+def shared_process(model: str, options: LocalOptions) -> ModelProcess:
+    return _processes.setdefault((model, options), ModelProcess(model, options))
+
+
+def _environment() -> dict[str, str]:
+    # llama.cpp's threads wait for each other. Spinning for long wastes the core that the slowest
+    # of them needs, whenever a call has taken the other.
+    return {"GOMP_SPINCOUNT": "10000", **os.environ}
+
+
+def _usable_cores() -> int:
+    allowed = len(os.sched_getaffinity(0)) if sys.platform == "linux" else _MAX_THREADS
+    return min(allowed, psutil.cpu_count() or 1, _MAX_THREADS)

@@ -1,0 +1,17 @@
+"""The `options` of a local model. Imports no model code, so that `check` stays quick."""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+
+
+class LocalOptions(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    threads: int | None = Field(default=None, gt=0, description="By default one a core, up to 8.")
+    nice: int = Field(default=19, ge=0, le=19, description="How readily it yields the CPU.")
+    gpu_layers: int = Field(default=-1, ge=-1, description="-1 is as many as fit, 0 none.")
+    context: int = Field(default=4096, ge=1024, description="Tokens, shared by all requests.")
+    parallel: int = Field(default=2, gt=0, le=64, description="Requests decoded together.")
+    cache_mb: int = Field(default=2048, ge=0, description="Memory for prompts already read.")
+    batch: int = Field(default=128, ge=32, description="Tokens read between looks at the queue.")

@@ -1,0 +1,91 @@
+"""Find a model's GGUF file: on disk, on the hub, or converted once from safetensors."""
+
+import hashlib
+import os
+from pathlib import Path
+
+import huggingface_hub
+from filelock import FileLock
+from huggingface_hub.constants import HF_HOME
+
+from subagents.errors import SubagentError
+
+_CHECKPOINT = ["*.safetensors", "config.json", "tokenizer*.json", "chat_template.jinja"]
+_CONVERSION_VERSION = 1
+
+
+def find_gguf(model: str) -> Path:
+    """`model` is a file, a folder, `OWNER/NAME` on the hub or `OWNER/NAME/FILE.gguf`. Blocks."""
+    path = Path(model).expanduser()
+    if path.is_file():
+        return path
+    if path.is_dir():
+        return _in_folder(path, _converted_path(path.resolve().name, _fingerprint(path)))
+    parts = model.split("/")
+    if model.startswith((".", "~")) or path.is_absolute() or len(parts) < 2:
+        raise SubagentError(f"The model {model} is neither a path that exists nor a hub name.")
+    repo, file = "/".join(parts[:2]), "/".join(parts[2:])
+    converted = _converted_path(parts[1], repo)
+    if file:
+        return _download_file(repo, file)
+    if converted.exists():
+        return converted
+    return _in_folder(_download(repo, [*_CHECKPOINT, "*[Qq]4_0.gguf"]), converted)
+
+
+def _in_folder(folder: Path, converted: Path) -> Path:
+    if files := sorted(folder.glob("*.gguf")):
+        return files[0]
+    if not any(folder.glob("*.safetensors")):
+        raise SubagentError(f"{folder} holds neither a GGUF file nor safetensors.")
+    try:
+        converted.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(converted.with_suffix(".lock")):
+            if not converted.exists():
+                _convert(folder, converted)
+    except (OSError, ValueError, KeyError) as error:
+        raise SubagentError(f"The model in {folder} could not be converted: {error}.") from error
+    return converted
+
+
+def _convert(folder: Path, converted: Path) -> None:
+    from subagents.local.convert import convert
+
+    partial = converted.with_suffix(".partial")
+    try:
+        convert(folder, partial)
+        with partial.open("rb") as file:
+            os.fsync(file.fileno())
+        partial.replace(converted)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _download_file(repo: str, file: str) -> Path:
+    cached = huggingface_hub.try_to_load_from_cache(repo, file)
+    path = Path(cached) if isinstance(cached, str) else _download(repo, [file]) / file
+    if not path.is_file():
+        raise SubagentError(f"The hub's {repo} has no file {file}.")
+    return path
+
+
+def _download(repo: str, patterns: list[str]) -> Path:
+    try:
+        folder = huggingface_hub.snapshot_download(
+            repo, allow_patterns=patterns, ignore_patterns=["onnx/*", "original/*"]
+        )
+    except Exception as error:  # The hub's client passes on its HTTP library's own errors.
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        raise SubagentError(f"The model {repo} could not be downloaded: {cause}.") from error
+    return Path(folder)
+
+
+def _fingerprint(folder: Path) -> str:
+    files = sorted(folder.resolve().glob("*.safetensors"))
+    return repr([(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files])
+
+
+def _converted_path(name: str, source: str) -> Path:
+    digest = hashlib.sha256(source.encode()).hexdigest()[:12]
+    folder = Path(HF_HOME) / "holdless" / "gguf"
+    return folder / f"{name}-{digest}-v{_CONVERSION_VERSION}.gguf"
