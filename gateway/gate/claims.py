@@ -1,0 +1,178 @@
+"""Decides whether a front sentence may be spoken, from what it claims and which jobs are open."""
+
+import re
+from collections.abc import Collection
+
+from gateway.gate import figures
+from gateway.gate.known import Known, content, words_of
+from gateway.gate.types import Dropped, Sentence, Situation, Stalling
+from gateway.gate.wording import wording_for
+from gateway.gate.wording.types import Wording
+
+_PAUSE = re.compile(r"[,;:](?!\d)|[—–…!()]|\.{2,}|\s-\s")
+_IDENTIFIER = re.compile(r"(?<![\w@./-])[a-z]+(?:_[a-z]+)+(?![\w@/-]|\.\w)")
+_PLACEHOLDER = re.compile(r"\[[^\]]*(\]|$)|[$€£]\s?[Xx_]+\b|\bX{3,}\b(?![ -]?\d)")
+_OTHER_ROLE = re.compile(
+    r"(?i)(user|caller|customer|human|system|tool|observation|action\b.*?)\s*:"
+)
+_THOUGHT = re.compile(r"(?i)(thoughts?|thinking|reasoning|analysis|plan|note to self)\s*:")
+
+
+def names_a_tool(sentence: str, tools: Collection[str]) -> bool:
+    """A name that is also an ordinary word, such as `transfer`, counts only on its own."""
+    words = re.findall(r"[\w-]+", sentence)
+    return any(
+        word in tools and (len(words) == 1 or not re.fullmatch(r"[A-Z]?[a-z]+", word))
+        for word in words
+    )
+
+
+def is_thought(sentence: str) -> bool:
+    return bool(_THOUGHT.match(sentence))
+
+
+def judge_claims(
+    sentence: str, language: str, tools: Collection[str], situation: Situation
+) -> Sentence | Stalling | Dropped:
+    """Small models slip into English, so a sentence must pass in that language too."""
+    if _is_machinery(sentence, tools, situation):
+        return Dropped(sentence, "machinery")
+    if is_thought(sentence):
+        return Dropped(sentence, "reasoning")
+    verdict = _Reading(sentence, language, situation).verdict()
+    if isinstance(verdict, Sentence) and language != "en" and _looks_english(sentence, language):
+        return _Reading(sentence, "en", situation).verdict()
+    return verdict
+
+
+def _is_machinery(sentence: str, tools: Collection[str], situation: Situation) -> bool:
+    if names_a_tool(sentence, tools) or _OTHER_ROLE.match(sentence):
+        return True
+    recent = (situation.turn, *situation.known[-8:])
+    unheard = (name for name in _IDENTIFIER.findall(sentence) if not any(name in t for t in recent))
+    return bool(_PLACEHOLDER.search(sentence)) or any(unheard)
+
+
+def _looks_english(sentence: str, language: str) -> bool:
+    words = set(words_of(sentence).split())
+    return len(words & wording_for("en").filler) >= len(words & wording_for(language).filler)
+
+
+class _Reading:
+    """One sentence, read in one language."""
+
+    def __init__(self, sentence: str, language: str, situation: Situation) -> None:
+        self._sentence = sentence
+        self._language = language
+        self._wording: Wording = wording_for(language)
+        self._jobs = situation.open_jobs
+        self._known = Known(situation, language)
+        self._words = words_of(sentence)
+        self._clauses = [
+            clause.strip()
+            for part in _PAUSE.split(sentence)
+            for clause in self._wording.joint.split(words_of(part))
+            if clause.strip()
+        ]
+        self._asks = sentence.rstrip("\"'”) ").endswith("?")
+
+    def verdict(self) -> Sentence | Stalling | Dropped:
+        wording, sentence = self._wording, self._sentence
+        if wording.reasoning.search(self._words):
+            return Dropped(sentence, "reasoning")
+        if wording.machinery.search(self._words) and not self._repeats_a_fact(self._words):
+            return Dropped(sentence, "machinery")
+        if self._announces_pending():
+            return Dropped(sentence, "pending")
+        if self._jobs and self._invents_figure():
+            return Dropped(sentence, "figure")
+        if self._jobs and any(map(self._states_outcome, self._statements())):
+            return Dropped(sentence, "outcome")
+        return self._stalling() or Sentence(sentence)
+
+    def _statements(self) -> list[str]:
+        return self._clauses[:-1] if self._asks else self._clauses
+
+    def _announces_pending(self) -> bool:
+        wording = self._wording
+        if not self._jobs and wording.condition.search(self._words):
+            return False
+        statements = self._statements()
+        whole = " ".join(statements)
+        for words in (*statements, whole):
+            if wording.waiting.search(words) and not self._repeats_a_fact(words):
+                return True
+        return any(
+            wording.work.search(clause)
+            and wording.unfinished.search(clause)
+            and not wording.condition.search(clause)
+            and not self._repeats_a_fact(clause)
+            for clause in statements
+        )
+
+    def _repeats_a_fact(self, words: str) -> bool:
+        """ "Your blood test results are pending" is about the world, if a result said so."""
+        about = self._wording.unfinished.sub("", self._wording.work.sub("", words))
+        return bool(content(about, self._language)) and self._known.supports(words)
+
+    def _invents_figure(self) -> bool:
+        stated = figures.stated(self._sentence, self._language)
+        for clause in self._clauses if stated else ():
+            for delay in self._wording.promise.findall(clause):
+                stated -= figures.stated(delay, self._language)
+        return not self._known.has_figures(stated)
+
+    def _states_outcome(self, clause: str) -> bool:
+        wording = self._wording
+        claim = wording.unasserted.split(clause, maxsplit=1)[0].strip()
+        if not claim or wording.courtesy.fullmatch(claim):
+            return False
+        status = wording.status.search(claim) or wording.unfinished.search(claim)
+        if wording.done.search(claim):
+            return not self._known.supports(claim)
+        if status and wording.pronoun.search(claim):
+            return not self._rests_on_a_figure(claim)
+        if wording.promise.search(claim) or not (status or wording.assertion.search(claim)):
+            return False
+        if self._is_about_a_job(claim):
+            return not self._known.supports(claim)
+        if not wording.status.search(claim):
+            return False
+        subject = content(wording.status.split(claim, maxsplit=1)[0], self._language)
+        pending = bool(wording.unfinished.search(claim)) and bool(subject)
+        return not pending and not self._known.mentions(subject)
+
+    def _rests_on_a_figure(self, claim: str) -> bool:
+        """ "It" may be anything, so only a detail shows that an earlier result is meant."""
+        detail = figures.stated(claim, self._language) or len(content(claim, self._language)) > 2
+        return bool(detail) and self._known.supports(claim)
+
+    def _is_about_a_job(self, claim: str) -> bool:
+        matter = content(words_of(" ".join(self._jobs)), self._language)
+        return bool(_stems(matter) & _stems(content(claim, self._language)))
+
+    def _stalling(self) -> Stalling | None:
+        wording = self._wording
+        if self._asks and not re.search(r"\b(hold|wait|moment|second)\b", self._words):
+            return None
+        rest = [clause for clause in self._clauses if not wording.courtesy.fullmatch(clause)]
+        if not rest:
+            return Stalling(self._sentence, promises_work=False)
+        promises = [index for index, clause in enumerate(rest) if wording.promise.search(clause)]
+        if not promises or any(map(wording.condition.search, rest)):
+            return None
+        if any(map(self._has_substance, rest[promises[-1] + 1 :])):
+            return None
+        return Stalling(self._sentence)
+
+    def _has_substance(self, clause: str) -> bool:
+        wording = self._wording
+        claim = wording.unasserted.split(clause, maxsplit=1)[0]
+        if self._asks or wording.assertion.search(claim) or wording.pronoun.search(claim):
+            return True
+        return bool(figures.stated(claim, self._language)) or self._known.supports(clause)
+
+
+def _stems(words: frozenset[str]) -> set[str]:
+    """Rough on purpose: `replace`, `replaced` and `replacement` are one matter."""
+    return {re.sub(r"(?<=...)(ments?|ing|ed|[aeio])$", "", word)[:6] for word in words}

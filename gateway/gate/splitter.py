@@ -1,0 +1,244 @@
+"""Cuts a stream of text into sentences and blocks.
+
+It reads one character at a time and only looks back, so chunk sizes cannot change its output.
+"""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from gateway.gate.blocks import Block, Kind, Mark, find_mark
+
+MAX_SENTENCE = 600
+"""Characters after which a sentence is cut at the next space, or at twice that, anywhere."""
+
+_ENDED = re.compile(r"(\S*?)([.…!?]+)[\"'”’»)\]*_`]*$")
+_LIST_NUMBER = re.compile(r"[\s*#]*(\d{1,2}|[a-z])\.\**")
+_LINE_ITEM = re.compile(r"\s*([-*+•#>|]|\d{1,2}[.)])")
+_TITLES = frozenset(
+    [
+        "mr",
+        "mrs",
+        "ms",
+        "dr",
+        "dra",
+        "prof",
+        "sr",
+        "sra",
+        "srta",
+        "sig",
+        "dott",
+        "ing",
+        "avv",
+        "vs",
+        "e.g",
+        "i.e",
+        "p.ex",
+        "approx",
+        "av",
+        "avda",
+    ]
+)
+_ABBREVIATIONS = frozenset(
+    [
+        "st",
+        "ave",
+        "rd",
+        "blvd",
+        "apt",
+        "etc",
+        "ecc",
+        "inc",
+        "ltd",
+        "co",
+        "corp",
+        "jr",
+        "ext",
+        "tel",
+        "acct",
+        "ref",
+        "dept",
+        "est",
+        "núm",
+        "min",
+        "hr",
+        "hrs",
+        "jan",
+        "feb",
+        "apr",
+        "jun",
+        "jul",
+        "aug",
+        "sep",
+        "sept",
+        "oct",
+        "nov",
+        "dec",
+        "mon",
+        "tue",
+        "tues",
+        "wed",
+        "thu",
+        "thurs",
+        "fri",
+    ]
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Prose:
+    text: str
+    """One sentence, with its markup."""
+    broken: bool = False
+    """Part of a sentence that had JSON or a call in it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Hidden:
+    text: str
+    kind: Kind
+    lead: str = ""
+    """The prose just before it, which may name a tool."""
+
+
+Piece = Prose | Hidden
+
+
+class Splitter:
+    def __init__(self, tools: Collection[str]) -> None:
+        self._tools = tools
+        self._held = ""
+        self._gap = ""
+        self._lead = ""
+        self._block: Block | None = None
+        self._after_data = False
+        self._pieces: list[Piece] = []
+
+    def push(self, text: str) -> list[Piece]:
+        for character in text:
+            self._read(character)
+        return self._drain()
+
+    def flush(self) -> list[Piece]:
+        """Release a sentence that only waits for the space after its full stop."""
+        if not self._block and _ending(self._held) == "sure" and not self._held[-2:-1].isdigit():
+            self._end_sentence()
+        return self._drain()
+
+    def finish(self) -> list[Piece]:
+        while self._block:
+            self._close(self._block)
+        if unfinished := re.search(r"<[|/]?[A-Za-z_|]*$|`{2}$", self._held):
+            self._held = self._held[: unfinished.start()]
+        self._end_sentence()
+        return self._drain()
+
+    def _drain(self) -> list[Piece]:
+        pieces, self._pieces = self._pieces, []
+        return pieces
+
+    def _read(self, character: str) -> None:
+        if self._block:
+            if self._block.take(character):
+                self._close(self._block)
+        elif character.isspace():
+            self._read_space(character)
+        else:
+            self._read_visible(character)
+
+    def _read_space(self, space: str) -> None:
+        if not self._held:
+            return
+        first = not self._gap
+        self._gap = (self._gap + "\n")[-2:] if space == "\n" else self._gap or " "
+        if (self._gap == "\n\n" and not self._held.endswith("[")) or (
+            first and (len(self._held) > MAX_SENTENCE or _ending(self._held) == "sure")
+        ):
+            self._end_sentence()
+
+    def _read_visible(self, character: str) -> None:
+        if self._gap and self._starts_sentence(character):
+            self._end_sentence()
+        self._held += (" " if self._gap else "") + character
+        self._gap = ""
+        if mark := find_mark(self._held, self._tools):
+            self._apply(mark)
+        elif _ends_at_once(self._held) or len(self._held) > 2 * MAX_SENTENCE:
+            self._end_sentence()
+
+    def _starts_sentence(self, character: str) -> bool:
+        if "\n" in self._gap and not self._held.endswith("["):
+            wrapped = character.islower() or self._held.endswith(",")
+            return not wrapped or bool(_LINE_ITEM.match(self._held))
+        return character.isupper() and _ending(self._held) == "unsure"
+
+    def _apply(self, mark: Mark) -> None:
+        self._held, markup = self._held[: mark.start], self._held[mark.start :]
+        if self._held.endswith(" ") or markup.startswith(" "):
+            self._held = self._held.rstrip()
+            self._gap = " " if self._held else ""
+        if mark.effect == "ends_reasoning":
+            self._pieces.append(Hidden(self._held + markup, "reasoning"))
+            self._held = self._gap = ""
+        elif mark.effect == "break":
+            self._end_sentence()
+        elif isinstance(mark.effect, Block):
+            self._open(mark.effect)
+            if mark.complete:
+                self._close(mark.effect)
+
+    def _open(self, block: Block) -> None:
+        self._block = block
+        if _ending(self._held) or block.kind in ("call", "machinery"):
+            self._end_sentence()
+
+    def _close(self, block: Block) -> None:
+        self._block = None
+        if block.kind == "data" and not re.search(r"""["':=(@]|^\W*$""", block.text):
+            self._read_as_prose(block.text)
+            return
+        if block.kind == "data":
+            self._end_sentence(broken=True)
+            self._after_data = True
+        self._pieces.append(Hidden(block.text, block.kind, self._lead))
+        self._lead = ""
+
+    def _read_as_prose(self, text: str) -> None:
+        """Braces with no data in them hold a placeholder or an aside, as square brackets do."""
+        for character in text.translate({ord("{"): "[", ord("}"): "]"}):
+            self._read(character)
+
+    def _end_sentence(self, *, broken: bool = False) -> None:
+        if any(character.isalnum() for character in self._held):
+            continues = self._after_data and self._held.lstrip("`*,)] ")[:1].islower()
+            self._pieces.append(Prose(self._held, broken or continues))
+            self._lead = self._held
+        if self._held:
+            self._after_data = False
+        self._held = self._gap = ""
+
+
+def _ending(text: str) -> str | None:
+    """Whether the text ends a sentence: `sure`, or `unsure` until a capital letter follows."""
+    found = _ENDED.match(text.rpartition(" ")[2][-80:])
+    if not found or _LIST_NUMBER.fullmatch(text):
+        return None
+    word = found[1].lstrip("(\"'“*")
+    if found[2] != ".":
+        return "sure"
+    if word.lower() in _TITLES or (word == "St" and " " not in text):
+        return None
+    shortened = word.lower() in _ABBREVIATIONS or re.fullmatch(r"(\w\.)+[^\W\d]|[A-Z]", word)
+    return "unsure" if shortened or (word == "No" and " " in text) else "sure"
+
+
+def _ends_at_once(text: str) -> bool:
+    """These need no space after them, unless they are in an address, a quotation or an aside."""
+    if text[-1] in "。！？":
+        return True
+    if text[-1] not in "?!" or not text[-2:-1].isalnum():
+        return False
+    enclosed = text.count('"') % 2 or any(
+        text.count(opener) > text.count(closer) for opener, closer in ("()", "[]", "<>", "“”")
+    )
+    return not enclosed and not re.search(r"[/.]", text.rpartition(" ")[2])
