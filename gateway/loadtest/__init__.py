@@ -1,1 +1,1 @@
-"""The load test: a client that knows wire protocols and nothing of the server."""
+"""The load test: callers that judge a gateway by ear, and stand-ins for its providers."""

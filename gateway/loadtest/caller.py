@@ -1,0 +1,92 @@
+"""A caller on any wire: it speaks in real time, and sends silence when it does not."""
+
+import asyncio
+import time
+from collections import deque
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from audio.resample import resample
+from audio.sound import Samples, Sound
+from gateway.loadtest.clock import Clock
+from gateway.loadtest.ear import FRAME, FRAME_SECONDS, RATE, Ear, Heard
+from gateway.loadtest.wires.base import Wire
+
+
+@dataclass(slots=True)
+class Spoken:
+    """When the first and the last sample of an utterance left the caller, by `time.monotonic`."""
+
+    start: float = 0.0
+    end: float = 0.0
+
+
+@dataclass(slots=True)
+class _Utterance:
+    frames: deque[Samples]
+    spoken: Spoken = field(default_factory=Spoken)
+    sent: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class Caller:
+    def __init__(self, wire: Wire, ear: Ear, clock: Clock | None = None) -> None:
+        self.wire = wire
+        self.ear = wire.ear = ear
+        self._clock = clock or Clock()
+        self._mouth: deque[_Utterance] = deque()
+
+    @property
+    def played(self) -> list[Heard]:
+        """Every sentence that has reached the ear so far, whole or in part."""
+        return self.ear.heard(time.monotonic())
+
+    @property
+    def ended(self) -> bool:
+        return self.wire.ended.is_set()
+
+    async def dial(self) -> None:
+        """Connect, or raise `Refused` or `Unreachable`. Call `hang_up` in either case."""
+        await self.wire.dial()
+        self._clock.add(self._tick)
+
+    async def speak(self, sound: Sound) -> Spoken:
+        """Return once the last sample has been sent, or the call has ended."""
+        samples = resample(sound, RATE).samples
+        padded = np.concatenate((np.zeros(-len(samples) % FRAME, np.int16), samples))
+        utterance = _Utterance(deque(padded.reshape(-1, FRAME)))
+        if self.ended or not utterance.frames:
+            return Spoken(time.monotonic(), time.monotonic())
+        self._mouth.append(utterance)
+        await utterance.sent.wait()
+        return utterance.spoken
+
+    def press(self, keys: str) -> None:
+        for key in keys:
+            self.wire.press(key)
+
+    async def hang_up(self, *, abruptly: bool = False) -> None:
+        self._clock.remove(self._tick)
+        self.ear.clear(time.monotonic())
+        while self._mouth:
+            self._finish_utterance()
+        await self.wire.hang_up(abruptly=abruptly)
+
+    def _tick(self) -> None:
+        if not self._mouth:
+            self._send(None)
+            return
+        utterance = self._mouth[0]
+        utterance.spoken.start = utterance.spoken.start or time.monotonic() - FRAME_SECONDS
+        self._send(utterance.frames.popleft())
+        if not utterance.frames or self.ended:
+            self._finish_utterance()
+
+    def _send(self, frame: Samples | None) -> None:
+        self.wire.send(frame)
+
+    def _finish_utterance(self) -> None:
+        utterance = self._mouth.popleft()
+        utterance.spoken.end = time.monotonic()
+        utterance.spoken.start = utterance.spoken.start or utterance.spoken.end
+        utterance.sent.set()

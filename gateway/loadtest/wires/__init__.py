@@ -1,0 +1,1 @@
+"""The client side of each protocol over which a call can be placed."""

@@ -1,0 +1,41 @@
+"""What a caller needs from a protocol."""
+
+import asyncio
+from abc import ABC, abstractmethod
+
+from audio.sound import Samples
+from gateway.errors import GatewayError
+from gateway.loadtest.ear import Ear
+
+CONNECT_SECONDS = 20.0
+
+
+class Refused(GatewayError):
+    """The gateway was reached, and would not take the call."""
+
+
+class Unreachable(GatewayError):
+    """Nothing that speaks the protocol answered."""
+
+
+class Wire(ABC):
+    """One call's connection. It plays what it receives into `ear`, at 8 kHz."""
+
+    def __init__(self) -> None:
+        self.ear = Ear()
+        self.ended = asyncio.Event()
+
+    @abstractmethod
+    async def dial(self) -> None:
+        """Connect, or raise `Refused` or `Unreachable`. Call `hang_up` in either case."""
+
+    @abstractmethod
+    def send(self, frame: Samples | None) -> None:
+        """Send 20 ms at 8 kHz, or of silence. Returns at once."""
+
+    def press(self, key: str) -> None:
+        raise GatewayError("This protocol carries no keypad.")
+
+    @abstractmethod
+    async def hang_up(self, *, abruptly: bool = False) -> None:
+        """End the call. An abrupt end says no goodbye in the protocol."""

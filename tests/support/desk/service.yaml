@@ -1,0 +1,25 @@
+root: front
+model: fast
+models:
+  fast:
+    provider: openai
+    model: fast-model
+    base_url: ${MODEL_URL}
+    api_key: ${MODEL_KEY}
+  deep:
+    provider: openai
+    model: deep-model
+    base_url: ${MODEL_URL}
+    api_key: ${MODEL_KEY}
+speech:
+  stt:
+    provider: openai
+    model: whisper-1
+    base_url: ${MODEL_URL}
+    api_key: ${MODEL_KEY}
+  tts:
+    provider: openai
+    model: tts-1
+    voice: alloy
+    base_url: ${MODEL_URL}
+    api_key: ${MODEL_KEY}
