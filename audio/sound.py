@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 Samples = NDArray[np.int16]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True, weakref_slot=True, eq=False)
 class Sound:
     samples: Samples
     rate: int

@@ -1,0 +1,106 @@
+from gateway.language.lexicon import Lexicon, Words
+from gateway.language.phrases import Phrases
+
+PHRASES = Phrases(
+    acknowledge=("One second.", "One moment.", "Just a second."),
+    reassure=("I'm still on it.", "Thanks for bearing with me.", "I'm here, and still looking."),
+    apology=("Sorry, something went wrong on my side, could you say that again?",),
+    reprompt=("Sorry, I didn't catch that.",),
+    failed=("Sorry, I couldn't get that done.",),
+    timed_out=("Sorry, that took too long, so I stopped.",),
+    cancelled=("Okay, I've stopped that.",),
+    dismissed=("All right.",),
+    still_there=("Are you still there?",),
+    goodbye=("Goodbye.",),
+    transferring=("I'll put you through now.",),
+    transfer_failed=("Sorry, I couldn't put you through, so you're back with me.",),
+    hello=("Hello, what can I do for you?",),
+    welcome=("You're welcome.",),
+    identity=("I'm an automated assistant.",),
+    decline=("All right, what would you like instead?",),
+    cannot_help=("Sorry, I can't help with that here.",),
+    which=("Is that about {first}, or about {second}?",),
+)
+
+LEXICON = Lexicon(
+    filler=Words(
+        "oh, ah, uh, um, er, erm, hmm, well, so, please, just, then, now, hey, sorry, ok, okay,"
+        "actually, and, really, sir, maam, you know what"
+    ),
+    backchannel=Words(
+        "ok, okay, kay, mm, mmm, hm, hmm, mhm, mmhm, mmhmm, mm hm, mm hmm, uh huh, uhhuh, aha, ah,"
+        "oh, uh, um, yeah, yep, yup, yes, right, all right, alright, sure, i see, got it, good,"
+        "great, cool, fine, nice, perfect, go on, no problem, no rush, take your time,"
+        "no worries, no hurry, ill wait"
+    ),
+    yes=Words(
+        "yes, yeah, yep, yup, sure, ok, okay, correct, thats right, that is right, thats correct,"
+        "that is correct, go ahead, do it, do that, please do, i do, i am, confirm, i confirm,"
+        "confirmed, absolutely, of course, definitely, exactly, all right, alright, sounds good,"
+        "thats fine, go for it, proceed, send it, pay it, book it, i would, it is"
+    ),
+    no=Words("no, nope, nah"),
+    thanks=Words(
+        "thanks, thank you, thanks a lot, thank you very much, thank you so much, thanks so much,"
+        "many thanks, cheers, for your help, for the help"
+    ),
+    stop=Words(
+        "stop, stop it, stop talking, stop there, be quiet, quiet, shut up, enough, thats enough,"
+        "i know, i know that, i already know, i heard you, i heard that, skip, skip it, skip that"
+    ),
+    wait=Words(
+        "wait, hold on, hang on, one second, one moment, a second, a moment, a minute, one sec,"
+        "give me a second, give me a moment, give me a minute, let me think, let me check,"
+        "let me see"
+    ),
+    cancel=Words(
+        "never mind, nevermind, forget it, forget that, forget about, forget the, cancel that,"
+        "cancel it, cancel the request, cancel my request, cancel everything, cancel both,"
+        "forget everything, dont bother, dont worry about, scratch that, leave it, no need,"
+        "dont do it, dont do that, i changed my mind, ive changed my mind, i dont need that,"
+        "i dont need it, it doesnt matter, abort"
+    ),
+    everything=Words("everything, both, all of it, all of that, all that"),
+    repeat=Words(
+        "repeat, repeat that, repeat it, say that again, say it again, say again, come again,"
+        "again, pardon, pardon me, what, what was that, what did you say, one more time,"
+        "once more, i didnt catch that, i didnt hear that, i didnt hear you, i didnt get that,"
+        "i missed that, hear that again, hear it again, read that again, tell me again,"
+        "tell me that again"
+    ),
+    goodbye=Words(
+        "bye, goodbye, good bye, bye bye, thats all, that is all, that will be all,"
+        "thatll be all, thats everything, thats all i needed, thats all i need, see you,"
+        "thats all for today, nothing else, have a good day, have a nice day, have a great day"
+    ),
+    greeting=Words("hello, hi, hi there, good morning, good afternoon, good evening"),
+    nudge=Words(
+        "still there, you there, anyone there, anybody there, still with me, you hear me,"
+        "any news, any update, any updates, any luck, any progress, anything yet, hows it going,"
+        "how is it going, hows that going, how is that going, hows that coming, how much longer,"
+        "how long will this, how long is this, taking so long, taking long, taking a while,"
+        "taking forever, still waiting, im waiting, still working, still checking, still looking,"
+        "done yet, ready yet, it yet, are you done, is it done, is it ready, did you hear,"
+        "did you get that, did you find, did it work, whats happening, whats going on, hurry"
+    ),
+    correction=Words(
+        "i meant, i mean, make that, make it, instead, change that, change it, correction,"
+        "i said, should be, wrong one, my mistake, or rather"
+    ),
+    second_thought=Words("actually, sorry, wait, oops, not, rather, hang on, hold on"),
+    addition=Words("also, as well, too, another, and, plus, after that, what about, one more"),
+    question=Words("what, whats, when, whens, where, wheres, why, who, whos, how, hows, which"),
+    proposal=Words("what about, how about"),
+    request=Words(
+        "can you, could you, can i, could i, would you, will you, do you, do i, did, does, is, are,"
+        "has, have, i need, i want, id like, i would like, i have, ive, i lost, tell me,"
+        "give me, show me, check, look up, find, send, pay, move, transfer, book, order, cancel"
+    ),
+    common=Words(
+        "a, an, the, my, me, i, im, id, ive, you, your, youre, it, its, that, thats, this, is, are,"
+        "was, be, am, do, does, did, can, could, would, will, to, of, for, in, on, at, with, and,"
+        "or, so, please, what, whats, how, about, have, has, need, want, like, tell, know, get,"
+        "check, just, also, there, yet, still, again, now, hello, hi, ok, okay, um, uh, no, yes,"
+        "said, asked, thanks, thank, caller, customer, user, wants"
+    ),
+)

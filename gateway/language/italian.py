@@ -1,0 +1,66 @@
+from gateway.language.lexicon import Lexicon, Words
+from gateway.language.phrases import Phrases
+
+PHRASES = Phrases(
+    acknowledge=("Un secondo.", "Un momento.", "Solo un attimo."),
+    reassure=("Ci sto lavorando.", "Grazie per la pazienza.", "Sono qui, sto ancora guardando."),
+    apology=("Mi scusi, ho avuto un problema, può ripetere?",),
+    reprompt=("Mi scusi, non ho capito.",),
+    failed=("Mi dispiace, non è stato possibile.",),
+    timed_out=("Mi dispiace, ci voleva troppo e ho interrotto.",),
+    cancelled=("Va bene, ho interrotto.",),
+    dismissed=("Va bene.",),
+    still_there=("È ancora in linea?",),
+    goodbye=("Arrivederci.",),
+    transferring=("Trasferisco subito la chiamata.",),
+    transfer_failed=("Mi dispiace, il trasferimento non è riuscito, resta con me.",),
+    hello=("Buongiorno, come posso aiutarla?",),
+    welcome=("Prego.",),
+    identity=("Sono un assistente automatico.",),
+    decline=("Va bene, che cosa preferisce?",),
+    cannot_help=("Mi dispiace, qui non posso aiutarla con questo.",),
+    which=("Riguarda {first} oppure {second}?",),
+)
+
+LEXICON = Lexicon(
+    filler=Words("ah, oh, eh, ehm, beh, allora, per favore, scusi, scusa, mi scusi, ok, pure"),
+    backchannel=Words(
+        "ok, okay, sì, mm, mhm, ah, già, certo, bene, va bene, capisco, ho capito, daccordo,"
+        "perfetto, ottimo, esatto"
+    ),
+    yes=Words(
+        "sì, certo, certamente, va bene, confermo, esatto, corretto, giusto, proceda, procedi,"
+        "vada, vai, daccordo, ok, okay"
+    ),
+    no=Words("no"),
+    thanks=Words("grazie, grazie mille, molte grazie, la ringrazio"),
+    stop=Words("basta, stop, fermo, ferma, fermati, si fermi, silenzio, lo so, basta così"),
+    wait=Words("aspetti, aspetta, un momento, un attimo, un secondo, vediamo"),
+    cancel=Words(
+        "lasci stare, lascia stare, lasci perdere, lascia perdere, non importa, fa niente,"
+        "annulla tutto, annulli tutto, lo annulli, annullalo, non serve, ho cambiato idea"
+    ),
+    everything=Words("tutto, entrambi, entrambe, tutti e due"),
+    repeat=Words(
+        "ripeta, ripeti, ripetere, può ripetere, puoi ripetere, di nuovo, come, cosa,"
+        "non ho capito, non ho sentito, cosa ha detto"
+    ),
+    goodbye=Words("arrivederci, addio, a presto, buona giornata, è tutto, nientaltro"),
+    greeting=Words("pronto, ciao, salve, buongiorno, buonasera"),
+    nudge=Words(
+        "ancora lì, ci sei, in linea, mi sente, mi senti, novità, come va, come procede,"
+        "manca molto, quanto manca, ha finito, hai finito, aspettando"
+    ),
+    correction=Words("volevo dire, intendevo, invece, anzi, mi correggo, ho detto, o meglio"),
+    second_thought=Words("in realtà, veramente, scusi, scusa, aspetti, aspetta"),
+    addition=Words("anche, altro, altra, e, inoltre, poi"),
+    question=Words("che, cosa, qual, quale, quali, quando, dove, perché, chi, come, quanto, a che"),
+    proposal=Words("che ne dice, che ne dici, e se"),
+    request=Words(
+        "può, puoi, potrebbe, posso, voglio, vorrei, ho bisogno, devo, ho perso, mi dica"
+    ),
+    common=Words(
+        "il, lo, la, i, gli, le, un, una, mio, mia, mi, io, lei, questo, è, di, del, della, in, a,"
+        "per, con, e, o, che, qual, come, favore, voglio, vorrei, può, sapere, ancora, no, non, sì"
+    ),
+)

@@ -1,0 +1,64 @@
+from gateway.language.lexicon import Lexicon, Words
+from gateway.language.phrases import Phrases
+
+PHRASES = Phrases(
+    acknowledge=("Um segundo.", "Um momento.", "Só um instante."),
+    reassure=("Continuo vendo isso.", "Agradeço a paciência.", "Estou aqui, ainda verificando."),
+    apology=("Desculpe, tive um problema aqui, pode repetir?",),
+    reprompt=("Desculpe, não entendi.",),
+    failed=("Desculpe, não consegui fazer isso.",),
+    timed_out=("Desculpe, demorou demais e eu parei.",),
+    cancelled=("Certo, já parei.",),
+    dismissed=("Tudo bem.",),
+    still_there=("Ainda está aí?",),
+    goodbye=("Até logo.",),
+    transferring=("Vou transferir a sua ligação.",),
+    transfer_failed=("Desculpe, não consegui transferir, então continuo com você.",),
+    hello=("Olá, em que posso ajudar?",),
+    welcome=("De nada.",),
+    identity=("Sou um assistente automático.",),
+    decline=("Tudo bem, o que prefere então?",),
+    cannot_help=("Desculpe, não posso ajudar com isso por aqui.",),
+    which=("É sobre {first} ou sobre {second}?",),
+)
+
+LEXICON = Lexicon(
+    filler=Words("ah, oh, hum, ahn, bem, bom, então, por favor, só, desculpe, desculpa, ok, olha"),
+    backchannel=Words(
+        "ok, tá, tá bom, tá bem, está bem, certo, sim, aham, uhum, hum, hm, ah, sei, entendi,"
+        "claro, pois, beleza, ótimo, legal, isso, tudo bem"
+    ),
+    yes=Words(
+        "sim, claro, isso, isso mesmo, certo, correto, confirmo, pode, pode ser, pode fazer,"
+        "com certeza, ok, tá bom, está bem, exato, quero"
+    ),
+    no=Words("não"),
+    thanks=Words("obrigado, obrigada, muito obrigado, muito obrigada, valeu"),
+    stop=Words("pare, para, pode parar, chega, basta, silêncio, já sei, já entendi"),
+    wait=Words("espere, espera, peraí, um momento, um segundo, um minuto, deixa eu ver"),
+    cancel=Words(
+        "deixa pra lá, deixa para lá, deixe estar, deixa estar, esquece, esqueça, cancela isso,"
+        "cancele isso, cancela tudo, não precisa, desisto, mudei de ideia"
+    ),
+    everything=Words("tudo, os dois, as duas, ambos"),
+    repeat=Words(
+        "repita, repete, repetir, pode repetir, de novo, outra vez, como, o quê, não entendi,"
+        "não ouvi, o que disse"
+    ),
+    goodbye=Words("tchau, adeus, até logo, até mais, é só isso, era só isso, mais nada"),
+    greeting=Words("alô, olá, oi, bom dia, boa tarde, boa noite"),
+    nudge=Words(
+        "está aí, tá aí, me ouvindo, alguma novidade, vai demorar, demorando, falta muito,"
+        "já terminou, conseguiu, como está indo, esperando"
+    ),
+    correction=Words("quis dizer, quer dizer, em vez, ao invés, corrigindo, eu disse, ou melhor"),
+    second_thought=Words("na verdade, aliás, desculpe, desculpa, espera, afinal"),
+    addition=Words("também, outro, outra, e, além disso, depois"),
+    question=Words("o que, que, qual, quais, quando, onde, por que, quem, como, quanto, a que"),
+    proposal=Words("que tal, e se"),
+    request=Words("pode, poderia, posso, quero, queria, preciso, gostaria, perdi"),
+    common=Words(
+        "o, a, os, as, um, uma, meu, minha, me, eu, você, isso, é, está, de, do, da, em, no, na,"
+        "para, por, com, e, ou, que, qual, como, favor, quero, preciso, pode, saber, não, sim"
+    ),
+)

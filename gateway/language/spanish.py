@@ -1,0 +1,66 @@
+from gateway.language.lexicon import Lexicon, Words
+from gateway.language.phrases import Phrases
+
+PHRASES = Phrases(
+    acknowledge=("Un segundo.", "Un momento.", "Deme un instante."),
+    reassure=("Sigo con ello.", "Gracias por su paciencia.", "Sigo aquí, lo estoy mirando."),
+    apology=("Perdone, he tenido un problema, ¿puede repetirlo?",),
+    reprompt=("Perdone, no le he entendido.",),
+    failed=("Lo siento, no he podido hacerlo.",),
+    timed_out=("Lo siento, tardaba demasiado y lo he parado.",),
+    cancelled=("De acuerdo, lo he parado.",),
+    dismissed=("De acuerdo.",),
+    still_there=("¿Sigue ahí?",),
+    goodbye=("Hasta luego.",),
+    transferring=("Le paso ahora mismo.",),
+    transfer_failed=("Lo siento, no he podido pasarle, así que sigue conmigo.",),
+    hello=("Hola, ¿en qué puedo ayudarle?",),
+    welcome=("De nada.",),
+    identity=("Soy un asistente automático.",),
+    decline=("De acuerdo, ¿qué prefiere entonces?",),
+    cannot_help=("Lo siento, aquí no puedo ayudarle con eso.",),
+    which=("¿Se trata de {first} o de {second}?",),
+)
+
+LEXICON = Lexicon(
+    filler=Words("ah, oh, eh, em, bueno, pues, por favor, perdón, perdone, ok, oiga, entonces"),
+    backchannel=Words(
+        "ok, vale, sí, ajá, mm, mhm, ah, ya, claro, bien, muy bien, bueno, de acuerdo, entiendo,"
+        "ya veo, perfecto, genial"
+    ),
+    yes=Words(
+        "sí, claro, vale, correcto, confirmo, adelante, de acuerdo, por supuesto, eso es, exacto,"
+        "hágalo, hazlo, dale, ok, está bien"
+    ),
+    no=Words("no"),
+    thanks=Words("gracias, muchas gracias, mil gracias"),
+    stop=Words("pare, para, basta, alto, silencio, cállate, suficiente, ya lo sé"),
+    wait=Words("espere, espera, un momento, un segundo, un minuto, a ver"),
+    cancel=Words(
+        "déjelo, déjalo, olvídelo, olvídalo, no importa, da igual, cancélelo, cancélalo,"
+        "cancela eso, cancele eso, cancela todo, no hace falta, cambié de idea"
+    ),
+    everything=Words("todo, ambos, los dos, las dos"),
+    repeat=Words(
+        "repita, repite, repítalo, repetir, repetirlo, puede repetir, otra vez, de nuevo, cómo,"
+        "qué, no entendí, no le oí, qué dijo, qué ha dicho"
+    ),
+    goodbye=Words("adiós, hasta luego, chao, eso es todo, nada más"),
+    greeting=Words("hola, aló, buenos días, buenas tardes, buenas noches, buenas"),
+    nudge=Words(
+        "sigue ahí, sigues ahí, está ahí, estás ahí, me oye, me escucha, alguna novedad, cómo va,"
+        "falta mucho, va a tardar, tardando, ya terminó, esperando"
+    ),
+    correction=Words(
+        "quise decir, quería decir, quiero decir, en vez, en lugar, mejor dicho, dije"
+    ),
+    second_thought=Words("en realidad, perdón, perdone, espere, espera, mejor"),
+    addition=Words("también, otro, otra, y, además, después"),
+    question=Words("qué, cuál, cuáles, cuándo, dónde, por qué, quién, cómo, cuánto, a qué"),
+    proposal=Words("qué tal, y si"),
+    request=Words("puede, podría, puedo, quiero, quisiera, necesito, perdí, he perdido, dígame"),
+    common=Words(
+        "el, la, los, las, un, una, mi, me, yo, usted, eso, es, está, de, del, en, a, al, para,"
+        "por, con, y, o, que, cuál, cómo, favor, quiero, necesito, puede, saber, todavía, no, sí"
+    ),
+)
