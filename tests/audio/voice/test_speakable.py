@@ -1,0 +1,82 @@
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from audio.voice.speakable import speakable
+
+ENGLISH = {
+    "$1,204.37.": "one thousand two hundred four dollars and thirty-seven cents.",
+    "$1.00, $0.01 or $0": "one dollar, one cent or zero dollars",
+    "It is -$5.5.": "It is minus five dollars and fifty cents.",
+    "£2.01 or 3 EUR": "two pounds and one penny or three euros",
+    "$1.5 million or $5k": "one point five million dollars or five thousand dollars",
+    "$5-$10/month": "five dollars to ten dollars per month",
+    "Due 2026-03-05.": "Due March fifth, twenty twenty-six.",
+    "on 3/5/2004": "on March fifth, two thousand four",
+    "on 25/12/2026": "on December twenty-fifth, twenty twenty-six",
+    "Mon, Dec. 21": "Monday, December twenty-first",
+    "the 2nd of May 1999": "the second of May, nineteen ninety-nine",
+    "since March 2020": "since March twenty twenty",
+    "Mon-Fri 9am-5:30 p.m.": "Monday to Friday nine AM to five thirty PM.",
+    "at 17:05 or 9:00": "at five oh five PM or nine o'clock",
+    "your 21st try": "your twenty-first try",
+    "the card ending in 4821.": "the card ending in four eight two one.",
+    "**** 0042": "zero zero four two",
+    "4111 1111 1111 1234": "four one one one, one one one one, one one one one, one two three four",
+    "(555) 555-0100": "five five five, five five five, zero one zero zero",
+    "+15555550100": "plus one, five five five, five five five, zero one zero zero",
+    "Ref AB1234": "Ref A-B one two three four",
+    "5-7 days at 2.25%": "five to seven days at two point two five percent",
+    "1,500 points, 3 cards": "one thousand five hundred points, three cards",
+    "Ask Dr. Lee at 12 Main St.": "Ask Doctor Lee at twelve Main Street.",
+    "an ATM, e.g. in 1 min": "an A-T-M, for example in one minute",
+    "a_b@x.com": "a underscore b at x dot com",
+    "2 * 3": "two times three",
+}
+OTHERS = [
+    ("en-GB", "on 3/5/2026", "on the third of May, twenty twenty-six"),
+    ("pt-BR", "R$ 1.204,37", "mil duzentos e quatro reais e trinta e sete centavos"),
+    ("pt", "R$ 2.000.000", "dois milhões de reais"),
+    (
+        "pt",
+        "01/03/2026 às 14h30",
+        "primeiro de março de dois mil e vinte e seis às catorze e trinta",
+    ),
+    ("pt", "às 2:00, a 1ª vez", "às duas horas, a primeira vez"),
+    ("it", "1,50 € il 5 marzo", "un euro e cinquanta centesimi il cinque marzo"),
+    ("it", "alle 9:15, il 2,5%", "alle nove e quindici, il due virgola cinque per cento"),
+    ("es", "21,05 €", "veintiún euros con cinco céntimos"),
+    ("es", "$1,204.37", "mil doscientos cuatro dólares con treinta y siete centavos"),
+    ("es", "2026-03-05, 1:30", "cinco de marzo de dos mil veintiséis, una y treinta"),
+    ("es", "termina en 4821", "termina en cuatro ocho dos uno"),
+]
+
+
+@pytest.mark.parametrize(("written", "spoken"), ENGLISH.items())
+def test_english_is_read_as_a_person_would(written, spoken):
+    assert speakable(written, "en") == spoken
+
+
+@pytest.mark.parametrize(("language", "written", "spoken"), OTHERS)
+def test_other_languages_read_their_own_way(language, written, spoken):
+    assert speakable(written, language) == spoken
+
+
+@pytest.mark.parametrize("text", ["I am here, you may go.", "No. The Sun is out, she sat down."])
+def test_plain_words_are_left_alone(text):
+    assert speakable(text, "en") == text
+
+
+def test_an_unknown_language_is_left_to_the_voice():
+    assert speakable("Es kostet 5 €.", "de") == "Es kostet 5 €."
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(
+    st.text("0123456789" * 3 + " .,:/-+$€%ºhk()", max_size=40),
+    st.sampled_from(["en", "pt", "it", "es"]),
+)
+def test_no_digit_is_left_and_nothing_raises(text, language):
+    assert not re.search("[0-9]", speakable(text, language))
