@@ -1,0 +1,15 @@
+# A bank's phone line on the embedded models. Add `models` and `speech` to use hosted ones.
+root: front
+description: A bank's phone line for balances, cards and payments.
+
+on_call_start: tools/callers.py:look_up
+
+speech:
+  stt:
+    vocabulary: [balance, checking, savings, debit card, credit card, freeze, transfer, bill, PIN]
+
+toolsets:
+  accounts: {python: tools/accounts.py}
+  cards: {python: tools/cards.py}
+  payments: {python: tools/payments.py}
+  identity: {python: tools/callers.py, tools: [verify_caller]}
