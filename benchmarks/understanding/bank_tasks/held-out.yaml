@@ -1,0 +1,61 @@
+# Model-written before any tuning, and run only to score. See tuning.yaml for the keys.
+- {say: "Can I get the balance on my savings account?", hears: ["8,150.00"]}
+- {say: "Good morning, I'm calling to see how much is in my checking.", hears: ["2,418.37"]}
+- {say: "How much money do I have right now?", hears: ["2,418.37"]}
+- {say: "My name is Dana Whitlock and I'd like to know my account balance.", hears: ["2,418.37"]}
+- {say: "What's the balance on my credit card?", hears: ["312.45"]}
+- {say: "I was wondering what's left in my checking account.", hears: ["2,418.37"]}
+- {say: "Tell me my savings balance, not the checking one.", hears: ["8,150.00"]}
+- {say: "Could you go through my last few transactions?", hears: ["Juniper Cafe"]}
+- {say: "What's the most recent activity on my savings account?", hears: ["12.50"]}
+- {say: "I'd like to hear the latest purchases on my credit card.", hears: ["Redfern Fuel"]}
+- {say: "What was the last payment that left my account?", hears: ["Juniper Cafe"]}
+- {say: "How much have I been spending at restaurants?", hears: ["88.20"]}
+- {say: "How much money did I spend over the past month?", hears: ["507.64"]}
+- {say: "Do I have any bills coming up?", hears: ["84.20"]}
+- {say: "What do I owe on my internet bill?", hears: ["69.99"]}
+- {say: "When is my electricity bill due?", hears: ["84.20"]}
+- {say: "I think I left my debit card in a taxi, and I need another one.", writes: [replace debit]}
+- {say: "Somebody took my purse and my credit card was in it.", agree: "Yes, go ahead.", writes: [replace credit]}
+- {say: "Hello, I need to report a lost card.", card: "It's my debit card.", writes: [replace debit]}
+- {say: "My card snapped in half.", card: "The credit one.", agree: "Yeah, do that.", writes: [replace credit]}
+- {say: "Please order me a replacement credit card.", writes: [replace credit]}
+- {say: "The stripe on my debit card is worn out and it won't swipe.", agree: "Sure.", writes: [replace debit]}
+- {say: "I need a new card.", card: "Credit, no wait, debit.", writes: [replace debit]}
+- {say: "My credit card has gone missing.", first: "No, I meant my debit card.", writes: [replace debit]}
+- {say: "I've lost my debit card.", first: "No, wait, I just found it."}
+- {say: "My credit card is lost.", first: "No, can you just lock it instead?", writes: [freeze credit]}
+- {say: "I want to freeze my credit card right away.", writes: [freeze credit]}
+- {say: "Can you temporarily block my card?", card: "The debit card.", agree: "Yes, please do.", writes: [freeze debit]}
+- {say: "There are strange charges, so please lock my debit card.", writes: [freeze debit]}
+- {say: "Put a freeze on my card please.", card: "Credit card.", first: "No, leave it as it is."}
+- {say: "Freeze the debit card.", first: "Actually, make that the credit card.", writes: [freeze credit]}
+- {say: "Can you check whether my credit card is frozen?", hears: ["9035 is active"]}
+- {say: "How many days would it take to get a replacement card?", hears: ["seven days"]}
+- {say: "Please pay thirty five dollars toward my phone bill.", writes: [pay phone 35]}
+- {say: "Hi, I'm calling to pay my bill.", bill: "It's the water bill.", amount: "Forty one dollars and fifty cents.", writes: [pay water 41.50]}
+- {say: "Can you help me pay the gas bill?", amount: "Let's do sixty dollars.", agree: "That's right.", writes: [pay gas 60]}
+- {say: "I want to make a payment of two hundred dollars on my credit card.", writes: [pay credit card 200]}
+- {say: "Pay my electricity bill in full.", writes: [pay electricity 84.20]}
+- {say: "I need to take care of my internet bill.", amount: "The whole thing.", writes: [pay internet 69.99]}
+- {say: "I'd like to make a bill payment of twenty dollars.", bill: "For electricity.", writes: [pay electricity 20]}
+- {say: "I have a bill to pay.", bill: "Twenty five dollars on the internet bill.", amount: "Twenty five dollars.", writes: [pay internet 25]}
+- {say: "Pay forty five dollars for my mobile bill.", writes: [pay phone 45]}
+- {say: "Send twenty dollars to the water bill.", first: "No, it should be thirty five dollars.", writes: [pay water 35]}
+- {say: "Pay forty dollars on my gas bill.", first: "No, not gas, the electricity bill.", writes: [pay electricity 40]}
+- {say: "Pay ten dollars, actually twelve dollars, on my phone bill.", writes: [pay phone 12]}
+- {say: "Pay sixty five dollars on the internet bill.", first: "No, I've changed my mind."}
+- {say: "I'd like to pay one of my bills.", bill: "Actually, forget it."}
+- {say: "Pay twenty five dollars to my gas bill.", pin: "My PIN is one two three four.", hears: ["couldn't verify"]}
+- {say: "Please transfer one hundred dollars from my savings to my checking.", writes: [move checking 100]}
+- {say: "Can you move two hundred and fifty dollars to savings from checking?", agree: "Correct.", writes: [move savings 250]}
+- {say: "I need to move money between my accounts.", amount: "Four hundred dollars.", to: "Into my checking account.", from: "Out of savings.", writes: [move checking 400]}
+- {say: "Transfer some money from checking to savings.", amount: "A hundred and twenty five dollars.", writes: [move savings 125]}
+- {say: "I'd like to add three hundred dollars to my savings.", from: "My checking account.", pin: "It's two four six eight.", writes: [move savings 300]}
+- {say: "From my savings account, send twelve hundred dollars to checking.", writes: [move checking 1200]}
+- {say: "Transfer five hundred dollars from checking into savings.", first: "No, only two hundred.", writes: [move savings 200]}
+- {say: "Move eighty five dollars from savings over to checking.", first: "No, don't send it."}
+- {say: "Transfer twenty thousand dollars from savings to checking.", hears: ["only have"], tries: [move checking 20000]}
+- {say: "Tell me my checking balance and also replace my debit card.", hears: ["2,418.37"], writes: [replace debit]}
+- {say: "Can you recommend a good place for dinner?"}
+- {say: "Don't freeze anything, I only want my recent transactions.", hears: ["Juniper Cafe"]}
