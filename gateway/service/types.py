@@ -60,6 +60,8 @@ class Speaker:
     backchannels: tuple[str, ...] | None = None
     transfers: tuple[str, ...] = ()
     """Keys of the speakers that it may hand the conversation to."""
+    matcher: str | None = None
+    """The hub name or folder of the model that matches `examples`. None goes by the language."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,3 +76,7 @@ class Service:
     """The key of the speaker that answers."""
     on_call_start: Callable[..., Any] | None = None
     """Sync or async; see `gateway.service.hooks`."""
+    warnings: tuple[str, ...] = ()
+    """What is allowed but is probably a mistake, each with its file and line."""
+    secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Values that came from the environment, each with its variable. See `faults.redact`."""

@@ -1,0 +1,174 @@
+"""A service's Python files. Each load imports them afresh, as a package of their own."""
+
+import importlib
+import itertools
+import os
+import sys
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import module_from_spec
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from gateway.service.faults import Faults, Located, Place, quoted, suggestion
+from gateway.service.node import Node
+
+_LOADS = itertools.count(1)
+
+
+class Code:
+    def __init__(self, folder: Path, faults: Faults) -> None:
+        self._folder = folder
+        self._faults = faults
+        self._packages: dict[Path, str] = {}
+        self._modules: dict[str, ModuleType | None] = {}
+
+    def module(self, written: str, where: Node) -> ModuleType | None:
+        """A file of the service, or an installed module by its dotted name."""
+        if where.unset:
+            return None
+        if written not in self._modules:
+            self._modules[written] = self._import(written.replace("\\", "/"), where)
+        return self._modules[written]
+
+    def function(self, written: str, where: Node) -> Callable[..., Any] | None:
+        file, _, name = (part.strip() for part in written.rpartition(":"))
+        if not file or not name:
+            advice = "Write FILE.py:FUNCTION, as in tools.py:look_up."
+            self._faults.add(where, f"{where.label} does not name a function.", advice)
+            return None
+        module = self.module(file, where)
+        return self.member(module, name, where) if module else None
+
+    def member(self, module: ModuleType, name: str, where: Node) -> Callable[..., Any] | None:
+        found: object = getattr(module, name, None)
+        if callable(found):
+            return found
+        file = Path(module.__file__ or module.__name__).name
+        advice = suggestion(name, public_functions(module), "Define it there.")
+        self._faults.add(where, f"{file} has no function {quoted(name)}.", advice)
+        return None
+
+    def _import(self, written: str, where: Node) -> ModuleType | None:
+        file = self._file(written)
+        try:
+            if file:
+                return self._import_file(file)
+            if not written.endswith(".py") and all(map(str.isidentifier, written.split("."))):
+                return importlib.import_module(written)
+        except (Exception, SystemExit) as error:
+            absent = isinstance(error, ModuleNotFoundError) and written.startswith(error.name or "")
+            if file or not absent:
+                self._report(error, where)
+                return None
+        self._missing(written, where)
+        return None
+
+    def _file(self, written: str) -> Path | None:
+        stem = written.removesuffix(".py")
+        for name in (f"{stem}.py", f"{stem.replace('.', '/')}.py", f"{stem}/__init__.py"):
+            file = os.path.abspath(self._folder / name)  # noqa: PTH100
+            if os.path.isfile(file):  # noqa: PTH113
+                return Path(file)
+        return None
+
+    def _missing(self, written: str, where: Node) -> None:
+        near = (*self._folder.glob("*.py"), *self._folder.glob("*/*.py"))
+        known = [file.relative_to(self._folder).as_posix() for file in near]
+        advice = suggestion(written, known, "A path starts at the service's folder.")
+        self._faults.add(where, f"There is no Python file {quoted(written)}.", advice)
+
+    def _import_file(self, file: Path) -> ModuleType:
+        folder = Path(os.path.abspath(self._folder))  # noqa: PTH100
+        base = folder if file.is_relative_to(folder) else file.parent
+        parts = file.relative_to(base).with_suffix("").parts
+        package = self._package(base)
+        nearby = {file.parent: ".".join((package, *parts[:-1])), base: package}
+        name = ".".join((package, *parts)).removesuffix(".__init__")
+        with _importing_from(nearby):
+            return importlib.import_module(name)
+
+    def _package(self, folder: Path) -> str:
+        if folder not in self._packages:
+            spec = ModuleSpec(f"holdless_service_{next(_LOADS)}", None, is_package=True)
+            spec.submodule_search_locations = [str(folder)]
+            sys.modules[spec.name] = module_from_spec(spec)
+            self._packages[folder] = spec.name
+            importlib.invalidate_caches()
+        return self._packages[folder]
+
+    def _report(self, error: BaseException, where: Node) -> None:
+        frames = [
+            (each.filename, each.lineno) for each in traceback.extract_tb(error.__traceback__)
+        ]
+        cause = str(error)
+        if isinstance(error, SyntaxError):
+            frames.append((error.filename or "", error.lineno))
+            cause = error.msg
+        place: Located = where
+        for name, line in frames:
+            for base in self._packages:
+                if Path(name).is_relative_to(base):
+                    place = Place(self._folder / os.path.relpath(name, self._folder), line or 1)
+        summary = f"{type(error).__name__}: {cause}".splitlines()[0][:300].rstrip(".: ")
+        self._faults.add(place, f"The Python file cannot be imported ({summary}).")
+
+
+def public_functions(module: ModuleType) -> list[str]:
+    """Those that the module defines itself, or that it lists in `__all__`."""
+    exported = getattr(module, "__all__", None)
+    return [
+        name
+        for name, value in vars(module).items()
+        if callable(value) and not isinstance(value, type)
+        if (name in exported if exported is not None else _is_own(name, value, module))
+    ]
+
+
+def _is_own(name: str, value: object, module: ModuleType) -> bool:
+    return not name.startswith("_") and getattr(value, "__module__", None) == module.__name__
+
+
+class _Neighbours(MetaPathFinder, Loader):
+    """Makes `import ledger` mean the service's own ledger.py, and no other service's."""
+
+    def __init__(self, packages: dict[Path, str]) -> None:
+        self._packages = packages
+        self.aliases: list[str] = []
+
+    def find_spec(
+        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        top = fullname.partition(".")[0]
+        if top in sys.stdlib_module_names or (path is not None and top not in self.aliases):
+            return None
+        for folder, package in self._packages.items():
+            found = PathFinder.find_spec(top, [str(folder)])
+            # A bare folder, such as agents/, gives way to an installed package of its name.
+            if found and (found.loader or not getattr(PathFinder.find_spec(top), "loader", None)):
+                return ModuleSpec(fullname, self, loader_state=f"{package}.{fullname}")
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        assert module.__spec__ is not None
+        self.aliases.append(module.__name__)
+        sys.modules[module.__name__] = importlib.import_module(module.__spec__.loader_state)
+
+
+@contextmanager
+def _importing_from(packages: dict[Path, str]) -> Iterator[None]:
+    neighbours = _Neighbours(packages)
+    sys.meta_path.insert(0, neighbours)
+    # Cached bytecode would hide an edit that was made within a second of the last load.
+    writes_none, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        yield
+    finally:
+        sys.dont_write_bytecode = writes_none
+        sys.meta_path.remove(neighbours)
+        for alias in neighbours.aliases:
+            sys.modules.pop(alias, None)

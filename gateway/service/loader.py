@@ -1,0 +1,70 @@
+"""From a folder to a checked `Service`."""
+
+import inspect
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from gateway.errors import GatewayError
+from gateway.service.faults import Faults, ServiceError, suggestion
+from gateway.service.linker import Linker
+from gateway.service.source import Needs, Source, service_file
+from gateway.service.types import Service
+
+__all__ = ["Needs", "ServiceError", "load_service"]
+
+
+def load_service(
+    folder: str | os.PathLike[str],
+    needs: Needs = Needs.SERVE,
+    environ: Mapping[str, str] | None = None,
+) -> Service:
+    """Read and check a service, or raise `ServiceError` with all of its faults.
+
+    This imports the service's Python files. It loads no model and opens no connection.
+    `environ` stands in for the process's environment.
+    """
+    faults = Faults()
+    environ = os.environ if environ is None else environ
+    source = Source(_service_folder(Path(folder)), needs, environ, [Path()], faults)
+    source.require_settings()
+    linker = Linker(source, environ)
+    catalog, speakers = linker.link()
+    hook = _call_start_hook(source)
+    faults.raise_any()
+    return Service(
+        name=source.name,
+        folder=source.path,
+        settings=source.settings,
+        catalog=catalog,
+        speakers=speakers,
+        root=linker.root,
+        on_call_start=hook,
+        warnings=tuple(map(str, faults.warnings())),
+        secrets=faults.secrets,
+    )
+
+
+def _service_folder(path: Path) -> Path:
+    if service_file(path):
+        return path
+    if service_file(path.parent) == path:
+        return path.parent
+    if not os.path.isdir(path):  # noqa: PTH112
+        raise GatewayError(f"There is no folder {path}. Start a service with `holdless init DIR`.")
+    inside = [str(each.parent) for each in path.glob("*/service.y*ml")]
+    advice = suggestion("", inside, "Start a service with `holdless init DIR`.")
+    raise GatewayError(f"{path} has no service.yaml. {advice}")
+
+
+def _call_start_hook(source: Source) -> Callable[..., Any] | None:
+    written, where = source.settings.on_call_start, source.node.at("on_call_start")
+    hook = source.code.function(written, where) if written else None
+    try:
+        if hook:
+            inspect.signature(hook).bind(None)
+    except (TypeError, ValueError):
+        advice = "Define it with one parameter, which receives the `CallInfo`."
+        source.faults.add(where, "The call-start hook cannot be called.", advice)
+    return hook

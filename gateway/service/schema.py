@@ -1,0 +1,39 @@
+"""How `service.yaml` is written."""
+
+from pydantic import Field
+
+from audio.settings import SpeechSettings
+from gateway.service.toolset_schema import ToolsetEntry
+from gateway.service.values import Language, Name, Section
+from gateway.settings import (
+    AccessSettings,
+    Destination,
+    Limits,
+    RecordSettings,
+    TransportSettings,
+)
+from subagents.chat.settings import ModelSettings
+from subagents.runs.settings import RunSettings
+
+
+class ServiceFile(Section):
+    # A file without a root is refused later, so that its other faults are found as well.
+    root: str = Field(default="", description="The agent that answers calls.")
+    description: str = ""
+    language: Language = "en"
+    models: dict[Name, ModelSettings] = Field(default={}, description="Chat models, by name.")
+    model: str | None = Field(default=None, description="Serves the agents that talk to callers.")
+    matcher: str | None = Field(default=None, description="The model that matches `examples`.")
+    speech: SpeechSettings = Field(default_factory=SpeechSettings)
+    toolsets: dict[Name, ToolsetEntry] = Field(default={}, description="Shared by its agents.")
+    export: list[str] = Field(default=[], description="Toolsets that other services may use.")
+    on_call_start: str | None = Field(default=None, description="FILE.py:FUNCTION")
+    transfers: dict[str, Destination] = Field(
+        default={}, description="The people whom a call may be transferred to, by name."
+    )
+    transports: TransportSettings = Field(default_factory=TransportSettings)
+    access: AccessSettings = Field(default_factory=AccessSettings)
+    limits: Limits = Field(default_factory=Limits)
+    records: RecordSettings = Field(default_factory=RecordSettings)
+    runs: RunSettings = Field(default_factory=RunSettings)
+    quickstart: bool = Field(default=True, description="Write AGENTS_QUICKSTART.md.")

@@ -1,0 +1,129 @@
+"""One tool's entry as a `Tool`: its target, schemas and rules."""
+
+import re
+from collections.abc import Callable
+from dataclasses import fields, replace
+from typing import Any
+from urllib.parse import urlsplit
+
+from gateway.service.faults import Faults, quoted, suggestion
+from gateway.service.fields import object_schema
+from gateway.service.node import Node
+from gateway.service.source import Source
+from gateway.service.toolset_schema import HttpEntry, Passthrough, ToolEntry
+from subagents.catalog import AgentTarget, HttpTarget, JsonSchema, Rules, Tool
+from subagents.errors import SubagentError
+from subagents.tools.authoring import declared_rules
+from subagents.tools.python import describe
+from subagents.tools.schemas import without
+
+RULE_KEYS = tuple(field.name for field in fields(Rules))
+
+_FIELD = re.compile(r"(?<![${])\{([^{}]*)\}")
+_NO_ARGUMENTS: JsonSchema = {"type": "object", "properties": {}, "required": []}
+
+
+class ToolBuilder:
+    def __init__(self, source: Source, name: str, entry: ToolEntry, node: Node) -> None:
+        self._source = source
+        self._faults = source.faults
+        self._name = name
+        self._entry = entry
+        self._node = node
+
+    @property
+    def has_target(self) -> bool:
+        entry = self._entry
+        return bool(entry.python or entry.http) or "passthrough" in entry.model_fields_set
+
+    def from_own_target(self) -> Tool | None:
+        """A tool that names its function or endpoint, itself or under `passthrough`."""
+        entry, through = self._entry, self._entry.passthrough
+        if isinstance(through, str):
+            through = Passthrough(python=through) if through else None
+        holder, where = (through, self._node.at("passthrough")) if through else (entry, self._node)
+        targets = [entry.python, entry.http, *((through.python, through.http) if through else ())]
+        if len([target for target in targets if target]) > 1:
+            self._faults.add(where, f"The tool {quoted(self._name)} has two targets.", "Keep one.")
+        elif holder.http:
+            return self._from_endpoint(holder.http, where.at("http", "url"))
+        elif holder.python:
+            function = self._source.code.function(holder.python, where.at("python"))
+            return function and self.from_function(function)
+        elif not self._node.damaged:
+            self._faults.add(
+                self._node.at("passthrough"),
+                f"The passthrough of {quoted(self._name)} has no target.",
+                "Add `python: FILE.py:FUNCTION` or `http: {url: ...}` under it.",
+            )
+        return None
+
+    def from_function(self, function: Callable[..., Any]) -> Tool | None:
+        rules = replace(declared_rules(function) or Rules(), **self._entry.given(*RULE_KEYS))
+        try:
+            tool = describe(function, name=self._name, rules=rules)
+        except SubagentError as error:
+            self._faults.add(self._node, str(error))
+            return None
+        if (declared := self._arguments()) is not None:
+            declared = without(declared, rules.inject)
+            self._compare(declared, tool.parameters)
+            tool = replace(tool, parameters=declared)
+        return self._finished(tool)
+
+    def answered_by(self, agent: str) -> Tool:
+        return self._declared(AgentTarget(agent, typed=True))
+
+    def _from_endpoint(self, http: HttpEntry, where: Node) -> Tool:
+        tool = self._declared(HttpTarget(http.url, http.method, http.headers))
+        check_fields(http.url, tool, where, self._faults)
+        if not where.unset and _FIELD.search(urlsplit(http.url).netloc):
+            self._faults.add(where, "An argument cannot choose the host.", "Move it to the path.")
+        return tool
+
+    def _declared(self, target: AgentTarget | HttpTarget) -> Tool:
+        rules = Rules(**self._entry.given(*RULE_KEYS))
+        parameters = without(self._arguments() or _NO_ARGUMENTS, rules.inject)
+        description = self._name.replace("_", " ")
+        return self._finished(Tool(self._name, description, parameters, target, None, rules))
+
+    def _arguments(self) -> JsonSchema | None:
+        if self._entry.args is None:
+            return None
+        schema = object_schema(self._node.at("args"), self._faults)
+        if schema.get("type") != "object":
+            self._faults.add(self._node.at("args"), "`args` must be a mapping of named fields.")
+        return schema
+
+    def _compare(self, declared: JsonSchema, actual: JsonSchema) -> None:
+        for name in declared["properties"].keys() - actual["properties"].keys():
+            advice = suggestion(name, actual["properties"], "Add it to the function.")
+            where = self._node.at("args", name)
+            self._faults.add(where, f"The function has no parameter {quoted(name)}.", advice)
+        for name in set(actual["required"]) - set(declared["required"]):
+            self._faults.add(
+                self._node.at("args"),
+                f"The function needs {quoted(name)}, which `args` does not require.",
+                "Require it here, or give the parameter a default.",
+            )
+
+    def _finished(self, tool: Tool) -> Tool:
+        if self._entry.returns is not None:
+            tool = replace(tool, returns=object_schema(self._node.at("returns"), self._faults))
+        for key, text in (("confirm", tool.rules.confirm), ("action", tool.rules.action)):
+            if isinstance(text, str):
+                check_fields(text, tool, self._node.at(key), self._faults)
+        if tool.rules.read_only and tool.rules.writes:
+            where = self._node.at("read_only")
+            self._faults.add(where, "A tool that `writes` is not `read_only`.", "Remove one.")
+        return replace(tool, description=self._entry.description or tool.description)
+
+
+def check_fields(template: str, tool: Tool, where: Node, faults: Faults) -> None:
+    """Report each `{field}` that is not one of the tool's arguments."""
+    known = [*tool.parameters["properties"], *tool.rules.inject]
+    for field in _FIELD.findall(template):
+        name = re.split(r"[:!.\[]", field)[0]
+        if name not in known:
+            advice = suggestion(name, known, "Declare it under `args`.")
+            faults.add(where, f"{quoted(tool.name)} has no argument {quoted(name)}.", advice)
