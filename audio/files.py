@@ -31,14 +31,15 @@ def read_sound(path: Path | str, rate: int | None = None) -> Sound:
     path = Path(path)
     try:
         with path.open("rb") as file:
-            sound = _decode(file, _HEADERLESS.get(path.suffix.lower()))
+            sound = decode_sound(file, _HEADERLESS.get(path.suffix.lower()))
     except (OSError, AudioError) as error:
         reason = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
         raise AudioError(f"Cannot read the audio file {path}: {reason.lower()}.") from None
     return resample(sound, rate or sound.rate)
 
 
-def _decode(file: BinaryIO, layout: str | None) -> Sound:
+def decode_sound(file: BinaryIO, layout: str | None = None) -> Sound:
+    """An open file, as mono at its own rate. An `AudioError` holds only the reason."""
     import av  # Slow to load, and a gateway that only takes calls never needs it.
 
     # With no protocol allowed, a playlist cannot make FFmpeg open other files or addresses.

@@ -1,10 +1,16 @@
 """Changing the sample rate, of a whole sound or of a stream."""
 
+import math
+from functools import lru_cache
+
 import numpy as np
 import soxr
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from audio.sound import Samples, Sound
+
+_REACH = 24  # Samples, at the lower rate, that the stream filter looks to each side.
 
 
 def to_samples(values: NDArray[np.floating]) -> Samples:
@@ -23,25 +29,44 @@ def resample(sound: Sound, rate: int) -> Sound:
     )
 
 
+@lru_cache(maxsize=16)
+def _filter_phases(up: int, down: int) -> NDArray[np.float32]:
+    """A windowed-sinc low-pass filter, one row for each place between two input samples."""
+    taps = 2 * math.ceil(_REACH * max(1, down / up))
+    offsets = np.arange(taps) - (taps // 2 - 1) - np.arange(up)[:, None] / up
+    window = np.i0(7 * np.sqrt(1 - (2 * offsets / taps) ** 2))
+    rows = np.sinc(0.93 * min(1, up / down) * offsets) * window
+    phases: NDArray[np.float32] = (rows / rows.sum(axis=1, keepdims=True)).astype(np.float32)
+    return phases
+
+
 class StreamResampler:
-    """Resamples chunks of any size with no seams. A few milliseconds stay inside until `flush`."""
+    """Resamples chunks of any size with no seams, 3 ms late at most. 20 ms in gives 20 ms out.
+
+    soxr's streams work in blocks and hold back up to 150 ms, which a caller would wait for.
+    """
 
     def __init__(self, from_rate: int, to_rate: int) -> None:
-        self._stream = (
-            None
-            if from_rate == to_rate
-            else soxr.ResampleStream(from_rate, to_rate, 1, dtype="float32", quality="LQ")
-        )
+        common = math.gcd(from_rate, to_rate)
+        self._up, self._down = to_rate // common, from_rate // common
+        self._phases = _filter_phases(self._up, self._down)
+        self._past = np.zeros(self._phases.shape[1] - 1, np.float32)
+        self._next = 0  # The next output's place in the next chunk, in 1/up of a sample.
 
     def push(self, samples: Samples) -> Samples:
-        if self._stream is None:
+        if self._up == self._down or not len(samples):
             return samples
-        return to_samples(self._stream.resample_chunk(samples.astype(np.float32)))
+        joined = np.concatenate((self._past, samples))
+        end = len(samples) * self._up
+        starts, phases = np.divmod(np.arange(self._next, end, self._down), self._up)
+        self._next = (self._next - end) % self._down
+        self._past = joined[len(samples) :].copy()
+        windows = sliding_window_view(joined, len(self._past) + 1)[starts]
+        return to_samples(np.einsum("ij,ij->i", windows, self._phases[phases]))
 
     def flush(self) -> Samples:
         """Return what is still inside, and start afresh."""
-        if self._stream is None:
-            return np.zeros(0, np.int16)
-        rest = self._stream.resample_chunk(np.zeros(0, np.float32), last=True)
-        self._stream.clear()
-        return to_samples(rest)
+        held = 0 if self._up == self._down else self._phases.shape[1] // 2
+        rest = self.push(np.zeros(held, np.int16))
+        self._past[:] = self._next = 0
+        return rest

@@ -1,0 +1,58 @@
+"""Decides, frame by frame, when the caller's voice starts and stops."""
+
+from collections import deque
+from itertools import takewhile
+
+from audio.hearing.echo import EchoGuard
+from audio.hearing.frames import SILENCE, Frame, frames_in
+
+_STARTS = 0.5  # The detector's probability at which a voice starts,
+_GOES_ON = 0.3  # and that at which it goes on.
+_RANGE = 30.0  # Decibels below the turn's peak at which only breath and room are left.
+_TO_START = 3
+_TO_RESUME = 2
+_RECENT = frames_in(0.6)
+_LONGEST_ONSET = frames_in(0.3)
+_COMPARED = frames_in(0.16)
+
+
+class Activity:
+    def __init__(self) -> None:
+        self.echo = EchoGuard()
+        self.recent: deque[Frame] = deque(maxlen=_RECENT)
+        self._peak = SILENCE
+        self._run = 0
+
+    def judge(self, frame: Frame, *, speaking: bool) -> None:
+        """Mark the frame as echo, voice or neither."""
+        frame.echo = self.echo.masks(frame)
+        frame.voiced = (
+            not frame.echo
+            and frame.probability >= (_GOES_ON if speaking else _STARTS)
+            and frame.level > self._peak - _RANGE
+        )
+        if frame.voiced:
+            self._peak = max(self._peak, frame.level)
+        self._run = self._run + 1 if frame.voiced else 0
+        self.recent.append(frame)
+
+    def onset(self, *, resuming: bool) -> int | None:
+        """If a voice has just proved itself, the number of frames since it began."""
+        if self._run < (_TO_RESUME if resuming else _TO_START):
+            return None
+        frames = list(self.recent)
+        if self.echo.matches(frames[-_COMPARED:]):
+            for frame in frames[-self._run :]:
+                frame.echo, frame.voiced = True, False
+            self._run = 0
+            return None
+        sounding = takewhile(self._is_sounding, reversed(frames[-_LONGEST_ONSET:]))
+        return max(self._run, sum(1 for _ in sounding))
+
+    def reset(self) -> None:
+        """A turn is over, and the next may be much quieter."""
+        self._peak, self._run = SILENCE, 0
+        self.recent.clear()
+
+    def _is_sounding(self, frame: Frame) -> bool:
+        return frame.window is not None and not frame.echo and frame.level > self._peak - _RANGE

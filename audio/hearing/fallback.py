@@ -1,0 +1,119 @@
+"""A list of recognisers that answers as one, within a deadline."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from audio.errors import AudioError
+from audio.hearing.recogniser import LiveTranscription, Recogniser, Transcript
+from audio.sound import Sound
+
+_FAILURES_TO_REST = 3
+_REST_SECONDS = 15.0
+_RETRY_PAUSE = 0.1
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(eq=False)
+class _Member:
+    recogniser: Recogniser
+    failures: int = 0
+    rests_until: float = 0.0
+
+    def failed(self, reason: str) -> str:
+        logger.warning("Speech recognition failed: %s", reason)
+        self.failures += 1
+        if self.failures >= _FAILURES_TO_REST:
+            self.rests_until = time.monotonic() + _REST_SECONDS
+        return reason
+
+
+class Fallbacks:
+    """Each recogniser has an equal share of the deadline before the next is asked as well.
+
+    The first answer wins. One that keeps failing goes to the back of the list for a while.
+    """
+
+    def __init__(self, recognisers: Sequence[Recogniser], timeout: float) -> None:
+        self.timeout = timeout
+        self._members = [_Member(recogniser) for recogniser in recognisers]
+
+    async def start(self) -> None:
+        """Succeeds if any recogniser does."""
+        errors = []
+        for member in self._members:
+            try:
+                await member.recogniser.start()
+            except AudioError as error:
+                errors.append(error)
+        if len(errors) == len(self._members):
+            raise errors[0]
+        for failure in errors:
+            logger.warning("%s The other recognisers will stand in.", failure)
+
+    def open_live(self, rate: int, on_text: Callable[[str], None]) -> LiveTranscription | None:
+        return self._in_order()[0].recogniser.open_live(rate, on_text)
+
+    def prepare(self) -> None:
+        self._in_order()[0].recogniser.prepare()
+
+    async def transcribe(self, sound: Sound, *, spent: float = 0.0) -> Transcript:
+        """Raises `AudioError` when the timeout, less the seconds already `spent`, has passed."""
+        untried = self._in_order()
+        if len(untried) == 1:
+            untried *= 2  # With nobody to fall back on, a second request is the best hope.
+        deadline = time.monotonic() + self.timeout - spent
+        asked: dict[asyncio.Task[Transcript], _Member] = {}
+        reason = "The speech recogniser gave no answer in time."
+        try:
+            while (untried or asked) and (left := deadline - time.monotonic()) > 0:
+                if untried:
+                    left /= len(untried)
+                    member = untried.pop(0)
+                    if member.recogniser.worth_repeating or member not in asked.values():
+                        asked[asyncio.create_task(member.recogniser.transcribe(sound))] = member
+                done, _ = await asyncio.wait(asked, timeout=left, return_when="FIRST_COMPLETED")
+                for task in done:
+                    member = asked.pop(task)
+                    if (error := task.exception()) is None:
+                        member.failures = 0
+                        self._blame_slower(member, asked)
+                        return task.result()
+                    reason = member.failed(_describe(member.recogniser, error))
+                    if member in untried:
+                        await asyncio.sleep(_RETRY_PAUSE)
+            for member in set(asked.values()):
+                reason = member.failed(_too_slow(member.recogniser))
+            raise AudioError(reason)
+        finally:
+            for task in asked:
+                if not task.cancel():
+                    task.exception()
+
+    async def aclose(self) -> None:
+        for member in self._members:
+            await member.recogniser.aclose()
+
+    def _in_order(self) -> list[_Member]:
+        now = time.monotonic()
+        return sorted(self._members, key=lambda member: member.rests_until > now)
+
+    def _blame_slower(
+        self, winner: _Member, asked: dict[asyncio.Task[Transcript], _Member]
+    ) -> None:
+        for member in self._members[: self._members.index(winner)]:
+            if member in asked.values():
+                member.failed(_too_slow(member.recogniser))
+
+
+def _too_slow(recogniser: Recogniser) -> str:
+    return f"{recogniser.name} gave no answer in time."
+
+
+def _describe(recogniser: Recogniser, error: BaseException) -> str:
+    if isinstance(error, AudioError):
+        return str(error)
+    return f"{recogniser.name} failed with {type(error).__name__}."

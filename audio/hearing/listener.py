@@ -1,0 +1,244 @@
+"""One call's ear: audio in, events out."""
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from audio.hearing.activity import Activity
+from audio.hearing.frames import FRAME_SECONDS, Frame, Framer, frames_in
+from audio.hearing.recogniser import LiveTranscription
+from audio.hearing.recording import LEAD, Recording, without_echo
+from audio.hearing.silero import Detector
+from audio.hearing.turn import Turn, Understanding
+from audio.hearing.types import (
+    Draft,
+    HearingEvent,
+    NothingHeard,
+    VoicePaused,
+    VoiceResumed,
+    VoiceStarted,
+)
+from audio.sound import Samples, Sound
+
+_LONGEST_TURN = frames_in(120)
+_LONGEST_BACKLOG = frames_in(180)
+_JITTER_SECONDS = 0.12
+_LONGEST_CHUNK_SECONDS = 0.5
+_IDLE_GAP_SECONDS = 1.5
+_WATCH_SECONDS = 0.06
+
+logger = logging.getLogger(__name__)
+
+
+class CallListener:
+    """Time is counted in frames of audio, so any pace of delivery gives the same turns.
+
+    The clock only fills in for audio that has stopped coming.
+    """
+
+    def __init__(
+        self,
+        understanding: Understanding,
+        detector: Detector,
+        rate: int,
+        on_event: Callable[[HearingEvent], None],
+        *,
+        manual_turns: bool,
+        clock: Callable[[], float],
+    ) -> None:
+        self._understanding = understanding
+        self._detector = detector
+        self._rate = rate
+        self._on_event = on_event
+        self._manual = manual_turns
+        self._clock = clock
+        self._framer = Framer(rate, partial(detector.submit, on_judged=self._advance))
+        self._activity = Activity()
+        self._queue: deque[Frame | None] = deque()  # None stands for `end_turn`.
+        self._turn: Turn | None = None
+        self._live = understanding.recognisers.open_live(self._framer.rate, self._on_live_text)
+        self._question: str | None = None
+        self._draft = ""
+        self._heard_at = clock()
+        self._slack = _JITTER_SECONDS
+        self._watch: asyncio.TimerHandle | None = None
+        self._forced = self._advancing = self._closed = False
+
+    @property
+    def busy(self) -> bool:
+        """Whether audio that was heard still waits for the detector or a recogniser."""
+        return bool(self._queue) or (self._turn is not None and self._turn.reading)
+
+    def hear(self, samples: Samples) -> None:
+        if self._closed or len(self._queue) > _LONGEST_BACKLOG:
+            return
+        self._skip_idle_gap()
+        self._heard_at = self._clock()
+        self._slack = _JITTER_SECONDS + min(len(samples) / self._rate, _LONGEST_CHUNK_SECONDS)
+        self._queue.extend(self._framer.cut(samples))
+        self._advance()
+
+    def playing(self, sound: Sound) -> None:
+        self._skip_idle_gap()
+        self._activity.echo.playing(sound, self._framer.count)
+
+    def playback_cleared(self) -> None:
+        self._skip_idle_gap()
+        self._activity.echo.cleared(self._framer.count)
+
+    def expect_answer(self, question: str | None) -> None:
+        self._question = question
+
+    def end_turn(self) -> None:
+        if not self._closed and len(self._queue) <= 2 * _LONGEST_BACKLOG:
+            self._queue.append(None)
+            asyncio.get_running_loop().call_soon(self._advance)
+
+    def discard(self) -> None:
+        self._queue.clear()
+        self._forget_turn()
+
+    async def aclose(self) -> None:
+        self._closed = True
+        self._detector.withdraw(self._advance)
+        self.discard()
+        if self._live is not None:
+            await self._live.aclose()
+
+    def _advance(self) -> None:
+        if self._advancing:  # An event's handler has called back in.
+            return
+        self._advancing = True
+        try:
+            while self._queue and not self._forced:
+                frame = self._queue[0]
+                if frame is not None and not frame.judged:
+                    break
+                self._queue.popleft()
+                self._step(frame) if frame else self._force_end()
+        finally:
+            self._advancing = False
+
+    def _step(self, frame: Frame) -> None:
+        turn = self._turn
+        self._activity.judge(frame, speaking=turn is not None and not turn.paused)
+        if self._live is not None:
+            self._stream(self._live, frame)
+        if turn is None:
+            if onset := self._activity.onset(resuming=False):
+                self._start_turn(onset)
+            return
+        turn.add(frame)
+        if turn.frames >= _LONGEST_TURN:
+            self._force_end()
+        elif turn.due_to_pause:
+            self._pause(turn)
+        elif turn.paused and (onset := self._activity.onset(resuming=True)):
+            turn.resume()
+            self._draft = ""
+            self._emit(VoiceResumed(onset * FRAME_SECONDS + self._lag()))
+        elif turn.paused and not frame.voiced:
+            self._close_if_over(turn)
+
+    def _start_turn(self, onset: int) -> None:
+        frames = list(self._activity.recent)[-onset - LEAD :]
+        lead = without_echo(frames)
+        recording = Recording(self._framer.rate, self._understanding.recognisers, lead)
+        self._turn = Turn(self._understanding, recording, self._live, self._on_read)
+        for frame in frames[-onset:]:
+            self._turn.count_voice(frame)
+        if self._live is None:
+            self._understanding.recognisers.prepare()
+        else:
+            self._live.begin_turn()
+            self._live.push(np.concatenate(lead))
+        self._watch = asyncio.get_running_loop().call_later(_WATCH_SECONDS, self._fill_gap)
+        self._emit(VoiceStarted(onset * FRAME_SECONDS + self._lag()))
+
+    def _pause(self, turn: Turn) -> None:
+        turn.pause()
+        self._emit(VoicePaused())
+        if self._live is not None:
+            self._on_live_text(self._live.text)
+
+    def _force_end(self) -> None:
+        turn = self._turn
+        if turn is None:
+            self._emit(NothingHeard())
+            return
+        self._forced = True
+        self._close_if_over(turn) if turn.paused else self._pause(turn)
+
+    def _on_read(self, text: str) -> None:
+        turn = self._turn
+        self._offer_draft(text)
+        if turn is not None and turn is self._turn and (self._forced or self._is_quiet()):
+            self._close_if_over(turn)
+        self._advance()
+
+    def _is_quiet(self) -> bool:
+        return not self._queue and not self._activity.recent[-1].voiced
+
+    def _close_if_over(self, turn: Turn) -> None:
+        if not turn.reading if self._forced else not self._manual and turn.is_over(self._question):
+            event = turn.closing_event(self._lag())
+            self._forget_turn()
+            self._emit(event)
+
+    def _forget_turn(self) -> None:
+        if self._turn is not None:
+            self._turn.close()
+        if self._watch is not None:
+            self._watch.cancel()
+        if self._live is not None:
+            self._live.end_turn()
+        self._turn = self._watch = None
+        self._draft, self._forced = "", False
+        self._activity.reset()
+
+    def _stream(self, live: LiveTranscription, frame: Frame) -> None:
+        if frame.voiced:
+            live.note_voice()
+        if self._turn is None or not len(frame.samples) or (frame.echo and self._turn.paused):
+            live.push(np.zeros(round(self._framer.rate * FRAME_SECONDS), np.int16))
+        else:
+            live.push(frame.samples)
+
+    def _on_live_text(self, text: str) -> None:
+        if self._turn is not None:
+            self._offer_draft(self._turn.revise(text))
+
+    def _offer_draft(self, text: str) -> None:
+        if text and text != self._draft:
+            self._draft = text
+            self._emit(Draft(text))
+
+    def _lag(self) -> float:
+        """How long ago the frame now being handled ended."""
+        return len(self._queue) * FRAME_SECONDS + self._clock() - self._heard_at
+
+    def _fill_gap(self) -> None:
+        self._watch = asyncio.get_running_loop().call_later(_WATCH_SECONDS, self._fill_gap)
+        missing = self._clock() - self._heard_at
+        if missing > self._slack:
+            count = int(missing / FRAME_SECONDS)
+            self._heard_at, self._slack = self._heard_at + count * FRAME_SECONDS, 0
+            self._queue.extend(self._framer.gap() for _ in range(min(count, _LONGEST_TURN)))
+            self._advance()
+
+    def _skip_idle_gap(self) -> None:
+        """Keep the agent's audio in step with a client that sends nothing between turns."""
+        missing = self._clock() - self._heard_at
+        if missing > _IDLE_GAP_SECONDS:
+            self._framer.count += frames_in(missing)
+            self._heard_at += missing
+
+    def _emit(self, event: HearingEvent) -> None:
+        try:
+            self._on_event(event)
+        except Exception:
+            logger.exception("A call failed to handle %s", type(event).__name__)

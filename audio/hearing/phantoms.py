@@ -1,0 +1,43 @@
+"""Removes from a transcript what recognisers write when nobody said it."""
+
+import re
+from collections.abc import Sequence
+
+from audio.hearing.words import NUMBER_WORDS, words_of
+
+MAX_CHARACTERS = 4000
+
+_SOUND_LABEL = re.compile(r"\[[^\]]*\]|\([^)]*\)|\*[^*\d]+\*|<[^>]*>|♪[^♪]*♪|[♪♫]")
+_LOOP = re.compile(r"\b([^\W\d][^\d]{2,80}?)(?:[\s,.!?]+\1\b){4,}", re.IGNORECASE)
+# Whisper learned from subtitles, and falls back on their last lines.
+_CREDITS = re.compile(
+    r"(thanks|thank you)( so much| very much)? for watching|like and subscribe|please subscribe"
+    r"|subscribe to (my|the|our) channel|in the next video|subtitles by|amara org"
+    r"|obrigad[oa] por assistir|legendas? (pela|por)|sottotitoli (creati|a cura|e revisione)"
+    r"|grazie per (aver guardato|la visione)|subtítulos (realizados|por)|gracias por ver\b"
+)
+_COURTESIES = {"thank you", "thank you very much", "thanks", "bye", "bye bye"}
+_COURTESIES |= {"obrigado", "obrigada", "tchau", "grazie", "ciao", "gracias", "adiós"}
+
+
+def without_phantoms(text: str, *, faint: bool, hints: Sequence[str] = ()) -> str:
+    """The words that the caller said, or nothing. `faint` means the voice itself was doubtful."""
+    text = " ".join(_SOUND_LABEL.sub(_keep_digits, text[:MAX_CHARACTERS]).split())
+    text = _LOOP.sub(_once_unless_digits, text)
+    said = " ".join(words_of(text))
+    if not said or said == "you" or _CREDITS.search(said):
+        return ""
+    if len(hints) > 2 and " ".join(words_of(" ".join(hints[:3]))) in said:
+        return ""
+    if faint and (said in _COURTESIES or said in (" ".join(words_of(hint)) for hint in hints)):
+        return ""
+    return text
+
+
+def _keep_digits(label: re.Match[str]) -> str:
+    """The brackets of "(415) 555 0100" hold no label."""
+    return label[0] if any(map(str.isdigit, label[0])) else " "
+
+
+def _once_unless_digits(loop: re.Match[str]) -> str:
+    return loop[0] if all(word in NUMBER_WORDS for word in words_of(loop[1])) else loop[1]

@@ -1,0 +1,171 @@
+"""One stretch of the caller's speech, from its first sound to its closing event."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from audio.errors import AudioError
+from audio.hearing.ending import Ending, judge_ending
+from audio.hearing.fallback import Fallbacks
+from audio.hearing.frames import FRAME_SECONDS, SILENCE, Frame, frames_in
+from audio.hearing.phantoms import without_phantoms
+from audio.hearing.recogniser import LiveTranscription, Transcript
+from audio.hearing.recording import Recording
+from audio.hearing.types import HearingEvent, HearingFailed, NothingHeard, TurnEnded
+from audio.hearing.words import WordLists
+from audio.settings import SttSettings
+
+_PAUSE = frames_in(0.1)
+_DOUBT_SECONDS = 0.7
+_WORDLESS_SECONDS = 0.5
+_SHORTEST_WORD = frames_in(0.1)
+_SURE_VOICE = 0.85
+_BREAK_DROP = 25.0
+_BREAK_NEAR_PEAK = 8.0
+
+
+@dataclass(frozen=True, slots=True)
+class Understanding:
+    """What a service's turns share."""
+
+    settings: SttSettings
+    recognisers: Fallbacks
+    lists: WordLists
+    hints: Sequence[str]
+
+
+class Turn:
+    def __init__(
+        self,
+        understanding: Understanding,
+        recording: Recording,
+        live: LiveTranscription | None,
+        on_read: Callable[[str], None],
+    ) -> None:
+        """`on_read` gets the text, or nothing, whenever a pause's transcription ends."""
+        self.paused = False
+        self.quiet_for = 0
+        self.frames = 0
+        self._understanding = understanding
+        self._recording = recording
+        self._live = live
+        self._on_read = on_read
+        self._voiced = self._surely_voiced = 0
+        self._peak = SILENCE
+        self._levels: deque[float] = deque(maxlen=_PAUSE + 2)
+        self._broke_off = False
+        self._reading: asyncio.Task[None] | None = None
+        self._outcome: Transcript | AudioError | None = None
+        self._wait: tuple[str | None, float] | None = None
+
+    @property
+    def reading(self) -> bool:
+        return self.paused and self._outcome is None
+
+    @property
+    def due_to_pause(self) -> bool:
+        return not self.paused and self.quiet_for >= _PAUSE
+
+    def count_voice(self, frame: Frame) -> None:
+        if frame.voiced:
+            self._voiced += 1
+            self._surely_voiced += frame.probability >= _SURE_VOICE
+            self._peak = max(self._peak, frame.level)
+
+    def add(self, frame: Frame) -> None:
+        self.frames += 1
+        self.quiet_for = 0 if frame.voiced and not self.paused else self.quiet_for + 1
+        self.count_voice(frame)
+        self._levels.append(frame.level)
+        self._recording.add(frame, self.quiet_for)
+        if not self.paused:
+            self._recording.cut_if_long(read=self._live is None)
+
+    def pause(self) -> None:
+        self.paused = True
+        self._broke_off = self._stopped_dead()
+        self._recording.pause()
+        self._reading = asyncio.create_task(self._read())
+
+    def resume(self) -> None:
+        self._void()
+        self.paused, self.quiet_for = False, 0
+        self._recording.resume()
+
+    def revise(self, text: str) -> str:
+        """Take a streaming recogniser's latest text, and return its words."""
+        text = self._cleaned(text)
+        if self._outcome is not None and text:
+            self._outcome, self._wait = Transcript(text), None
+        return text
+
+    def is_over(self, question: str | None) -> bool:
+        if self._outcome is None:
+            return False
+        if self._wait is None or self._wait[0] != question:
+            self._wait = (question, self._silence_needed(question))
+        return self.quiet_for >= frames_in(self._wait[1])
+
+    def closing_event(self, lag: float) -> HearingEvent:
+        if isinstance(self._outcome, AudioError):
+            return HearingFailed(str(self._outcome))
+        if self._outcome is None or not self._outcome.text:
+            return NothingHeard(self._voiced * FRAME_SECONDS)
+        silence = self.quiet_for * FRAME_SECONDS + lag
+        return TurnEnded(self._outcome.text, silence, self._recording.sound())
+
+    def close(self) -> None:
+        self._void()
+        self._recording.close()
+
+    def _void(self) -> None:
+        if self._reading is not None:
+            self._reading.cancel()
+        self._reading = self._outcome = self._wait = None
+
+    def _silence_needed(self, question: str | None) -> float:
+        settings = self._understanding.settings
+        if not isinstance(self._outcome, Transcript) or not self._outcome.text:
+            return _WORDLESS_SECONDS
+        ending = judge_ending(
+            self._outcome.text,
+            self._understanding.lists,
+            question=question,
+            broke_off=self._broke_off or self._outcome.unfinished,
+        )
+        waits = {Ending.DOUBTFUL: min(_DOUBT_SECONDS, settings.patience)}
+        waits[Ending.UNFINISHED] = settings.patience
+        return max(settings.min_silence, waits.get(ending, 0))
+
+    def _stopped_dead(self) -> bool:
+        """A finished sentence fades. One that stops at full voice was broken off."""
+        if len(self._levels) < _PAUSE + 2 or self.quiet_for != _PAUSE:
+            return False
+        last, after = max(self._levels[0], self._levels[1]), self._levels[2]
+        return last > self._peak - _BREAK_NEAR_PEAK and after < last - _BREAK_DROP
+
+    async def _read(self) -> None:
+        try:
+            outcome: Transcript | AudioError = await self._transcribe()
+        except AudioError as error:
+            outcome = error
+        self._outcome, self._reading = outcome, None
+        self._on_read(outcome.text if isinstance(outcome, Transcript) else "")
+
+    async def _transcribe(self) -> Transcript:
+        if self._voiced < _SHORTEST_WORD or not self._surely_voiced:
+            return Transcript("")
+        began = time.monotonic()
+        if self._live is not None and (text := await self._live.settle()):
+            return Transcript(self._cleaned(text))
+        parts = await self._recording.transcribe(spent=time.monotonic() - began)
+        text = " ".join(filter(None, (self._cleaned(part.text) for part in parts)))
+        if self._live is not None and text:
+            self._live.drop()  # It missed words that were there.
+        return Transcript(text, parts[-1].unfinished)
+
+    def _cleaned(self, text: str) -> str:
+        faint = self._surely_voiced < _SHORTEST_WORD
+        return without_phantoms(text, faint=faint, hints=self._understanding.hints)

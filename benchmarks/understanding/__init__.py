@@ -1,0 +1,1 @@
+"""Scores how well callers are understood: `python -m benchmarks.understanding DATA`."""
