@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from gateway.service.types import Reply
+
 
 @dataclass(frozen=True, slots=True)
 class Match:
@@ -19,3 +21,6 @@ class Matcher(Protocol):
 
     async def sure(self, text: str) -> Sequence[Match]:
         """The tools that the words surely ask for: usually none or one."""
+
+    async def reply(self, text: str) -> Reply | None:
+        """The configured reply that surely answers the words, if they ask for nothing else."""

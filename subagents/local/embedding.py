@@ -16,6 +16,7 @@ from tokenizers import Tokenizer
 from subagents.errors import SubagentError
 
 MAX_TOKENS = 96
+MODEL_FILES = ("tokenizer.json", "1_Pooling/config.json", "onnx/model.onnx", "model.onnx")
 
 T = TypeVar("T")
 Vectors = NDArray[np.float32]

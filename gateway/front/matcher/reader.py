@@ -1,0 +1,117 @@
+"""Works out what a turn asks for: nothing, one thing or several."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from gateway.front.matcher.clauses import Clause, split_clauses
+from gateway.front.matcher.cues import cues_for
+from gateway.front.matcher.scores import Guess, Label, Scorer
+from gateway.gate.known import content, words_of
+from gateway.gate.wording import base_language, wording_for
+from subagents.local.embedding import Embedder
+
+MAX_CHARACTERS = 1000
+MAX_PARTS = 6
+"""Clauses that are scored on their own. With the above, this bounds the work for a turn."""
+PART_BAR = 0.42
+"""A clause out of its context must fit better than a whole turn."""
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    request: str
+    guess: Guess
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    parts: tuple[Part, ...]
+    """One, or several that are sure and have different labels."""
+    refused: bool = False
+    """The caller said what they do not want, and that is in no part."""
+    asks: bool = True
+    """There is more than a greeting, a name or a refusal."""
+
+
+class Reader:
+    """Blocks for a few milliseconds a turn."""
+
+    def __init__(
+        self, embedder: Embedder, examples: Mapping[Label, Sequence[str]], language: str
+    ) -> None:
+        self.scorer = Scorer(embedder, examples)
+        self._language = base_language(language)
+        self._cues = cues_for(language)
+        texts = [text for group in examples.values() for text in group]
+        self._said_so = {words_of(text) for text in texts}
+        self._events = {word[:3] for text in texts for word in self._reported_in(text)}
+
+    def read(self, text: str) -> Reading:
+        clauses = split_clauses(text[:MAX_CHARACTERS], self._cues)
+        wanted = self._without_refusals(text, clauses)
+        refused = len(wanted) < len(clauses)
+        request = _said(wanted) if refused else text.strip()
+        gists = [clause for clause in wanted if clause.gist]
+        if not gists:
+            guess = Guess() if refused or not clauses else self.scorer.guess(_said(clauses))
+            unasked = Guess() if any(label.kind == "tool" for label in guess.labels) else guess
+            return Reading((Part(request, unasked),), refused, asks=False)
+        whole = self.scorer.guess(_joined(gists))
+        parts = self._parts(wanted) if len(gists) > 1 else []
+        if len(parts) > 1:
+            return Reading(tuple(parts), refused)
+        if parts and (not whole.sure or whole.labels[0].kind == "talk"):
+            whole = parts[0].guess
+        return Reading((Part(request, whole),), refused)
+
+    def _without_refusals(self, text: str, clauses: list[Clause]) -> list[Clause]:
+        """A service may give a refusal as an example: "I don't want this subscription"."""
+        if words_of(text) in self._said_so:
+            return clauses
+        return [clause for clause in clauses if not self._refuses(clause)]
+
+    def _refuses(self, clause: Clause) -> bool:
+        words = clause.words
+        if self._cues.refusal.search(words):
+            return not self._is_like_a_negative_example(clause)
+        denied = self._cues.denial.search(words)
+        return denied is not None and len(denied[1]) > 3 and denied[1][:3] in self._events
+
+    def _is_like_a_negative_example(self, clause: Clause) -> bool:
+        about = content(clause.words, self._language)
+        return any(
+            about & content(example, self._language)
+            for example in self._said_so
+            if self._cues.refusal.search(example)
+        )
+
+    def _reported_in(self, example: str) -> list[str]:
+        """What an example says has happened: `lost` in "I lost my card"."""
+        words = words_of(example)
+        if "?" in example or wording_for(self._language).negation.search(words):
+            return []
+        return [word for word in self._cues.event.findall(words) if word]
+
+    def _parts(self, clauses: list[Clause]) -> list[Part]:
+        """Each clause that surely asks for a new thing starts a part, and the rest join one."""
+        groups: dict[Label, tuple[Guess, list[Clause]]] = {}
+        current: list[Clause] = []
+        budget = MAX_PARTS
+        for clause in clauses:
+            leans = bool(groups) and self._cues.back_reference.search(clause.words)
+            if budget and len(clause.words.split()) > 2 and not leans:
+                budget -= 1
+                guess = self.scorer.guess(clause.gist)
+                if guess.sure and guess.score >= PART_BAR and guess.labels[0].kind != "talk":
+                    opening = [] if groups else current
+                    current = groups.setdefault(guess.labels[0], (guess, opening))[1]
+            current.append(clause)
+        return [Part(_said(said), guess) for guess, said in groups.values()]
+
+
+def _said(clauses: list[Clause]) -> str:
+    return " ".join(clause.text for clause in clauses).rstrip(",;: ")
+
+
+def _joined(clauses: list[Clause]) -> str:
+    return " ".join([clauses[0].gist, *(clause.text for clause in clauses[1:])])

@@ -1,0 +1,112 @@
+"""Scores words against a few examples a label, set off against everything else a caller may say."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from gateway.front.matcher.background import ELSEWHERE, SMALL_TALK
+from subagents.local.embedding import Embedder, Vectors
+
+# Tuned on CLINC150's train split; see docs/front.md.
+SHARPNESS = 2.0
+RIDGE = 0.05
+MARGIN = 0.06
+"""How far ahead of the next label a sure match is."""
+DOUBT = 0.07
+"""How far below the bar a label is still worth asking about."""
+TALK_BAR = 0.45
+"""A fixed answer has no subagent behind it to notice that the question was another one."""
+OVERLAP = 0.65
+"""A built-in sentence this similar to an example gives way to it."""
+TYPICAL_DISTANCE = 0.9
+"""Between unrelated sentences for MiniLM. Other models are stretched to it, to share its bars."""
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    kind: Literal["tool", "reply", "talk"]
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Guess:
+    """The labels that fit, best first. One that is `sure` stands alone."""
+
+    labels: tuple[Label, ...] = ()
+    sure: bool = False
+    score: float = 0.0
+
+    @property
+    def tool(self) -> str | None:
+        """The tool that is surely meant."""
+        return self.labels[0].name if self.sure and self.labels[0].kind == "tool" else None
+
+
+class Scorer:
+    """A label's score is the mean of its nearest example's similarity and a kernel ridge fit.
+
+    The fit pools a label's examples and discounts what they share with any other sentence; the
+    similarity keeps a label with one or two examples in play.
+    """
+
+    def __init__(self, embedder: Embedder, examples: Mapping[Label, Sequence[str]]) -> None:
+        self._embedder = embedder
+        elsewhere = embedder.embed_all(ELSEWHERE)
+        self._stretch = TYPICAL_DISTANCE / float(1 - (elsewhere @ elsewhere.T).mean())
+        groups = {label: embedder.embed_all(texts) for label, texts in examples.items() if texts}
+        own = np.concatenate([elsewhere[:0], *groups.values()])
+        for name, texts in SMALL_TALK.items():
+            if len(kept := self._apart(embedder.embed_all(texts), own)):
+                groups[Label("talk", name)] = kept
+        self._labels = list(groups)
+        sizes = [len(vectors) for vectors in groups.values()]
+        self._starts = np.cumsum([0, *sizes[:-1]])
+        self._labelled = sum(sizes)
+        self._vectors = np.concatenate([*groups.values(), self._apart(elsewhere, own)])
+        self._weights = self._fit(sizes)
+        # More examples give a stray sentence more chances to resemble one.
+        self._tool_bar = 0.30 + 0.011 * math.log2(max(len(own), 1))
+
+    def scores(self, text: str) -> dict[Label, float]:
+        similarity = self._similarity(self._embedder.embed(text)[None], self._vectors)[0]
+        nearest = np.maximum.reduceat(similarity[: self._labelled], self._starts)
+        fitted = _kernel(similarity) @ self._weights
+        return dict(zip(self._labels, ((nearest + fitted) / 2).tolist(), strict=True))
+
+    def guess(self, text: str) -> Guess:
+        scores = self.scores(text)
+        ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+        best = scores[ranked[0]]
+        bar = self._tool_bar if ranked[0].kind == "tool" else TALK_BAR
+        if best < bar - DOUBT:
+            return Guess()
+        close = tuple(label for label in ranked if best - scores[label] < MARGIN)
+        return Guess(close, sure=best >= bar and len(close) == 1, score=best)
+
+    def is_off_topic(self, text: str) -> bool:
+        """Whether the words are plainly about something that no example is."""
+        similarity = self._similarity(self._embedder.embed(text)[None], self._vectors)[0]
+        elsewhere = similarity[self._labelled :].max(initial=0)
+        return bool(elsewhere > max(TALK_BAR, similarity[: self._labelled].max() + 2 * MARGIN))
+
+    def _fit(self, sizes: list[int]) -> Vectors:
+        kernel = _kernel(self._similarity(self._vectors, self._vectors))
+        targets = np.zeros((len(kernel), len(sizes)))
+        targets[np.arange(self._labelled), np.repeat(np.arange(len(sizes)), sizes)] = 1
+        return np.linalg.solve(kernel + RIDGE * np.eye(len(kernel)), targets).astype(np.float32)
+
+    def _apart(self, built_in: Vectors, own: Vectors) -> Vectors:
+        kept: Vectors = built_in[self._similarity(built_in, own).max(axis=1, initial=0) < OVERLAP]
+        return kept
+
+    def _similarity(self, some: Vectors, others: Vectors) -> Vectors:
+        # Unlike `@`, einsum wakes no BLAS threads, which would spin after each turn.
+        cosine: Vectors = np.einsum("id,jd->ij", some, others)
+        return 1 - (1 - cosine) * np.float32(self._stretch)
+
+
+def _kernel(similarity: Vectors) -> Vectors:
+    return np.exp(np.float32(SHARPNESS) * (similarity - 1))
