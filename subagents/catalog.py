@@ -37,6 +37,8 @@ class Policy:
     step_timeout: float = 30.0
     tool_timeout: float = 20.0
     retries: int = 1
+    report_progress: bool = False
+    """Offer the model the built-in tool `report_progress`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, runtime_checkable
 
 Message = dict[str, Any]
 """A message as the chat completions API spells it."""
@@ -16,17 +16,35 @@ class ToolSchema:
 
 
 @dataclass(frozen=True, slots=True)
+class Brief:
+    """What a subagent's messages were written from, for a model that writes its own prompts."""
+
+    instructions: str
+    request: str = ""
+    conversation: tuple[tuple[str, str], ...] = ()
+    """Each line's speaker, `caller` or `agent`, and its text."""
+    language: str = "en"
+    corrections: tuple[str, ...] = ()
+    returns: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class ChatRequest:
     messages: Sequence[Message]
     tools: Sequence[ToolSchema] = ()
     tool_choice: Literal["auto", "required", "none"] = "auto"
     first_output_seconds: float | None = None
     """The time for first useful output, shared among all retries and fallbacks."""
+    whole: bool = False
+    """Nothing is used until the reply is complete, so a retry may begin afresh."""
+    brief: Brief | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class TextDelta:
     text: str
+    restart: bool = False
+    """A retry words the unfinished sentence differently: drop it, and go on with this text."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,3 +81,11 @@ class ChatModel(Protocol):
         """Stream one reply, or raise `ModelError`. No retry repeats text or a tool call."""
 
     async def aclose(self) -> None: ...
+
+
+@runtime_checkable
+class Warmable(Protocol):
+    """A chat model that answers sooner if it has read the start of a request beforehand."""
+
+    async def warm(self, request: ChatRequest) -> None:
+        """Read an agent's system message and tools. An engine calls this as it starts."""

@@ -17,6 +17,18 @@ class Said:
 
 
 @dataclass(frozen=True, slots=True)
+class Write:
+    """A side effect that happened or, if not `certain`, may have."""
+
+    tool: str
+    summary: str
+    """A sentence for the caller's ear."""
+    certain: bool = True
+    fingerprint: str = ""
+    """Equal for writes with the same tool and arguments."""
+
+
+@dataclass(frozen=True, slots=True)
 class RunRequest:
     """`agent` calls its `tool`, which is another agent or a plain function."""
 
@@ -29,6 +41,8 @@ class RunRequest:
     conversation: tuple[Said, ...] = ()
     variables: dict[str, Any] = field(default_factory=dict)
     outlives_call: bool = False
+    already_written: tuple[Write, ...] = ()
+    """From a finished run that this one corrects or tries again. They are not repeated."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +52,8 @@ class Answer:
     text: str
     approved: bool = False
     """The caller heard a confirmation to its end and said yes. Only the call may set this."""
+    declined: bool = False
+    """The caller said no to a confirmation and nothing more, so it is not asked again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +62,8 @@ class Asked:
 
     question: str
     confirmation: bool = False
+    corrections: int = 0
+    """How many corrections the run had taken in when it asked."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,16 +92,6 @@ class ToolEnded:
     detail: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Write:
-    """A side effect that happened or, if not `certain`, may have."""
-
-    tool: str
-    summary: str
-    """A sentence for the caller's ear."""
-    certain: bool = True
-
-
 RunStatus = Literal["done", "failed", "timed_out", "cancelled"]
 
 
@@ -93,7 +101,11 @@ class Finished:
 
     status: RunStatus
     text: str = ""
-    """Written for the ear; JSON if `structured`. May be empty unless the run is done."""
+    """Written for the ear; JSON if `structured`. May be empty unless the run is done.
+
+    When it is not empty it is all that the caller needs: it tells of a failure, and of the writes
+    that were unconfirmed, or made before a correction, a failure or a cancellation.
+    """
     structured: bool = False
     writes: tuple[Write, ...] = ()
     corrections: int = 0

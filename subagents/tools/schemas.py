@@ -20,7 +20,7 @@ def without(parameters: JsonSchema, hidden: Collection[str]) -> JsonSchema:
 
 
 def simplified(schema: JsonSchema) -> JsonSchema:
-    """The schema without titles, and with references written out unless they are recursive."""
+    """The schema without generated titles, and with all but recursive references written out."""
     definitions = schema.get("$defs", {})
     recursive: set[str] = set()
 
@@ -43,8 +43,14 @@ def simplified(schema: JsonSchema) -> JsonSchema:
 
     def visit_keyword(key: str, value: Any, within: tuple[str, ...]) -> Any:
         if key in _NAMED_SCHEMAS:
-            return {name: visit(item, within) for name, item in value.items()}
+            return {name: visit(item, within) | _title(name, item) for name, item in value.items()}
         return value if key in _VALUES else visit(value, within)
 
     plain: JsonSchema = visit(schema, ())
     return {**plain, "$defs": definitions} if recursive else plain
+
+
+def _title(name: str, schema: JsonSchema) -> JsonSchema:
+    """A title that the author chose is how the property is named aloud."""
+    generated = name.title().replace("_", " ").strip()
+    return {} if schema.get("title", generated) == generated else {"title": schema["title"]}

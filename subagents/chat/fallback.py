@@ -1,0 +1,178 @@
+"""A model and its fallbacks as one model, with deadlines and bounded retries."""
+
+import asyncio
+import logging
+import math
+import time
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass, replace
+
+from subagents.chat import history
+from subagents.chat.faults import BadReply, BadRequest, ContextOverflow, PassingFault
+from subagents.chat.resume import Resumer
+from subagents.chat.types import (
+    ChatEvent,
+    ChatModel,
+    ChatRequest,
+    TextDelta,
+    ToolCall,
+    Usage,
+    Warmable,
+)
+from subagents.errors import ModelError, SubagentError
+
+logger = logging.getLogger(__name__)
+
+DEFAULT_FIRST_OUTPUT_SECONDS = 120.0
+REST_SECONDS = 20.0
+"""How long a model that has failed goes to the back of the list."""
+_RETRY_SECONDS = 0.1
+_RETRIES = 2
+_ANSWER_SHARE = 0.1
+
+
+@dataclass(slots=True)
+class Choice:
+    name: str
+    model: ChatModel
+    context_tokens: int
+    rests_until: float = 0.0
+
+
+@dataclass(slots=True)
+class _Attempt:
+    choice: Choice
+    max_tokens: int
+    retries: int = _RETRIES
+    not_before: float = 0.0
+    useful: bool = False
+
+
+class FallbackModel:
+    def __init__(self, choices: Sequence[Choice]) -> None:
+        self._choices = choices
+
+    async def start(self) -> None:
+        """Succeeds if any of the models can be used."""
+        faults = await asyncio.gather(*(self._start(choice) for choice in self._choices))
+        if faults[0] is not None and all(faults):
+            raise faults[0]
+        for fault in filter(None, faults):
+            logger.warning("%s", fault)
+
+    async def warm(self, request: ChatRequest) -> None:
+        for choice in self._choices:
+            if isinstance(choice.model, Warmable) and choice.rests_until <= time.monotonic():
+                await choice.model.warm(request)
+
+    async def stream(self, request: ChatRequest) -> AsyncGenerator[ChatEvent, None]:
+        patience = request.first_output_seconds or DEFAULT_FIRST_OUTPUT_SECONDS
+        deadline = time.monotonic() + patience
+        queue = self._in_order(request)
+        resumer = Resumer()
+        fault: ModelError | None = None
+        while queue and (now := time.monotonic()) < deadline:
+            attempt = queue.pop(0)
+            if attempt.not_before > now:
+                await asyncio.sleep(attempt.not_before - now)
+            untried = sum(other.retries == _RETRIES for other in queue)
+            share = (deadline - time.monotonic()) / (1 + untried)
+            resumer.begin_attempt()
+            try:
+                async with aclosing(_ask(attempt, request, share, patience)) as events:
+                    async for event in events:
+                        for admitted in resumer.admit(event):
+                            yield admitted
+            except ModelError as error:
+                fault = error
+                if attempt.useful:
+                    deadline = max(deadline, time.monotonic() + patience / 2)
+                queue += _after_fault(attempt, request, error, deadline)
+                if queue:
+                    logger.warning("%s Trying again.", error)
+                continue
+            attempt.choice.rests_until = 0.0
+            if attempt.useful or not untried:
+                return
+        if fault is not None:
+            raise fault
+
+    async def aclose(self) -> None:
+        await asyncio.gather(*(choice.model.aclose() for choice in self._choices))
+
+    async def _start(self, choice: Choice) -> SubagentError | None:
+        try:
+            await choice.model.start()
+        except SubagentError as error:
+            choice.rests_until = time.monotonic() + REST_SECONDS
+            return error
+        choice.rests_until = 0.0
+        return None
+
+    def _in_order(self, request: ChatRequest) -> list[_Attempt]:
+        now = time.monotonic()
+        tools = history.count_tokens(str(request.tools))
+        return [
+            _Attempt(choice, int(choice.context_tokens * (1 - _ANSWER_SHARE)) - tools)
+            for choice in sorted(self._choices, key=lambda choice: choice.rests_until > now)
+        ]
+
+
+async def _ask(
+    attempt: _Attempt, request: ChatRequest, first_seconds: float, next_seconds: float
+) -> AsyncGenerator[ChatEvent, None]:
+    """One attempt. Tool calls are held to its end, so that no retry can repeat one."""
+    messages = history.trim(request.messages, attempt.max_tokens)
+    fitted = replace(request, messages=messages, first_output_seconds=first_seconds)
+    held: list[ChatEvent] = []
+    attempt.useful = False
+    deadline = time.monotonic() + first_seconds
+    async with aclosing(attempt.choice.model.stream(fitted)) as events:
+        while event := await _next(events, deadline, attempt.choice.name):
+            blank = isinstance(event, TextDelta) and not event.text.strip()
+            attempt.useful = attempt.useful or not (blank or isinstance(event, Usage))
+            if event == TextDelta(""):
+                blank = False
+            elif request.whole or isinstance(event, ToolCall | Usage):
+                held.append(event)
+            else:
+                yield event
+            if attempt.useful and not blank:
+                deadline = time.monotonic() + next_seconds
+    for event in held:
+        yield event
+
+
+async def _next(
+    events: AsyncGenerator[ChatEvent, None], deadline: float, name: str
+) -> ChatEvent | None:
+    try:
+        async with asyncio.timeout(deadline - time.monotonic()):
+            return await anext(events, None)
+    except TimeoutError:
+        raise ModelError(f"The model {name} did not answer in time.") from None
+    except ModelError:
+        raise
+    except Exception as error:
+        cause = error if isinstance(error, SubagentError) else f"{type(error).__name__}."
+        raise ModelError(f"The model {name} failed: {cause}") from error
+
+
+def _after_fault(
+    attempt: _Attempt, request: ChatRequest, error: ModelError, deadline: float
+) -> list[_Attempt]:
+    """Rest the model if it is unwell, and return its next attempt if it deserves one."""
+    now = time.monotonic()
+    wait = error.wait if isinstance(error, PassingFault) else math.inf
+    if not isinstance(error, BadReply | BadRequest):
+        attempt.choice.rests_until = now + REST_SECONDS
+    if wait is None:
+        wait = _RETRY_SECONDS * 3 ** (_RETRIES - attempt.retries)
+    if attempt.retries == 0 or now + wait >= deadline:
+        return []
+    if isinstance(error, ContextOverflow):
+        attempt.max_tokens = min(attempt.max_tokens, history.size(request.messages)) // 2
+    elif isinstance(error, BadReply):
+        return [replace(attempt, retries=0)]
+    return [replace(attempt, retries=attempt.retries - 1, not_before=now + wait)]

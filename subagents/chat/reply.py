@@ -1,0 +1,139 @@
+"""Chat completion chunks, in every server's dialect, as chat events."""
+
+import json
+import secrets
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from subagents.chat.types import ChatEvent, TextDelta, ToolCall, ToolNamed, Usage
+
+_STANDARD_FIELDS = ("index", "id", "type", "function")
+
+
+class BrokenArguments(ValueError):
+    """A tool call's arguments are not a JSON object."""
+
+
+def new_call_id() -> str:
+    """Nine letters and digits, the only form that Mistral's templates take."""
+    return secrets.token_hex(5)[:9]
+
+
+def parse_arguments(text: str) -> dict[str, Any]:
+    try:
+        arguments = json.loads(text.strip() or "{}", strict=False, parse_constant=_refuse)
+    except (ValueError, RecursionError):
+        raise BrokenArguments from None
+    if isinstance(arguments, str):
+        return parse_arguments(arguments)
+    if arguments is not None and not isinstance(arguments, dict):
+        raise BrokenArguments
+    return arguments or {}
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(constant)
+
+
+@dataclass(slots=True)
+class _Draft:
+    index: int | None
+    id: str = ""
+    name: str = ""
+    arguments: str = ""
+    named: bool = False
+    extra: dict[str, Any] = field(default_factory=dict)
+
+    def is_complete(self) -> bool:
+        try:
+            parse_arguments(self.arguments)
+        except BrokenArguments:
+            return False
+        return True
+
+
+class ReplyParser:
+    """An empty `TextDelta` means that a tool call's arguments have grown."""
+
+    def __init__(self, model: str, tools: Collection[str], used_ids: Collection[str]) -> None:
+        self.finished = False
+        self.usage: Usage | None = None
+        self._model = model
+        self._tools = tools
+        self._used_ids = set(used_ids)
+        self._drafts: list[_Draft] = []
+
+    def feed(self, chunk: dict[str, Any]) -> Iterator[ChatEvent]:
+        if usage := chunk.get("usage") or (chunk.get("x_groq") or {}).get("usage"):
+            tokens = (int(usage.get(kind) or 0) for kind in ("prompt_tokens", "completion_tokens"))
+            self.usage = Usage(self._model, *tokens)
+        for choice in (chunk.get("choices") or ())[:1]:
+            delta = choice.get("delta") or choice.get("message") or {}
+            if text := _text_of(delta.get("content") or delta.get("refusal")):
+                yield TextDelta(text)
+            for part in delta.get("tool_calls") or ():
+                yield from self._add(part)
+            self.finished = self.finished or bool(choice.get("finish_reason"))
+
+    def calls(self) -> list[ToolCall]:
+        """Every tool call, or `BrokenArguments` and none of them."""
+        calls = []
+        for draft in self._drafts:
+            if not draft.name:
+                raise BrokenArguments
+            call_id = draft.id if draft.id and draft.id not in self._used_ids else new_call_id()
+            self._used_ids.add(call_id)
+            calls.append(
+                ToolCall(call_id, draft.name, parse_arguments(draft.arguments), draft.extra)
+            )
+        return calls
+
+    def _add(self, part: dict[str, Any]) -> Iterator[ChatEvent]:
+        function = part.get("function") or {}
+        name, arguments = function.get("name") or "", function.get("arguments")
+        if not isinstance(arguments, str):
+            arguments = "" if arguments is None else json.dumps(arguments)
+        extra = {k: v for k, v in part.items() if k not in _STANDARD_FIELDS and v is not None}
+        if not (name or arguments or extra or part.get("id")):
+            return
+        draft = self._draft_for(part.get("index"), part.get("id") or "", name, arguments)
+        draft.name = name if name == draft.name else draft.name + name
+        if draft.arguments == "{}" and arguments.strip():
+            draft.arguments = ""  # A placeholder, sent with the name.
+        draft.arguments += arguments
+        draft.extra |= extra
+        if draft.name and not draft.named and (draft.name in self._tools or draft.arguments):
+            draft.named = True
+            yield ToolNamed(draft.name)
+        elif arguments.strip():
+            yield TextDelta("")
+
+    def _draft_for(self, index: int | None, call_id: str, name: str, arguments: str) -> _Draft:
+        """Indexes may be absent or all 0, and ids absent, repeated or new in every chunk."""
+        candidates = [draft for draft in self._drafts if index in (None, draft.index)]
+        same_id = [draft for draft in candidates if call_id and draft.id == call_id]
+        draft = next(reversed(same_id or candidates), None)
+        if draft is None and not name and not call_id and self._drafts:
+            draft = self._drafts[-1]
+        if draft is None or self._begins_another(draft, call_id, name, arguments):
+            draft = _Draft(index)
+            self._drafts.append(draft)
+        draft.id = draft.id or call_id
+        return draft
+
+    def _begins_another(self, draft: _Draft, call_id: str, name: str, arguments: str) -> bool:
+        if not name or not draft.name:
+            return False
+        if call_id and draft.id and call_id != draft.id:
+            return True
+        if name != draft.name:
+            return draft.named and draft.name + name not in self._tools
+        repeats_header = not arguments and bool(call_id)
+        return bool(draft.arguments) and not repeats_header and draft.is_complete()
+
+
+def _text_of(content: Any) -> str:
+    if isinstance(content, list):
+        return "".join(part.get("text", "") for part in content if part.get("type") == "text")
+    return content if isinstance(content, str) else ""

@@ -1,0 +1,71 @@
+"""What the HTTP clients of models, tools and webhooks share."""
+
+import re
+import urllib.request
+from collections.abc import Iterable
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+import aiohttp
+
+_KEEP_ALIVE_SECONDS = 300
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_KEY_LIKE = re.compile(r"\b(?:sk|gsk|xai|pk|rk)[-_][\w*.-]{6,}|(?<=Bearer )\S+")
+
+
+class WarmSession:
+    """Connections that stay open between requests. It keeps no cookies, as calls share it."""
+
+    def __init__(self) -> None:
+        self._session: aiohttp.ClientSession | None = None
+
+    def get(self) -> aiohttp.ClientSession:
+        if self._session is None:
+            self._session = aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_KEEP_ALIVE_SECONDS),
+                cookie_jar=aiohttp.DummyCookieJar(),
+                timeout=aiohttp.ClientTimeout(total=None, sock_connect=10),
+            )
+        return self._session
+
+    async def aclose(self) -> None:
+        session, self._session = self._session, None
+        if session is not None:
+            await session.close()
+
+
+def host_of(url: str) -> str:
+    """The part of a URL that is fit for a message: no credentials, path or query."""
+    return urlsplit(url).netloc.rpartition("@")[2]
+
+
+@lru_cache(maxsize=256)
+def proxy_for(url: str) -> str | None:
+    """The environment's proxy. aiohttp's `trust_env` would look it up on every request."""
+    parts = urlsplit(url)
+    if parts.hostname in _LOOPBACK or urllib.request.proxy_bypass(parts.hostname or ""):
+        return None
+    return urllib.request.getproxies().get(parts.scheme)
+
+
+async def read_up_to(response: aiohttp.ClientResponse, limit: int) -> bytes:
+    """The body, or a little over `limit` bytes of it."""
+    body = bytearray()
+    while len(body) <= limit and (chunk := await response.content.readany()):
+        body += chunk
+    return bytes(body)
+
+
+def retry_after(response: aiohttp.ClientResponse) -> float | None:
+    value = response.headers.get("Retry-After", "")
+    return float(value) if re.fullmatch(r"\d{1,6}(\.\d+)?", value) else None
+
+
+def excerpt(text: str, secrets: Iterable[str], limit: int = 300) -> str:
+    """The start of what a server said, on one line, without any secret that it echoed."""
+    for secret in secrets:
+        # A header's value may be echoed without its scheme.
+        for form in (secret, secret.rpartition(" ")[2]):
+            if len(form) >= 4:
+                text = text.replace(form, "***")
+    return " ".join(_KEY_LIKE.sub("***", text[: limit * 4]).split())[:limit]
