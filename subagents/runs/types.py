@@ -84,11 +84,14 @@ class ToolStarted:
     writes: bool = False
 
 
+ToolOutcome = Literal["done", "failed", "refused", "unconfirmed"]
+
+
 @dataclass(frozen=True, slots=True)
 class ToolEnded:
     agent: str
     tool: str
-    outcome: Literal["done", "failed", "refused", "unconfirmed"]
+    outcome: ToolOutcome
     detail: str = ""
 
 

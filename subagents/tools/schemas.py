@@ -43,14 +43,16 @@ def simplified(schema: JsonSchema) -> JsonSchema:
 
     def visit_keyword(key: str, value: Any, within: tuple[str, ...]) -> Any:
         if key in _NAMED_SCHEMAS:
-            return {name: visit(item, within) | _title(name, item) for name, item in value.items()}
+            return {name: _titled(visit(item, within), name, item) for name, item in value.items()}
         return value if key in _VALUES else visit(value, within)
 
     plain: JsonSchema = visit(schema, ())
     return {**plain, "$defs": definitions} if recursive else plain
 
 
-def _title(name: str, schema: JsonSchema) -> JsonSchema:
+def _titled(plain: Any, name: str, original: Any) -> Any:
     """A title that the author chose is how the property is named aloud."""
     generated = name.title().replace("_", " ").strip()
-    return {} if schema.get("title", generated) == generated else {"title": schema["title"]}
+    if not isinstance(original, dict) or original.get("title", generated) == generated:
+        return plain
+    return {**plain, "title": original["title"]}

@@ -1,0 +1,114 @@
+"""Runs as tasks of the gateway's own process."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Mapping, Sequence
+
+from subagents.catalog import Catalog, Tool
+from subagents.chat.types import ChatModel
+from subagents.runs import ending
+from subagents.runs.intents import assignment_for
+from subagents.runs.listener import Listener
+from subagents.runs.loop import execute
+from subagents.runs.planner import Planner
+from subagents.runs.report import job_ended
+from subagents.runs.settings import RunSettings
+from subagents.runs.state import RunState
+from subagents.runs.steps import Assignment, Plan, PlanRequest
+from subagents.runs.types import Finished, Progressed, Run, RunEvent, RunRequest
+from subagents.tools.toolbox import Toolbox
+from subagents.tools.types import Invocation, Outcome
+from subagents.webhooks import post_event
+
+logger = logging.getLogger(__name__)
+
+CLOSE_SECONDS = 30.0
+"""How long closing waits for writes in flight, and for jobs that outlive their calls."""
+
+
+class InlineEngine:
+    def __init__(
+        self, catalog: Catalog, models: Mapping[str, ChatModel], settings: RunSettings
+    ) -> None:
+        self._settings = settings
+        self._toolbox = Toolbox(catalog)
+        self._planner = Planner(self._toolbox, models)
+        self._tasks: dict[asyncio.Task[None], Callable[[], None]] = {}
+
+    async def start(self) -> None:
+        await self._toolbox.start()
+        await self._planner.warm()
+
+    def problem(self) -> str | None:
+        return None
+
+    def tools(self, agent: str) -> Sequence[Tool]:
+        return list(self._toolbox.tools(agent).values())
+
+    def run(self, request: RunRequest, on_event: Callable[[RunEvent], None]) -> Run:
+        def emit(event: RunEvent) -> None:
+            if not state.detached:
+                listener(event)
+
+        listener = Listener(on_event)
+        state = RunState(request, emit)
+        task = asyncio.create_task(self._run_job(request, state))
+        self._tasks[task] = state.detach if request.outlives_call else state.cancel
+        task.add_done_callback(self._tasks.pop)
+        return state
+
+    async def aclose(self) -> None:
+        for wind_up in self._tasks.values():
+            wind_up()
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=CLOSE_SECONDS)
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._toolbox.aclose()
+
+    async def _run_job(self, request: RunRequest, state: RunState) -> None:
+        try:
+            assignment = assignment_for(request, self._toolbox)
+        except Exception as error:
+            finished = ending.not_started(request, error)
+        else:
+            finished = await _execute(assignment, state, self._planner, self._toolbox)
+        caller_gone = state.detached
+        state.emit(finished)
+        if request.outlives_call and self._settings.webhook is not None:
+            event = job_ended(request, finished, state.variables, caller_gone=caller_gone)
+            await post_event(self._settings.webhook, event, event_id=request.id)
+
+
+class _InlineSteps:
+    def __init__(self, state: RunState, planner: Planner, toolbox: Toolbox) -> None:
+        self.nested: list[asyncio.Task[None]] = []
+        self._state = state
+        self._planner = planner
+        self._toolbox = toolbox
+
+    async def plan(self, request: PlanRequest) -> Plan:
+        return await self._planner.plan(request)
+
+    async def act(self, invocation: Invocation) -> Outcome:
+        return await self._toolbox.call(invocation, lambda text: self._state.emit(Progressed(text)))
+
+    def delegate(self, assignment: Assignment, on_event: Callable[[RunEvent], None]) -> Run:
+        async def run() -> None:
+            on_event(await _execute(assignment, state, self._planner, self._toolbox))
+
+        state = RunState(assignment.request, on_event)
+        self.nested.append(asyncio.create_task(run()))
+        return state
+
+
+async def _execute(
+    assignment: Assignment, state: RunState, planner: Planner, toolbox: Toolbox
+) -> Finished:
+    steps = _InlineSteps(state, planner, toolbox)
+    try:
+        return await execute(assignment, state, steps)
+    finally:
+        for task in steps.nested:
+            task.cancel()

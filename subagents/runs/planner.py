@@ -1,0 +1,103 @@
+"""The plan step: one reply of a subagent's model, checked against its tools."""
+
+import asyncio
+import json
+from collections.abc import Mapping
+from contextlib import aclosing
+
+from subagents.catalog import AgentTarget, JsonSchema
+from subagents.chat.types import Brief, ChatModel, ChatRequest, TextDelta, ToolCall, Usage, Warmable
+from subagents.chat.written import json_values, without_reasoning, written_calls
+from subagents.errors import ModelError
+from subagents.runs import intents, prompts
+from subagents.runs.steps import Plan, PlanRequest
+from subagents.tools import validation
+from subagents.tools.faults import MAX_RESULT_CHARACTERS
+from subagents.tools.toolbox import Toolbox
+
+
+class Planner:
+    def __init__(self, toolbox: Toolbox, models: Mapping[str, ChatModel]) -> None:
+        self._toolbox = toolbox
+        self._catalog = toolbox.catalog
+        self._models = models
+
+    async def warm(self) -> None:
+        targets = [tool.target for a in self._catalog.agents.values() for tool in a.tools.values()]
+        for key in dict.fromkeys(t.agent for t in targets if isinstance(t, AgentTarget)):
+            model = self._models.get(self._catalog.agents[key].model)
+            if isinstance(model, Warmable):
+                await model.warm(
+                    self._chat_request(PlanRequest(intents.role_of(key, self._catalog)))
+                )
+
+    async def plan(self, request: PlanRequest) -> Plan:
+        role = request.role
+        agent = self._catalog.agents.get(role.agent)
+        if agent is None or agent.model not in self._models:
+            return Plan(failure=f"The agent {role.agent} has no chat model here.")
+        chat = self._chat_request(request)
+        try:
+            async with asyncio.timeout(role.policy.step_timeout):
+                text, calls, usage = await _collect(self._models[agent.model], chat)
+        except TimeoutError:
+            return Plan(failure=f"The model took longer than {role.policy.step_timeout:g} s.")
+        except ModelError as error:
+            return Plan(failure=str(error))
+        calls = calls or written_calls(text, [tool.name for tool in chat.tools])
+        if calls:
+            checked = tuple(intents.check(call, role, self._toolbox) for call in calls)
+            return Plan(intents=checked, usage=usage)
+        answer, fault = _checked_answer(text, role.returns)
+        return Plan(answer, usage=usage, fault=fault)
+
+    def _chat_request(self, request: PlanRequest) -> ChatRequest:
+        role = request.role
+        instructions = self._catalog.agents[role.agent].instructions.render(request.variables)
+        conversation = tuple((said.speaker, said.text) for said in request.conversation)
+        return ChatRequest(
+            prompts.opening(request, instructions),
+            intents.offered(role, self._toolbox),
+            "auto" if request.may_call else "none",
+            first_output_seconds=role.policy.step_timeout,
+            whole=True,
+            brief=Brief(
+                instructions,
+                request.request,
+                conversation,
+                role.language,
+                request.corrections,
+                role.returns,
+            ),
+        )
+
+
+async def _collect(
+    model: ChatModel, request: ChatRequest
+) -> tuple[str, list[ToolCall], tuple[Usage, ...]]:
+    async with aclosing(model.stream(request)) as stream:
+        events = [event async for event in stream]
+    text = "".join(event.text for event in events if isinstance(event, TextDelta))
+    return (
+        without_reasoning(text.encode(errors="replace").decode())[:MAX_RESULT_CHARACTERS],
+        [event for event in events if isinstance(event, ToolCall)],
+        tuple(event for event in events if isinstance(event, Usage)),
+    )
+
+
+def _checked_answer(text: str, returns: JsonSchema | None) -> tuple[str, str]:
+    """The answer, and what is wrong with it."""
+    if not text:
+        return text, "Your reply was empty. Give your answer."
+    if not returns:
+        return text, ""
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        wants_text = returns.get("type") == "string"
+        value = text if wants_text else next((found for _, found in json_values(text)), text)
+    if isinstance(value, dict):
+        value = validation.tidied(value, returns)
+    if faults := validation.faults(value, returns):
+        return text, f"Reply with only JSON that fits the schema. Correct: {'; '.join(faults)}."
+    return json.dumps(value, ensure_ascii=False), ""

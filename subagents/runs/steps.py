@@ -1,0 +1,90 @@
+"""What the run loop asks of its engine, as plain data that a workflow's history can hold.
+
+The loop never reads the catalog. So a history holds no instructions, address or key, and still
+replays after the service's files have changed.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from subagents.catalog import JsonSchema, Policy, Rules
+from subagents.chat.types import Message, ToolCall, Usage
+from subagents.runs.types import Run, RunEvent, RunRequest, Said
+from subagents.tools.types import Invocation, Outcome
+
+ASK_CALLER = "ask_caller"
+REPORT_PROGRESS = "report_progress"
+
+
+@dataclass(frozen=True, slots=True)
+class Role:
+    """The agent that plans, and what it must deliver."""
+
+    agent: str
+    policy: Policy = field(default_factory=Policy)
+    language: str = "en"
+    typed: str | None = None
+    """For a typed export, its name and description."""
+    returns: JsonSchema | None = None
+    relays: str | None = None
+    """The agent only gets a call of this tool right, and the tool's result is the run's."""
+
+
+@dataclass(frozen=True, slots=True)
+class Intent:
+    """A tool call, checked against the catalog."""
+
+    call: ToolCall
+    kind: Literal["tool", "agent", "question", "progress", "invalid"]
+    fault: str = ""
+    missing: tuple[str, ...] = ()
+    rules: Rules = field(default_factory=Rules)
+    defaults: dict[str, Any] = field(default_factory=dict)
+    titles: dict[str, str] = field(default_factory=dict)
+    delegate: Role | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Assignment:
+    """All that a run starts from."""
+
+    request: RunRequest
+    role: Role
+    opening: Intent | None = None
+    """The call that a relaying agent has already made."""
+
+
+@dataclass(frozen=True, slots=True)
+class PlanRequest:
+    role: Role
+    request: str = ""
+    conversation: tuple[Said, ...] = ()
+    variables: dict[str, Any] = field(default_factory=dict)
+    messages: tuple[Message, ...] = ()
+    """What has happened since the request."""
+    corrections: tuple[str, ...] = ()
+    may_call: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """Tool calls or, if there are none, the answer."""
+
+    text: str = ""
+    intents: tuple[Intent, ...] = ()
+    usage: tuple[Usage, ...] = ()
+    fault: str = ""
+    """What the model must correct in its answer."""
+    failure: str = ""
+    """Why the model gave no reply at all."""
+
+
+class Steps(Protocol):
+    """The loop's only way to the world. Faults come back as values."""
+
+    async def plan(self, request: PlanRequest) -> Plan: ...
+
+    async def act(self, invocation: Invocation) -> Outcome: ...
+
+    def delegate(self, assignment: Assignment, on_event: Callable[[RunEvent], None]) -> Run: ...

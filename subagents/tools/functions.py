@@ -1,0 +1,84 @@
+"""Calls a Python tool: a coroutine on the event loop, anything else on a thread of its own."""
+
+import asyncio
+import contextvars
+import inspect
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import cache, partial
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import to_jsonable_python
+
+from subagents.tools.authoring import ToolContext
+from subagents.tools.faults import NotReached, Rejected, ToolFault, UnusableResult
+from subagents.tools.python import Signature, signature_of
+
+MAX_THREADS_PER_TOOL = 256
+
+
+async def call_function(
+    function: Callable[..., Any], arguments: dict[str, Any], context: ToolContext
+) -> Any:
+    """The function's result as JSON values."""
+    signature = signature_of(function)
+    try:
+        call = partial(function, **signature.bind(arguments, context))
+    except ValidationError as error:
+        raise Rejected(f"Correct the arguments: {_explain(error)}.") from None
+    try:
+        result = call() if inspect.iscoroutinefunction(function) else await _on_thread(call)
+        if inspect.isawaitable(result):
+            result = await result
+    except SystemExit:
+        raise ToolFault("The tool tried to exit.") from None
+    return _as_json(result, signature)
+
+
+async def _on_thread(call: partial[Any]) -> Any:
+    """Not in a pool: a function that hangs would starve the other tools and block exit."""
+    threads = _threads_of(call.func)
+    if not threads.acquire(blocking=False):
+        raise NotReached("The tool is overloaded.")
+    future: Future[Any] = Future()
+    future.set_running_or_notify_cancel()
+
+    def work() -> None:
+        try:
+            future.set_result(call())
+        except StopIteration as error:  # An asyncio future refuses to carry one.
+            future.set_exception(RuntimeError(repr(error)))
+        except BaseException as error:
+            future.set_exception(error)
+        finally:
+            threads.release()
+
+    threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True).start()
+    return await asyncio.wrap_future(future)
+
+
+@cache
+def _threads_of(function: Callable[..., Any]) -> threading.Semaphore:
+    return threading.Semaphore(MAX_THREADS_PER_TOOL)
+
+
+def _as_json(result: Any, signature: Signature) -> Any:
+    try:
+        if signature.returns is not None:
+            signature.returns.validate_python(result)
+        return to_jsonable_python(result, inf_nan_mode="null")
+    except ValidationError as error:
+        raise UnusableResult(
+            f"Its result is not of the declared type: {_explain(error)}."
+        ) from None
+    except ValueError:
+        raise UnusableResult(f"Its result, a {type(result).__name__}, is not JSON.") from None
+
+
+def _explain(error: ValidationError) -> str:
+    return "; ".join(
+        f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}".removeprefix(": ")
+        for fault in error.errors(include_input=False)[:5]
+    )

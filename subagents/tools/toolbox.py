@@ -1,0 +1,175 @@
+"""Every agent's tools, and one attempt at calling any of them."""
+
+import asyncio
+import copy
+import json
+import logging
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from pydantic_core import to_jsonable_python
+
+from subagents.catalog import Catalog, HttpTarget, McpServer, McpTarget, PythonTarget, Tool
+from subagents.errors import SubagentError, ToolError
+from subagents.tools import validation
+from subagents.tools.authoring import ToolContext
+from subagents.tools.endpoints import call_endpoint
+from subagents.tools.faults import (
+    MAX_RESULT_CHARACTERS,
+    NotReached,
+    Rejected,
+    ToolFault,
+    UnusableResult,
+    too_large,
+)
+from subagents.tools.functions import call_function
+from subagents.tools.types import Invocation, Outcome, OutcomeKind
+from subagents.web import WarmSession
+
+if TYPE_CHECKING:
+    from subagents.tools.mcp import McpConnection
+
+logger = logging.getLogger(__name__)
+
+_CLOSE_SECONDS = 1.0
+_KINDS: dict[type, OutcomeKind] = {
+    NotReached: "not_reached",
+    Rejected: "rejected",
+    UnusableResult: "unusable",
+}
+
+
+class Toolbox:
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self._tools = {key: _with_implied_rules(a.tools) for key, a in catalog.agents.items()}
+        self._connections: list[McpConnection] = []
+        self._session = WarmSession()
+        self._calls: set[asyncio.Task[Outcome]] = set()
+
+    async def start(self) -> None:
+        """Reach the MCP servers and learn their tools, or raise `SubagentError`."""
+        agents = self.catalog.agents
+        servers = [use.server for agent in agents.values() for use in agent.mcp]
+        await asyncio.gather(*(self._connection(server).start() for server in servers))
+        for key, agent in agents.items():
+            tools = dict(agent.tools)
+            for use in agent.mcp:
+                for tool in self._connection(use.server).tools(use):
+                    if tools.setdefault(tool.name, tool) is not tool:
+                        raise SubagentError(
+                            f"The agent {agent.name} has two tools named {tool.name}, "
+                            f"one from the MCP server {use.server.name}."
+                        )
+            self._tools[key] = _with_implied_rules(tools)
+
+    def tools(self, agent: str) -> Mapping[str, Tool]:
+        return self._tools[agent]
+
+    async def call(self, invocation: Invocation, progress: Callable[[str], None]) -> Outcome:
+        """Never raises. If cancelled, a tool that may write is left to end or time out."""
+        loop = asyncio.get_running_loop()
+
+        def report(text: str) -> None:
+            with suppress(RuntimeError):  # A thread may outlive the loop.
+                loop.call_soon_threadsafe(lambda: None if task.done() else progress(str(text)))
+
+        tool = self._tools.get(invocation.agent, {}).get(invocation.tool)
+        if tool is None:
+            return Outcome("rejected", f"There is no tool named {invocation.tool}.")
+        context = ToolContext(
+            copy.deepcopy(invocation.variables),
+            invocation.idempotency_key,
+            invocation.call_id,
+            self.catalog.agents[invocation.agent].language,
+            report,
+        )
+        task = asyncio.create_task(self._attempt(tool, invocation.arguments, context))
+        self._calls.add(task)
+        task.add_done_callback(self._calls.discard)
+        expiry = loop.call_later(invocation.timeout, task.cancel)
+        task.add_done_callback(lambda _: expiry.cancel())
+        try:
+            await asyncio.wait([task], timeout=invocation.timeout)
+        finally:
+            if tool.rules.read_only:
+                task.cancel()
+        if not task.done() or task.cancelled():
+            return Outcome("unknown", f"The tool did not answer in {invocation.timeout:g} s.")
+        return replace(task.result(), variables=_changes(invocation.variables, context.variables))
+
+    async def aclose(self) -> None:
+        for task in self._calls:
+            task.cancel()
+        if self._calls:
+            await asyncio.wait(self._calls, timeout=_CLOSE_SECONDS)
+        await asyncio.gather(self._session.aclose(), *(c.aclose() for c in self._connections))
+
+    async def _attempt(
+        self, tool: Tool, arguments: dict[str, Any], context: ToolContext
+    ) -> Outcome:
+        try:
+            return _returned(await self._dispatch(tool, arguments, context), tool)
+        except ToolError as error:
+            return Outcome("tool_error", str(error)[:MAX_RESULT_CHARACTERS])
+        except ToolFault as fault:
+            logger.warning("The tool %s failed. %s", tool.name, fault)
+            return Outcome(_KINDS.get(type(fault), "unknown"), str(fault))
+        except Exception as error:
+            logger.exception("The tool %s raised an exception.", tool.name)
+            return Outcome("unknown", f"The tool failed with {type(error).__name__}.")
+
+    async def _dispatch(self, tool: Tool, arguments: dict[str, Any], context: ToolContext) -> Any:
+        match tool.target:
+            case PythonTarget(function):
+                return await call_function(function, arguments, context)
+            case HttpTarget() as target:
+                key = context.idempotency_key
+                return await call_endpoint(self._session.get(), target, arguments, key)
+            case McpTarget(server):
+                return await self._connection(server).call(tool.name, arguments, context)
+        raise Rejected(f"{tool.name} is answered by an agent.")
+
+    def _connection(self, server: McpServer) -> "McpConnection":
+        from subagents.tools.mcp import McpConnection  # The SDK takes a second to import.
+
+        for connection in self._connections:
+            if connection.server == server:
+                return connection
+        self._connections.append(McpConnection(server))
+        return self._connections[-1]
+
+
+def _with_implied_rules(tools: Mapping[str, Tool]) -> dict[str, Tool]:
+    """A tool that needs confirming writes, and an endpoint's method says whether it does."""
+    implied = {}
+    for name, tool in tools.items():
+        rules = tool.rules
+        writes = rules.writes or (bool(rules.confirm) and not rules.read_only)
+        read_only = rules.read_only and not writes
+        if isinstance(tool.target, HttpTarget) and not (writes or read_only):
+            read_only = tool.target.method.upper() in ("GET", "HEAD")
+            writes = not read_only
+        implied[name] = replace(tool, rules=replace(rules, writes=writes, read_only=read_only))
+    return implied
+
+
+def _returned(result: Any, tool: Tool) -> Outcome:
+    structured = not isinstance(result, str)
+    text = json.dumps(result, ensure_ascii=False) if structured else result
+    if len(text) > MAX_RESULT_CHARACTERS:
+        raise too_large()
+    if tool.returns is not None and (faults := validation.faults(result, tool.returns)):
+        raise UnusableResult(f"Its result is not of the declared type: {'; '.join(faults)}.")
+    if result is None or not text.strip():
+        return Outcome("returned", '{"done": true}', structured=True)
+    return Outcome("returned", text.encode(errors="replace").decode(), structured)
+
+
+def _changes(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
+    changed = {name: value for name, value in after.items() if before.get(name) != value}
+    removed = dict.fromkeys(name for name in before if name not in after)
+    plain: dict[str, Any] = to_jsonable_python(changed | removed, fallback=str)
+    return plain
