@@ -95,7 +95,7 @@ class CompatibleModel:
     async def _open(self, request: ChatRequest) -> aiohttp.ClientResponse:
         while True:
             body = self._body(request)
-            response = await self._send("POST", "chat/completions", body)
+            response: aiohttp.ClientResponse = await self._send("POST", "chat/completions", body)
             if response.status == 200:
                 return response
             async with response:

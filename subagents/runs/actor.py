@@ -36,7 +36,9 @@ class Actor:
     async def perform(self, intent: Intent) -> Result:
         """Raises `Stopped` if the run cannot go on."""
         try:
-            self._state.raise_if_interrupted()
+            # An agent that takes over this very run hears of a correction by itself.
+            if not (intent.kind == "agent" and self._role.relays):
+                self._state.raise_if_interrupted()
             if intent.kind == "question":
                 answer = await self._state.ask(intent.call.arguments["question"])
                 return results.NO_ANSWER if answer is None else Result(answer.text)
@@ -190,4 +192,6 @@ def _result_of(outcome: Outcome, *, writes: bool) -> Result:
         return Result(outcome.text, outcome.structured)
     if outcome.kind == "unusable" and writes:
         return Result(json.dumps({"done": True, "note": outcome.text}), structured=True)
-    return failure("tool_error" if outcome.kind == "tool_error" else "failed", outcome.text)
+    if outcome.kind in ("tool_error", "rejected"):
+        return failure(outcome.kind, outcome.text)
+    return failure("failed", outcome.text)

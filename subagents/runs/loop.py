@@ -67,7 +67,8 @@ class AgentLoop:
         if plan.intents:
             return await self._perform(plan.intents)
         if self._role.relays is not None:
-            raise Stopped("done", "The call was given up.", self._wording.not_done)
+            text = "" if self._state.writes else self._wording.not_done
+            raise Stopped("done", "The call was given up.", text)
         if not plan.fault:
             return Result(plan.text, structured=bool(self._role.returns))
         if plan.text:
@@ -79,6 +80,7 @@ class AgentLoop:
     async def _plan(self, *, may_call: bool = True) -> Plan:
         state = self._state
         for _ in range(1 + self._role.policy.retries):
+            state.raise_if_interrupted()
             self._check_time()
             request = PlanRequest(
                 self._role,
@@ -128,8 +130,7 @@ class AgentLoop:
         return done
 
     async def _result(self, intent: Intent) -> Result:
-        if self._state.clock() >= self._actor.deadline:
-            raise out_of_time()
+        self._check_time()
         if intent.kind == "question":
             self._questions += 1
         else:
@@ -147,7 +148,7 @@ class AgentLoop:
                 raise Stopped("failed", result.message)
             if result.error == "tool_error":
                 return Result(result.message)
-            if result.error in (None, "requires"):
+            if result.error in (None, "requires", "rejected"):
                 self._state.raise_if_interrupted()
                 return result
         return None
@@ -166,7 +167,6 @@ class AgentLoop:
             raise Stopped("failed", reason, result.message if result.error == "tool_error" else "")
 
     def _check_time(self) -> None:
-        self._state.raise_if_interrupted()
         if self._state.clock() >= self._actor.deadline:
             raise out_of_time()
 

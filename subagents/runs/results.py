@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 Error = Literal[
     "tool_error",
+    "rejected",
     "failed",
     "invalid",
     "missing",

@@ -19,7 +19,7 @@ from mcp import (
 from mcp.client.streamable_http import streamable_http_client
 
 from subagents.catalog import McpServer, McpTarget, McpUse, Rules, Tool
-from subagents.errors import SubagentError, ToolError
+from subagents.errors import SubagentError
 from subagents.tools.authoring import ToolContext
 from subagents.tools.faults import NotReached, Rejected, ToolFault
 from subagents.tools.schemas import simplified, without
@@ -162,7 +162,7 @@ class McpConnection:
     def _value(self, result: types.CallToolResult) -> Any:
         text = "\n".join(p.text for p in result.content if isinstance(p, types.TextContent))
         if result.is_error:
-            raise ToolError(self._quote(text) or "The tool failed.")
+            raise Rejected(self._quote(text) or "The tool failed.")
         structured = result.structured_content
         if isinstance(structured, dict) and structured.keys() == {"result"}:
             return structured["result"]  # How servers wrap a value that is not an object.
