@@ -55,6 +55,8 @@ class Environment:
             if found["escaped"]:
                 return "${"
             name = found["name"] or ""
+            if name and found["default"] is None:
+                self._faults.variables.add(name)
             if value := self._values.get(name, "").strip():
                 self._faults.secrets[value] = name
                 return value

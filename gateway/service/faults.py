@@ -58,6 +58,8 @@ class Faults:
         self._warnings: list[Fault] = []
         self.secrets: dict[str, str] = {}
         """The values that were read from the environment, each with its variable's name."""
+        self.variables: set[str] = set()
+        """The variables that were read without a default."""
 
     def __len__(self) -> int:
         return len(self._faults)

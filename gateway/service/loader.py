@@ -42,6 +42,7 @@ def load_service(
         root=linker.root,
         on_call_start=hook,
         warnings=tuple(map(str, faults.warnings())),
+        variables=tuple(sorted(faults.variables)),
         secrets=faults.secrets,
     )
 

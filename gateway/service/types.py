@@ -78,5 +78,7 @@ class Service:
     """Sync or async; see `gateway.service.hooks`."""
     warnings: tuple[str, ...] = ()
     """What is allowed but is probably a mistake, each with its file and line."""
+    variables: tuple[str, ...] = ()
+    """The variables of the environment that its files read and give no default for."""
     secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
     """Values that came from the environment, each with its variable. See `faults.redact`."""

@@ -1,0 +1,1 @@
+"""Scripted conversations: what `holdless test` runs."""
