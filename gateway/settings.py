@@ -7,18 +7,19 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr
 
-
-def _web_url(url: str) -> str:
-    parts = urlsplit(url.strip())
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError("must be a URL that starts with https:// or http://")
-    return url.strip()
+from gateway.transports.sip.settings import SipSettings
+from gateway.transports.webrtc.settings import WebRtcSettings
+from subagents.durations import Duration
+from subagents.runs.settings import WebhookSettings
 
 
 def _base_url(url: str) -> str:
-    if "?" in url or "#" in url or "@" in urlsplit(url).netloc:
+    parts = urlsplit(url.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("must be a URL that starts with https:// or http://")
+    if "?" in url or "#" in url or "@" in parts.netloc:
         raise ValueError("must have no query, fragment or user name")
-    return _web_url(url).rstrip("/")
+    return parts.geturl().rstrip("/")
 
 
 def _origin(url: str) -> str:
@@ -59,8 +60,8 @@ def _without_blanks(values: object) -> object:
     return [each for each in listed if _blank_as_none(each)] if isinstance(listed, list) else listed
 
 
-WebUrl = Annotated[str, AfterValidator(_web_url)]
 BaseUrl = Annotated[str, AfterValidator(_base_url)]
+OptionalUrl = Annotated[BaseUrl | None, BeforeValidator(_blank_as_none)]
 Origin = Annotated[str, AfterValidator(_origin)]
 PhoneNumber = Annotated[str, BeforeValidator(_phone_number)]
 Destination = Annotated[str, BeforeValidator(_destination)]
@@ -75,52 +76,52 @@ class Section(BaseModel):
 
 
 class TwilioSettings(Section):
-    auth_token: OptionalSecret = None
-    public_url: Annotated[BaseUrl | None, BeforeValidator(_blank_as_none)] = None
-    """Where Twilio reaches this gateway. Signed URLs are built from it."""
-    numbers: list[PhoneNumber] = Field(default_factory=list)
-    """The dialled numbers that this service answers. Left out, it answers any."""
-    ring_seconds: int = Field(default=20, ge=5, le=600)
-    """How long a transfer rings before the caller comes back to the agent."""
+    auth_token: OptionalSecret = Field(None, description="Checks Twilio's signatures.")
+    public_url: OptionalUrl = Field(None, description="Where Twilio reaches this gateway.")
+    account_sid: Annotated[
+        Annotated[str, Field(pattern=r"^AC\w+$")] | None, BeforeValidator(_blank_as_none)
+    ] = Field(None, description="Allows transfers, which go through Twilio's REST API.")
+    api_url: BaseUrl = Field("https://api.twilio.com", description="That API, or a region's.")
+    ring_seconds: int = Field(20, ge=5, le=120, description="How long a transfer rings.")
 
 
 class TransportSettings(Section):
+    numbers: list[PhoneNumber] = Field(
+        default_factory=list, description="The dialled numbers that this service answers."
+    )
     twilio: TwilioSettings | None = None
+    sip: SipSettings = Field(default_factory=SipSettings)
+    webrtc: WebRtcSettings = Field(default_factory=WebRtcSettings)
 
 
 class AccessSettings(Section):
     """Who may call from an app or a browser, and who may look inside."""
 
     api_keys: Annotated[list[Secret], BeforeValidator(_without_blanks)] = Field(
-        default_factory=list
+        default_factory=list, description="Each places calls and makes call tokens."
     )
-    """Each places calls and mints call tokens. The first one signs the tokens."""
-    operator_key: OptionalSecret = None
-    origins: list[Origin] = Field(default_factory=list)
-    """Other sites whose pages may call with a token. Left out, any site that holds a token."""
-    public_url: Annotated[BaseUrl | None, BeforeValidator(_blank_as_none)] = None
-    """Where a proxy publishes this gateway, for a service without Twilio."""
+    operator_key: OptionalSecret = Field(None, description="Opens calls' details and records.")
+    origins: list[Origin] = Field(
+        default_factory=list, description="The sites that may use a call token. By default, any."
+    )
+    public_url: OptionalUrl = Field(None, description="Where a proxy publishes this gateway.")
 
 
 class Limits(Section):
-    max_calls: int = Field(default=100, ge=1)
-    max_call_seconds: float = Field(default=3600, gt=0)
-    idle_seconds: float = Field(default=30, gt=0)
-    overflow: Destination | None = None
-    """A person who takes phone calls at capacity or in an outage."""
-
-
-class WebhookSettings(Section):
-    url: WebUrl
-    secret: Secret
+    max_calls: int = Field(100, ge=1, description="Calls at once, over all workers.")
+    max_call_seconds: Duration = Field(3600, description="The longest call.")
+    idle_seconds: Duration = Field(30, description="How long the agent waits for a silent caller.")
+    overflow: Annotated[Destination | None, BeforeValidator(_blank_as_none)] = Field(
+        None, description="A person who takes phone calls at capacity or in an outage."
+    )
 
 
 class RecordSettings(Section):
-    enabled: bool = True
-    folder: Path | None = None
-    """Relative to the service. Left out, `HOLDLESS_RECORDS` or the user's state folder."""
-    audio: bool = False
-    keep_days: float = Field(default=30, gt=0)
-    redact: bool = True
-    webhook: WebhookSettings | None = None
-    """Receives each call's record when the call ends."""
+    enabled: bool = Field(True, description="Whether each call's record is written to disk.")
+    folder: Path | None = Field(
+        None, description="Relative to the service. By default, HOLDLESS_RECORDS or a state folder."
+    )
+    audio: bool = Field(False, description="Whether to keep a stereo recording, unredacted.")
+    keep: Duration = Field(30 * 86400, description="How long records and recordings are kept.")
+    redact: bool = Field(True, description="Whether card numbers and keyed digits are masked.")
+    webhook: WebhookSettings | None = Field(None, description="Receives each finished record.")

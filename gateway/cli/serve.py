@@ -1,0 +1,72 @@
+"""`holdless serve`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from subagents.durations import parse_duration
+
+PORT = click.IntRange(0, 65535)
+
+
+@click.command("serve", context_settings={"show_default": True})
+@click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=Path)
+@click.option("--host", default="127.0.0.1", help="Off loopback, every way in needs a credential.")
+@click.option("--port", default=8080, type=PORT, help="The HTTP port; 0 picks a free one.")
+@click.option("--sip-port", type=PORT, help="Take SIP calls on this UDP port.")
+@click.option("--workers", default=1, type=click.IntRange(1, 256), help="Serving processes.")
+@click.option("--max-calls", type=click.IntRange(1), help="Calls at once, over all services.")
+@click.option(
+    "--drain",
+    default="10m",
+    type=parse_duration,
+    metavar="DURATION",
+    help="How long calls may go on after SIGTERM.",
+)
+@click.option(
+    "--log-level", default="info", type=click.Choice(["debug", "info", "warning", "error"])
+)
+@click.option(
+    "--log-format",
+    type=click.Choice(["json", "text"]),
+    help="By default, text on a terminal and JSON elsewhere.",
+)
+@click.option("--log-transcripts", is_flag=True, help="Log what is said, with card numbers masked.")
+def command(
+    folders: tuple[Path, ...],
+    host: str,
+    port: int,
+    sip_port: int | None,
+    workers: int,
+    max_calls: int | None,
+    drain: float,
+    log_level: str,
+    log_format: str | None,
+    log_transcripts: bool,
+) -> None:
+    """Answer calls.
+
+    Each DIR is a service, or a folder of services. SIGHUP reloads them. SIGTERM or Ctrl-C lets
+    calls finish; a second Ctrl-C hangs up.
+    """
+    from gateway.server.folders import service_folders
+    from gateway.server.hosting import check_distinct
+    from gateway.server.logs import LogSettings
+    from gateway.server.occupancy import Worker
+    from gateway.server.process import Plan, serve
+    from gateway.server.workers import supervise
+    from gateway.service.loader import load_service
+
+    if sip_port and sip_port + workers > 65536:
+        raise click.BadParameter("each worker needs the next port up.", param_hint="--sip-port")
+    found = service_folders(folders)
+    services = [load_service(folder) for folder in found]
+    check_distinct(services)
+    as_json = log_format == "json" if log_format else not sys.stderr.isatty()
+    logs = LogSettings(log_level, as_json, log_transcripts)
+    plan = Plan(found, host, port, sip_port, max_calls, drain, logs)
+    if workers == 1:
+        serve(plan, services, Worker())
+    else:
+        supervise(plan, [service.name for service in services], workers)

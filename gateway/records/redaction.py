@@ -1,0 +1,99 @@
+"""Masking card numbers and keyed digits, whether written as figures or as English words.
+
+A checksum is no guide, since a misheard card number is still most of a card number.
+"""
+
+import re
+from collections import deque
+from typing import Any
+
+MASK = "[redacted]"
+
+CARD_DIGITS = 12
+"""A run this long is masked anywhere."""
+DICTATED_DIGITS = 7
+"""A run this long is masked in the caller's words, where it may be half of a card number."""
+GROUP_DIGITS = 3
+"""A run this long is masked when it is all but the whole turn, or was keyed."""
+
+_UNITS = "one|two|three|four|five|six|seven|eight|nine"
+_TEENS = "ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen"
+_TENS = "(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
+_PIECE = re.compile(
+    rf"(?P<figures>\d+)|\b(?:(?P<pair>{_TENS}(?:[ -](?:{_UNITS}))?|{_TEENS}|triple|hundred)"
+    rf"|(?P<group>thousand)|zero|oh|nought|double|{_UNITS})\b",
+    re.IGNORECASE,
+)
+_GAP = re.compile(r"(?:[\s.,;_/…–—-]|\b(?:and|then|u+[hm]+|erm?|dash)\b){0,12}", re.IGNORECASE)
+_WORDS_AROUND_A_GROUP = 3
+_NOT_SPEECH = frozenset({"t", "type", "job", "model", "stage"})
+
+
+def mask_card_numbers(text: str, digits: int = CARD_DIGITS) -> str:
+    """Mask each run of at least that many digits."""
+    kept, position = [], 0
+    for start, end, count in _runs(text):
+        if count >= digits:
+            kept += [text[position:start], MASK]
+            position = end
+    return "".join(kept) + text[position:]
+
+
+def _runs(text: str) -> list[tuple[int, int, int]]:
+    """The start, end and number of digits of each stretch of numbers."""
+    runs: list[tuple[int, int, int]] = []
+    for piece in _PIECE.finditer(text):
+        start = piece.start()
+        count = len(piece["figures"] or "") or (2 if piece["pair"] else 3 if piece["group"] else 1)
+        if runs and _GAP.fullmatch(text, runs[-1][1], start):
+            start, _, earlier = runs.pop()
+            count += earlier
+        runs.append((start, piece.end(), count))
+    return runs
+
+
+class Redactor:
+    """Masks one call's events. It remembers secret digits, which come back in a job's arguments."""
+
+    def __init__(self) -> None:
+        self._secrets: deque[re.Pattern[str]] = deque(maxlen=64)
+
+    def event(self, event: dict[str, Any]) -> dict[str, Any]:
+        text = event.get("text") or ""
+        if event["type"] == "keys":
+            self._remember(text)
+            event = event | {"text": re.sub(r"\d", "•", text)}
+        elif event["type"] == "caller":
+            event = event | {"text": self._callers_words(text)}
+        return {
+            name: value if name in _NOT_SPEECH else self.value(value)
+            for name, value in event.items()
+        }
+
+    def value(self, value: Any) -> Any:
+        if isinstance(value, str):
+            value = mask_card_numbers(value)
+            for secret in self._secrets:
+                value = secret.sub(MASK, value)
+            return value
+        if isinstance(value, dict):
+            return {self.value(str(name)): self.value(each) for name, each in value.items()}
+        if isinstance(value, list | tuple):
+            return [self.value(each) for each in value]
+        if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):
+            return MASK if MASK in self.value(str(int(value))) else value
+        return value if value is None or isinstance(value, float) else self.value(str(value))
+
+    def _callers_words(self, text: str) -> str:
+        is_group = len(re.findall(r"[^\W\d]+", _PIECE.sub("", text))) <= _WORDS_AROUND_A_GROUP
+        digits = GROUP_DIGITS if is_group else DICTATED_DIGITS
+        for start, end, count in _runs(text):
+            if count >= digits:
+                self._remember(text[start:end])
+        return mask_card_numbers(text, digits)
+
+    def _remember(self, text: str) -> None:
+        for entry in re.split(r"[#*]", text):
+            digits = re.findall(r"\d", entry)
+            if GROUP_DIGITS <= len(digits) < CARD_DIGITS:
+                self._secrets.append(re.compile(rf"(?<!\d){'[ ,.-]{0,2}'.join(digits)}(?!\d)"))

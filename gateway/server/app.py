@@ -1,0 +1,189 @@
+"""The gateway: one port, its services, and every way in."""
+
+import asyncio
+import logging
+import os
+import socket
+from collections.abc import Coroutine, Sequence
+from contextlib import AsyncExitStack
+from typing import Any, Self
+
+from aiohttp import web
+from aiohttp.http import HttpProcessingError
+
+from gateway.call.line import CallControl, Line
+from gateway.records.keeper import RecordKeeper
+from gateway.server import operator, probes
+from gateway.server.hosting import Directory, Runtime, RuntimeFactory
+from gateway.server.http import IDLE_CONNECTION_SECONDS, create_application
+from gateway.server.logs import CallLog
+from gateway.server.metrics import CallMetrics, Metrics
+from gateway.server.occupancy import Occupancy, Worker
+from gateway.server.seat import Watcher
+from gateway.server.site import Site, bind, cannot_listen
+from gateway.server.switchboard import Switchboard
+from gateway.server.traces import CallTrace, Traces
+from gateway.service.types import Service
+from gateway.transports.realtime import routes as realtime
+from gateway.transports.twilio import routes as twilio
+
+TRANSPORTS = (twilio.install, realtime.install)
+
+BACKLOG = 1024
+
+http_logger = logging.getLogger(f"{__name__}.http")
+# aiohttp answers malformed HTTP with 400, then logs a traceback that quotes the request.
+http_logger.addFilter(
+    lambda record: (
+        not (
+            record.exc_info
+            and isinstance(record.exc_info[1], HttpProcessingError | web.RequestPayloadError)
+        )
+    )
+)
+
+
+def _service_runtime(service: Service) -> Runtime:
+    from gateway.runtime import ServiceRuntime
+
+    return ServiceRuntime(service)
+
+
+class Gateway:
+    """Entering listens at once and warms the services in the background. Leaving hangs up.
+
+    `operator_key` opens every service, in addition to their own credentials. `max_calls` limits
+    the calls of all services together.
+    """
+
+    switchboard: Switchboard
+
+    def __init__(
+        self,
+        services: Sequence[Service],
+        host: str = "127.0.0.1",
+        port: int = 0,
+        *,
+        sip_port: int | None = None,
+        operator_key: str | None = None,
+        max_calls: int | None = None,
+        worker: Worker | None = None,
+        create_runtime: RuntimeFactory = _service_runtime,
+    ) -> None:
+        self._services = services
+        self._address = (host, port)
+        self._sip_port = sip_port
+        self._operator_key = operator_key
+        self._max_calls = max_calls
+        self._worker = worker or Worker()
+        self._create_runtime = create_runtime
+        self._warm = asyncio.Event()
+
+    @property
+    def url(self) -> str:
+        return self.switchboard.site.url
+
+    async def __aenter__(self) -> Self:
+        self._stack = AsyncExitStack()
+        async with self._stack:
+            listener = self._stack.enter_context(
+                bind(*self._address, shared=self._worker.count > 1)
+            )
+            self._assemble(listener.getsockname()[1])
+            self._directory.start()
+            self._background(self._note_warm())
+            if self._worker.replacement:
+                await self.warm()
+            await self._listen(listener)
+            self._occupancy.reset(
+                self._worker.index, pid=os.getpid(), warming=not self._warm.is_set()
+            )
+            self._stack.push_async_callback(self.switchboard.hang_up_all)
+            self._stack = self._stack.pop_all()
+        return self
+
+    async def __aexit__(self, *exc_info: object) -> None:
+        await self._stack.aclose()
+
+    async def ready(self) -> None:
+        """Wait for each service's first attempt to start, and raise the first failure."""
+        for hosted in self._directory:
+            await hosted.tried.wait()
+            if hosted.failure:
+                raise hosted.failure
+
+    async def warm(self) -> None:
+        """Wait until every service has started, however many attempts that takes."""
+        await self._warm.wait()
+
+    async def replace(self, service: Service) -> None:
+        """Give new calls this version of a service. If it cannot start, raise and keep the old."""
+        await self._directory.replace(service)
+
+    def _assemble(self, port: int) -> None:
+        stack, worker = self._stack, self._worker
+        names = [service.name for service in self._services]
+        self._occupancy = Occupancy(names, worker)
+        stack.callback(self._occupancy.close)
+        self._metrics = Metrics(self._occupancy, names)
+        self._background(self._metrics.watch_loop())
+        self._traces = Traces.from_environment()
+        if self._traces:
+            stack.push_async_callback(self._traces.aclose)
+        self._records = RecordKeeper(lambda name: self._metrics.record_faults.labels(name).inc())
+        stack.push_async_callback(self._records.aclose)
+        self._directory = Directory(self._services, self._create_runtime)
+        stack.push_async_callback(self._directory.aclose)
+        if worker.index == 0:
+            self._background(self._records.expire_forever(lambda: self._directory.services))
+        sip_port = self._sip_port and self._sip_port + worker.index
+        self.switchboard = Switchboard(
+            Site(self._address[0], port, sip_port, worker.index, worker.count),
+            self._directory,
+            self._occupancy,
+            self._metrics,
+            self._watch,
+            operator_key=self._operator_key,
+            max_calls=self._max_calls,
+        )
+
+    async def _listen(self, listener: socket.socket) -> None:
+        app = create_application()
+        for install in (probes.install, operator.install, *TRANSPORTS):
+            install(app, self.switchboard)
+        for sentence in self.switchboard.access.closed_ways():
+            self.switchboard.notice(sentence)
+        runner = web.AppRunner(
+            app,
+            access_log=None,
+            logger=http_logger,
+            keepalive_timeout=IDLE_CONNECTION_SECONDS,
+            shutdown_timeout=1,
+        )
+        self._stack.push_async_callback(runner.cleanup)
+        await runner.setup()
+        try:
+            await web.SockSite(runner, listener, backlog=BACKLOG).start()
+        except OSError as error:
+            raise cannot_listen(*self._address, error) from None
+
+    async def _note_warm(self) -> None:
+        await self._directory.warm()
+        self._occupancy.mark_warm()
+        self._warm.set()
+
+    def _watch(self, service: Service, line: Line, call: CallControl) -> list[Watcher]:
+        watchers: list[Watcher] = [
+            CallLog(service.name, line.info),
+            CallMetrics(self._metrics, service.name, line.info.transport),
+        ]
+        if record := self._records.open(service, line, call):
+            watchers.append(record)
+        if self._traces:
+            watchers.append(CallTrace(self._traces.tracer, service.name, line.info))
+        return watchers
+
+    def _background(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._stack.push_async_callback(asyncio.wait, [task])
+        self._stack.callback(task.cancel)

@@ -1,0 +1,87 @@
+"""The operator's routes: list calls, read or follow one, and fetch its recording.
+
+They read the records on disk, so any worker can answer for the calls of all.
+"""
+
+import asyncio
+import contextlib
+import json
+from pathlib import Path
+
+from aiohttp import web
+
+from gateway.records import store
+from gateway.records.reader import RecordReader, list_calls
+from gateway.server.refusals import Refused
+from gateway.server.switchboard import Switchboard
+
+DEFAULT_PAGE, LARGEST_PAGE = 50, 500
+FOLLOW_SECONDS = 0.15
+POLLS_PER_KEEP_ALIVE = 60
+
+
+def install(app: web.Application, switchboard: Switchboard) -> None:
+    routes = OperatorRoutes(switchboard)
+    app.router.add_get("/v1/calls", routes.calls)
+    app.router.add_get("/v1/calls/{id}", routes.call)
+    app.router.add_get("/v1/calls/{id}/events", routes.events)
+    app.router.add_get("/v1/calls/{id}/audio", routes.audio)
+
+
+class OperatorRoutes:
+    def __init__(self, switchboard: Switchboard) -> None:
+        self._access = switchboard.access
+
+    async def calls(self, request: web.Request) -> web.Response:
+        folders = self._folders(request)
+        limit = request.query.get("limit") or str(DEFAULT_PAGE)
+        if not (limit.isdecimal() and len(limit) < 9 and 1 <= int(limit) <= LARGEST_PAGE):
+            raise Refused("bad_request", f"limit must be a number from 1 to {LARGEST_PAGE}.")
+        before = request.query.get("before")
+        calls = await asyncio.to_thread(list_calls, folders, int(limit), before)
+        return web.json_response({"calls": calls})
+
+    async def call(self, request: web.Request) -> web.Response:
+        reader = RecordReader(await self._path(request))
+        body = await asyncio.to_thread(lambda: json.dumps(reader.whole()))
+        return web.json_response(text=body)
+
+    async def events(self, request: web.Request) -> web.StreamResponse:
+        reader = RecordReader(await self._path(request))
+        response = web.StreamResponse(
+            headers={"Content-Type": "application/x-ndjson", "X-Accel-Buffering": "no"}
+        )
+        with contextlib.suppress(ConnectionError):
+            await response.prepare(request)
+            await _follow(reader, response)
+        return response
+
+    async def audio(self, request: web.Request) -> web.StreamResponse:
+        path = store.recording_of(await self._path(request))
+        if not await asyncio.to_thread(path.is_file):
+            raise Refused("unknown_call", "That call has no recording.")
+        return web.FileResponse(path, headers={"Content-Type": "audio/wav"})
+
+    def _folders(self, request: web.Request) -> list[Path]:
+        name = request.query.get("service")
+        services = self._access.operated(request)
+        return [store.folder_of(each) for each in services if not name or each.name == name]
+
+    async def _path(self, request: web.Request) -> Path:
+        path = await asyncio.to_thread(store.find, self._folders(request), request.match_info["id"])
+        if path is None:
+            raise Refused("unknown_call", "There is no record of that call.")
+        return path
+
+
+async def _follow(reader: RecordReader, response: web.StreamResponse) -> None:
+    polls = 0
+    while True:
+        events, live = await asyncio.to_thread(reader.news)
+        if events or polls % POLLS_PER_KEEP_ALIVE == 0:
+            lines = "\n".join(json.dumps(event) for event in events)
+            await response.write(f"{lines}\n".encode())
+        if not live:
+            return
+        polls += 1
+        await asyncio.sleep(FOLLOW_SECONDS)

@@ -1,0 +1,24 @@
+"""`/healthz`, `/readyz` and `/metrics`."""
+
+from aiohttp import web
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+
+from gateway.server.switchboard import Switchboard
+
+
+def install(app: web.Application, switchboard: Switchboard) -> None:
+    async def healthz(request: web.Request) -> web.Response:
+        return web.Response(text="ok\n")
+
+    async def readyz(request: web.Request) -> web.Response:
+        problems = switchboard.problems()
+        text = "\n".join(problems or ["ready"]) + "\n"
+        return web.Response(text=text, status=503 if problems else 200)
+
+    async def metrics(request: web.Request) -> web.Response:
+        body = await switchboard.metrics.render()
+        return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
+
+    app.router.add_get("/healthz", healthz)
+    app.router.add_get("/readyz", readyz)
+    app.router.add_get("/metrics", metrics)

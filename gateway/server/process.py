@@ -1,0 +1,138 @@
+"""One serving process, from loading its services to its last call: signals, reload and drain."""
+
+import asyncio
+import gc
+import logging
+import resource
+import signal
+from collections.abc import Callable, Coroutine, Sequence
+from dataclasses import dataclass
+from multiprocessing import parent_process
+from pathlib import Path
+from typing import Any
+
+import uvloop
+
+from gateway.server.app import Gateway
+from gateway.server.hosting import EXPLAINED
+from gateway.server.logs import LogSettings, configure_logging
+from gateway.server.occupancy import Worker
+from gateway.service.loader import load_service
+from gateway.service.types import Service
+
+logger = logging.getLogger(__name__)
+
+OPEN_FILES = 65536
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """What `holdless serve` was asked to do."""
+
+    folders: Sequence[Path]
+    host: str
+    port: int
+    sip_port: int | None
+    max_calls: int | None
+    drain_seconds: float
+    logs: LogSettings
+
+
+def serve(plan: Plan, services: Sequence[Service], worker: Worker) -> None:
+    configure_logging(plan.logs)
+    _allow_many_sockets()
+    uvloop.run(_Process(plan, services, worker).run())
+
+
+class _Process:
+    def __init__(self, plan: Plan, services: Sequence[Service], worker: Worker) -> None:
+        self._plan = plan
+        self._worker = worker
+        self._gateway = Gateway(
+            services,
+            plan.host,
+            plan.port,
+            sip_port=plan.sip_port,
+            max_calls=plan.max_calls,
+            worker=worker,
+        )
+        self._stop, self._hurry, self._reload = asyncio.Event(), asyncio.Event(), asyncio.Event()
+
+    async def run(self) -> None:
+        self._listen_for_signals()
+        await _until(self._hurry, self._serve)
+
+    async def _serve(self) -> None:
+        async with self._gateway as gateway:
+            warnings = [line for each in gateway.switchboard.services for line in each.warnings]
+            self._say(f"Listening on {gateway.url}", *warnings, *gateway.switchboard.notices)
+            async with asyncio.TaskGroup() as group:
+                group.create_task(_until(self._stop, self._settle_in))
+                group.create_task(_until(self._stop, self._reload_on_request))
+            await gateway.switchboard.drain(self._plan.drain_seconds)
+
+    def _listen_for_signals(self) -> None:
+        loop = asyncio.get_running_loop()
+        loop.add_signal_handler(signal.SIGTERM, self._stop.set)
+        loop.add_signal_handler(signal.SIGHUP, self._reload.set)
+        loop.add_signal_handler(signal.SIGQUIT, self._hurry.set)
+        if self._worker.count == 1:
+            loop.add_signal_handler(signal.SIGINT, self._on_interrupt)
+        elif parent := parent_process():
+            loop.add_reader(parent.sentinel, self._on_orphaned, parent.sentinel)
+
+    def _on_interrupt(self) -> None:
+        (self._hurry if self._stop.is_set() else self._stop).set()
+
+    def _on_orphaned(self, sentinel: int) -> None:
+        asyncio.get_running_loop().remove_reader(sentinel)
+        self._stop.set()
+
+    async def _settle_in(self) -> None:
+        await self._gateway.warm()
+        # Models and modules last as long as the process. Frozen, they cost the collector nothing.
+        gc.collect()
+        gc.freeze()
+        self._say("Ready.")
+
+    async def _reload_on_request(self) -> None:
+        while await self._reload.wait():
+            self._reload.clear()
+            for service in self._gateway.switchboard.services:
+                outcome = await self._reload_service(service)
+                self._gateway.switchboard.metrics.reloads.labels(service.name, outcome).inc()
+
+    async def _reload_service(self, old: Service) -> str:
+        about = {"service": old.name}
+        try:
+            await self._gateway.replace(await asyncio.to_thread(load_service, old.folder))
+        except Exception as error:
+            unforeseen = not isinstance(error, EXPLAINED)
+            logger.error("Kept the old version: %s", error, exc_info=unforeseen, extra=about)
+            return "failed"
+        logger.info("Reloaded.", extra=about)
+        return "done"
+
+    def _say(self, *lines: str) -> None:
+        if self._worker.index == 0 and not self._worker.replacement:
+            print(*lines, sep="\n", flush=True)
+
+
+async def _until(event: asyncio.Event, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
+    """Do the work, or cancel it when the event is set and wait for it to clean up."""
+    working = asyncio.create_task(work())
+    waiting = asyncio.create_task(event.wait())
+    waiting.add_done_callback(lambda _: working.cancel())
+    try:
+        await asyncio.wait([working])
+    finally:
+        waiting.cancel()
+    if not working.cancelled():
+        working.result()
+
+
+def _allow_many_sockets() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, OPEN_FILES)
+    if 0 <= soft < wanted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

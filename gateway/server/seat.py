@@ -1,0 +1,115 @@
+"""An admitted call's place in the gateway, from admission until its line is hung up."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Sequence
+from typing import Protocol, Self
+
+from gateway.call.events import CallEvent
+from gateway.call.line import CallControl, Line
+from gateway.records.store import new_call_id
+from gateway.server.hosting import Hosted
+from gateway.server.logs import current_call
+from gateway.service.types import Service
+
+logger = logging.getLogger(__name__)
+
+INTERNAL_ERROR = "internal error"
+
+
+class Watcher(Protocol):
+    """Follows one call: its record, log, metrics or trace."""
+
+    def on_event(self, event: CallEvent) -> None: ...
+
+    def close(self, reason: str, seconds: float) -> None: ...
+
+
+Watch = Callable[[Service, Line, CallControl], Sequence[Watcher]]
+
+
+class Seat:
+    """Call `connect`, await `run`, hang up the line, then `release`; or just `release`."""
+
+    def __init__(self, hosted: Hosted, watch: Watch, on_release: Callable[["Seat"], None]) -> None:
+        self.id = new_call_id()
+        self.service = hosted.service
+        self.on_hang_up: Callable[[], None] | None = None
+        """Told when the gateway wants the seat back and there is no call yet to hang up."""
+        self._hosted = hosted
+        self._watch = watch
+        self._on_release: Callable[[Seat], None] | None = on_release
+        self._call: CallControl | None = None
+        self._watchers: list[Watcher] = []
+        self._connected_at = 0.0
+        self._hung_up: str | None = None
+        self._running: asyncio.Task[str] | None = None
+        hosted.enter()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self.release()
+
+    def connect(self, line: Line) -> CallControl:
+        self._call = call = self._hosted.runtime.call(line)
+        self._connected_at = time.monotonic()
+        self._watchers = list(self._watch(self.service, line, call))
+        call.subscribe(self._on_event)
+        return call
+
+    async def run(self) -> str:
+        """Hold the call, and return the reason for its end. A fault in it goes no further."""
+        assert self._call is not None, "connect first"
+        reason = "cancelled"
+        context = current_call.set(self.id)
+        try:
+            reason = self._hung_up or await self._call.run()
+        except Exception:
+            reason = INTERNAL_ERROR
+            logger.exception("The call failed.")
+        finally:
+            self._close_watchers(reason)
+            current_call.reset(context)
+        return reason
+
+    def start(self, on_end: Callable[[], None]) -> None:
+        """`run` in the background, for a transport whose own task reads the line. Then `finish`."""
+        self._running = asyncio.create_task(self.run())
+        self._running.add_done_callback(lambda _: on_end())
+
+    async def finish(self, reason: str) -> None:
+        if self._running:
+            self.hang_up(reason)
+            await self._running
+
+    def hang_up(self, reason: str) -> None:
+        self._hung_up = reason
+        if self._call:
+            self._call.hang_up(reason)
+        elif self.on_hang_up:
+            self.on_hang_up()
+
+    def release(self) -> None:
+        if on_release := self._on_release:
+            self._on_release = self._call = self.on_hang_up = None
+            self._close_watchers("never connected")
+            self._hosted.leave()
+            on_release(self)
+
+    def _on_event(self, event: CallEvent) -> None:
+        for watcher in self._watchers:
+            self._shielded(watcher.on_event, event)
+
+    def _close_watchers(self, reason: str) -> None:
+        watchers, self._watchers = self._watchers, []
+        for watcher in watchers:
+            self._shielded(watcher.close, reason, time.monotonic() - self._connected_at)
+
+    def _shielded(self, function: Callable[..., None], *arguments: object) -> None:
+        try:
+            function(*arguments)
+        except Exception:
+            logger.exception("Could not note a call's event.", extra={"call": self.id})

@@ -1,0 +1,118 @@
+"""Several serving processes on one port, and the parent that starts, replaces and stops them.
+
+The kernel spreads connections over the workers. They share a table of calls and their metrics.
+"""
+
+import contextlib
+import dataclasses
+import logging
+import multiprocessing
+import os
+import signal
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+
+from prometheus_client.multiprocess import mark_process_dead
+
+from gateway.errors import GatewayError
+from gateway.server.hosting import EXPLAINED
+from gateway.server.logs import configure_logging
+from gateway.server.metrics import SHARED_FOLDER
+from gateway.server.occupancy import Occupancy, Worker
+from gateway.server.process import Plan, serve
+from gateway.server.site import bind
+from gateway.service.loader import load_service
+
+logger = logging.getLogger(__name__)
+
+RESTART_SECONDS = 1.0
+
+
+def supervise(plan: Plan, services: Sequence[str], count: int) -> None:
+    configure_logging(plan.logs)
+    # A shared socket would quietly join another gateway on this port; an ordinary one fails.
+    with bind(plan.host, plan.port) as probe:
+        plan = dataclasses.replace(plan, port=probe.getsockname()[1])
+    with (
+        bind(plan.host, plan.port, shared=True),
+        tempfile.TemporaryDirectory(prefix="holdless-") as folder,
+    ):
+        os.environ[SHARED_FOLDER] = folder
+        table = Path(folder) / "occupancy"
+        table.touch()
+        _Supervisor(plan, services, Worker(count=count, table=table)).run()
+
+
+class _Supervisor:
+    def __init__(self, plan: Plan, services: Sequence[str], first: Worker) -> None:
+        self._plan = plan
+        self._first = first
+        self._occupancy = Occupancy(services, first)
+        self._context = multiprocessing.get_context("spawn")
+        self._complaints, self._complain = self._context.Pipe(duplex=False)
+        self._workers: dict[Worker, BaseProcess] = {}
+        self._stopping = False
+        self._failure: str | None = None
+
+    def run(self) -> None:
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
+            signal.signal(number, self._on_signal)
+        for index in range(self._first.count):
+            self._occupancy.reset(index, warming=True)
+            self._start(dataclasses.replace(self._first, index=index))
+        while self._workers:
+            wait([process.sentinel for process in self._workers.values()])
+            for worker, process in list(self._workers.items()):
+                if not process.is_alive():
+                    self._bury(worker, process)
+        if self._failure:
+            raise GatewayError(self._failure)
+
+    def _start(self, worker: Worker) -> None:
+        if not self._stopping:
+            process = self._context.Process(target=_work, args=(self._plan, worker, self._complain))
+            process.start()
+            self._workers[worker] = process
+
+    def _bury(self, worker: Worker, process: BaseProcess) -> None:
+        del self._workers[worker]
+        self._occupancy.reset(worker.index)
+        mark_process_dead(process.pid)  # type: ignore[no-untyped-call]
+        complaint = self._complaints.recv() if self._complaints.poll() else None
+        if self._stopping:
+            return
+        if complaint and not worker.replacement:
+            self._failure = complaint
+            self._on_signal(signal.SIGQUIT)
+            return
+        cause = complaint or f"It ended with code {process.exitcode}."
+        logger.error("Replacing worker %d. %s", worker.index, cause)
+        time.sleep(RESTART_SECONDS)
+        self._start(dataclasses.replace(worker, replacement=True))
+
+    def _on_signal(self, number: int, frame: object = None) -> None:
+        if number == signal.SIGINT:
+            number = signal.SIGQUIT if self._stopping else signal.SIGTERM
+        self._stopping |= number != signal.SIGHUP
+        listening = self._occupancy.pids
+        for process in list(self._workers.values()):
+            if process.pid in listening:
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(process.pid, number)
+            elif self._stopping:
+                process.kill()
+
+
+def _work(plan: Plan, worker: Worker, complain: "Connection[str, str]") -> None:
+    # A terminal sends Ctrl-C to every process; the parent alone decides what it means.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        serve(plan, [load_service(folder) for folder in plan.folders], worker)
+    except EXPLAINED as error:
+        complain.send(str(error)[:4000])
+        sys.exit(1)

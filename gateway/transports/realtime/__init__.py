@@ -1,0 +1,1 @@
+"""The OpenAI Realtime protocol, so that existing clients can call a service."""

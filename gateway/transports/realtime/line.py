@@ -1,0 +1,65 @@
+"""A Realtime socket as a call's line: what goes from the call to the client."""
+
+from audio.sound import Sound
+from gateway.call.events import AGENT_SPEECH, CallEvent
+from gateway.call.line import Line
+from gateway.service.hooks import CallInfo
+from gateway.transports.formats import PCM
+from gateway.transports.realtime.conversation import Conversation
+from gateway.transports.realtime.responses import Responses
+from gateway.transports.realtime.turns import SpokenTurns
+
+
+class RealtimeLine(Line):
+    greets = False
+
+    def __init__(self, info: CallInfo, conversation: Conversation) -> None:
+        self.info = info
+        self.output_format = PCM
+        self.responses = Responses(conversation)
+        self.turns = SpokenTurns(conversation)
+        self.typed_turns = 0
+        """Typed turns whose `caller` event is still to come, and needs no item."""
+        self.reply_due = False
+        """A spoken turn has ended, so a response is coming whether or not the client asks."""
+        self._conversation = conversation
+
+    def send(self, sound: Sound) -> None:
+        self.responses.play(self.output_format.chunks(sound))
+
+    def clear(self) -> None:
+        if self.responses.speaking:
+            self.turns.announce()
+            self.responses.finish("turn_detected")
+        if self.responses.last_spoken_id:
+            self.emit_cleared()
+
+    def request_response(self, metadata: dict[str, str] | None) -> None:
+        self.responses.finish("turn_detected")
+        self.responses.begin(as_text=self.text_only, metadata=metadata)
+
+    def emit_cleared(self) -> None:
+        response_id = self.responses.last_spoken_id
+        self._conversation.emit("output_audio_buffer.cleared", response_id=response_id)
+
+    def on_event(self, event: CallEvent) -> None:
+        if event.type == "caller":
+            self._on_turn(event.text or "")
+        elif event.type == "caller_started" and not self.manual_turns:
+            self.turns.started(over_agent=self.responses.speaking)
+        elif event.type == "caller_stopped":
+            self.turns.stopped()
+        elif event.type in AGENT_SPEECH:
+            self.reply_due = False
+            self.turns.forget_sound()
+        elif event.type == "answered":
+            self.reply_due = False
+            self.turns.nothing_more_said()
+        self.responses.on_event(event, as_text=self.text_only)
+
+    def _on_turn(self, text: str) -> None:
+        if self.typed_turns:
+            self.typed_turns -= 1
+        else:
+            self.turns.transcribed(text)
+            self.reply_due = not self.responses.active_id

@@ -1,0 +1,113 @@
+"""The parts of clients' events that we act on.
+
+Everything else is dropped unread. That is how instructions, tools and voices stay the service's.
+"""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field
+
+MAX_TEXT_CHARACTERS = 4000
+
+Id = Annotated[str, Field(min_length=1, max_length=128)]
+Modalities = Annotated[list[Literal["audio", "text"]], Field(min_length=1, max_length=2)]
+ShortText = Annotated[str, Field(max_length=512)]
+
+
+class RequestError(Exception):
+    """One event is refused with an `error` event, and the call goes on."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class Format(BaseModel):
+    type: Literal["audio/pcm", "audio/pcmu", "audio/pcma"] = "audio/pcm"
+    rate: int | None = None
+
+
+class TurnDetection(BaseModel):
+    type: Literal["server_vad", "semantic_vad"] = "server_vad"
+
+
+class Output(BaseModel):
+    format: Format | None = None
+
+
+class Input(Output):
+    turn_detection: TurnDetection | None = None
+
+
+class Audio(BaseModel):
+    input: Input = Input()
+    output: Output = Output()
+
+
+class Session(BaseModel):
+    type: Literal["realtime"] = "realtime"
+    model: ShortText | None = None
+    output_modalities: Modalities | None = None
+    audio: Audio = Audio()
+
+
+class SessionUpdate(BaseModel):
+    session: Session
+
+
+class Content(BaseModel):
+    type: Literal["input_text", "input_audio"]
+    text: str = Field("", max_length=MAX_TEXT_CHARACTERS)
+    audio: str = ""
+
+
+class Item(BaseModel):
+    """Only the caller's messages: a client may not write the agent's part or a system message."""
+
+    type: Literal["message"] = "message"
+    role: Literal["user"]
+    id: Id | None = None
+    content: list[Content] = Field(min_length=1, max_length=16)
+
+
+class ItemCreate(BaseModel):
+    item: Item
+
+
+class ItemReference(BaseModel):
+    item_id: Id
+
+
+class ItemTruncate(ItemReference):
+    content_index: int = 0
+    audio_end_ms: int = Field(ge=0, le=10**9)
+
+
+class ResponseOptions(BaseModel):
+    output_modalities: Modalities | None = None
+    metadata: dict[ShortText, ShortText] | None = Field(None, max_length=16)
+    conversation: Literal["auto"] | None = None
+    input: list[Any] | None = Field(None, max_length=0)
+
+
+class ResponseCreate(BaseModel):
+    response: ResponseOptions | None = None
+
+
+class ResponseCancel(BaseModel):
+    response_id: Id | None = None
+
+
+class Keys(BaseModel):
+    keys: str = Field(pattern=r"^[0-9*#A-D]{1,64}$")
+
+
+class Expiry(BaseModel):
+    seconds: int = Field(60, ge=1, le=7200)
+
+
+class ClientSecretCreate(BaseModel):
+    session: Session = Session()
+    expires_after: Expiry = Expiry()
+    caller: str = Field("", max_length=128)
+    parameters: dict[ShortText, ShortText] = Field(default_factory=dict, max_length=32)

@@ -1,0 +1,97 @@
+"""The Realtime socket, and the two HTTP routes that go with it."""
+
+from aiohttp import web
+from pydantic import ValidationError
+
+from gateway.server.access import Visitor
+from gateway.server.http import describe_fault
+from gateway.server.refusals import Refused
+from gateway.server.socket import CallSocket
+from gateway.server.switchboard import Switchboard
+from gateway.service.hooks import CallInfo
+from gateway.transports.realtime import requests
+from gateway.transports.realtime.session import Session
+
+MAX_MESSAGE_BYTES = 8 * 1024 * 1024
+MAX_TOKEN_CHARACTERS = 4000
+"""A token travels in a header or a URL, which servers and proxies limit."""
+
+
+def install(app: web.Application, switchboard: Switchboard) -> None:
+    routes = RealtimeRoutes(switchboard)
+    app.router.add_get("/v1/realtime", routes.connect)
+    app.router.add_post("/v1/realtime/client_secrets", routes.create_token)
+    app.router.add_get("/v1/models", routes.models)
+
+
+class RealtimeRoutes:
+    def __init__(self, switchboard: Switchboard) -> None:
+        self._switchboard = switchboard
+        self._access = switchboard.access
+
+    async def connect(self, request: web.Request) -> web.StreamResponse:
+        visitor = self._access.caller(request, request.query.get("model"))
+        settings = _settings_in_query(request)
+        socket = CallSocket(request, MAX_MESSAGE_BYTES, protocols=["realtime"])
+        with self._switchboard.admit(visitor.service) as seat:
+            async with socket:
+                session = Session(socket, seat, visitor, _call_info(request, visitor, seat.id))
+                with_events = request.query.get("events") in ("1", "true")
+                await session.converse(settings, with_events=with_events)
+        return socket.response
+
+    async def create_token(self, request: web.Request) -> web.Response:
+        self._access.visitors(request)
+        try:
+            wanted = requests.ClientSecretCreate.model_validate_json(await request.read() or "{}")
+        except ValidationError as error:
+            raise Refused("bad_request", describe_fault(error)) from None
+        visitor = self._access.caller(request, wanted.session.model)
+        if visitor.by_token:
+            raise Refused("forbidden", "A call token cannot make another.")
+        token, expires = self._access.call_token(
+            visitor.service, wanted.expires_after.seconds, wanted.caller, wanted.parameters
+        )
+        if len(token) > MAX_TOKEN_CHARACTERS:
+            raise Refused("bad_request", "The parameters are too long to fit in a token.")
+        session = {"type": "realtime", "object": "realtime.session", "model": visitor.service.name}
+        return web.json_response(
+            {"value": token, "expires_at": expires, "session": session | {"id": f"sess_{expires}"}}
+        )
+
+    async def models(self, request: web.Request) -> web.Response:
+        common = {"object": "model", "created": 0, "owned_by": "holdless"}
+        models = [
+            {"id": visitor.service.name, "operator": visitor.operator, **common}
+            for visitor in self._access.visitors(request)
+        ]
+        return web.json_response({"object": "list", "data": models})
+
+
+def _settings_in_query(request: web.Request) -> requests.Session:
+    query = request.query
+    if query.get("turns", "server") not in ("server", "manual"):
+        raise Refused("bad_request", "turns must be server or manual.")
+    audio = {"format": {"type": f"audio/{query.get('format', 'pcm')}"}}
+    detection = None if query.get("turns") == "manual" else {"type": "server_vad"}
+    try:
+        return requests.Session.model_validate(
+            {
+                "output_modalities": [query.get("modality", "audio")],
+                "audio": {"input": {**audio, "turn_detection": detection}, "output": audio},
+            }
+        )
+    except ValidationError as error:
+        raise Refused("bad_request", describe_fault(error)) from None
+
+
+def _call_info(request: web.Request, visitor: Visitor, call_id: str) -> CallInfo:
+    """A token's holder can add nothing to what the token says."""
+    if visitor.by_token:
+        return CallInfo(call_id, "realtime", visitor.caller, parameters=visitor.parameters)
+    parameters = {
+        name.removeprefix("param."): value
+        for name, value in request.query.items()
+        if name.startswith("param.")
+    }
+    return CallInfo(call_id, "realtime", request.query.get("caller", ""), parameters=parameters)

@@ -1,0 +1,281 @@
+"""One Realtime connection: what goes from the client to the call.
+
+The call starts at the first audio or request for a response, so that `session.update` can first
+settle the formats.
+"""
+
+import asyncio
+from collections.abc import Callable
+
+from pydantic import ValidationError
+from pydantic_core import from_json
+
+from audio.resample import StreamResampler
+from gateway.call.events import CallEvent
+from gateway.call.line import CallControl
+from gateway.server.access import Visitor
+from gateway.server.http import describe_fault
+from gateway.server.seat import Seat
+from gateway.server.socket import Allowance, CallSocket, ProtocolError
+from gateway.service.hooks import CallInfo
+from gateway.transports.formats import FORMATS, PCM, AudioFormat, from_base64
+from gateway.transports.realtime import requests
+from gateway.transports.realtime.conversation import Conversation, Json, message
+from gateway.transports.realtime.line import RealtimeLine
+from gateway.transports.realtime.requests import MAX_TEXT_CHARACTERS, RequestError
+
+UNUSED_SECONDS = 120.0
+"""How long a client may hold a seat before it says anything."""
+TURNS_PER_SECOND, TURNS_AHEAD = 10, 200
+
+
+class Session:
+    def __init__(self, socket: CallSocket, seat: Seat, visitor: Visitor, info: CallInfo) -> None:
+        self._socket = socket
+        self._seat = seat
+        self._visitor = visitor
+        self._conversation = Conversation(socket.send)
+        self._line = RealtimeLine(info, self._conversation)
+        self._started: CallControl | None = None
+        self._as_text = False
+        self._input_format = PCM
+        self._resampler = StreamResampler(PCM.rate, PCM.rate)
+        self._half_sample = b""
+        self._unsent_text = ""
+        self._audio = Allowance.for_audio()
+        self._turns = Allowance(TURNS_PER_SECOND, TURNS_AHEAD, "Too many turns.")
+
+    async def converse(self, settings: requests.Session, *, with_events: bool) -> None:
+        """Serve the client until either side hangs up."""
+        self._configure(settings)
+        self._conversation.emit("session.created", session=self._view())
+        self._seat.on_hang_up = self._socket.close
+        unused = asyncio.get_running_loop().call_later(UNUSED_SECONDS, self._close_if_unused)
+        reason = "caller hung up"
+        try:
+            if with_events:
+                self._line.greets = True
+                self._start(self._forward)
+            await self._socket.read(self._receive)
+        except ProtocolError as error:
+            reason = "protocol error"
+            self._conversation.emit_error("rate_limit_exceeded", str(error))
+            self._socket.close(error.code, str(error))
+        finally:
+            unused.cancel()
+            await self._seat.finish(reason)
+            self._line.responses.finish()
+
+    @property
+    def _call(self) -> CallControl:
+        return self._started or self._start()
+
+    def _start(self, *subscribers: Callable[[CallEvent], None]) -> CallControl:
+        self._line.input_rate = self._input_format.rate
+        self._line.output_rate = self._line.output_format.rate
+        self._resampler = StreamResampler(self._input_format.rate, self._line.input_rate)
+        self._started = call = self._seat.connect(self._line)
+        for subscriber in (self._line.on_event, *subscribers):
+            call.subscribe(subscriber)
+        self._seat.start(self._on_call_end)
+        return call
+
+    def _forward(self, event: CallEvent) -> None:
+        if view := self._visitor.view(event):
+            self._conversation.emit("holdless.event", event=view)
+
+    def _on_call_end(self) -> None:
+        self._line.responses.finish()
+        self._socket.close()
+
+    def _close_if_unused(self) -> None:
+        if not self._started:
+            self._conversation.emit_error("session_expired", "The session was never used.")
+            self._socket.close()
+
+    def _receive(self, data: bytes) -> None:
+        event: Json = {}
+        try:
+            event = _parse(data)
+            if not (handle := _HANDLERS.get(event["type"])):
+                raise RequestError("unsupported_event", "That type of event is not supported.")
+            handle(self, event)
+        except RequestError as error:
+            self._conversation.emit_error(error.code, str(error), _id_of(event))
+        except ValidationError as error:
+            self._conversation.emit_error("invalid_value", describe_fault(error), _id_of(event))
+
+    def _update(self, event: Json) -> None:
+        self._configure(requests.SessionUpdate.model_validate(event).session)
+        self._conversation.emit("session.updated", session=self._view())
+
+    def _configure(self, settings: requests.Session) -> None:
+        heard, line = settings.audio.input, self._line
+        input_format = _format(heard.format, self._input_format)
+        line.output_format = _format(settings.audio.output.format, line.output_format)
+        if input_format is not self._input_format:
+            self._input_format, self._half_sample = input_format, b""
+            self._resampler = StreamResampler(input_format.rate, line.input_rate)
+        if "turn_detection" in heard.model_fields_set:
+            line.manual_turns = heard.turn_detection is None
+        if settings.output_modalities:
+            line.text_only = self._as_text = "audio" not in settings.output_modalities
+
+    def _view(self) -> Json:
+        detection = {"type": "server_vad", "create_response": True, "interrupt_response": True}
+        heard = {"turn_detection": None if self._line.manual_turns else detection}
+        return {
+            "type": "realtime",
+            "object": "realtime.session",
+            "id": self._seat.id,
+            "model": self._seat.service.name,
+            "output_modalities": ["text" if self._as_text else "audio"],
+            "tools": [],
+            "audio": {
+                "input": _format_view(self._input_format) | heard,
+                "output": _format_view(self._line.output_format),
+            },
+        }
+
+    def _append(self, event: Json) -> None:
+        try:
+            data = self._half_sample + from_base64(event["audio"])
+        except (KeyError, TypeError, ValueError):
+            raise RequestError("invalid_value", "audio must be base64 text.") from None
+        whole = len(data) - len(data) % self._input_format.sample_bytes
+        self._half_sample = data[whole:]
+        samples = self._input_format.decode(data[:whole])
+        seconds = len(samples) / self._input_format.rate
+        self._audio.spend(seconds)
+        call = self._call
+        self._line.turns.heard(seconds)
+        if len(samples := self._resampler.push(samples)):
+            call.hear(samples)
+
+    def _commit(self, event: Json, item_id: str | None = None) -> None:
+        if not self._line.turns.buffered:
+            raise RequestError("input_audio_buffer_commit_empty", "There is no audio to commit.")
+        self._turns.spend(1)
+        self._line.turns.commit(item_id)
+        self._line.reply_due = True
+        self._call.commit_turn()
+
+    def _discard(self, event: Json) -> None:
+        self._line.turns.discard()
+        if self._started:
+            self._started.discard_turn()
+        self._conversation.emit("input_audio_buffer.cleared")
+
+    def _create_item(self, event: Json) -> None:
+        item = requests.ItemCreate.model_validate(event).item
+        if item.id and item.id in self._conversation:
+            raise RequestError("item_id_in_use", "An item with that id exists.")
+        if any(part.type == "input_audio" for part in item.content):
+            for part in item.content:
+                self._append({"audio": part.audio})
+            self._commit(event, item.id)
+            return
+        text = " ".join(part.text for part in item.content).strip()
+        if not text or len(self._unsent_text + text) > MAX_TEXT_CHARACTERS:
+            raise RequestError("invalid_value", f"A turn is 1 to {MAX_TEXT_CHARACTERS} characters.")
+        self._unsent_text = f"{self._unsent_text} {text}".lstrip()
+        item_id = item.id or self._conversation.new_id("item")
+        view = message(item_id, "user", [{"type": "input_text", "text": text}])
+        self._conversation.add(view)
+        self._conversation.emit("conversation.item.done", item=view)
+
+    def _retrieve(self, event: Json) -> None:
+        item = self._conversation.item(requests.ItemReference.model_validate(event).item_id)
+        self._conversation.emit("conversation.item.retrieved", item=item)
+
+    def _truncate(self, event: Json) -> None:
+        request = requests.ItemTruncate.model_validate(event)
+        if self._conversation.item(request.item_id)["role"] != "assistant":
+            raise RequestError("invalid_value", "Only the agent's audio can be truncated.")
+        if request.item_id == self._line.responses.active_item_id:
+            self._interrupt()
+        self._conversation.emit("conversation.item.truncated", **request.model_dump())
+
+    def _create_response(self, event: Json) -> None:
+        options = requests.ResponseCreate.model_validate(event).response
+        line, text = self._line, self._unsent_text
+        if line.responses.active_id and not text and not line.reply_due:
+            raise RequestError("conversation_already_has_active_response", "One is in progress.")
+        self._turns.spend(1)
+        modalities = options and options.output_modalities
+        line.text_only = "audio" not in modalities if modalities else self._as_text
+        call, self._unsent_text = self._call, ""
+        if text or not line.responses.active_id:
+            line.request_response(options and options.metadata)
+        if text:
+            line.typed_turns += 1
+            call.type_text(text)
+        elif not line.reply_due:
+            call.respond()
+
+    def _cancel(self, event: Json) -> None:
+        wanted = requests.ResponseCancel.model_validate(event).response_id
+        active = self._line.responses.active_id
+        if not active or wanted not in (None, active):
+            raise RequestError("response_cancel_not_active", "No such response is in progress.")
+        self._interrupt()
+
+    def _clear_output(self, event: Json) -> None:
+        if self._line.responses.active_id:
+            self._interrupt()
+        self._line.emit_cleared()
+
+    def _interrupt(self) -> None:
+        self._line.responses.finish("client_cancelled")
+        self._call.interrupt()
+
+    def _press(self, event: Json) -> None:
+        keys = requests.Keys.model_validate(event).keys
+        self._turns.spend(1)
+        for key in keys:
+            self._call.press(key)
+
+
+_HANDLERS: dict[str, Callable[[Session, Json], None]] = {
+    "session.update": Session._update,
+    "input_audio_buffer.append": Session._append,
+    "input_audio_buffer.commit": Session._commit,
+    "input_audio_buffer.clear": Session._discard,
+    "conversation.item.create": Session._create_item,
+    "conversation.item.retrieve": Session._retrieve,
+    "conversation.item.truncate": Session._truncate,
+    "response.create": Session._create_response,
+    "response.cancel": Session._cancel,
+    "output_audio_buffer.clear": Session._clear_output,
+    "holdless.keys": Session._press,
+}
+
+
+def _parse(data: bytes) -> Json:
+    try:
+        event = from_json(data)
+    except ValueError:
+        raise RequestError("invalid_json", "The message is not valid JSON.") from None
+    if not isinstance(event, dict) or not isinstance(event.get("type"), str):
+        raise RequestError("invalid_event", "An event is an object with a type.")
+    return event
+
+
+def _id_of(event: Json) -> str | None:
+    event_id = event.get("event_id")
+    return event_id[:512] if isinstance(event_id, str) else None
+
+
+def _format(wanted: requests.Format | None, current: AudioFormat) -> AudioFormat:
+    if wanted is None:
+        return current
+    chosen = FORMATS[wanted.type]
+    if wanted.rate not in (None, chosen.rate):
+        raise RequestError("invalid_value", f"The rate of {chosen.name} is {chosen.rate}.")
+    return chosen
+
+
+def _format_view(audio_format: AudioFormat) -> Json:
+    return {
+        "format": {"type": audio_format.name} | ({"rate": PCM.rate} if audio_format is PCM else {})
+    }

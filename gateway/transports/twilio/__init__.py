@@ -1,0 +1,1 @@
+"""Phone calls through Twilio: a signed webhook, then a Media Stream."""
