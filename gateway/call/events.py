@@ -5,6 +5,8 @@ from typing import Any, Literal, get_args
 
 SpeechKind = Literal["reply", "acknowledgement", "reassurance", "apology", "question", "result"]
 
+TransferOutcome = Literal["connected", "busy", "refused", "unanswered", "unsupported"]
+
 EventType = (
     SpeechKind
     | Literal[

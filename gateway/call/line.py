@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import Literal, Protocol
 
 from audio.sound import Samples, Sound
-from gateway.call.events import CallEvent
+from gateway.call.events import CallEvent, TransferOutcome
 from gateway.service.hooks import CallInfo
 
-TransferOutcome = Literal["connected", "busy", "refused", "unanswered", "unsupported"]
+__all__ = ["CallControl", "Line", "TransferOutcome"]
 
 
 class Line(ABC):

@@ -5,6 +5,8 @@ PHRASES = Phrases(
     acknowledge=("One second.", "One moment.", "Just a second."),
     reassure=("I'm still on it.", "Thanks for bearing with me.", "I'm here, and still looking."),
     apology=("Sorry, something went wrong on my side, could you say that again?",),
+    trouble=("Sorry, I'm having a little trouble here.",),
+    cannot_say=("Sorry, I have the answer but can't read it out, so please try again later.",),
     reprompt=("Sorry, I didn't catch that.",),
     failed=("Sorry, I couldn't get that done.",),
     timed_out=("Sorry, that took too long, so I stopped.",),
@@ -20,6 +22,9 @@ PHRASES = Phrases(
     decline=("All right, what would you like instead?",),
     cannot_help=("Sorry, I can't help with that here.",),
     which=("Is that about {first}, or about {second}?",),
+    is_it=("Is that about {first}?",),
+    offer=("I can help with {topics}.",),
+    go_on=("What can I do for you?",),
 )
 
 LEXICON = Lexicon(
@@ -27,6 +32,7 @@ LEXICON = Lexicon(
         "oh, ah, uh, um, er, erm, hmm, well, so, please, just, then, now, hey, sorry, ok, okay,"
         "actually, and, really, sir, maam, you know what"
     ),
+    politeness=Words("can you, could you, would you, will you, can i, could i, let me, im sorry"),
     backchannel=Words(
         "ok, okay, kay, mm, mmm, hm, hmm, mhm, mmhm, mmhmm, mm hm, mm hmm, uh huh, uhhuh, aha, ah,"
         "oh, uh, um, yeah, yep, yup, yes, right, all right, alright, sure, i see, got it, good,"

@@ -5,6 +5,8 @@ PHRASES = Phrases(
     acknowledge=("Un secondo.", "Un momento.", "Solo un attimo."),
     reassure=("Ci sto lavorando.", "Grazie per la pazienza.", "Sono qui, sto ancora guardando."),
     apology=("Mi scusi, ho avuto un problema, può ripetere?",),
+    trouble=("Mi scusi, ho una piccola difficoltà.",),
+    cannot_say=("Mi dispiace, ho la risposta ma non riesco a leggerla, riprovi più tardi.",),
     reprompt=("Mi scusi, non ho capito.",),
     failed=("Mi dispiace, non è stato possibile.",),
     timed_out=("Mi dispiace, ci voleva troppo e ho interrotto.",),
@@ -20,10 +22,14 @@ PHRASES = Phrases(
     decline=("Va bene, che cosa preferisce?",),
     cannot_help=("Mi dispiace, qui non posso aiutarla con questo.",),
     which=("Riguarda {first} oppure {second}?",),
+    is_it=("Riguarda {first}?",),
+    offer=("Posso aiutarla con {topics}.",),
+    go_on=("Come posso aiutarla?",),
 )
 
 LEXICON = Lexicon(
     filler=Words("ah, oh, eh, ehm, beh, allora, per favore, scusi, scusa, mi scusi, ok, pure"),
+    politeness=Words("può, puoi, potrebbe, me lo"),
     backchannel=Words(
         "ok, okay, sì, mm, mhm, ah, già, certo, bene, va bene, capisco, ho capito, daccordo,"
         "perfetto, ottimo, esatto"

@@ -70,6 +70,8 @@ class Words:
 class Lexicon:
     filler: Words
     """Adds nothing to a short reply: "well", "please"."""
+    politeness: Words
+    """Wraps a short request: "could you"."""
     backchannel: Words
     yes: Words
     no: Words

@@ -12,6 +12,10 @@ class Phrases:
     reassure: Alternatives
     apology: Alternatives
     """A recogniser, the front model or a voice failed."""
+    trouble: Alternatives
+    """The voice failed on a result, which is about to be tried again."""
+    cannot_say: Alternatives
+    """The voice failed on it for good."""
     reprompt: Alternatives
     failed: Alternatives
     timed_out: Alternatives
@@ -30,6 +34,11 @@ class Phrases:
     cannot_help: Alternatives
     which: Alternatives
     """A choice between `{first}` and `{second}`."""
+    is_it: Alternatives
+    """A guess at `{first}`."""
+    offer: Alternatives
+    """A list of `{topics}`."""
+    go_on: Alternatives
 
     def fixed(self) -> Iterator[str]:
         """Those that can be rendered ahead of any call."""

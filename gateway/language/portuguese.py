@@ -5,6 +5,8 @@ PHRASES = Phrases(
     acknowledge=("Um segundo.", "Um momento.", "Só um instante."),
     reassure=("Continuo vendo isso.", "Agradeço a paciência.", "Estou aqui, ainda verificando."),
     apology=("Desculpe, tive um problema aqui, pode repetir?",),
+    trouble=("Desculpe, estou com uma pequena dificuldade.",),
+    cannot_say=("Desculpe, tenho a resposta mas não consigo lê-la, tente mais tarde.",),
     reprompt=("Desculpe, não entendi.",),
     failed=("Desculpe, não consegui fazer isso.",),
     timed_out=("Desculpe, demorou demais e eu parei.",),
@@ -20,10 +22,14 @@ PHRASES = Phrases(
     decline=("Tudo bem, o que prefere então?",),
     cannot_help=("Desculpe, não posso ajudar com isso por aqui.",),
     which=("É sobre {first} ou sobre {second}?",),
+    is_it=("É sobre {first}?",),
+    offer=("Posso ajudar com {topics}.",),
+    go_on=("Em que posso ajudar?",),
 )
 
 LEXICON = Lexicon(
     filler=Words("ah, oh, hum, ahn, bem, bom, então, por favor, só, desculpe, desculpa, ok, olha"),
+    politeness=Words("pode, podia, poderia, você pode"),
     backchannel=Words(
         "ok, tá, tá bom, tá bem, está bem, certo, sim, aham, uhum, hum, hm, ah, sei, entendi,"
         "claro, pois, beleza, ótimo, legal, isso, tudo bem"

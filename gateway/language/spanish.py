@@ -5,6 +5,8 @@ PHRASES = Phrases(
     acknowledge=("Un segundo.", "Un momento.", "Deme un instante."),
     reassure=("Sigo con ello.", "Gracias por su paciencia.", "Sigo aquí, lo estoy mirando."),
     apology=("Perdone, he tenido un problema, ¿puede repetirlo?",),
+    trouble=("Perdone, tengo una pequeña dificultad.",),
+    cannot_say=("Lo siento, tengo la respuesta pero no puedo leerla, inténtelo más tarde.",),
     reprompt=("Perdone, no le he entendido.",),
     failed=("Lo siento, no he podido hacerlo.",),
     timed_out=("Lo siento, tardaba demasiado y lo he parado.",),
@@ -20,10 +22,14 @@ PHRASES = Phrases(
     decline=("De acuerdo, ¿qué prefiere entonces?",),
     cannot_help=("Lo siento, aquí no puedo ayudarle con eso.",),
     which=("¿Se trata de {first} o de {second}?",),
+    is_it=("¿Se trata de {first}?",),
+    offer=("Puedo ayudarle con {topics}.",),
+    go_on=("¿En qué puedo ayudarle?",),
 )
 
 LEXICON = Lexicon(
     filler=Words("ah, oh, eh, em, bueno, pues, por favor, perdón, perdone, ok, oiga, entonces"),
+    politeness=Words("puede, puedes, podría, me lo"),
     backchannel=Words(
         "ok, vale, sí, ajá, mm, mhm, ah, ya, claro, bien, muy bien, bueno, de acuerdo, entiendo,"
         "ya veo, perfecto, genial"
