@@ -141,3 +141,16 @@ class Catalog:
     """By `SERVICE/AGENT`."""
     models: Mapping[str, ModelSettings]
     """By `SERVICE/MODEL`."""
+    stand_ins: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+    """By tool name, what a test calls in its place, with the arguments and a `ToolContext`."""
+
+    @property
+    def service(self) -> str:
+        """The service whose catalog this is. Its own agents come first."""
+        return next((agent.service for agent in self.agents.values()), "")
+
+    def subagents(self) -> list[Agent]:
+        """The agents that are some agent's tool."""
+        targets = [tool.target for agent in self.agents.values() for tool in agent.tools.values()]
+        keys = dict.fromkeys(target.agent for target in targets if isinstance(target, AgentTarget))
+        return [self.agents[key] for key in keys]

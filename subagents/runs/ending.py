@@ -44,5 +44,11 @@ def not_started(request: RunRequest, error: Exception) -> Finished:
     return Finished("failed", reason=f"{request.agent} cannot call {request.tool}: {cause}.")
 
 
+def lost(reason: str, language: str) -> Finished:
+    """The end of a run that may have done anything, as nothing more will be heard from it."""
+    unknown = Write("", wording_for(language).lost, certain=False)
+    return Finished("failed", unknown.summary, writes=(unknown,), reason=reason)
+
+
 def _joined(sentences: Iterable[str]) -> str:
     return " ".join(filter(None, sentences))

@@ -62,14 +62,15 @@ def check(call: ToolCall, role: Role, toolbox: Toolbox) -> Intent:
     if tool is None:
         return Intent(call, "question" if call.name == ASK_CALLER else "progress")
     properties = {k: v for k, v in parameters.get("properties", {}).items() if isinstance(v, dict)}
+    delegate = _delegate(tool, toolbox.catalog)
     return Intent(
         call,
-        "agent" if isinstance(tool.target, AgentTarget) else "tool",
+        "tool" if delegate is None else "agent",
         missing=tuple(missing),
         rules=tool.rules,
         defaults={k: v["default"] for k, v in properties.items() if "default" in v},
         titles={k: str(v["title"]) for k, v in properties.items() if "title" in v},
-        delegate=_delegate(tool, toolbox.catalog),
+        delegate=delegate,
     )
 
 
@@ -94,7 +95,7 @@ def _is_untyped_agent(tool: Tool) -> bool:
 
 
 def _delegate(tool: Tool, catalog: Catalog) -> Role | None:
-    if not isinstance(tool.target, AgentTarget):
+    if not isinstance(tool.target, AgentTarget) or tool.name in catalog.stand_ins:
         return None
     role = role_of(tool.target.agent, catalog)
     if tool.rules.timeout is not None:

@@ -24,5 +24,9 @@ class Listener:
         except Exception:
             logger.exception("A run's listener raised an exception.")
 
+    @property
+    def is_open(self) -> bool:
+        return self._on_event is not None
+
     def close(self) -> None:
         self._on_event = None

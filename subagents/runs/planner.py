@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from contextlib import aclosing
 
-from subagents.catalog import AgentTarget, JsonSchema
+from subagents.catalog import JsonSchema
 from subagents.chat.types import Brief, ChatModel, ChatRequest, TextDelta, ToolCall, Usage, Warmable
 from subagents.chat.written import json_values, without_reasoning, written_calls
 from subagents.errors import ModelError
@@ -23,13 +23,10 @@ class Planner:
         self._models = models
 
     async def warm(self) -> None:
-        targets = [tool.target for a in self._catalog.agents.values() for tool in a.tools.values()]
-        for key in dict.fromkeys(t.agent for t in targets if isinstance(t, AgentTarget)):
-            model = self._models.get(self._catalog.agents[key].model)
-            if isinstance(model, Warmable):
-                await model.warm(
-                    self._chat_request(PlanRequest(intents.role_of(key, self._catalog)))
-                )
+        for agent in self._catalog.subagents():
+            if isinstance(model := self._models.get(agent.model), Warmable):
+                role = intents.role_of(agent.key, self._catalog)
+                await model.warm(self._chat_request(PlanRequest(role)))
 
     async def plan(self, request: PlanRequest) -> Plan:
         role = request.role

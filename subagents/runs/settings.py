@@ -16,8 +16,8 @@ class _Settings(BaseModel):
 class WebhookSettings(_Settings):
     """Where signed events are posted."""
 
-    url: str = Field(repr=False)
-    secret: SecretStr = Field(min_length=1)
+    url: str = Field(repr=False, description="Where events are posted.")
+    secret: SecretStr = Field(min_length=1, description="Signs each event.")
 
     @field_validator("url")
     @classmethod
@@ -31,26 +31,34 @@ class WebhookSettings(_Settings):
 class TlsSettings(_Settings):
     """PEM files. A relative path starts at the service's folder."""
 
-    ca: Path | None = None
-    certificate: Path | None = None
-    key: Path | None = None
-    server_name: str | None = None
+    ca: Path | None = Field(default=None, description="The authority that signed the server's.")
+    certificate: Path | None = Field(default=None, description="Ours, for mutual TLS.")
+    key: Path | None = Field(default=None, description="The private key of `certificate`.")
+    server_name: str | None = Field(default=None, description="If it is not the address's host.")
 
 
 class RunSettings(_Settings):
-    engine: Literal["inline", "temporal"] = "inline"
-    webhook: WebhookSettings | None = None
-    """Receives the result of each job that outlives its call."""
-    address: str = "127.0.0.1:7233"
-    namespace: str = "default"
-    task_queue: str | None = None
-    """Left out, it is named after the service."""
-    tls: bool | TlsSettings | None = None
-    """Left out, it is on when there is an `api_key`."""
-    api_key: SecretStr | None = None
-    encryption_key: SecretStr | None = Field(default=None, min_length=MIN_KEY_LENGTH)
-    previous_encryption_keys: tuple[SecretStr, ...] = ()
-    """Still read, so that a key can be replaced while jobs are open."""
+    """Where subagents run."""
+
+    engine: Literal["inline", "temporal"] = Field(
+        default="inline", description="In the gateway's own process, or on Temporal workers."
+    )
+    webhook: WebhookSettings | None = Field(
+        default=None, description="Receives the result of each job that may outlive its call."
+    )
+    address: str = Field(default="127.0.0.1:7233", description="Temporal's HOST:PORT.")
+    namespace: str = Field(default="default", description="The Temporal namespace.")
+    task_queue: str | None = Field(default=None, description="Left out, holdless-SERVICE.")
+    tls: bool | TlsSettings | None = Field(
+        default=None, description="Left out, TLS is on when there is an api_key."
+    )
+    api_key: SecretStr | None = Field(default=None, description="Temporal's API key.")
+    encryption_key: SecretStr | None = Field(
+        default=None, min_length=MIN_KEY_LENGTH, description="Encrypts what Temporal stores."
+    )
+    previous_encryption_keys: tuple[SecretStr, ...] = Field(
+        default=(), description="Still read, so that a key can be replaced while jobs are open."
+    )
 
     @field_validator("address")
     @classmethod

@@ -27,6 +27,7 @@ class Wording:
     stopped: str
     failed: str
     timed_out: str
+    lost: str
 
     def question_for(self, intent: Intent) -> str:
         return self.missing.format(self._listed([_title(intent, n) for n in intent.missing]))
@@ -128,6 +129,7 @@ _WORDINGS = {
         stopped="I've stopped, but some of it was already under way.",
         failed="Sorry, I couldn't finish that.",
         timed_out="Sorry, that took too long, and I couldn't finish it.",
+        lost="Sorry, I lost track of that request, and I can't tell whether it was completed.",
     ),
     "pt": Wording(
         and_="e",
@@ -145,6 +147,7 @@ _WORDINGS = {
         stopped="Parei, mas uma parte já estava em andamento.",
         failed="Desculpe, não consegui terminar isso.",
         timed_out="Desculpe, demorou demais e não consegui terminar.",
+        lost="Desculpe, perdi o acompanhamento desse pedido e não sei se foi concluído.",
     ),
     "it": Wording(
         and_="e",
@@ -162,6 +165,7 @@ _WORDINGS = {
         stopped="Ho interrotto, ma una parte era già in corso.",
         failed="Mi dispiace, non ho potuto completare l'operazione.",
         timed_out="Mi dispiace, ci è voluto troppo e non ho potuto finire.",
+        lost="Mi dispiace, ho perso traccia della richiesta e non so se è stata completata.",
     ),
     "es": Wording(
         and_="y",
@@ -179,6 +183,7 @@ _WORDINGS = {
         stopped="Me he detenido, pero una parte ya estaba en marcha.",
         failed="Lo siento, no pude terminarlo.",
         timed_out="Lo siento, tardó demasiado y no pude terminarlo.",
+        lost="Lo siento, perdí el rastro de esa solicitud y no sé si se completó.",
     ),
 }
 

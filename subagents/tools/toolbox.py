@@ -2,6 +2,8 @@
 
 import asyncio
 import copy
+import inspect
+import itertools
 import json
 import logging
 from collections.abc import Callable, Mapping
@@ -33,6 +35,8 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+MAX_PROGRESS_REPORTS = 50
+_LONGEST_PROGRESS = 500
 _CLOSE_SECONDS = 1.0
 _KINDS: dict[type, OutcomeKind] = {
     NotReached: "not_reached",
@@ -72,9 +76,14 @@ class Toolbox:
         """Never raises. If cancelled, a tool that may write is left to end or time out."""
         loop = asyncio.get_running_loop()
 
+        reports = itertools.count()
+        waiting = True
+
         def report(text: str) -> None:
-            with suppress(RuntimeError):  # A thread may outlive the loop.
-                loop.call_soon_threadsafe(lambda: None if task.done() else progress(str(text)))
+            sentence = str(text)[:_LONGEST_PROGRESS]
+            if next(reports) < MAX_PROGRESS_REPORTS:
+                with suppress(RuntimeError):  # A thread may outlive the loop.
+                    loop.call_soon_threadsafe(lambda: progress(sentence) if waiting else None)
 
         tool = self._tools.get(invocation.agent, {}).get(invocation.tool)
         if tool is None:
@@ -94,6 +103,7 @@ class Toolbox:
         try:
             await asyncio.wait([task], timeout=invocation.timeout)
         finally:
+            waiting = False
             if tool.rules.read_only:
                 task.cancel()
         if not task.done() or task.cancelled():
@@ -122,6 +132,9 @@ class Toolbox:
             return Outcome("unknown", f"The tool failed with {type(error).__name__}.")
 
     async def _dispatch(self, tool: Tool, arguments: dict[str, Any], context: ToolContext) -> Any:
+        if stand_in := self.catalog.stand_ins.get(tool.name):
+            result = stand_in(arguments, context)
+            return await result if inspect.isawaitable(result) else result
         match tool.target:
             case PythonTarget(function):
                 return await call_function(function, arguments, context)

@@ -1,0 +1,1 @@
+"""Runs as Temporal workflows. Needs the `temporal` extra."""

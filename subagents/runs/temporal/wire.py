@@ -1,0 +1,108 @@
+"""What gateways, workflows and activities send each other. Histories store it, so it only grows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, Literal, TypeVar, get_args
+
+from pydantic import TypeAdapter
+
+from subagents.runs.steps import Assignment
+from subagents.runs.types import Answer, Run, RunEvent
+
+Value = TypeVar("Value")
+Json = dict[str, Any]
+
+PLAN, RESUME, ACT, REPORT = "plan", "resume", "act", "report"
+"""Activities."""
+STEER, NOTIFY = "steer", "notify"
+"""Signals: a `Control` from the call or the parent, and an event from a tool or a child."""
+EVENTS = "events"
+"""The update with which the gateway waits for events."""
+
+POLL_SECONDS = 10.0
+"""The longest that `EVENTS` waits. Each poll also tells the run that its gateway is alive."""
+
+_EVENT_TYPES = {kind.__name__: kind for kind in get_args(RunEvent)}
+
+
+@dataclass(frozen=True, slots=True)
+class Start:
+    assignment: Assignment
+    report: bool = False
+    """Post the end-of-job webhook."""
+    version: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Control:
+    number: int
+    """Counts from 1, so that one which is sent twice is applied once."""
+    kind: Literal["answer", "correct", "set_variables", "cancel", "detach", "received"]
+    answer: Answer | None = None
+    text: str = ""
+    variables: dict[str, Any] = field(default_factory=dict)
+
+    def apply(self, run: Run) -> None:
+        match self.kind:
+            case "answer" if self.answer is not None:
+                run.answer(self.answer)
+            case "correct":
+                run.correct(self.text)
+            case "set_variables":
+                run.set_variables(self.variables)
+            case "cancel":
+                run.cancel()
+            case "detach":
+                run.detach()
+
+
+class RemoteRun:
+    """A `Run` that turns each call into a `Control`."""
+
+    def __init__(self, send: Callable[[Control], None]) -> None:
+        self._send = send
+        self._sent = 0
+
+    def answer(self, answer: Answer) -> None:
+        self.send("answer", answer=answer)
+
+    def correct(self, text: str) -> None:
+        self.send("correct", text=text)
+
+    def set_variables(self, variables: dict[str, Any]) -> None:
+        self.send("set_variables", variables=dict(variables))
+
+    def cancel(self) -> None:
+        self.send("cancel")
+
+    def detach(self) -> None:
+        self.send("detach")
+
+    def send(self, kind: Any, **fields: Any) -> None:
+        self._sent += 1
+        self._send(Control(self._sent, kind, **fields))
+
+
+def dump(value: object) -> Json:
+    dumped: Json = _adapter(type(value)).dump_python(value, mode="json", fallback=str)
+    return dumped
+
+
+def load(kind: type[Value], data: Json) -> Value:
+    loaded: Value = _adapter(kind).validate_python(data)
+    return loaded
+
+
+def dump_event(event: RunEvent) -> Json:
+    return {"event": type(event).__name__, **dump(event)}
+
+
+def load_event(data: Json) -> RunEvent:
+    event: RunEvent = load(_EVENT_TYPES[data["event"]], data)
+    return event
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)

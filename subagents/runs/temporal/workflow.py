@@ -1,0 +1,133 @@
+"""The run loop as a workflow. Its type is the key of the agent that works."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import timedelta
+
+from temporalio import workflow
+from temporalio.common import RawValue, RetryPolicy
+from temporalio.exceptions import ActivityError
+
+from subagents.runs.loop import execute
+from subagents.runs.report import job_ended
+from subagents.runs.state import RunState
+from subagents.runs.temporal import wire
+from subagents.runs.temporal.steps import HEARTBEAT_TIMEOUT, Outbox, WorkflowSteps
+from subagents.runs.temporal.wire import Control, Json, Start
+from subagents.runs.types import Finished, RunEvent
+
+LEASE_SECONDS = 1.5 * wire.POLL_SECONDS
+"""A gateway that does not poll for two of these in a row has died."""
+_RECEIPT_SECONDS = 5.0
+_REPORT_RETRY = RetryPolicy(timedelta(seconds=1), maximum_interval=timedelta(minutes=10))
+_REPORT_TIME = timedelta(hours=24)
+
+
+@workflow.defn(dynamic=True, sandboxed=False)
+class RunWorkflow:
+    @workflow.init
+    def __init__(self, arguments: Sequence[RawValue]) -> None:
+        self._start = wire.load(
+            Start, workflow.payload_converter().from_payload(arguments[0].payload)
+        )
+        self._request = self._start.assignment.request
+        self._state = RunState(self._request, self._emit)
+        self._steps = WorkflowSteps()
+        self._events: list[Json] = []
+        self._to_parent = _outbox_to_parent()
+        self._polls = self._controls = 0
+        self._finished = self._received = False
+
+    @workflow.run
+    async def run(self, arguments: Sequence[RawValue]) -> list[Json]:
+        """Every event that was not sent by signal, the last of them `Finished`."""
+        if self._to_parent is None:
+            await self._run_job()
+        else:
+            self._finish(await execute(self._start.assignment, self._state, self._steps))
+            await self._to_parent.flush()
+        return self._events
+
+    @workflow.update(name=wire.EVENTS)
+    async def events(self, seen: int) -> list[Json]:
+        self._polls += 1
+        with suppress(TimeoutError):
+            await workflow.wait_condition(
+                lambda: len(self._events) > seen or self._finished, timeout=wire.POLL_SECONDS
+            )
+        return self._events[seen:]
+
+    @workflow.signal(name=wire.STEER)
+    def steer(self, data: Json) -> None:
+        control = wire.load(Control, data)
+        if control.number > self._controls:
+            self._controls = control.number
+            self._received = self._received or control.kind == "received"
+            control.apply(self._state)
+
+    @workflow.signal(name=wire.NOTIFY)
+    def notify(self, data: Json) -> None:
+        self._steps.listeners.get(data.get("child", ""), self._emit)(wire.load_event(data))
+
+    async def _run_job(self) -> None:
+        state = self._state
+        watch = asyncio.create_task(self._watch_gateway())
+        # A gateway that never learnt of the start has told its caller that the job failed.
+        await workflow.wait_condition(
+            lambda: bool(self._polls or state.cancelled or state.detached)
+        )
+        finished = await execute(self._start.assignment, state, self._steps)
+        watch.cancel()
+        self._finish(finished)
+        if self._start.report:
+            await self._report(finished)
+        await workflow.wait_condition(workflow.all_handlers_finished)
+
+    async def _watch_gateway(self) -> None:
+        """Two leases, since one may lapse merely because no worker was up to take the poll."""
+        lapses = 0
+        while lapses < 2:
+            polls = self._polls
+            await asyncio.sleep(LEASE_SECONDS)
+            lapses = lapses + 1 if self._polls == polls else 0
+        if self._state.detached or (self._request.outlives_call and self._polls):
+            self._state.detach()
+        else:
+            self._state.cancel()
+
+    async def _report(self, finished: Finished) -> None:
+        state = self._state
+        with suppress(TimeoutError):
+            await workflow.wait_condition(
+                lambda: self._received or state.detached, timeout=_RECEIPT_SECONDS
+            )
+        event = job_ended(self._request, finished, state.variables, caller_gone=not self._received)
+        with suppress(ActivityError):
+            await workflow.execute_activity(
+                wire.REPORT,
+                event,
+                start_to_close_timeout=timedelta(seconds=30),
+                schedule_to_close_timeout=_REPORT_TIME,
+                heartbeat_timeout=HEARTBEAT_TIMEOUT,
+                retry_policy=_REPORT_RETRY,
+            )
+
+    def _emit(self, event: RunEvent) -> None:
+        if self._finished:
+            return
+        if self._to_parent is None:
+            self._events.append(wire.dump_event(event))
+        else:
+            self._to_parent.put({**wire.dump_event(event), "child": self._request.id})
+
+    def _finish(self, finished: Finished) -> None:
+        self._events.append(wire.dump_event(finished))
+        self._finished = True
+
+
+def _outbox_to_parent() -> Outbox | None:
+    if (parent := workflow.info().parent) is None:
+        return None
+    handle = workflow.get_external_workflow_handle(parent.workflow_id, run_id=parent.run_id)
+    return Outbox(lambda event: handle.signal(wire.NOTIFY, event))
