@@ -9,7 +9,7 @@ from collections.abc import AsyncGenerator, AsyncIterator
 import numpy as np
 
 from audio.errors import AudioError
-from audio.files import _decode as decode_sound
+from audio.files import decode_sound
 from audio.sound import Sound
 
 CONTAINER_MARKS = (b"RIFF", b"OggS", b"fLaC", b"ID3", b"\x1aE\xdf\xa3")

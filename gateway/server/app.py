@@ -25,9 +25,12 @@ from gateway.server.switchboard import Switchboard
 from gateway.server.traces import CallTrace, Traces
 from gateway.service.types import Service
 from gateway.transports.realtime import routes as realtime
+from gateway.transports.sip import server as sip
 from gateway.transports.twilio import routes as twilio
+from gateway.transports.webrtc import routes as webrtc
+from gateway.web import routes as page
 
-TRANSPORTS = (twilio.install, realtime.install)
+TRANSPORTS = (twilio.install, realtime.install, webrtc.install, sip.install, page.install)
 
 BACKLOG = 1024
 

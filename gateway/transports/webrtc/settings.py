@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, model_validator
+from pydantic import BaseModel, ConfigDict, Field, IPvAnyAddress, SecretStr, model_validator
 
 
 class IceServerSettings(BaseModel):
@@ -32,4 +32,7 @@ class WebRtcSettings(BaseModel):
 
     ice_servers: tuple[IceServerSettings, ...] = Field(
         (), description="STUN and TURN servers. By default there are none."
+    )
+    addresses: tuple[IPvAnyAddress, ...] = Field(
+        (), description="This machine's addresses for audio. By default, every interface's."
     )

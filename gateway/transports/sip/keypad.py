@@ -1,0 +1,37 @@
+"""Key presses, from RFC 4733 events and from SIP INFO."""
+
+import re
+
+from aiortp import DtmfEvent, RtpPacket
+
+KEYS = "0123456789*#ABCD"
+REMEMBERED_SECONDS = 1.0
+MOST_REMEMBERED = 64
+LONGEST_SEGMENT = 0xFFFF
+
+
+class KeypadEvents:
+    """A press is known by its timestamp, so any one of its packets will do, in any order."""
+
+    def __init__(self) -> None:
+        self._seen: dict[tuple[int, int], float] = {}
+
+    def new_key(self, packet: RtpPacket, now: float) -> str | None:
+        if len(packet.payload) < 4 or (code := DtmfEvent.parse(packet.payload).event) >= len(KEYS):
+            return None
+        recent = list(self._seen.items())[-MOST_REMEMBERED:]
+        self._seen = {press: at for press, at in recent if now - at < REMEMBERED_SECONDS}
+        earlier_segment = (packet.timestamp - LONGEST_SEGMENT) % 2**32
+        known = (packet.timestamp, code) in self._seen or (earlier_segment, code) in self._seen
+        self._seen[packet.timestamp, code] = now
+        return None if known else KEYS[code]
+
+
+def key_in_info(content_type: str, body: str) -> str | None:
+    """From `application/dtmf-relay` or `application/dtmf`, where 10 and 11 also mean * and #."""
+    if not content_type.lower().startswith("application/dtmf"):
+        return None
+    found = re.search(r"^[ \t]*(?:signal *= *)?(1[0-5]|[0-9*#a-d])[ \t]*\r?$", body, re.I | re.M)
+    if not found:
+        return None
+    return KEYS[int(found[1])] if found[1].isdigit() else found[1].upper()

@@ -1,0 +1,69 @@
+"""Handing the caller to a person with REFER (RFC 3515)."""
+
+import asyncio
+import re
+from collections.abc import Awaitable
+
+from aiosipua import SipRequest, SipResponse, parse_uri
+
+from gateway.call.line import TransferOutcome
+
+ACCEPT_SECONDS = 4.0
+NO_REFER_HERE = (405, 420, 489, 501)
+OUTCOMES: dict[int, TransferOutcome] = {
+    408: "unanswered",
+    480: "unanswered",
+    486: "busy",
+    487: "unanswered",
+    600: "busy",
+}
+
+
+def address_of(destination: str, caller_uri: str) -> str:
+    """A number is dialled in the caller's domain, which on a trunk is the carrier's."""
+    if destination.startswith(("sip:", "sips:")):
+        return destination
+    uri = parse_uri(caller_uri)
+    if not caller_uri.startswith("sip") or uri.host.endswith(".invalid"):
+        return f"tel:{destination}"
+    host = f"[{uri.host}]" if ":" in uri.host and "[" not in uri.host else uri.host
+    return f"sip:{destination}@{host}" + (f":{uri.port}" if uri.port else "")
+
+
+class Referral:
+    """One REFER, and the NOTIFYs that tell how the new call went."""
+
+    def __init__(self, sequence: int) -> None:
+        self._sequence = sequence
+        self._status: asyncio.Future[int] = asyncio.get_running_loop().create_future()
+        self._accepted = False
+
+    async def outcome(self, response: Awaitable[SipResponse], seconds: float) -> TransferOutcome:
+        status = (await response).status_code
+        if status >= 300 and not self._status.done():
+            return "unsupported" if status in NO_REFER_HERE else OUTCOMES.get(status, "refused")
+        self._accepted = True
+        await asyncio.wait([self._status], timeout=seconds)
+        status = self._status.result() if self._status.done() else 408
+        return "connected" if status < 300 else OUTCOMES.get(status, "refused")
+
+    def notified(self, notify: SipRequest) -> None:
+        named = re.search(r";\s*id\s*=\s*(\d{1,10})", notify.get_header("Event") or "")
+        if named and int(named[1]) != self._sequence:
+            return
+        self._accepted = True
+        reported = re.match(r"\s*SIP/2\.0 +([2-6]\d\d)", notify.text)
+        if reported:
+            self._settle(int(reported[1]))
+        elif (notify.get_header("Subscription-State") or "").lower().startswith("terminated"):
+            self._settle(408)
+
+    def caller_left(self) -> bool:
+        """Whether that completes the transfer: many peers say BYE instead of a last NOTIFY."""
+        if self._accepted:
+            self._settle(200)
+        return self._accepted and self._status.result() < 300
+
+    def _settle(self, status: int) -> None:
+        if not self._status.done():
+            self._status.set_result(status)

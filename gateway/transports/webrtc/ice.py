@@ -1,0 +1,86 @@
+"""Which addresses and servers a peer connection may use."""
+
+import base64
+import hmac
+import ipaddress
+import secrets
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+import aioice.ice
+
+from gateway.transports.webrtc.settings import IceServerSettings, WebRtcSettings
+
+MOST_CANDIDATES = 16
+LOOPBACK = "127.0.0.1"
+
+_interface_addresses = aioice.ice.get_host_addresses
+_chosen: ContextVar[Sequence[str]] = ContextVar("ice_addresses", default=())
+
+
+def _host_addresses(use_ipv4: bool, use_ipv6: bool) -> list[str]:
+    return list(_chosen.get()) or _interface_addresses(use_ipv4, use_ipv6)
+
+
+# aioice has no setting for this, and never offers loopback, which is all that an offline
+# machine has. Outside `gathering_on` it behaves as it did.
+aioice.ice.get_host_addresses = _host_addresses
+
+
+@contextmanager
+def gathering_on(addresses: Sequence[str]) -> Iterator[None]:
+    """Make the peer connections that gather candidates inside this block bind these addresses."""
+    token = _chosen.set(addresses)
+    try:
+        yield
+    finally:
+        _chosen.reset(token)
+
+
+def local_addresses(settings: WebRtcSettings, *, local_caller: bool) -> list[str]:
+    """Browsers differ on loopback candidates, so a local caller gets the interfaces' too."""
+    if settings.addresses:
+        return [str(address) for address in settings.addresses]
+    return _interface_addresses(True, True) + ([LOOPBACK] if local_caller else [])
+
+
+def ice_servers(settings: WebRtcSettings, seconds: float) -> list[dict[str, Any]]:
+    """As `RTCIceServer` takes them. A password made from a shared secret lasts `seconds`."""
+    return [{"urls": each.url, **_credential(each, seconds)} for each in settings.ice_servers]
+
+
+def _credential(server: IceServerSettings, seconds: float) -> dict[str, str]:
+    if server.secret:
+        username = f"{int(time.time() + seconds)}:{secrets.token_hex(4)}"
+        digest = hmac.digest(server.secret.get_secret_value().encode(), username.encode(), "sha1")
+        return {"username": username, "credential": base64.b64encode(digest).decode()}
+    if server.username and server.password:
+        return {"username": server.username, "credential": server.password.get_secret_value()}
+    return {}
+
+
+def with_usable_candidates(offer: str, *, local_caller: bool) -> str:
+    """Drop the candidates that the gateway should not look up or send checks to.
+
+    The caller's own checks still reveal where it is, so the list is also left open.
+    """
+    lines = [line for line in offer.splitlines() if line and line != "a=end-of-candidates"]
+    candidates = [line for line in lines if line.startswith("a=candidate:")]
+    kept = [line for line in candidates if _is_usable(line, local_caller)][:MOST_CANDIDATES]
+    dropped = set(candidates) - set(kept)
+    return "".join(f"{line}\r\n" for line in lines if line not in dropped)
+
+
+def _is_usable(candidate: str, local_caller: bool) -> bool:
+    try:
+        _, _, protocol, _, host, port, *_ = candidate.split()
+        address = ipaddress.ip_address(host)
+        address = getattr(address, "ipv4_mapped", None) or address
+        special = address.is_link_local or address.is_multicast or address.is_unspecified
+        reachable = not special and (local_caller or not address.is_loopback)
+        return protocol.lower() == "udp" and 1024 <= int(port) <= 65535 and reachable
+    except ValueError:
+        return False

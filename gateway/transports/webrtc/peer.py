@@ -1,0 +1,108 @@
+"""One browser's peer connection, from its offer until it is closed."""
+
+import asyncio
+import re
+from contextlib import suppress
+
+from aiortc import (
+    RTCConfiguration,
+    RTCDataChannel,
+    RTCIceServer,
+    RTCPeerConnection,
+    RTCRtpSender,
+    RTCSessionDescription,
+)
+
+from gateway.server.refusals import Refused
+from gateway.server.seat import Seat
+from gateway.transports.metronome import Metronome
+from gateway.transports.webrtc import ice
+from gateway.transports.webrtc.channel import EventChannel
+from gateway.transports.webrtc.line import WebRtcLine
+
+CONNECT_SECONDS = 15.0
+CLOSE_SECONDS = 5.0
+MOST_OFFER_BYTES = 32 * 1024
+
+
+class Peer:
+    def __init__(self, seat: Seat, line: WebRtcLine) -> None:
+        self._seat = seat
+        self._line = line
+        self._settings = seat.service.settings.transports.webrtc
+        servers = ice.ice_servers(self._settings, seat.service.settings.limits.max_call_seconds)
+        # With no list at all, aiortc would ask a public STUN server.
+        configuration = RTCConfiguration([RTCIceServer(**server) for server in servers])
+        self._connection = RTCPeerConnection(configuration)
+        self._audio = self._connection.addTransceiver(line.track)
+        codecs = RTCRtpSender.getCapabilities("audio").codecs
+        self._audio.setCodecPreferences([each for each in codecs if each.mimeType == "audio/opus"])
+        self._settled = asyncio.Event()
+        self._connection.on("connectionstatechange", self._on_change)
+        self._connection.on("datachannel", self._on_channel)
+        seat.on_hang_up = self._settled.set
+
+    async def answer(self, offer: str, *, local_caller: bool) -> str:
+        _check(offer)
+        offer = ice.with_usable_candidates(offer, local_caller=local_caller)
+        try:
+            await self._connection.setRemoteDescription(RTCSessionDescription(offer, "offer"))
+            answer = await self._connection.createAnswer()
+            with ice.gathering_on(ice.local_addresses(self._settings, local_caller=local_caller)):
+                await self._connection.setLocalDescription(answer)
+        except Exception:  # aiortc's parser fails in many ways.
+            raise Refused("bad_request", "The offer is not valid SDP for WebRTC.") from None
+        description = self._connection.localDescription
+        if description is None or "a=candidate:" not in description.sdp:
+            raise Refused("unavailable", "The gateway has no address to carry audio on.")
+        return description.sdp
+
+    async def run(self, metronome: Metronome) -> None:
+        track = self._audio.receiver.track
+        listening = asyncio.create_task(self._line.listen(track)) if track else None
+        try:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._settled.wait(), CONNECT_SECONDS)
+            if self._is_ready():
+                await self._line.converse(self._seat, metronome)
+                if self._line.channel:
+                    await self._line.channel.flush()
+        finally:
+            await self.aclose()
+            if listening:
+                listening.cancel()
+
+    async def aclose(self) -> None:
+        try:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._connection.close(), CLOSE_SECONDS)
+        finally:
+            self._seat.release()
+
+    def _is_ready(self) -> bool:
+        awaits_channel = self._connection.sctp is not None and self._line.channel is None
+        return self._connection.connectionState == "connected" and not awaits_channel
+
+    def _on_change(self) -> None:
+        state = self._connection.connectionState
+        if state in ("failed", "closed"):
+            self._line.leave("connection lost")
+        if state in ("failed", "closed") or self._is_ready():
+            self._settled.set()
+
+    def _on_channel(self, channel: RTCDataChannel) -> None:
+        if self._line.channel:
+            channel.close()
+        else:
+            self._line.channel = EventChannel(channel, self._line.leave)
+            self._on_change()
+
+
+def _check(offer: str) -> None:
+    if len(offer) > MOST_OFFER_BYTES:
+        raise Refused("bad_request", f"The offer is over {MOST_OFFER_BYTES // 1024} KB.")
+    sections = sorted(re.findall(r"^m=(\w*)", "\n".join(offer.splitlines()), re.MULTILINE))
+    if sections not in (["audio"], ["application", "audio"]) or "opus/48000" not in offer.lower():
+        raise Refused(
+            "bad_request", "The offer must be SDP with one Opus track and at most a data channel."
+        )

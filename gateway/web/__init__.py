@@ -1,0 +1,1 @@
+"""The browser page, and the scripts that put a call button on another site."""
