@@ -9,7 +9,19 @@ from audio.errors import AudioError
 from gateway.errors import GatewayError
 from subagents.errors import SubagentError
 
-COMMANDS = ("demo", "init", "serve", "call", "check", "route", "docs", "test", "loadtest", "worker")
+COMMANDS = (
+    "demo",
+    "init",
+    "serve",
+    "call",
+    "calls",
+    "check",
+    "route",
+    "docs",
+    "test",
+    "loadtest",
+    "worker",
+)
 
 
 class Commands(click.Group):

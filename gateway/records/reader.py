@@ -13,6 +13,7 @@ from gateway.errors import GatewayError
 from gateway.records import store
 
 _TAIL_BYTES = 16 * 1024
+_HEADER_FIELDS = {"id", "service", "transport", "caller", "dialled", "started"}
 
 Json = dict[str, Any]
 
@@ -30,7 +31,7 @@ def list_calls(folders: Iterable[Path], limit: int, before: str | None = None) -
             summaries.append(RecordReader(path).summary())
         if len(summaries) == limit:
             break
-    return sorted(summaries, key=lambda call: str(call.get("started")), reverse=True)
+    return sorted(summaries, key=lambda call: str(call["started"]), reverse=True)
 
 
 class RecordReader:
@@ -79,6 +80,8 @@ class RecordReader:
             raise UnreadableRecord(f"{self._path.name} is not a call record.")
         if header.get("version") != store.VERSION:
             raise UnreadableRecord(f"{self._path.name} was written by a newer Holdless.")
+        if not header.keys() >= _HEADER_FIELDS:
+            raise UnreadableRecord(f"The first line of {self._path.name} is damaged.")
         return header
 
 
