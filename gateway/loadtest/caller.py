@@ -10,7 +10,7 @@ import numpy as np
 from audio.resample import resample
 from audio.sound import Samples, Sound
 from gateway.loadtest.clock import Clock
-from gateway.loadtest.ear import FRAME, FRAME_SECONDS, RATE, Ear, Heard
+from gateway.loadtest.ear import FRAME_SECONDS, Ear, Heard
 from gateway.loadtest.wires.base import Wire
 
 
@@ -52,9 +52,12 @@ class Caller:
 
     async def speak(self, sound: Sound) -> Spoken:
         """Return once the last sample has been sent, or the call has ended."""
-        samples = resample(sound, RATE).samples
-        padded = np.concatenate((np.zeros(-len(samples) % FRAME, np.int16), samples))
-        utterance = _Utterance(deque(padded.reshape(-1, FRAME)))
+        samples, size = (
+            resample(sound, self.wire.rate).samples,
+            round(self.wire.rate * FRAME_SECONDS),
+        )
+        padded = np.concatenate((np.zeros(-len(samples) % size, np.int16), samples))
+        utterance = _Utterance(deque(padded.reshape(-1, size)))
         if self.ended or not utterance.frames:
             return Spoken(time.monotonic(), time.monotonic())
         self._mouth.append(utterance)

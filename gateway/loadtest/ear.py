@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from audio.sound import Samples, Sound
-from gateway.loadtest.tones import HERTZ_PER_SLOT, Tone, Tones
+from gateway.loadtest.tones import BANDS, HERTZ_PER_SLOT, Kind, Tone, Tones
 
 RATE = 8000
 FRAME = 160
@@ -74,6 +74,7 @@ class Ear:
         self._waiting: deque[tuple[float, list[Samples]]] = deque()
         self._unsure: list[_Frame] = []
         self._heard: list[Heard] = []
+        self._labels: deque[tuple[float, Tone]] = deque()
         self._tape: list[tuple[float, Samples]] | None = [] if record else None
 
     def play(self, samples: Samples, now: float) -> None:
@@ -84,6 +85,11 @@ class Ear:
         self._waiting[-1][1].append(samples)
         self.until += len(samples) / RATE
 
+    def label(self, kind: Kind, text: str, now: float) -> None:
+        """Name the sentence of a real voice that comes next, where the protocol tells it."""
+        if not self.tones:
+            self._labels.append((max(now, self.until), Tone(BANDS[kind][0], text)))
+
     def clear(self, now: float) -> None:
         """Drop what has not played."""
         self.heard(now)
@@ -91,6 +97,7 @@ class Ear:
         if self._waiting and self._heard and now - self._heard[-1].end < 3 * FRAME_SECONDS:
             self._heard[-1].cleared = True
         self._waiting.clear()
+        self._labels.clear()
         self.until = min(self.until, now)
 
     def heard(self, now: float) -> list[Heard]:
@@ -139,11 +146,16 @@ class Ear:
             self._absorb()
         elif frame.slot and len(self._unsure) > 1 and self._unsure[-2].slot == frame.slot:
             tone = self.tones.at(frame.slot) if self.tones else Tone(0)
+            while self._is_labelled(frame):
+                _, tone = self._labels.popleft()
             self._heard.append(Heard(tone, self._unsure[0].start, self._unsure[0].start))
             self._absorb()
 
+    def _is_labelled(self, frame: _Frame) -> bool:
+        return bool(self._labels) and self._labels[0][0] <= frame.start
+
     def _continues(self, frame: _Frame) -> bool:
-        if not self._heard or self._heard[-1].cleared:
+        if not self._heard or self._heard[-1].cleared or self._is_labelled(frame):
             return False
         last = self._heard[-1]
         pause = self._unsure[0].start - last.end

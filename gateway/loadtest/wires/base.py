@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 
 from audio.sound import Samples
 from gateway.errors import GatewayError
-from gateway.loadtest.ear import Ear
+from gateway.loadtest.ear import RATE, Ear
 
 CONNECT_SECONDS = 20.0
 
@@ -21,9 +21,14 @@ class Unreachable(GatewayError):
 class Wire(ABC):
     """One call's connection. It plays what it receives into `ear`, at 8 kHz."""
 
+    rate = RATE
+    """The rate of the frames that `send` takes."""
+
     def __init__(self) -> None:
         self.ear = Ear()
         self.ended = asyncio.Event()
+        self.fault: str | None = None
+        """Set if the call ended because the gateway broke the protocol."""
 
     @abstractmethod
     async def dial(self) -> None:
@@ -31,7 +36,7 @@ class Wire(ABC):
 
     @abstractmethod
     def send(self, frame: Samples | None) -> None:
-        """Send 20 ms at 8 kHz, or of silence. Returns at once."""
+        """Send 20 ms of sound, or of silence. Returns at once."""
 
     def press(self, key: str) -> None:
         raise GatewayError("This protocol carries no keypad.")

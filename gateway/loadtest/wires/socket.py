@@ -1,6 +1,7 @@
 """What the protocols on a WebSocket share."""
 
 import asyncio
+import base64
 import contextlib
 import json
 from abc import abstractmethod
@@ -10,18 +11,19 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.asyncio.server import broadcast
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 
-from gateway.loadtest.wires.base import CONNECT_SECONDS, Refused, Unreachable, Wire
+from gateway.loadtest.ear import FRAME
+from gateway.loadtest.wires.base import CONNECT_SECONDS, Unreachable, Wire
+from gateway.loadtest.wires.http import refusal
 
 MAX_MESSAGE_BYTES = 2**24
 MAX_UNSENT_BYTES = 2**20
+MULAW_SILENCE = base64.b64encode(b"\xff" * FRAME).decode()
 
 
 class SocketWire(Wire):
     def __init__(self) -> None:
         super().__init__()
         self.socket: ClientConnection | None = None
-        self.fault: str | None = None
-        """Set if the call ended because the gateway broke the protocol."""
         self._reader: asyncio.Task[None] | None = None
 
     @abstractmethod
@@ -40,9 +42,9 @@ class SocketWire(Wire):
                 max_size=MAX_MESSAGE_BYTES,
             )
         except InvalidStatus as error:
-            raise Refused(f"The socket was refused with {error.response.status_code}.") from None
-        except (OSError, WebSocketException):
-            raise Unreachable(f"Nothing accepts a WebSocket at {url}.") from None
+            raise refusal(error.response.status_code, bytes(error.response.body)) from None
+        except (OSError, ValueError, WebSocketException):
+            raise Unreachable(f"No gateway answers at {url.partition('?')[0]}.") from None
         self._reader = asyncio.create_task(self._read(self.socket))
 
     def _write(self, message: str) -> None:

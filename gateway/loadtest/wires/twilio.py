@@ -12,16 +12,15 @@ from typing import Any
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
-import aiohttp
+from websockets.asyncio.client import ClientConnection
 
 from audio.codecs import decode_mulaw, encode_mulaw
 from audio.sound import Samples
-from gateway.loadtest.ear import FRAME
-from gateway.loadtest.wires.base import CONNECT_SECONDS, Refused, Unreachable
-from gateway.loadtest.wires.socket import SocketWire
+from gateway.loadtest.wires.base import Refused
+from gateway.loadtest.wires.http import post
+from gateway.loadtest.wires.socket import MULAW_SILENCE, SocketWire
 
 ACCOUNT = "AC" + "0" * 32
-SILENCE = base64.b64encode(b"\xff" * FRAME).decode()
 
 
 def sign(auth_token: str, url: str, form: Mapping[str, str]) -> str:
@@ -40,7 +39,7 @@ class TwilioWire(SocketWire):
         public_url: str | None = None,
         *,
         caller: str = "+15555550123",
-        dialled: str = "+15555550100",
+        dialled: str | None = None,
         socket_url: str | None = None,
         returns_marks: bool = True,
     ) -> None:
@@ -53,7 +52,7 @@ class TwilioWire(SocketWire):
         self._public_url = (public_url or url).rstrip("/")
         self._socket_url = (socket_url or url).rstrip("/")
         self._form = {"AccountSid": ACCOUNT, "CallSid": self.call_sid, "Direction": "inbound"}
-        self._form |= {"From": caller, "To": dialled, "CallStatus": "ringing"}
+        self._form |= {"From": caller, "To": dialled or "+15555550100", "CallStatus": "ringing"}
         self._returns_marks = returns_marks
         self._marks: deque[tuple[float, str]] = deque()
         self._sequence = self._chunk = 0
@@ -63,19 +62,9 @@ class TwilioWire(SocketWire):
 
     async def post(self, public_url: str, **fields: str) -> str:
         """Send a signed webhook with this call's fields, and return the TwiML."""
-        form, timeout = self._form | fields, aiohttp.ClientTimeout(total=CONNECT_SECONDS)
+        form = self._form | fields
         headers = {"X-Twilio-Signature": sign(self._auth_token, public_url, form)}
-        url = self._url + self._route(public_url)
-        try:
-            async with (
-                aiohttp.ClientSession(timeout=timeout) as http,
-                http.post(url, data=form, headers=headers, allow_redirects=False) as response,
-            ):
-                self.twiml = await response.text(errors="replace")
-        except (aiohttp.ClientError, TimeoutError):
-            raise Unreachable(f"Nothing answers at {self._url}.") from None
-        if response.status != 200:
-            raise Refused(f"The webhook was answered with {response.status}.")
+        self.twiml = await post(self._url + self._route(public_url), form, headers)
         return self.twiml
 
     async def connect_stream(self, twiml: str) -> None:
@@ -103,7 +92,7 @@ class TwilioWire(SocketWire):
     def send(self, frame: Samples | None) -> None:
         if self._marks:
             self._return_marks(time.monotonic())
-        payload = SILENCE if frame is None else base64.b64encode(encode_mulaw(frame)).decode()
+        payload = MULAW_SILENCE if frame is None else base64.b64encode(encode_mulaw(frame)).decode()
         self._sequence += 1
         self._chunk += 1
         self._write(
@@ -120,7 +109,7 @@ class TwilioWire(SocketWire):
             self._event("stop", accountSid=ACCOUNT, callSid=self.call_sid)
         await super().hang_up(abruptly=abruptly)
 
-    async def _read(self, socket: Any) -> None:
+    async def _read(self, socket: ClientConnection) -> None:
         await super()._read(socket)
         self.ear.clear(time.monotonic())  # What was still in the buffer is never heard.
 

@@ -1,0 +1,1 @@
+"""The calls that `holdless call` and `holdless demo` place."""

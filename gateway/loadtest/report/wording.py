@@ -1,0 +1,85 @@
+"""The rows and remarks that the table and the HTML report share."""
+
+from gateway.loadtest.figures import PERCENTILES, Figures
+
+TIME_LABELS = {
+    "first_sound": "Time to first sound",
+    "answer": "Time to the answer",
+    "barge_in_stop": "Barge-in stop time",
+    "longest_silence": "Longest silence",
+    "audio_gaps": "Audio gaps",
+}
+TIME_HEADINGS = ("Measure", "Count", *PERCENTILES)
+BREACH_LABELS = {
+    "no_acknowledgement": "no acknowledgement",
+    "lost_result": "lost result",
+    "doubled_result": "doubled result",
+    "talk_over": "talk over the caller",
+    "pending_heard": '"pending" heard',
+}
+
+
+def milliseconds(seconds: float | None) -> str:
+    return "never" if seconds is None else f"{seconds * 1000:,.0f} ms"
+
+
+def time_rows(figures: Figures) -> list[list[str]]:
+    rows = [_time_row(label, figures[name]) for name, label in TIME_LABELS.items()]
+    stages = figures["stages"].items()
+    return rows + [_time_row(f"In the gateway: {stage}", spread) for stage, spread in stages]
+
+
+def count_rows(figures: Figures) -> list[list[str]]:
+    calls, turns, broken = figures["calls"], figures["turns"], figures["broken_promises"]
+    breaches = [f"{broken[name]} {label}" for name, label in BREACH_LABELS.items() if broken[name]]
+    rows = [
+        [
+            "Calls",
+            f"{calls['placed']} placed, {calls['most_at_once']} at once, "
+            f"{calls['refused']} refused, {calls['dropped']} dropped",
+        ],
+        [
+            "Turns",
+            f"{turns['answered']} answered, {turns['unanswered']} unanswered, "
+            f"{turns['apologies']} met with an apology, {turns['abandoned']} hung up on purpose",
+        ],
+        ["Broken promises", ", ".join(breaches) or "none"],
+    ]
+    if cost := figures["gateway"]:
+        cpu = f"{cost['cpu_ms_per_call_second']} ms a call-second ({cost['cpu_cores']} cores)"
+        memory = f"{cost['mb_per_call']} MB a call ({cost['mb_before']} to {cost['mb_peak']} MB)"
+        rows += [["Gateway CPU", cpu], ["Gateway memory", memory]]
+    if stand_ins := figures["stand_ins"]:
+        delays = [f"{name} {milliseconds(delay)}" for name, delay in stand_ins["delays"].items()]
+        rows.append(["Stand-ins", f"{', '.join(delays)}; {stand_ins['faults_dealt']} faults dealt"])
+    if search := figures.get("search"):
+        tried = [
+            f"{run['calls']} {'held' if run['passed'] else 'failed'}" for run in search["runs"]
+        ]
+        rows.append(["Most calls held", f"{search['most_calls']} ({', '.join(tried)})"])
+    return rows
+
+
+def warnings(figures: Figures) -> list[str]:
+    said = [f"{count} × {reason}" for reason, count in figures["calls"]["reasons"].items()]
+    if (effort := figures["generator"])["lagged"]:
+        said.append(
+            f"The generator itself lagged (p99 {milliseconds(effort['lateness_p99'])} late, "
+            f"{effort['cpu_share']:.0%} of a core), so the times may be too long. "
+            "Give it more processes, or a machine of its own."
+        )
+    return said
+
+
+def failures(figures: Figures) -> list[str]:
+    return [
+        f"{each['name']} is {'missing' if each['value'] is None else each['value']}, "
+        f"and its limit is {each['limit']:g}."
+        for each in figures["thresholds"]
+        if not each["met"]
+    ]
+
+
+def _time_row(label: str, spread: Figures) -> list[str]:
+    times = [milliseconds(spread[name]) if spread["count"] else "-" for name in PERCENTILES]
+    return [label, f"{spread['count']:,}", *times]

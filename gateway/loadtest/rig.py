@@ -1,0 +1,115 @@
+"""A gateway, a scenario and perhaps the stand-ins, ready for one run after another."""
+
+import asyncio
+import contextlib
+import socket
+import tempfile
+import time
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from gateway.errors import GatewayError
+from gateway.loadtest.figures import Figures, Observations, summarise
+from gateway.loadtest.generator import Dialled, Effort, Load, News, Plan, generate
+from gateway.loadtest.judge import TurnResult
+from gateway.loadtest.launch import Launched, free_port, holdless, launch
+from gateway.loadtest.scenario import Scenario
+from gateway.loadtest.speech import Sounds
+from gateway.loadtest.staging import stage, stand_in_sections
+from gateway.loadtest.standins.workload import Workload
+from gateway.loadtest.target import Protocol, Target
+
+RECORDS_FLUSH_SECONDS = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Rig:
+    target: Target
+    scenario: Scenario
+    sounds: Sounds
+    workload: Workload | None = None
+    gateway: Launched | None = None
+
+    async def warm_up(self) -> None:
+        """One short call, so that what a gateway loads on first use counts in no figure."""
+        once = self.scenario.model_copy(update={"turns": self.scenario.turns[:1], "repeat": 1})
+        await replace(self, scenario=once).run(Load(1), faults=False)
+
+    async def run(
+        self,
+        load: Load,
+        on_progress: Callable[[Observations], None] = lambda seen: None,
+        *,
+        faults: bool = True,
+    ) -> Figures:
+        seen = Observations(time.monotonic())
+
+        def tell(news: News) -> None:
+            if isinstance(news, Dialled):
+                seen.dialled += 1
+            elif isinstance(news, TurnResult):
+                seen.turns.append(news)
+            elif isinstance(news, Effort):
+                seen.efforts.append(news)
+            else:
+                seen.calls.append(news)
+            on_progress(seen)
+
+        async with contextlib.AsyncExitStack() as stack:
+            if self.workload:
+                self.workload.faulty, self.workload.faults_dealt = faults, 0
+            if self.gateway:
+                watch = self.gateway.meter.watch(lambda: seen.live)
+                seen.samples = await stack.enter_async_context(watch)
+            plan = Plan(self.target, self.scenario, self.sounds, bool(self.workload), load)
+            await generate(plan, tell)
+        seen.end = time.monotonic()
+        if self.gateway:
+            await asyncio.sleep(RECORDS_FLUSH_SECONDS)
+            seen.stages = await asyncio.to_thread(self.gateway.take_stage_times)
+        elif all(call.state == "unreachable" for call in seen.calls):
+            raise GatewayError(seen.calls[0].reason)
+        return summarise(seen) | {"protocol": self.target.protocol, "stand_ins": self._stand_ins()}
+
+    def _stand_ins(self) -> Figures | None:
+        if not self.workload:
+            return None
+        names = ("stt", "front", "job", "tts")
+        delays = {name: self.scenario.stand_ins.delay(name) for name in names}
+        return {"delays": delays, "faults_dealt": self.workload.faults_dealt}
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """A service to start a gateway for."""
+
+    folders: Sequence[Path]
+    """Its own folder, then those of the services that it uses."""
+    model_names: Sequence[str]
+    protocol: Protocol = "twilio"
+    own_models: bool = False
+    workers: int = 1
+    sections: Mapping[str, Any] | None = None
+    """Put into the copy's `service.yaml`."""
+
+
+@contextlib.asynccontextmanager
+async def serve(subject: Subject, scenario: Scenario, sounds: Sounds) -> AsyncIterator[Rig]:
+    """Serve a copy of a service with `holdless serve`, on the stand-ins or on its own models."""
+    async with contextlib.AsyncExitStack() as stack:
+        copies = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="holdless-load-")))
+        workload, sections = None, dict(subject.sections or {})
+        if not subject.own_models:
+            workload = Workload(scenario, sounds)
+            await stack.enter_async_context(workload.stand_ins)
+            sections |= stand_in_sections(workload.stand_ins.url, subject.model_names)
+        await asyncio.to_thread(stage, subject.folders, copies, sections)
+        name, sip_port = subject.folders[0].name, free_port(socket.SOCK_DGRAM)
+        command = holdless("serve", copies / name, "--workers", subject.workers)
+        if subject.protocol == "sip":
+            command += ["--sip-port", str(sip_port)]
+        gateway = await stack.enter_async_context(launch(command))
+        url = f"sip://127.0.0.1:{sip_port}" if subject.protocol == "sip" else gateway.url
+        yield Rig(Target(url, subject.protocol), scenario, sounds, workload, gateway)

@@ -1,0 +1,113 @@
+"""What each caller does, and how the stand-ins behave meanwhile."""
+
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+from audio.settings import TtsSettings
+from gateway.loadtest.tones import BANDS
+from gateway.service.document import read_file
+from subagents.durations import parse_duration
+
+STANDARD = Path(__file__).with_name("standard.yaml")
+
+Seconds = Annotated[
+    float,
+    BeforeValidator(lambda value: 0 if value in (0, "0", "0s") else parse_duration(value)),
+    Field(le=600),
+]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Speech(Part):
+    say: str = Field(min_length=1, max_length=500)
+    file: Path | None = None
+    """A recording of those words, relative to the scenario."""
+
+
+class Remark(Speech):
+    after: Seconds
+
+
+class HangUp(Part):
+    after: Seconds = 0
+    chance: Share = 1
+    abruptly: bool = False
+
+
+class Turn(Speech):
+    pause: Seconds = 0.5
+    """Silence before the caller speaks."""
+    go_on: Remark | None = None
+    """The rest of the request, after a pause in mid-sentence."""
+    keys: str = Field("", pattern=r"^[0-9*#]*$")
+    delegates: bool = True
+    tool: str | None = None
+    answer: str = Field("Here is what I found.", pattern=r"^[A-Za-z][A-Za-z ,']*[.?!]$")
+    nudge: Remark | None = None
+    """Said while the caller waits, counted from the end of the request."""
+    barge_in: Remark | None = None
+    """Said over the answer, counted from its start."""
+    hang_up: HangUp | None = None
+    """Counted from the end of the request."""
+
+    @property
+    def speeches(self) -> list[Speech]:
+        return [each for each in (self, self.go_on, self.nudge, self.barge_in) if each]
+
+
+class Behaviour(Part):
+    delay: Seconds | None = None
+    faults: Share = 0
+
+
+class StandInSettings(Part):
+    stt: Behaviour = Behaviour()
+    front: Behaviour = Behaviour()
+    job: Behaviour = Behaviour()
+    tts: Behaviour = Behaviour()
+    seconds_per_character: float = Field(0.06, gt=0, le=1)
+
+    def delay(self, name: str) -> float:
+        given: float | None = getattr(self, name).delay
+        return (
+            {"stt": 0.15, "front": 0.3, "job": 4.0, "tts": 0.15}[name] if given is None else given
+        )
+
+
+class Scenario(Part):
+    turns: list[Turn] = Field(min_length=1, max_length=1000)
+    repeat: int = Field(1, ge=1, le=1000)
+    greeting: bool = True
+    """Whether the agent speaks first."""
+    patience: Seconds = 20
+    """How long the caller waits for an answer."""
+    voice: TtsSettings | None = None
+    stand_ins: StandInSettings = StandInSettings()
+    thresholds: dict[str, float] = Field(default_factory=dict)
+
+    @property
+    def answers(self) -> list[str]:
+        return list(dict.fromkeys(turn.answer for turn in self.turns))
+
+    @field_validator("patience")
+    @classmethod
+    def _is_patient(cls, seconds: float) -> float:
+        if seconds <= 0:
+            raise ValueError("must be longer than zero")
+        return seconds
+
+    @model_validator(mode="after")
+    def _has_a_tone_for_each_answer(self) -> Self:
+        if len(self.answers) > len(BANDS["expected"]):
+            raise ValueError(f"a scenario may have {len(BANDS['expected'])} different answers")
+        return self
+
+
+def read_scenario(file: Path) -> Scenario:
+    return read_file(file, Scenario)

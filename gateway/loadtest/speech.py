@@ -1,0 +1,50 @@
+"""The sounds that a scenario's caller makes."""
+
+from pathlib import Path
+
+import numpy as np
+
+from audio.errors import AudioError
+from audio.files import read_sound
+from audio.settings import TtsSettings
+from audio.sound import Sound
+from gateway.loadtest.babble import babble
+from gateway.loadtest.ear import RATE
+from gateway.loadtest.scenario import Scenario, Speech
+
+Sounds = dict[tuple[str, Path | None], Sound]
+QUIET = 0.02
+"""The share of a sound's peak below which its edges count as silence."""
+
+
+async def render(scenario: Scenario, folder: Path, voice: TtsSettings | None) -> Sounds:
+    """From each file, or else in `voice`, or else as babble, which only the stand-ins know."""
+    speeches: list[Speech] = [speech for turn in scenario.turns for speech in turn.speeches]
+    texts = list(dict.fromkeys(speech.say for speech in speeches if not speech.file))
+    spoken = await synthesise(texts, voice, RATE) if voice and texts else map(babble, texts)
+    sounds: Sounds = {(text, None): sound for text, sound in zip(texts, spoken, strict=True)}
+    for speech in speeches:
+        if speech.file:
+            sounds[speech.say, speech.file] = read_sound(folder / speech.file, RATE)
+    return {key: trimmed(sound) for key, sound in sounds.items()}
+
+
+async def synthesise(texts: list[str], settings: TtsSettings, rate: int) -> list[Sound]:
+    from audio.voice.service import create_voice
+
+    voice = create_voice(settings, language="en")
+    try:
+        await voice.start(texts)
+        sounds = [sound for text in texts if (sound := voice.phrase(text, rate))]
+    finally:
+        await voice.aclose()
+    if len(sounds) < len(texts):
+        raise AudioError("The caller's voice could not speak every line.")
+    return sounds
+
+
+def trimmed(sound: Sound) -> Sound:
+    """Without silence at either end, so that times count from the last sample of speech."""
+    level = np.abs(sound.samples.astype(np.int32))
+    loud = np.flatnonzero(level > QUIET * level.max(initial=0))
+    return Sound(sound.samples[loud[0] : loud[-1] + 1], sound.rate) if len(loud) else sound
