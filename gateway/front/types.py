@@ -1,10 +1,12 @@
 """What a front decides on a turn."""
 
-from collections.abc import Sequence
+from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from audio.sound import Sound
 from gateway.service.types import Reply
+from subagents.chat.types import ChatEvent, ChatRequest
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,3 +26,17 @@ class Matcher(Protocol):
 
     async def reply(self, text: str) -> Reply | None:
         """The configured reply that surely answers the words, if they ask for nothing else."""
+
+
+class Front(Protocol):
+    """One call's way to its front model."""
+
+    def reply(
+        self, thought: int, request: ChatRequest, turn_audio: Sound | None
+    ) -> AsyncGenerator[ChatEvent, None]:
+        """Stream a reply, or raise `SubagentError`. `turn_audio` is the caller's last turn."""
+
+    def audio(self, thought: int, sentence: str, rate: int) -> AsyncGenerator[Sound, None]:
+        """The model's own voice for a sentence of a reply. Empty if a synthesiser must say it."""
+
+    async def aclose(self) -> None: ...

@@ -1,0 +1,257 @@
+"""One caller's connection: the driver between a line and the delegation state machine."""
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+
+from audio.hearing.types import NothingHeard
+from audio.sound import Samples
+from gateway.call.acoustics import Acoustics, Tap
+from gateway.call.asking import Asking
+from gateway.call.events import AGENT_SPEECH, CallEvent, TransferOutcome
+from gateway.call.line import Line
+from gateway.call.listening import Listening
+from gateway.call.resources import Kit, Resources
+from gateway.call.running import Running
+from gateway.call.speaking import Speaking
+from gateway.call.tasks import CLOSING_SECONDS, Tasks
+from gateway.call.variables import call_variables, hook_variables
+from gateway.call.voices import Voices
+from gateway.delegation import actions, events
+from gateway.delegation.core import Delegation
+from gateway.service.hooks import TurnAway
+
+logger = logging.getLogger(__name__)
+
+TRANSFER_SECONDS = 660.0
+"""A backstop: each line has a shorter deadline of its own."""
+LAST_WORDS_SECONDS = 30.0
+MAX_EARLY_EVENTS = 256
+
+
+class Call:
+    """See `CallControl`."""
+
+    def __init__(self, resources: Resources, line: Line) -> None:
+        self._resources = resources
+        self._line = line
+        self._loop = asyncio.get_running_loop()
+        self._reason: asyncio.Future[str] = self._loop.create_future()
+        self._subscribers: list[Callable[[CallEvent], None]] = []
+        self._core: Delegation | None = None
+        self._inbox: deque[events.Event] = deque()
+        self._handling = self._held = False
+        self._timer: tuple[float, asyncio.TimerHandle] | None = None
+        self._tasks = tasks = Tasks(self._fault)
+        self._running = Running(resources.engine, self._feed)
+        self._asking = Asking(resources.kits, tasks, self._feed)
+        self._listening = Listening(self._kit, tasks, self._feed, partial(self._timed, "stt"))
+        self._acoustics = Acoustics(line, self._feed, self._listening.take)
+        voices = Voices(line, resources.kits, self._asking.front)
+        self._speaking = Speaking(
+            line, voices, self._acoustics, tasks, self._feed, partial(self._timed, "tts")
+        )
+
+    async def run(self) -> str:
+        info, reason = self._line.info, "the call was cancelled"
+        details = {"transport": info.transport, "service": self._resources.service.name}
+        self._publish(CallEvent(0.0, "call_started", data=details))
+        try:
+            self._tasks.start(self._converse(), "call")
+            reason = await asyncio.shield(self._reason)
+            return reason
+        finally:
+            self.hang_up(reason)
+            await self._close()
+            self._publish(CallEvent(self._acoustics.now, "call_ended", reason=reason))
+            self._subscribers.clear()
+
+    def subscribe(self, on_event: Callable[[CallEvent], None]) -> None:
+        self._subscribers.append(on_event)
+
+    def tap(self, on_audio: Tap) -> None:
+        self._acoustics.taps.append(on_audio)
+
+    def hear(self, samples: Samples) -> None:
+        if self._held or self._reason.done():
+            return
+        try:
+            self._tune()
+            self._acoustics.hear(samples)
+        except Exception as fault:
+            self._fault(fault)
+
+    def type_text(self, text: str) -> None:
+        self._listening.type_text(text)
+
+    def press(self, key: str) -> None:
+        if not self._reason.done():
+            self._listening.press(key)
+
+    def played(self, mark: str) -> None:
+        self._speaking.playout.played(mark)
+
+    def hold(self, held: bool) -> None:
+        self._held = held
+        if held and self._acoustics.listener is not None:
+            self._acoustics.listener.discard()
+        self._feed(events.Held(held))
+
+    def commit_turn(self) -> None:
+        if self._acoustics.listener is None:
+            self._listening.take(NothingHeard())
+        else:
+            self._acoustics.listener.end_turn()
+
+    def discard_turn(self) -> None:
+        if self._acoustics.listener is not None:
+            self._acoustics.listener.discard()
+            self._listening.take(NothingHeard())
+
+    def respond(self) -> None:
+        self._feed(events.Greet())
+
+    def interrupt(self) -> None:
+        self._feed(events.Interrupted())
+
+    def hang_up(self, reason: str = "caller hung up") -> None:
+        if self._core is None:
+            self._finish(reason)
+        self._feed(events.HungUp(reason))
+
+    async def _converse(self) -> None:
+        service, info = self._resources.service, self._line.info
+        variables = call_variables(service, info)
+        opening: events.Event = events.Greet() if self._line.greets else events.TimePassed()
+        try:
+            variables |= await hook_variables(service, info)
+        except TurnAway as refusal:
+            opening = events.Dismiss("turned away", str(refusal))
+        except Exception:
+            # The hook may be what keeps unwanted callers out, so its failure lets nobody in.
+            logger.exception("on_call_start failed")
+            opening = events.Dismiss("on_call_start failed", self._kit().role.phrases.failed[0])
+        await self._speaking.start()
+        limits, kits = service.settings.limits, self._resources.kits
+        roles = {key: kit.role for key, kit in kits.items()}
+        self._core = Delegation(info.id, roles, service.root, variables, limits.idle_seconds)
+        self._asking.front(service.root)
+        self._inbox.appendleft(opening)
+        self._feed(events.TimePassed())
+        self._listening.start()
+        await asyncio.sleep(limits.max_call_seconds)
+        self._feed(events.Dismiss("the call reached its longest allowed length"))
+        await asyncio.sleep(LAST_WORDS_SECONDS)
+        self.hang_up("the call reached its longest allowed length")
+
+    def _kit(self) -> Kit:
+        speaker = self._core.speaker if self._core else self._resources.service.root
+        return self._resources.kits[speaker]
+
+    def _tune(self) -> None:
+        if replaced := self._acoustics.tune(self._kit().hearing):
+            self._listening.take(NothingHeard())
+            self._tasks.start(replaced.aclose(), "closing a listener")
+
+    def _feed(self, event: events.Event) -> None:
+        """Events that arise while one is being handled wait their turn."""
+        if self._reason.done() or (self._core is None and len(self._inbox) >= MAX_EARLY_EVENTS):
+            return
+        self._inbox.append(event)
+        if self._handling or self._core is None:
+            return
+        self._handling = True
+        try:
+            while self._inbox:
+                for action in self._core.handle(self._inbox.popleft(), self._acoustics.now):
+                    self._do(action)
+            self._speaking.prepare(self._core.upcoming())
+            self._wake_at(self._core.deadline())
+        except Exception as fault:
+            self._fault(fault)
+        finally:
+            self._handling = False
+
+    def _do(self, action: actions.Action) -> None:
+        match action:
+            case CallEvent():
+                self._publish(action)
+            case actions.Play():
+                self._speaking.play(action)
+            case actions.Pause():
+                self._speaking.playout.pause()
+            case actions.Resume():
+                self._speaking.playout.resume()
+            case actions.Cut():
+                self._speaking.cut()
+            case actions.AskFront():
+                self._asking.ask(action, self._listening.turn_audio)
+            case actions.DropFront():
+                self._asking.drop()
+            case actions.Transfer(destination):
+                self._tasks.start(self._transfer(destination), "transfer")
+            case actions.End(reason):
+                self._finish(reason)
+            case _:
+                self._running.do(action)
+
+    def _wake_at(self, deadline: float | None) -> None:
+        """An earlier timer is left to fire, which costs less than moving it at every event."""
+        if deadline is None or (self._timer is not None and self._timer[0] <= deadline):
+            return
+        if self._timer is not None:
+            self._timer[1].cancel()
+        # uvloop's timers are whole milliseconds, and one that fires early would only be set again.
+        delay = deadline - self._acoustics.now + 0.001
+        self._timer = deadline, self._loop.call_later(delay, self._wake)
+
+    def _wake(self) -> None:
+        self._timer = None
+        self._feed(events.TimePassed())
+
+    async def _transfer(self, destination: str) -> None:
+        outcome: TransferOutcome
+        try:
+            async with asyncio.timeout(TRANSFER_SECONDS):
+                outcome = await self._line.transfer(destination)
+        except TimeoutError:
+            outcome = "unanswered"
+        self._feed(events.TransferEnded(outcome))
+
+    def _timed(self, stage: str, seconds: float) -> None:
+        data = {"stage": stage, "seconds": round(seconds, 3)}
+        self._publish(CallEvent(self._acoustics.now, "timing", data=data))
+
+    def _publish(self, event: CallEvent) -> None:
+        if event.type in AGENT_SPEECH and (listener := self._acoustics.listener) is not None:
+            asks = event.type == "question" or (event.text or "").endswith("?")
+            listener.expect_answer(event.text if asks else None)
+        for subscriber in self._subscribers:
+            try:
+                subscriber(event)
+            except Exception:
+                logger.exception("A subscriber to a call's events failed")
+
+    def _fault(self, fault: BaseException) -> None:
+        logger.error("Call %s failed", self._line.info.id, exc_info=fault)
+        self._finish("internal error")
+        self._running.cancel_all()
+
+    def _finish(self, reason: str) -> None:
+        if not self._reason.done():
+            self._reason.set_result(reason)
+
+    async def _close(self) -> None:
+        if self._timer is not None:
+            self._timer[1].cancel()
+        self._listening.close()
+        await self._tasks.aclose()
+        parts = (self._speaking, self._asking, self._acoustics.listener)
+        for part in filter(None, parts):
+            try:
+                async with asyncio.timeout(CLOSING_SECONDS):
+                    await part.aclose()
+            except Exception:
+                logger.exception("Call %s did not close cleanly", self._line.info.id)

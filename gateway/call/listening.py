@@ -1,0 +1,127 @@
+"""Turns what the caller says, types and keys into the state machine's events, in order."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from audio.hearing import types as hearing
+from audio.sound import Sound
+from gateway.call.resources import Kit
+from gateway.call.tasks import Tasks
+from gateway.delegation.events import (
+    Event,
+    NoTurn,
+    TurnDrafted,
+    TurnTaken,
+    VoiceBegan,
+    VoiceStopped,
+)
+from gateway.front.types import Match
+
+MATCH_SECONDS = 0.5
+"""A match only hastens the acknowledgement, so it is not waited for any longer."""
+KEY_GAP_SECONDS = 2.0
+MAX_KEYS = 64
+MAX_BACKLOG = 256
+_KEYS = frozenset("0123456789*#ABCD")
+
+
+@dataclass(frozen=True, slots=True)
+class _Entered:
+    text: str
+    keyed: bool
+
+
+class Listening:
+    def __init__(
+        self,
+        kit: Callable[[], Kit],
+        tasks: Tasks,
+        feed: Callable[[Event], None],
+        on_transcribed: Callable[[float], None],
+    ) -> None:
+        self._kit = kit
+        self._tasks = tasks
+        self._feed = feed
+        self._on_transcribed = on_transcribed
+        self._loop = asyncio.get_running_loop()
+        self._backlog: asyncio.Queue[hearing.HearingEvent | _Entered] = asyncio.Queue(MAX_BACKLOG)
+        self._matched: tuple[str, tuple[Match, ...]] = "", ()
+        self._paused_at: float | None = None
+        self._keys = ""
+        self._key_timer: asyncio.TimerHandle | None = None
+        self.turn_audio: Sound | None = None
+        """The latest turn as it sounded, for a front that listens."""
+
+    def start(self) -> None:
+        self._tasks.start(self._relay(), "listening")
+
+    def take(self, event: hearing.HearingEvent | _Entered) -> None:
+        if not self._backlog.full():
+            self._backlog.put_nowait(event)
+
+    def type_text(self, text: str) -> None:
+        self.take(_Entered(text.strip(), keyed=False))
+
+    def press(self, key: str) -> None:
+        """Keys make one turn, which ends at # or after a gap."""
+        if key not in _KEYS:
+            return
+        if not self._keys:
+            self.take(hearing.VoiceStarted(ago=KEY_GAP_SECONDS))
+        self._keys += key
+        self.close()
+        if key == "#" or len(self._keys) >= MAX_KEYS:
+            self._enter_keys()
+        else:
+            self._key_timer = self._loop.call_later(KEY_GAP_SECONDS, self._enter_keys)
+
+    def close(self) -> None:
+        if self._key_timer is not None:
+            self._key_timer.cancel()
+
+    def _enter_keys(self) -> None:
+        keys, self._keys = self._keys, ""
+        self.take(_Entered(keys.removesuffix("#") or keys, keyed=True))
+
+    async def _relay(self) -> None:
+        while True:
+            self._feed(await self._translate(await self._backlog.get()))
+
+    async def _translate(self, event: hearing.HearingEvent | _Entered) -> Event:
+        match event:
+            case hearing.VoiceStarted(ago) | hearing.VoiceResumed(ago):
+                self._paused_at = None
+                return VoiceBegan(ago)
+            case hearing.VoicePaused():
+                self._paused_at = self._loop.time()
+                return VoiceStopped()
+            case hearing.Draft(text):
+                self._note_transcript()
+                return TurnDrafted(text, await self._match(text))
+            case hearing.TurnEnded(text, silence, sound):
+                self._note_transcript()
+                spoke_until = self._loop.time() - silence
+                matches, self.turn_audio = await self._match(text), sound
+                return TurnTaken(text, matches, self._loop.time() - spoke_until)
+            case hearing.NothingHeard(seconds):
+                return NoTurn(seconds)
+            case hearing.HearingFailed(reason):
+                return NoTurn(failure=reason)
+            case _Entered(text, keyed):
+                matches, self.turn_audio = () if keyed else await self._match(text), None
+                return TurnTaken(text, matches, keyed=keyed) if text else NoTurn()
+
+    def _note_transcript(self) -> None:
+        if self._paused_at is not None:
+            self._on_transcribed(self._loop.time() - self._paused_at)
+            self._paused_at = None
+
+    async def _match(self, text: str) -> tuple[Match, ...]:
+        if text != self._matched[0]:
+            try:
+                async with asyncio.timeout(MATCH_SECONDS):
+                    self._matched = text, tuple(await self._kit().matcher.sure(text))
+            except TimeoutError:
+                return ()
+        return self._matched[1]

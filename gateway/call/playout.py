@@ -1,0 +1,161 @@
+"""`AgentSession`'s audio output on a line, which knows how much the caller has heard."""
+
+import asyncio
+import time
+from typing import Protocol
+
+from livekit import rtc
+from livekit.agents.voice import io
+
+from audio.sound import Sound
+from gateway.call.line import Line
+
+MARK_PATIENCE = 1.0
+"""A mark that is this late is given up on, and the clock decides from then on."""
+
+
+class SoundFrame(rtc.AudioFrame):
+    """Carries its `Sound` through the session, so that a line can cache a phrase's encoding."""
+
+    def __init__(self, speech: int, sound: Sound) -> None:
+        super().__init__(sound.samples.tobytes(), sound.rate, 1, len(sound.samples))
+        self.speech, self.sound = speech, sound
+
+
+class Audience(Protocol):
+    def sentence_starts(self, speech: int) -> None: ...
+
+    def sentence_measured(self, speech: int, seconds: float) -> None: ...
+
+    def sent(self, sound: Sound) -> None: ...
+
+    def cleared(self) -> None: ...
+
+    def heard(self, at: float, sound: Sound) -> None:
+        """Audio that has played, with its start on the event loop's clock."""
+
+
+class Playout(io.AudioOutput):
+    def __init__(self, line: Line, audience: Audience) -> None:
+        super().__init__(label="holdless", capabilities=io.AudioOutputCapabilities(pause=True))
+        self._line = line
+        self._audience = audience
+        self._loop = asyncio.get_running_loop()
+        self._marks = 0
+        self._marks_return = True
+        self._speech: int | None = None
+        self._paused = False
+        self._timer: asyncio.TimerHandle | None = None
+        self._begin_segment()
+
+    def expect(self, speech: int) -> None:
+        """From now on, frames of any other sentence are stale."""
+        self._speech, self._paused = speech, False
+
+    def abandon(self) -> None:
+        self._speech = None
+        self.clear_buffer()
+
+    async def capture_frame(self, frame: rtc.AudioFrame) -> None:
+        if not isinstance(frame, SoundFrame) or frame.speech != self._speech:
+            return
+        await super().capture_frame(frame)
+        self._open = True
+        self._seconds += frame.sound.seconds
+        self._unsent.append(frame.sound)
+        self._send()
+
+    def flush(self) -> None:
+        super().flush()
+        if self._open and not self._complete and self._speech is not None:
+            self._complete = True
+            self._audience.sentence_measured(self._speech, self._seconds)
+            self._await_end()
+
+    def clear_buffer(self) -> None:
+        if self._open:
+            super().flush()
+            self._take_back()
+            self._finish(interrupted=True)
+
+    def pause(self) -> None:
+        if not self._paused:
+            self._paused = True
+            self._take_back()
+
+    def resume(self) -> None:
+        if self._paused:
+            self._paused = False
+            self._send()
+            self._await_end()
+
+    def played(self, mark: str) -> None:
+        if mark == self._mark:
+            self._marks_return = True
+            self._finish(interrupted=False)
+
+    def _begin_segment(self) -> None:
+        self._open = self._started = self._complete = False
+        self._seconds = self._drains_at = 0.0
+        self._mark: str | None = None
+        self._unsent: list[Sound] = []
+        self._on_line: list[tuple[float, Sound]] = []
+
+    def _send(self) -> None:
+        if self._unsent and not (self._paused or self._started) and self._speech is not None:
+            self._started = True
+            self.on_playback_started(created_at=time.time())
+            self._audience.sentence_starts(self._speech)
+        while self._unsent and not self._paused:
+            sound = self._unsent.pop(0)
+            starts_at = max(self._loop.time(), self._drains_at)
+            self._drains_at = starts_at + sound.seconds
+            self._on_line.append((starts_at, sound))
+            self._line.send(sound)
+            self._audience.sent(sound)
+
+    def _await_end(self) -> None:
+        if not self._complete or self._paused:
+            return
+        patience = 0.0
+        if self._line.confirms_playout:
+            self._marks += 1
+            self._mark = f"sentence-{self._marks}"
+            patience = MARK_PATIENCE if self._marks_return else 0.0
+        ends_at = max(self._drains_at, self._loop.time()) + patience
+        self._timer = self._loop.call_at(ends_at, self._ran_out)
+        if self._mark is not None:
+            self._line.mark(self._mark)
+
+    def _ran_out(self) -> None:
+        self._marks_return = False
+        self._finish(interrupted=False)
+
+    def _take_back(self) -> None:
+        """Clear the line, and keep what had not played."""
+        self._stop_waiting()
+        if not self._on_line:
+            return
+        now, unplayed = self._loop.time(), []
+        for starts_at, sound in self._on_line:
+            played = max(0, round((now - starts_at) * sound.rate))
+            if played:
+                self._audience.heard(starts_at, Sound(sound.samples[:played], sound.rate))
+            if played < len(sound.samples):
+                unplayed.append(Sound(sound.samples[played:], sound.rate))
+        self._unsent[:0], self._on_line, self._drains_at = unplayed, [], 0.0
+        self._line.clear()
+        self._audience.cleared()
+
+    def _stop_waiting(self) -> None:
+        if self._timer is not None:
+            self._timer.cancel()
+        self._timer = self._mark = None
+
+    def _finish(self, *, interrupted: bool) -> None:
+        self._stop_waiting()
+        for starts_at, sound in self._on_line:
+            self._audience.heard(starts_at, sound)
+        position = self._seconds - sum(sound.seconds for sound in self._unsent)
+        self._begin_segment()
+        self.on_playback_finished(playback_position=position, interrupted=interrupted)

@@ -1,0 +1,37 @@
+"""Where a sentence's audio comes from: a rendered phrase, the front itself, or a synthesiser."""
+
+from collections.abc import AsyncGenerator, Callable, Mapping
+from contextlib import aclosing
+
+from audio.errors import AudioError
+from audio.sound import Sound
+from gateway.call.line import Line
+from gateway.call.resources import Kit
+from gateway.delegation.actions import Cue
+from gateway.front.types import Front
+
+
+class Voices:
+    def __init__(self, line: Line, kits: Mapping[str, Kit], front: Callable[[str], Front]) -> None:
+        self._line = line
+        self._kits = kits
+        self._front = front
+
+    def phrase(self, cue: Cue) -> Sound | None:
+        voice = self._kits[cue.speaker].voice
+        return voice.phrase(cue.text, self._line.output_rate) if voice else None
+
+    async def speak(self, cue: Cue) -> AsyncGenerator[Sound, None]:
+        rate, spoke = self._line.output_rate, False
+        if cue.thought is not None:
+            async with aclosing(self._front(cue.speaker).audio(cue.thought, cue.text, rate)) as own:
+                async for sound in own:
+                    spoke = True
+                    yield sound
+        if spoke:
+            return
+        if (voice := self._kits[cue.speaker].voice) is None:
+            raise AudioError("This service was started without speech.")
+        async with aclosing(voice.speak(cue.text, rate)) as synthesised:
+            async for sound in synthesised:
+                yield sound

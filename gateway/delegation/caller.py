@@ -1,0 +1,42 @@
+"""Whether the caller has the floor."""
+
+from dataclasses import dataclass
+
+PAUSE_AFTER = 0.45
+"""Voice that lasts this long pauses the agent, before any transcript says what it is."""
+TRANSCRIPT_PATIENCE = 1.3
+"""After this much silence with no transcript, the agent may speak."""
+
+
+@dataclass(slots=True)
+class Stretch:
+    """One stretch of the caller's speech, until the listener closes it."""
+
+    onset: float
+    over_agent: bool
+    typed: bool = False
+    silent_since: float | None = None
+    drafted: bool = False
+    aside: bool = False
+    """Its draft is only a backchannel."""
+
+    @property
+    def voiced(self) -> bool:
+        return self.silent_since is None
+
+    def pauses_agent_at(self) -> float | None:
+        return self.onset + PAUSE_AFTER if self.voiced else None
+
+    def interrupts(self, now: float) -> bool:
+        return (self.drafted and not self.aside) or (
+            self.voiced and now >= self.onset + PAUSE_AFTER
+        )
+
+    def yields_at(self) -> float | None:
+        if self.silent_since is None or (self.drafted and not self.aside):
+            return None
+        return self.silent_since + (0.0 if self.aside else TRANSCRIPT_PATIENCE)
+
+    def holds_floor(self, now: float) -> bool:
+        yields_at = self.yields_at()
+        return yields_at is None or now < yields_at

@@ -1,0 +1,60 @@
+"""What every part of the state machine shares: the time, the speaker and the outbox."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from gateway.call.events import CallEvent, EventType
+from gateway.delegation.actions import Action
+from gateway.delegation.role import Role
+from gateway.gate.stream import result_sentences
+from subagents.chat.types import Usage
+
+
+@dataclass(slots=True)
+class Context:
+    call_id: str
+    roles: Mapping[str, Role]
+    role: Role
+    variables: dict[str, Any]
+    now: float = 0.0
+    actions: list[Action] = field(default_factory=list)
+    _counts: Counter[object] = field(default_factory=Counter)
+
+    def do(self, action: Action) -> None:
+        self.actions.append(action)
+
+    def report(
+        self,
+        type: EventType,
+        text: str | None = None,
+        *,
+        tool: str | None = None,
+        job: str | None = None,
+        reason: str | None = None,
+        **data: Any,
+    ) -> None:
+        self.do(CallEvent(self.now, type, text, tool, job, reason, data))
+
+    def intervene(
+        self, what: str, reason: str, text: str | None = None, *, tool: str | None = None
+    ) -> None:
+        self.report("intervention", text, tool=tool, reason=reason, what=what)
+
+    def report_usage(self, usage: Usage) -> None:
+        self.report("usage", **asdict(usage))
+
+    def instructions(self) -> str:
+        return self.role.instructions.render(self.variables).strip()
+
+    def greeting(self) -> list[str]:
+        return result_sentences(self.role.greeting or "", self.role.language)
+
+    def number(self, series: object) -> int:
+        """The next in a series, from 1."""
+        self._counts[series] += 1
+        return self._counts[series]
+
+    def rotate(self, alternatives: tuple[str, ...]) -> str:
+        return alternatives[(self.number(alternatives) - 1) % len(alternatives)]

@@ -1,0 +1,142 @@
+"""What a driver tells the state machine."""
+
+from dataclasses import dataclass
+
+from gateway.call.events import TransferOutcome
+from gateway.front.types import Match
+from subagents.chat.types import TextDelta, ToolCall, ToolNamed, Usage
+from subagents.runs.types import RunEvent
+
+
+@dataclass(frozen=True, slots=True)
+class Greet:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class VoiceBegan:
+    """The caller started or went on speaking, `ago` seconds back."""
+
+    ago: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class VoiceStopped:
+    """A pause, which may or may not end the turn."""
+
+
+@dataclass(frozen=True, slots=True)
+class TurnDrafted:
+    text: str
+    matches: tuple[Match, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class TurnTaken:
+    text: str
+    matches: tuple[Match, ...] = ()
+    silence: float = 0.0
+    keyed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class NoTurn:
+    """`seconds` of voice gave no words. With a `failure`, the recogniser was at fault."""
+
+    seconds: float = 0.0
+    failure: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Interrupted:
+    """The caller's client asked for silence."""
+
+
+@dataclass(frozen=True, slots=True)
+class FrontEnded:
+    failure: str | None = None
+
+
+FrontOutput = TextDelta | ToolNamed | ToolCall | Usage | FrontEnded
+
+
+@dataclass(frozen=True, slots=True)
+class FromFront:
+    thought: int
+    output: FrontOutput
+
+
+@dataclass(frozen=True, slots=True)
+class FromRun:
+    job: str
+    event: RunEvent
+
+
+@dataclass(frozen=True, slots=True)
+class SpeechStarted:
+    speech: int
+
+
+@dataclass(frozen=True, slots=True)
+class SpeechMeasured:
+    """All of a sentence's audio exists, and lasts `seconds`."""
+
+    speech: int
+    seconds: float
+
+
+@dataclass(frozen=True, slots=True)
+class SpeechEnded:
+    """The sentence played to its end, unless the voice had a `failure`."""
+
+    speech: int
+    failure: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Held:
+    held: bool
+
+
+@dataclass(frozen=True, slots=True)
+class TransferEnded:
+    outcome: TransferOutcome
+
+
+@dataclass(frozen=True, slots=True)
+class Dismiss:
+    """End the call after `text`, which may be empty, or a goodbye, whatever the caller says."""
+
+    reason: str
+    text: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class HungUp:
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class TimePassed:
+    pass
+
+
+Event = (
+    Greet
+    | VoiceBegan
+    | VoiceStopped
+    | TurnDrafted
+    | TurnTaken
+    | NoTurn
+    | Interrupted
+    | FromFront
+    | FromRun
+    | SpeechStarted
+    | SpeechMeasured
+    | SpeechEnded
+    | Held
+    | TransferEnded
+    | Dismiss
+    | HungUp
+    | TimePassed
+)

@@ -1,0 +1,220 @@
+"""One voice at a time: what plays now, what waits, and what was heard."""
+
+from collections.abc import Callable
+from itertools import islice
+from typing import Any
+
+from gateway.call.events import SpeechKind
+from gateway.delegation.actions import Cue, Cut, Pause, Play, Resume
+from gateway.delegation.context import Context
+from gateway.delegation.history import History
+from gateway.delegation.utterance import Playhead, Utterance
+
+LAST_WORD_SECONDS = 0.35
+"""A sentence that is cut off this near its end has been heard."""
+MAX_WAITING_REPLIES = 60
+_SENTENCES_AHEAD = 2
+
+
+class Floor:
+    def __init__(self, context: Context, history: History) -> None:
+        self._context = context
+        self._history = history
+        self._waiting: list[Utterance] = []
+        self._playhead: Playhead | None = None
+        self._turn_ended: float | None = None
+        self._answer_timed = True
+        self.current: Utterance | None = None
+        self.last: Utterance | None = None
+        """The latest utterance of which the caller heard anything."""
+        self.repeatable: list[Utterance] = []
+        self._repeatable_is_stale = False
+        self.quiet_since = 0.0
+
+    @property
+    def busy(self) -> bool:
+        """Whether anything plays or waits, apart from deliveries that wait for their moment."""
+        return self.current is not None or any(each.job is None for each in self._waiting)
+
+    @property
+    def deliveries(self) -> list[Utterance]:
+        return [each for each in self._waiting if each.job is not None]
+
+    @property
+    def sounding(self) -> bool:
+        return self._playhead is not None and self._playhead.started
+
+    @property
+    def must_be_heard(self) -> bool:
+        following = self.current or next(iter(self._waiting), None)
+        return following is not None and not following.interruptible
+
+    def upcoming(self) -> list[Cue]:
+        """The sentences worth synthesising now."""
+        in_order = sorted(self._waiting, key=lambda each: each.job is not None)
+        utterances = [self.current, *in_order] if self.current else in_order
+        cues = (u.cue(index) for u in utterances for index in range(u.position, len(u.sentences)))
+        return list(islice(cues, 1 + _SENTENCES_AHEAD))
+
+    def say(self, kind: SpeechKind, *sentences: str, thought: int | None = None) -> Utterance:
+        utterance = Utterance(kind, sentences, self._context.role.key, thought=thought)
+        if len(self._waiting) < MAX_WAITING_REPLIES:
+            self._waiting.append(utterance)
+        else:
+            self._context.intervene("sentence_dropped", "too much is waiting", sentences[0])
+        return utterance
+
+    def say_phrase(self, kind: SpeechKind, alternatives: tuple[str, ...]) -> Utterance:
+        return self.say(kind, self._context.rotate(alternatives))
+
+    def offer(self, delivery: Utterance) -> None:
+        self._waiting.append(delivery)
+
+    def holds(self, utterance: Utterance) -> bool:
+        return utterance is self.current or utterance in self._waiting
+
+    def withdraw(self, utterance: Utterance) -> None:
+        if utterance is self.current:
+            self._stop_current()
+        if utterance in self._waiting:
+            self._waiting.remove(utterance)
+
+    def turn_ended(self, spoke_until: float) -> None:
+        self._turn_ended, self._answer_timed = spoke_until, False
+        self._repeatable_is_stale = True
+        self.quiet_since = spoke_until
+
+    def advance(self, may_deliver: Callable[[Utterance], bool]) -> None:
+        """Start or resume speech. Call this only while the caller has not got the floor."""
+        if self._playhead is not None:
+            self._resume(self._playhead)
+            return
+        if self.current is None:
+            ready = [each for each in self._waiting if each.job is None or may_deliver(each)]
+            if not ready:
+                return
+            # Replies come first, and questions last so that their answer can follow.
+            self.current = min(ready, key=lambda u: (u.job is not None, u.kind == "question"))
+            self._waiting.remove(self.current)
+        cue = self.current.cue(self.current.position)
+        self._playhead = Playhead(self._context.number("speech"), cue.text)
+        self._context.do(Play(self._playhead.speech, cue))
+
+    def pause(self) -> None:
+        if self._playhead is not None and not self._playhead.paused:
+            self._playhead.pause(self._context.now)
+            self._context.do(Pause())
+
+    def cut(self) -> Utterance | None:
+        """Stop for the caller and forget unsaid replies. Returns what was cut off, if anything."""
+        self._waiting = [u for u in self._waiting if u.job is not None or not u.interruptible]
+        utterance = self.current
+        if utterance is None or not utterance.interruptible:
+            return None
+        self._stop_current()
+        if utterance.heard:
+            return None
+        if utterance.job is not None:
+            self._waiting.insert(0, utterance)
+        return utterance
+
+    def clear(self) -> None:
+        self._stop_current()
+        self._waiting.clear()
+
+    def unplayed(self, utterance: Utterance) -> float:
+        """The seconds left of an utterance, which are known only in its last sentence."""
+        in_last = utterance is self.current and utterance.position == len(utterance.sentences) - 1
+        if in_last and self._playhead is not None and self._playhead.started:
+            return self._playhead.unplayed(self._context.now)
+        return 0.0 if utterance.heard else float("inf")
+
+    def started(self, speech: int) -> None:
+        playhead, utterance = self._playhead, self.current
+        if playhead is None or utterance is None or playhead.speech != speech:
+            return
+        playhead.started, utterance.begun_at = True, self._context.now
+        playhead.run(self._context.now)
+        self.last = utterance
+        self._remember(utterance)
+        self._announce(utterance, playhead.text)
+
+    def measured(self, speech: int, seconds: float) -> None:
+        if self._playhead is not None and self._playhead.speech == speech:
+            self._playhead.seconds = seconds
+
+    def ended(self, speech: int) -> None:
+        playhead, utterance = self._playhead, self.current
+        if playhead is not None and utterance is not None and playhead.speech == speech:
+            self._close_sentence(utterance, playhead, whole=True)
+            if utterance.heard_at is not None:
+                self.current = None
+
+    def failed(self, speech: int) -> Utterance | None:
+        """The voice gave out. Returns the utterance, which is no longer on the floor."""
+        if self._playhead is None or self._playhead.speech != speech:
+            return None
+        utterance = self.current
+        self._playhead.seconds = None
+        self._stop_current()
+        self._waiting = [u for u in self._waiting if u.thought is None]
+        self.quiet_since = self._context.now
+        return utterance
+
+    def _resume(self, playhead: Playhead) -> None:
+        if playhead.paused:
+            playhead.paused = False
+            playhead.run(self._context.now)
+            self._context.do(Resume())
+
+    def _stop_current(self) -> None:
+        playhead, utterance, self.current = self._playhead, self.current, None
+        if playhead is None or utterance is None:
+            return
+        self._context.do(Cut())
+        self._playhead = None
+        if playhead.started:
+            whole = playhead.unplayed(self._context.now) <= min(
+                LAST_WORD_SECONDS, playhead.played(self._context.now) / 3
+            )
+            self._close_sentence(utterance, playhead, whole=whole)
+
+    def _close_sentence(self, utterance: Utterance, playhead: Playhead, *, whole: bool) -> None:
+        now = self._context.now
+        heard = playhead.text if whole else playhead.words_heard(now)
+        self._playhead, self.quiet_since = None, now
+        self._history.agent_said(heard)
+        self._context.report(
+            "speech_ended",
+            heard,
+            tool=utterance.tool,
+            job=utterance.job,
+            kind=utterance.kind,
+            cut=not whole,
+            seconds=round(playhead.played(now), 3),
+        )
+        if whole:
+            utterance.position += 1
+            if utterance.position == len(utterance.sentences):
+                utterance.heard_at = now
+
+    def _remember(self, utterance: Utterance) -> None:
+        if utterance.kind in ("acknowledgement", "reassurance") or utterance in self.repeatable:
+            return
+        if self._repeatable_is_stale or utterance.job is not None:
+            self.repeatable, self._repeatable_is_stale = [], False
+        self.repeatable = [*self.repeatable[-MAX_WAITING_REPLIES:], utterance]
+
+    def _announce(self, utterance: Utterance, text: str) -> None:
+        context = self._context
+        data: dict[str, Any] = {"sentence": utterance.position}
+        data["sentences"] = len(utterance.sentences)
+        if self._turn_ended is not None:
+            wait = round(context.now - self._turn_ended, 3)
+            if self.quiet_since <= self._turn_ended:
+                data["wait"] = wait
+                context.report("timing", stage="first_sound", seconds=wait)
+            if not self._answer_timed and utterance.kind in ("reply", "question", "result"):
+                self._answer_timed = True
+                context.report("timing", stage="answer", seconds=wait)
+        context.report(utterance.kind, text, tool=utterance.tool, job=utterance.job, **data)

@@ -1,0 +1,72 @@
+"""All that the state machine knows about a speaking agent."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from gateway.language import Lexicon, Phrases
+from gateway.service.types import Manners
+from subagents.catalog import Instructions
+from subagents.chat.types import ToolSchema
+
+END_CALL = "end_call"
+TRANSFER_CALL = "transfer_call"
+TRANSFER_TO_AGENT = "transfer_to_agent"
+
+
+@dataclass(frozen=True, slots=True)
+class FrontTool:
+    schema: ToolSchema
+    manners: Manners
+    plans: bool = True
+    """An agent can take a correction and plan again. A function cannot."""
+
+    @property
+    def name(self) -> str:
+        return self.schema.name
+
+
+@dataclass(frozen=True, slots=True)
+class Role:
+    key: str
+    instructions: Instructions
+    language: str
+    phrases: Phrases
+    lexicon: Lexicon
+    tools: Mapping[str, FrontTool]
+    greeting: str | None = None
+    notice: str | None = None
+    replies: str = ""
+    """The configured replies, whose figures the front may state."""
+    destinations: Mapping[str, str] = field(default_factory=dict)
+    """The people that the call may be transferred to: addresses by name."""
+    colleagues: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    """The speakers that may take over: key and description by name."""
+    converses: bool = True
+    """False for the embedded front, which routes requests and cannot word anything."""
+    speculates: bool = True
+    """Whether the front can start on a draft of the turn."""
+    front_seconds: float = 3.1
+    max_tool_calls: int = 12
+
+    def built_in_tools(self) -> list[ToolSchema]:
+        tools = [
+            ToolSchema(
+                END_CALL,
+                "Hang up, once the caller has said goodbye.",
+                {"type": "object", "properties": {}},
+            )
+        ]
+        if self.destinations:
+            about = "Put the caller through to a person."
+            tools.append(_choice(TRANSFER_CALL, about, "destination", list(self.destinations)))
+        if self.colleagues:
+            listed = " ".join(f"{name}: {about}" for name, (_, about) in self.colleagues.items())
+            about = f"Hand the conversation to another agent. {listed}"
+            tools.append(_choice(TRANSFER_TO_AGENT, about, "agent", list(self.colleagues)))
+        return [tool for tool in tools if tool.name not in self.tools]
+
+
+def _choice(name: str, description: str, argument: str, options: list[str]) -> ToolSchema:
+    properties = {argument: {"type": "string", "enum": options}}
+    schema = {"type": "object", "properties": properties, "required": [argument]}
+    return ToolSchema(name, description, schema)

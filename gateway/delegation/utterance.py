@@ -1,0 +1,72 @@
+"""Something to be said, and how far it has got."""
+
+from dataclasses import dataclass
+
+from gateway.call.events import SpeechKind
+from gateway.delegation.actions import Cue
+
+_CHARACTERS_A_SECOND = 15.0
+
+
+@dataclass(eq=False, slots=True)
+class Utterance:
+    kind: SpeechKind
+    sentences: tuple[str, ...]
+    speaker: str
+    job: str | None = None
+    """Set on a delivery: a job's question or ending, which is owed until it has been heard."""
+    tool: str | None = None
+    thought: int | None = None
+    interruptible: bool = True
+    position: int = 0
+    """The first sentence that has not been heard to its end."""
+    begun_at: float | None = None
+    not_before: float = 0.0
+    failures: int = 0
+    heard_at: float | None = None
+
+    @property
+    def begun(self) -> bool:
+        return self.begun_at is not None
+
+    @property
+    def heard(self) -> bool:
+        return self.heard_at is not None
+
+    @property
+    def is_small_talk(self) -> bool:
+        return self.job is None and self.kind in ("reply", "reassurance")
+
+    def cue(self, index: int) -> Cue:
+        return Cue(self.sentences[index], self.speaker, self.thought)
+
+
+@dataclass(slots=True)
+class Playhead:
+    """The sentence that the driver has been asked to play."""
+
+    speech: int
+    text: str
+    started: bool = False
+    paused: bool = False
+    seconds: float | None = None
+    _played: float = 0.0
+    _since: float | None = None
+
+    def run(self, now: float) -> None:
+        self._since = now if self.started and not self.paused else None
+
+    def pause(self, now: float) -> None:
+        self._played, self._since, self.paused = self.played(now), None, True
+
+    def played(self, now: float) -> float:
+        return self._played + (0.0 if self._since is None else now - self._since)
+
+    def unplayed(self, now: float) -> float:
+        return float("inf") if self.seconds is None else max(0.0, self.seconds - self.played(now))
+
+    def words_heard(self, now: float) -> str:
+        seconds = self.seconds or len(self.text) / _CHARACTERS_A_SECOND
+        words = self.text.split()
+        whole = min(int(len(words) * self.played(now) / seconds), len(words) - 1)
+        return " ".join(words[:whole]) + "…" if whole > 0 else ""

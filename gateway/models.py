@@ -1,0 +1,35 @@
+"""A service's chat models, those of LiveKit plugins included."""
+
+from collections.abc import Iterable
+
+from subagents.catalog import Catalog
+from subagents.chat.models import create_chat_model
+from subagents.chat.settings import ModelSettings
+from subagents.chat.types import ChatModel
+
+REALTIME = "openai-realtime"
+
+
+def is_embedded_front(settings: ModelSettings) -> bool:
+    return settings.provider == "local" and settings.model is None
+
+
+def subagent_models(catalog: Catalog) -> set[str]:
+    """The keys of the models that serve an agent used as a tool."""
+    return {agent.model for agent in catalog.subagents()}
+
+
+def create_models(catalog: Catalog, keys: Iterable[str] | None = None) -> dict[str, ChatModel]:
+    """The models named by `keys`, by default those of the subagents. Nothing is loaded yet."""
+    chosen = subagent_models(catalog) if keys is None else keys
+    return {key: create_model(catalog.models[key]) for key in chosen}
+
+
+def create_model(settings: ModelSettings) -> ChatModel:
+    return create_chat_model(settings, _other_provider)
+
+
+def _other_provider(settings: ModelSettings) -> ChatModel:
+    from gateway.front.plugin import PluginModel
+
+    return PluginModel(settings)

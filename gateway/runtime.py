@@ -1,0 +1,110 @@
+"""A service with its models warm, from which calls are made."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from audio.hearing.service import create_hearing
+from audio.hearing.types import Hearing
+from audio.voice.service import create_voice
+from audio.voice.types import Voice
+from gateway.call.call import Call
+from gateway.call.line import CallControl, Line
+from gateway.call.resources import Kit, Resources
+from gateway.errors import GatewayError
+from gateway.front.chat import ChatFront
+from gateway.front.embedded import create_embedded_front
+from gateway.front.matcher import create_matcher
+from gateway.front.types import Front, Matcher
+from gateway.models import REALTIME, create_models, is_embedded_front, subagent_models
+from gateway.roles import phrases_to_render, role_of
+from gateway.service.types import Service, Speaker
+from subagents.runs.engines import create_engine
+
+logger = logging.getLogger(__name__)
+
+
+class ServiceRuntime:
+    """Faults of configuration are raised at once, and those of providers by `start`.
+
+    With `text_only`, no speech model is loaded and every line must be `text_only` too.
+    """
+
+    def __init__(self, service: Service, *, text_only: bool = False) -> None:
+        self.service = service
+        catalog, speech = service.catalog, service.settings.speech
+        fronts = {catalog.agents[key].model for key in service.speakers}
+        chat_fronts = {
+            key
+            for key in fronts
+            if catalog.models[key].provider != REALTIME
+            and not is_embedded_front(catalog.models[key])
+        }
+        in_process = service.settings.runs.engine != "temporal"
+        self._models = create_models(
+            catalog, chat_fronts | (subagent_models(catalog) if in_process else set())
+        )
+        self._engine = create_engine(catalog, self._models, service.settings.runs)
+        languages = set() if text_only else {each.language for each in service.speakers.values()}
+        self._hearing: dict[str, Hearing] = {
+            language: create_hearing(speech.stt, language=language) for language in languages
+        }
+        self._voices: dict[str, Voice] = {
+            language: create_voice(speech.tts, language=language) for language in languages
+        }
+        self._closers: list[Callable[[], Awaitable[None]]] = []
+        self._resources: Resources | None = None
+
+    async def start(self) -> None:
+        """Load, connect and render. After a failure it may be called again."""
+        if self._resources is not None:
+            return
+        speakers = self.service.speakers.values()
+        for language, voice in self._voices.items():
+            own = (speaker for speaker in speakers if speaker.language == language)
+            await voice.start([text for speaker in own for text in phrases_to_render(speaker)])
+        for part in (*self._hearing.values(), *self._models.values(), self._engine):
+            await part.start()
+        kits = {speaker.key: await self._kit(speaker) for speaker in speakers}
+        self._resources = Resources(self.service, kits, self._engine)
+
+    def problem(self) -> str | None:
+        """Why calls would not be served in full just now, if they would not."""
+        return "The service is starting." if self._resources is None else self._engine.problem()
+
+    def call(self, line: Line) -> CallControl:
+        if self._resources is None:
+            raise GatewayError(f"The service {self.service.name} has not started.")
+        return Call(self._resources, line)
+
+    async def aclose(self) -> None:
+        # Jobs that outlive their calls finish first, and they need the models.
+        await self._engine.aclose()
+        parts = (*self._models.values(), *self._hearing.values(), *self._voices.values())
+        closers = (*self._closers, *(part.aclose for part in parts))
+        for outcome in await asyncio.gather(
+            *(close() for close in closers), return_exceptions=True
+        ):
+            if isinstance(outcome, Exception):
+                logger.error("A provider did not close cleanly", exc_info=outcome)
+
+    async def _kit(self, speaker: Speaker) -> Kit:
+        matcher = await create_matcher(speaker)
+        return Kit(
+            role=role_of(self.service, speaker, self._engine.tools(speaker.key)),
+            matcher=matcher,
+            new_front=await self._front_factory(speaker, matcher),
+            hearing=self._hearing.get(speaker.language),
+            voice=self._voices.get(speaker.language),
+        )
+
+    async def _front_factory(self, speaker: Speaker, matcher: Matcher) -> Callable[[], Front]:
+        key = self.service.catalog.agents[speaker.key].model
+        settings = self.service.catalog.models[key]
+        if is_embedded_front(settings):
+            embedded = create_embedded_front(speaker, self._engine.tools(speaker.key))
+            await embedded.start()
+            self._closers.append(embedded.aclose)
+            return partial(ChatFront, embedded)
+        return partial(ChatFront, self._models[key], matcher if speaker.replies else None)
