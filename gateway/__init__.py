@@ -1,1 +1,47 @@
-"""Calls: service loading, the call itself, transports, the load test and the CLI."""
+"""Calls: service loading, the call itself, transports, the load test and the CLI.
+
+The names below are the Python API. Each loads on first use, so that commands start quickly.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gateway.api import Result, Subagent, run_subagent
+    from gateway.errors import GatewayError
+    from gateway.server.app import Gateway
+    from gateway.service.faults import ServiceError
+    from gateway.service.hooks import CallInfo, TurnAway
+    from gateway.service.loader import Needs, load_service
+    from gateway.service.types import Service
+
+__all__ = [
+    "CallInfo",
+    "Gateway",
+    "GatewayError",
+    "Needs",
+    "Result",
+    "Service",
+    "ServiceError",
+    "Subagent",
+    "TurnAway",
+    "load_service",
+    "run_subagent",
+]
+
+_MODULES = {
+    "api": ("Result", "Subagent", "run_subagent"),
+    "errors": ("GatewayError",),
+    "server.app": ("Gateway",),
+    "service.faults": ("ServiceError",),
+    "service.hooks": ("CallInfo", "TurnAway"),
+    "service.loader": ("Needs", "load_service"),
+    "service.types": ("Service",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -79,7 +79,7 @@ class Faults:
 
     def _presentable(self, faults: list[Fault]) -> tuple[Fault, ...]:
         return tuple(
-            Fault(fault.file, fault.line, _printable(redact(fault.message, self.secrets)))
+            Fault(fault.file, fault.line, printable(redact(fault.message, self.secrets)))
             for fault in sorted(set(faults))
         )
 
@@ -118,5 +118,5 @@ def suggestion(name: str, known: Iterable[str], otherwise: str = "") -> str:
     return f"Choose from {listed(names)}." if names else otherwise
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)

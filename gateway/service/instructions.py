@@ -1,5 +1,6 @@
 """An agent's instructions, with `{@TOOL: name}`, `{@AGENT: name}` and `{{variable}}` parsed."""
 
+import itertools
 import re
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from gateway.service.source import AgentSource
 from gateway.service.text import read_text
 from gateway.service.uses import BUILT_IN_TOOLS, Uses
 from subagents.catalog import AgentTarget, Instructions, Variable
+
+MAX_REFERENCES = 500
 
 _MARK = re.compile(
     r"\\(?P<escaped>\{\{|\{@)"
@@ -24,14 +27,18 @@ def parse_instructions(agent: AgentSource, uses: Uses) -> Instructions:
     expand = agent.service.environment.expand if file is None else lambda part, missing: part
     parts: list[str | Variable] = []
     position = 0
-    for mark in _MARK.finditer(text):
+    marks = list(itertools.islice(_MARK.finditer(text), MAX_REFERENCES + 1))
+    if len(marks) > MAX_REFERENCES:
+        problem = f"Instructions may have at most {MAX_REFERENCES} references and variables."
+        agent.service.faults.add(agent.node.at("instructions"), problem)
+        return Instructions()
+    for mark in marks:
         parts.append(expand(text[position : mark.start()], []))
         position = mark.end()
         try:
-            parts.append(_meaning(mark, agent, uses))
+            parts.append(_meaning(mark, agent, uses, file))
         except ValueError as error:
-            if len(agent.service.faults) < 1000:
-                agent.service.faults.add(_place(mark, agent, file), str(error))
+            agent.service.faults.add(_place(mark, agent, file), str(error))
     parts.append(expand(text[position:], []))
     return Instructions(tuple(part for part in parts if part))
 
@@ -55,16 +62,21 @@ def _text(agent: AgentSource) -> tuple[str, Path | None]:
     return "", None
 
 
-def _meaning(mark: re.Match[str], agent: AgentSource, uses: Uses) -> str | Variable:
+def _meaning(
+    mark: re.Match[str], agent: AgentSource, uses: Uses, file: Path | None
+) -> str | Variable:
     if mark["escaped"]:
         return mark["escaped"]
     if mark["variable"]:
         return Variable(mark["variable"])
     kind, name = (mark["kind"] or "").upper(), (mark["name"] or "").strip()
     if kind == "TOOL":
-        if uses.whole and name not in uses.places and name not in BUILT_IN_TOOLS:
+        if name in uses.places or name in BUILT_IN_TOOLS:
+            return name
+        if uses.whole:
             advice = suggestion(name, uses.places, "Add it under `use`.")
             raise ValueError(f"This agent has no tool {quoted(name)}. {advice}")
+        uses.unverified.append((name, _place(mark, agent, file)))
         return name
     if kind == "AGENT":
         return _agent_reference(name, agent, uses)

@@ -22,18 +22,18 @@ class Linker:
     def __init__(self, home: Source, environ: Mapping[str, str]) -> None:
         self._home = home
         self._faults = home.faults
-        self._directory = Directory(home, environ)
+        self.directory = Directory(home, environ)
         self._transfers = find_transfers(home)
-        self._uses: dict[str, Uses] = {}
+        self.uses: dict[str, Uses] = {}
         root = find_root(home)
         self.root = root.key if root else ""
-        self._speaking = _reachable([self.root] if root else [], self._transfers.__getitem__)
+        self._speaking = reachable([self.root] if root else [], self._transfers.__getitem__)
 
     def link(self) -> tuple[Catalog, dict[str, Speaker]]:
         self._check_exports()
         for provider in providers(self._home):
-            self._directory.toolset(provider)
-        keys = _reachable((agent.key for agent in self._home.agents.values()), self._helpers)
+            self.directory.toolset(provider)
+        keys = reachable((agent.key for agent in self._home.agents.values()), self._helpers)
         working = {helper for key in keys for helper in self._helpers(key)}
         self._check_cycles(keys)
         self._warn_of_idle_parts(working)
@@ -44,29 +44,29 @@ class Linker:
             model = models.choose(self._agent(key), speaks=speaks, works=works)
             agents[key] = self._build(self._agent(key), model)
         speakers = {
-            key: build_speaker(self._agent(key), self._uses[key], self._transfers[key])
+            key: build_speaker(self._agent(key), self.uses[key], self._transfers[key])
             for key in self._speaking
         }
         return Catalog(agents, models.used), speakers
 
     def _agent(self, key: str) -> AgentSource:
         service, _, name = key.partition("/")
-        return self._directory.sources[service].agents[name]
+        return self.directory.sources[service].agents[name]
 
     def _helpers(self, key: str) -> dict[str, str]:
         """The agents that answer this one's tools, each with such a tool's name."""
-        if key not in self._uses:
+        if key not in self.uses:
             agent = self._agent(key)
             agent.service.require(agent.node.file)
-            self._uses[key] = resolve_uses(agent, self._directory, speaks=key in self._speaking)
+            self.uses[key] = resolve_uses(agent, self.directory, speaks=key in self._speaking)
         return {
             tool.target.agent: tool.name
-            for tool in self._uses[key].tools.values()
+            for tool in self.uses[key].tools.values()
             if isinstance(tool.target, AgentTarget)
         }
 
     def _build(self, agent: AgentSource, model: str) -> Agent:
-        uses, file = self._uses[agent.key], agent.file
+        uses, file = self.uses[agent.key], agent.file
         return Agent(
             service=agent.service.name,
             name=agent.name,
@@ -109,7 +109,7 @@ class Linker:
             problem = f"The agent {quoted(names[0])} uses itself as a tool, which is a cycle."
         else:
             problem = f"These agents use each other in a cycle: {' -> '.join([*names, names[0]])}."
-        self._faults.add(self._uses[cycle[-1]].places[tool], problem, "Remove this use.")
+        self._faults.add(self.uses[cycle[-1]].places[tool], problem, "Remove this use.")
 
     def _warn_of_idle_parts(self, working: set[str]) -> None:
         for agent in self._home.agents.values():
@@ -129,7 +129,7 @@ class Linker:
                 self._faults.warn(node, f"{node.label} has no effect: {reason}.")
 
 
-def _reachable(starts: Iterable[str], following: Callable[[str], Iterable[str]]) -> list[str]:
+def reachable(starts: Iterable[str], following: Callable[[str], Iterable[str]]) -> list[str]:
     found = list(starts)
     for key in found:
         found += [each for each in following(key) if each not in found]

@@ -3,6 +3,7 @@
 import inspect
 import os
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,18 @@ from gateway.service.faults import Faults, ServiceError, suggestion
 from gateway.service.linker import Linker
 from gateway.service.source import Needs, Source, service_file
 from gateway.service.types import Service
+from gateway.service.uses import Uses
 
-__all__ = ["Needs", "ServiceError", "load_service"]
+__all__ = ["Examined", "Needs", "ServiceError", "examine", "load_service", "service_folder"]
+
+
+@dataclass(frozen=True, slots=True)
+class Examined:
+    """A service with the places in its files that its parts came from."""
+
+    service: Service
+    sources: Mapping[str, Source]
+    uses: Mapping[str, Uses]
 
 
 def load_service(
@@ -26,28 +37,39 @@ def load_service(
     `environ` stands in for the process's environment.
     """
     faults = Faults()
+    examined = examine(Path(folder), faults, needs, environ)
+    faults.raise_any()
+    return examined.service
+
+
+def examine(
+    folder: Path,
+    faults: Faults,
+    needs: Needs = Needs.SERVE,
+    environ: Mapping[str, str] | None = None,
+) -> Examined:
+    """Load as much as can be loaded. The service is fit for use only if no fault was added."""
     environ = os.environ if environ is None else environ
-    source = Source(_service_folder(Path(folder)), needs, environ, [Path()], faults)
+    source = Source(service_folder(folder), needs, environ, [Path()], faults)
     source.require_settings()
     linker = Linker(source, environ)
     catalog, speakers = linker.link()
-    hook = _call_start_hook(source)
-    faults.raise_any()
-    return Service(
+    service = Service(
         name=source.name,
         folder=source.path,
         settings=source.settings,
         catalog=catalog,
         speakers=speakers,
         root=linker.root,
-        on_call_start=hook,
+        on_call_start=_call_start_hook(source),
         warnings=tuple(map(str, faults.warnings())),
         variables=tuple(sorted(faults.variables)),
         secrets=faults.secrets,
     )
+    return Examined(service, linker.directory.sources, linker.uses)
 
 
-def _service_folder(path: Path) -> Path:
+def service_folder(path: Path) -> Path:
     if service_file(path):
         return path
     if service_file(path.parent) == path:

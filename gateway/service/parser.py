@@ -1,5 +1,6 @@
 """YAML text to nodes. It builds no objects, and refuses what is too big before it is built."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -7,9 +8,8 @@ import yaml
 
 from gateway.service.faults import Faults, Place, quoted
 from gateway.service.node import Key, Node
-from gateway.service.syntax import explain
+from gateway.service.syntax import MAX_DEPTH, TOO_DEEP, explain
 
-MAX_DEPTH = 40
 MAX_VALUES = 20_000
 """In one file, with every alias expanded."""
 MAX_CHARACTERS = 2_000_000
@@ -75,6 +75,7 @@ class _Builder:
         if isinstance(event, yaml.ScalarEvent):
             node.value = node.written = event.value
             node.bare = not event.style and event.tag not in _TEXT_TAGS
+            self._warn_if_cut_short(node, event)
         self._count(node, len(keys))
         if isinstance(event, yaml.MappingStartEvent):
             node.value = self._mapping(keys)
@@ -83,6 +84,14 @@ class _Builder:
         if event.anchor:
             self._anchors[event.anchor] = node
         return node
+
+    def _warn_if_cut_short(self, node: Node, event: yaml.ScalarEvent) -> None:
+        end = event.end_mark
+        if node.bare and node.value and end and end.line < len(self._lines):
+            rest = self._lines[end.line][end.column : end.column + 3]
+            if re.fullmatch(r" #\S", rest):
+                advice = "If that is not a comment, put the text in quotes."
+                self._faults.warn(node, f"{node.label} ends at the #. {advice}")
 
     def _alias(self, anchor: str, keys: tuple[Key, ...]) -> Node:
         if (original := self._anchors.get(anchor)) is None:
@@ -97,7 +106,7 @@ class _Builder:
         self._values += 1
         self._characters += len(node.text)
         if depth > MAX_DEPTH:
-            raise _Refused(f"The nesting is deeper than the limit of {MAX_DEPTH} levels.")
+            raise _Refused(TOO_DEEP)
         if self._values > MAX_VALUES or self._characters > MAX_CHARACTERS:
             raise _Refused(
                 f"With its aliases expanded, the file passes the limit of {MAX_VALUES:,} values "

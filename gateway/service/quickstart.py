@@ -64,10 +64,10 @@ class _Page:
 
     def _commands(self) -> list[str]:
         service = self._service
-        folder = shlex.quote(str(service.folder))
+        folder = _quote(str(service.folder))
         manners = service.speakers[service.root].manners.values()
         example = next((each.examples[0] for each in manners if each.examples), "Hello.")
-        said = shlex.quote(redact(example, service.secrets))
+        said = _quote(redact(example, service.secrets))
         commands = {
             "Find every fault in the files": f"holdless check {folder}",
             "See which tool a sentence goes to": f"echo {said} | holdless route {folder}",
@@ -143,6 +143,11 @@ class _Page:
         """Text that Markdown shows as it is."""
         one_line = " ".join(redact(text, self._service.secrets).split())
         return re.sub(r"([\\`*<>\[\]|])", r"\\\1", one_line)
+
+
+def _quote(text: str) -> str:
+    """For a shell. Double quotes are easier to read around an apostrophe."""
+    return f'"{text}"' if re.fullmatch(r"[\w ,.?/-]*'[\w ,.?/'-]*", text) else shlex.quote(text)
 
 
 def _signature(tool: Tool) -> str:

@@ -4,6 +4,9 @@ import re
 
 import yaml
 
+MAX_DEPTH = 40
+TOO_DEEP = f"The nesting is deeper than the limit of {MAX_DEPTH} levels."
+
 _KEY = r"^\s*(?:- +)?(?:[\w-]+: +)"
 _TAB = "A tab is used where YAML needs spaces. Indent with spaces."
 _CAUSES = (
@@ -35,6 +38,8 @@ def explain(error: yaml.YAMLError, text: str) -> tuple[int, str]:
     found = min(error.problem_mark.line, len(lines) - 1)
     begun = min(error.context_mark.line, found) if error.context_mark else found
     problem, context = error.problem or "", error.context or ""
+    if "nesting" in problem or "flow_level" in problem:
+        return found + 1, TOO_DEEP
     if "tab character" in problem or "'\\t'" in problem:
         return found + 1, _TAB
     if "escape" in problem or "hexdecimal" in problem:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from gateway.service.agent_schema import MannersEntry, UseEntry
 from gateway.service.directory import Directory
-from gateway.service.faults import quoted, suggestion
+from gateway.service.faults import Place, quoted, suggestion
 from gateway.service.node import Node
 from gateway.service.source import AgentSource
 from gateway.service.tools import check_fields
@@ -17,7 +17,7 @@ from subagents.catalog import AgentTarget, JsonSchema, McpUse, Rules, Tool
 BUILT_IN_TOOLS = ("ask_caller", "end_call", "transfer_call")
 MANNERS_KEYS = tuple(MannersEntry.model_fields)
 
-_REQUEST: JsonSchema = {
+REQUEST: JsonSchema = {
     "type": "object",
     "properties": {"request": {"type": "string", "description": "What the caller wants."}},
     "required": ["request"],
@@ -31,8 +31,11 @@ class Uses:
     manners: dict[str, Manners] = field(default_factory=dict)
     places: dict[str, Node] = field(default_factory=dict)
     """The entry that brought each tool whose name is known, MCP tools among them."""
+    mcp_places: list[Node] = field(default_factory=list)
     whole: bool = True
     """False when it may have tools whose names are not known."""
+    unverified: list[tuple[str, Place]] = field(default_factory=list)
+    """The tools that its instructions name and that only an MCP server can confirm."""
 
 
 def resolve_uses(agent: AgentSource, directory: Directory, *, speaks: bool) -> Uses:
@@ -88,7 +91,7 @@ class _Resolver:
         self._claim(name, node.at("name"))
         if other := find_agent(written, self._agent, node.at("agent")):
             description = entry.description or other.file.description or f"Asks {other.name}."
-            tool = Tool(name, description.strip(), _REQUEST, AgentTarget(other.key))
+            tool = Tool(name, description.strip(), REQUEST, AgentTarget(other.key))
             self._add_tool(tool, entry, node)
 
     def _add_toolset(self, entry: UseEntry, node: Node) -> None:
@@ -130,6 +133,7 @@ class _Resolver:
                 rules[name] = self._tightened(rules.get(name, Rules()), entry)
         only = None if entry.only is None else tuple(entry.only)
         self.uses.mcp.append(McpUse(use.server, only, rules))
+        self.uses.mcp_places.append(node)
 
     def _add_tool(self, tool: Tool, entry: UseEntry, node: Node) -> None:
         self.uses.tools[tool.name] = replace(tool, rules=self._tightened(tool.rules, entry))

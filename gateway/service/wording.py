@@ -53,7 +53,10 @@ def word(error: ErrorDetails, node: Node, known: list[str]) -> str:
 
 
 def _unknown_key(key: str, node: Node, known: list[str]) -> str:
-    if unspaced := re.match(r"([\w-]+)[:=]", key):
+    if key[:1].isspace():
+        return "The line is indented with special spaces. Retype them."
+    unspaced = re.match(r"([\w-]+)([:= ])", key)
+    if unspaced and (unspaced[2] != " " or unspaced[1] in known):
         return f"Write {quoted(unspaced[1])} with a colon and a space before its value."
     if node.bare and not node.value and not nearest(key, known, 0.8):
         return (

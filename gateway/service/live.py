@@ -1,0 +1,164 @@
+"""`check --live`: tries each hosted model, endpoint and MCP server, and runs no tool."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import aclosing
+from dataclasses import dataclass
+from functools import partial
+from urllib.parse import urlsplit
+
+import aiohttp
+
+from audio.errors import AudioError
+from audio.hearing.service import create_hearing
+from audio.settings import SttSettings, TtsSettings
+from audio.voice.service import create_voice
+from gateway.errors import GatewayError
+from gateway.models import create_models
+from gateway.service.faults import Faults, quoted, suggestion
+from gateway.service.loader import Examined
+from gateway.service.node import Node
+from gateway.service.providers import REALTIME
+from gateway.service.uses import Uses
+from subagents.catalog import Catalog, HttpTarget
+from subagents.chat.settings import ModelSettings
+from subagents.chat.types import ChatRequest
+from subagents.errors import SubagentError
+from subagents.runs.engines import create_engine
+from subagents.runs.settings import RunSettings
+from subagents.tools.mcp import McpConnection
+from subagents.web import host_of, proxy_for
+
+DEADLINE_SECONDS = 45
+_HTTP_SECONDS = 10
+_WORD = "Hello."
+
+
+@dataclass(frozen=True, slots=True)
+class _Trial:
+    name: str
+    where: Node
+    attempt: Callable[[], Awaitable[None]]
+
+
+async def try_endpoints(examined: Examined, faults: Faults) -> list[str]:
+    """Add a fault for each that fails, and return the names of those that answered."""
+
+    async def run(trial: _Trial) -> str | None:
+        try:
+            async with asyncio.timeout(DEADLINE_SECONDS):
+                await trial.attempt()
+        except (AudioError, SubagentError, GatewayError) as error:
+            faults.add(trial.where, str(error))
+        except TimeoutError:
+            faults.add(trial.where, f"No answer came from {trial.name} in {DEADLINE_SECONDS} s.")
+        else:
+            return trial.name
+        return None
+
+    trials = [*_providers(examined), *_tools(examined, faults), *_sections(examined)]
+    return list(dict.fromkeys(filter(None, await asyncio.gather(*map(run, trials)))))
+
+
+def _providers(examined: Examined) -> Iterator[_Trial]:
+    service = examined.service
+    for key, model in service.catalog.models.items():
+        owner, _, name = key.partition("/")
+        node = examined.sources[owner].node.at("models", name)
+        yield from _with_fallbacks(f"the model {key}", model, node, service.settings.language)
+    for key, entry in service.settings.speech:
+        node = examined.sources[service.name].node.at("speech", key)
+        yield from _with_fallbacks(f"speech.{key}", entry, node, service.settings.language)
+
+
+def _with_fallbacks(
+    name: str, entry: ModelSettings | SttSettings | TtsSettings, node: Node, language: str
+) -> Iterator[_Trial]:
+    """Each alone, or one that works would hide one that does not."""
+    alone = entry.model_copy(update={"fallback": []})
+    if entry.provider != "local":
+        yield _Trial(name, node, partial(_try_provider, alone, language))
+    for index in range(len(entry.fallback)):
+        label, where = f"fallback {index + 1} of {name}", node.at("fallback", index)
+        yield from _with_fallbacks(label, entry.fallback[index], where, language)
+
+
+async def _try_provider(entry: ModelSettings | SttSettings | TtsSettings, language: str) -> None:
+    if isinstance(entry, SttSettings):
+        async with aclosing(create_hearing(entry, language=language)) as hearing:
+            await hearing.start()
+    elif isinstance(entry, TtsSettings):
+        async with aclosing(create_voice(entry, language=language)) as voice:
+            await voice.start(())
+            async for _ in voice.speak(_WORD, 8000):
+                pass
+    elif entry.provider == REALTIME:
+        await _try_host(entry.base_url or "https://api.openai.com")
+    else:
+        async with aclosing(create_models(Catalog({}, {"": entry}))[""]) as model:
+            await model.start()
+            question = ChatRequest([{"role": "user", "content": _WORD}])
+            async with aclosing(model.stream(question)) as reply:
+                await anext(reply, None)
+
+
+def _tools(examined: Examined, faults: Faults) -> Iterator[_Trial]:
+    for key, uses in examined.uses.items():
+        for name, tool in uses.tools.items():
+            if isinstance(tool.target, HttpTarget):
+                attempt = partial(_try_host, tool.target.url)
+                yield _Trial(f"the endpoint of {name}", uses.places[name], attempt)
+        if uses.mcp:
+            names = ", ".join(use.server.name for use in uses.mcp)
+            attempt = partial(_try_servers, uses, faults)
+            yield _Trial(f"the MCP server {names} for {key}", uses.mcp_places[0], attempt)
+
+
+async def _try_servers(uses: Uses, faults: Faults) -> None:
+    """Also finish the checks that had to wait for the names of the servers' tools."""
+    names, failures = list(uses.tools), []
+    for use, where in zip(uses.mcp, uses.mcp_places, strict=True):
+        async with aclosing(McpConnection(use.server)) as connection:
+            try:
+                await connection.start()
+                listed = [tool.name for tool in connection.tools(use)]
+            except SubagentError as error:
+                failures.append((where, str(error)))
+                continue
+        for name in set(listed) & set(names):
+            faults.add(where, f"Duplicate tool name {quoted(name)}.", "Leave it out with `only`.")
+        names += listed
+    for where, message in failures:
+        faults.add(where, message)
+    for name, place in uses.unverified if not failures else ():
+        if name not in names:
+            faults.add(place, f"This agent has no tool {quoted(name)}.", suggestion(name, names))
+
+
+def _sections(examined: Examined) -> Iterator[_Trial]:
+    settings, node = examined.service.settings, examined.sources[examined.service.name].node
+    for key, webhook in (("runs", settings.runs.webhook), ("records", settings.records.webhook)):
+        if webhook:
+            where = node.at(key, "webhook")
+            yield _Trial(f"the host of {key}.webhook", where, partial(_try_host, webhook.url))
+    if settings.runs.engine == "temporal":
+        yield _Trial("Temporal", node.at("runs"), partial(_try_engine, settings.runs))
+
+
+async def _try_engine(settings: RunSettings) -> None:
+    async with aclosing(create_engine(Catalog({}, {}), {}, settings)) as engine:
+        await engine.start()
+
+
+async def _try_host(url: str) -> None:
+    """Any answer to HEAD / will do. A request to the endpoint itself could have an effect."""
+    parts = urlsplit(url)
+    scheme = "https" if parts.scheme in ("https", "wss") else "http"
+    origin = f"{scheme}://{parts.netloc.rpartition('@')[2]}/"
+    try:
+        async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(_HTTP_SECONDS)) as session:
+            (await session.head(origin, allow_redirects=False, proxy=proxy_for(origin))).release()
+    except aiohttp.ClientSSLError:
+        raise GatewayError(f"{host_of(url)} failed the TLS handshake.") from None
+    except (aiohttp.ClientError, TimeoutError):
+        raise GatewayError(f"{host_of(url)} cannot be reached. Check the URL.") from None
