@@ -1,0 +1,27 @@
+# A bicycle shop's line on hosted models. It uses what ../warehouse exports.
+# Set MODEL_KEY, and MODEL_URL for any OpenAI-compatible server other than OpenAI's.
+root: front
+description: A bicycle shop's phone line for products, orders and returns.
+
+models:
+  fast: &hosted
+    provider: openai
+    model: ${FAST_MODEL:-gpt-4.1-mini}
+    base_url: ${MODEL_URL:-https://api.openai.com/v1}
+    api_key: ${MODEL_KEY}
+  deep:
+    <<: *hosted
+    model: ${DEEP_MODEL:-gpt-4.1}
+    fallback: [fast]
+model: fast
+
+speech:
+  stt: {<<: *hosted, model: whisper-1}
+  tts: {<<: *hosted, model: tts-1, voice: alloy}
+
+toolsets:
+  products:
+    mcp: {command: [python, products_server.py]}
+
+transfers:
+  manager: "${MANAGER_NUMBER:-+15555550100}"

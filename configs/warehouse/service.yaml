@@ -1,0 +1,22 @@
+# The warehouse behind ../shop. It has a line of its own, for the staff.
+root: desk
+description: A warehouse's stock and shipping.
+
+models:
+  hosted: &hosted
+    provider: openai
+    model: ${DEEP_MODEL:-gpt-4.1}
+    base_url: ${MODEL_URL:-https://api.openai.com/v1}
+    api_key: ${MODEL_KEY}
+model: hosted
+
+speech:
+  stt: {<<: *hosted, model: whisper-1}
+  tts: {<<: *hosted, model: tts-1, voice: alloy}
+
+toolsets:
+  inventory: {python: stock.py, tools: [count_stock]}
+  # Not exported, so no other service can use it.
+  routes: {python: stock.py, tools: [days_by_road]}
+
+export: [inventory]
