@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from gateway.gate import figures
-from gateway.gate.known import Known, content, words_of
+from gateway.gate.known import Known, content, stems, words_of
 from gateway.gate.types import Dropped, Sentence, Situation, Stalling
 from gateway.gate.wording import wording_for
 from gateway.gate.wording.types import Wording
@@ -88,27 +88,49 @@ class _Reading:
             return Dropped(sentence, "figure")
         if self._jobs and any(map(self._states_outcome, self._statements())):
             return Dropped(sentence, "outcome")
+        if self._jobs and any(map(self._hints_at_delay, self._statements())):
+            return Dropped(sentence, "pending")
         return self._stalling() or Sentence(sentence)
 
     def _statements(self) -> list[str]:
+        """The clauses that are neither a question nor subject to an opening "if"."""
+        if self._wording.supposition.match(self._words):
+            return []
         return self._clauses[:-1] if self._asks else self._clauses
 
     def _announces_pending(self) -> bool:
-        wording = self._wording
+        """In so many words, so that it is never true of the world."""
+        wording, statements = self._wording, self._statements()
         if not self._jobs and wording.condition.search(self._words):
             return False
-        statements = self._statements()
         whole = " ".join(statements)
-        for words in (*statements, whole):
-            if wording.waiting.search(words) and not self._repeats_a_fact(words):
-                return True
+        if wording.waiting.search(whole) and not self._repeats_a_fact(whole):
+            return True
         return any(
             wording.work.search(clause)
             and wording.unfinished.search(clause)
-            and not wording.condition.search(clause)
+            and not wording.addressed.search(clause)
             and not self._repeats_a_fact(clause)
             for clause in statements
         )
+
+    def _hints_at_delay(self, clause: str) -> bool:
+        wording = self._wording
+        if not (wording.delay.search(clause) or wording.unfinished.search(clause)):
+            return False
+        if wording.addressed.search(clause) or wording.promise.search(clause):
+            return False
+        if wording.presence.fullmatch(clause) or self._repeats_a_fact(clause):
+            return False
+        return not self._is_about_another_matter(clause)
+
+    def _is_about_another_matter(self, claim: str) -> bool:
+        """ "Your payment is still pending" is a fact about the world during a job on a card."""
+        wording = self._wording
+        if wording.work.search(claim) or self._is_about_a_job(claim):
+            return False
+        subject = wording.possession.match(claim)
+        return bool(subject) and bool(wording.status.search(claim))
 
     def _repeats_a_fact(self, words: str) -> bool:
         """ "Your blood test results are pending" is about the world, if a result said so."""
@@ -132,7 +154,7 @@ class _Reading:
             return not self._known.supports(claim)
         if status and wording.pronoun.search(claim):
             return not self._rests_on_a_figure(claim)
-        if wording.promise.search(claim) or not (status or wording.assertion.search(claim)):
+        if wording.promise.search(claim) or not wording.assertion.search(claim):
             return False
         if self._is_about_a_job(claim):
             return not self._known.supports(claim)
@@ -149,7 +171,7 @@ class _Reading:
 
     def _is_about_a_job(self, claim: str) -> bool:
         matter = content(words_of(" ".join(self._jobs)), self._language)
-        return bool(_stems(matter) & _stems(content(claim, self._language)))
+        return bool(stems(matter) & stems(content(claim, self._language)))
 
     def _stalling(self) -> Stalling | None:
         wording = self._wording
@@ -171,8 +193,3 @@ class _Reading:
         if self._asks or wording.assertion.search(claim) or wording.pronoun.search(claim):
             return True
         return bool(figures.stated(claim, self._language)) or self._known.supports(clause)
-
-
-def _stems(words: frozenset[str]) -> set[str]:
-    """Rough on purpose: `replace`, `replaced` and `replacement` are one matter."""
-    return {re.sub(r"(?<=...)(ments?|ing|ed|[aeio])$", "", word)[:6] for word in words}

@@ -41,6 +41,11 @@ def content(words: str, language: str) -> frozenset[str]:
     )
 
 
+def stems(words: frozenset[str]) -> set[str]:
+    """Rough on purpose: `replace`, `replaced` and `replacement` are one matter."""
+    return {re.sub(r"(?<=...)(ments?|ing|ed|[aeio])$", "", word)[:6] for word in words}
+
+
 class Known:
     def __init__(self, situation: Situation, language: str) -> None:
         texts = situation.known

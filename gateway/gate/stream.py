@@ -115,6 +115,7 @@ def _wrapped_answer(piece: Piece) -> str | None:
         return None
     try:
         value = json.loads(piece.text.strip("` \n").removeprefix("json"))
-        return next(value[key] for key in _ANSWER_KEYS if isinstance(value.get(key), str))  # type: ignore[no-any-return]
-    except (ValueError, RecursionError, AttributeError, StopIteration):
+    except (ValueError, RecursionError):
         return None
+    found = (value.get(key) for key in _ANSWER_KEYS) if isinstance(value, dict) else ()
+    return next((text for text in found if isinstance(text, str)), None)

@@ -14,9 +14,12 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from subagents.errors import SubagentError
+from subagents.local.embedding_bert import Bert
+from subagents.local.embedding_files import ONNX_FILES, find_encoder
 
 MAX_TOKENS = 96
-MODEL_FILES = ("tokenizer.json", "1_Pooling/config.json", "onnx/model.onnx", "model.onnx")
+ENGLISH_MODEL = "Xenova/all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 T = TypeVar("T")
 Vectors = NDArray[np.float32]
@@ -53,9 +56,16 @@ async def in_background(work: Callable[[], T]) -> T:
     return await asyncio.get_running_loop().run_in_executor(_WORKER, work)
 
 
+async def open_embedder(model: str | None, language: str) -> Embedder:
+    """Load a sentence-transformers model, or the language's default, once a process."""
+    english = language.lower().replace("_", "-").partition("-")[0] == "en"
+    name = model or (ENGLISH_MODEL if english else MULTILINGUAL_MODEL)
+    folder = await asyncio.to_thread(find_encoder, name)
+    return await in_background(lambda: _load(folder))
+
+
 @cache
-def load_embedder(folder: Path) -> Embedder:
-    """Load a sentence-transformers model, once a process. Blocks."""
+def _load(folder: Path) -> Embedder:
     try:
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         embedder = Embedder(tokenizer, _network(folder), first_token=_pools_first_token(folder))
@@ -67,10 +77,10 @@ def load_embedder(folder: Path) -> Embedder:
 
 
 def _network(folder: Path) -> Network:
-    for path in (folder / "onnx" / "model.onnx", folder / "model.onnx"):
-        if path.is_file():
-            return _onnx_network(path)
-    raise FileNotFoundError("it has no model.onnx")
+    for name in ONNX_FILES:
+        if (folder / name).is_file():
+            return _onnx_network(folder / name)
+    return Bert(folder)
 
 
 def _onnx_network(path: Path) -> Network:

@@ -41,11 +41,8 @@ class EmbeddedFront:
 
     async def _load(self) -> Decider:
         if self._decider is None:
-            manners = self._speaker.manners
             described = {
-                Label("tool", tool.name): (tool.description,)
-                for tool in self._tools
-                if tool.description and not (tool.name in manners and manners[tool.name].examples)
+                Label("tool", tool.name): tool.description or tool.name for tool in self._tools
             }
             reader = await create_reader(self._speaker, described)
             self._decider = Decider(self._speaker, self._tools, reader)

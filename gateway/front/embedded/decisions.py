@@ -7,9 +7,10 @@ from typing import Any
 from gateway.front.embedded.conversation import Conversation
 from gateway.front.embedded.questions import Questions
 from gateway.front.embedded.transfers import named_transfer, transfer_to_a_person
+from gateway.front.matcher import reply_for
 from gateway.front.matcher.cues import cues_for
 from gateway.front.matcher.reader import Part, Reader, Reading
-from gateway.front.matcher.scores import Label
+from gateway.front.matcher.scores import TALK_BAR, Label
 from gateway.gate.known import words_of
 from gateway.language import lexicon_for, phrases_for
 from gateway.service.types import Speaker
@@ -19,7 +20,7 @@ from subagents.chat.types import ChatRequest
 MAX_FOLLOW_UP_WORDS = 7
 MAX_OFFERED = 4
 STILL_FITS = 0.2
-"""The score at which the tool last used keeps a follow-up that another tool fits better."""
+"""How far behind another tool the one last used may score, and still keep a follow-up."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +94,8 @@ class Decider:
             return []
         scorer = self._reader.scorer
         if part.guess.sure and part.guess.tool != tool:
-            fits = scorer.scores(part.request).get(Label("tool", tool), 0) > STILL_FITS
+            scores = scorer.scores(part.request)
+            fits = max(scores.values()) - scores[Label("tool", tool)] < STILL_FITS
             if not (part.guess.tool and fits) or self._cues.whole_request.search(words):
                 return []
         return [] if scorer.is_off_topic(part.request) else [self._call(tool, conversation.turn())]
@@ -107,12 +109,17 @@ class Decider:
             return [self._phrases.decline[0]]
         if tools:
             return [self._questions.about(tools)]
-        if labels and labels[0].kind == "reply" and part.guess.sure:
-            reply = self._speaker.replies[int(labels[0].name)]
-            ends = reply.end_call and len(reading.parts) == 1
-            return [reply.say, Call("end_call", {})] if ends else [reply.say]
-        if labels and labels[0].kind == "talk":
-            return self._small_talk(labels[0].name)
+        reply = reply_for(part.guess, self._speaker.replies)
+        if reply and reply.end_call:
+            return [reply.say, Call("end_call", {})] if len(reading.parts) == 1 else []
+        return [reply.say] if reply else self._chat(part, reading)
+
+    def _chat(self, part: Part, reading: Reading) -> list[Step]:
+        guess, words = part.guess, words_of(part.request).split()
+        if guess.score >= TALK_BAR and guess.labels[0].kind == "talk":
+            return self._small_talk(guess.labels[0].name)
+        if self._lexicon.thanks.occur_in(words) and not self._lexicon.request.occur_in(words):
+            return [self._phrases.welcome[0]]
         if not reading.asks:
             return [self._phrases.go_on[0]]
         return [self._phrases.cannot_help[0], *self._offer()]

@@ -1,19 +1,16 @@
 """Matches a caller's words against the `examples` of a speaker's tools and replies."""
 
-import asyncio
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from audio.hub import fetch
 from gateway.front.matcher.reader import Reader, Reading
-from gateway.front.matcher.scores import Label
+from gateway.front.matcher.scores import Guess, Label
 from gateway.front.types import Match, Matcher
-from gateway.gate.wording import base_language
 from gateway.service.types import Reply, Speaker
-from subagents.local.embedding import MODEL_FILES, Embedder, in_background, load_embedder
+from subagents.local.embedding import Embedder, in_background, open_embedder
 
-ENGLISH_MODEL = "Xenova/all-MiniLM-L6-v2"
-MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+END_CALL_BAR = 0.6
+"""Hanging up cannot be taken back."""
 
 
 async def create_matcher(speaker: Speaker) -> Matcher:
@@ -23,21 +20,27 @@ async def create_matcher(speaker: Speaker) -> Matcher:
     return ExampleMatcher(await create_reader(speaker), speaker.replies)
 
 
-async def create_reader(
-    speaker: Speaker, more: Mapping[Label, tuple[str, ...]] | None = None
-) -> Reader:
-    """Raises `AudioError` or `SubagentError` when the model cannot be had."""
-    english = base_language(speaker.language) == "en"
-    model = speaker.matcher or (ENGLISH_MODEL if english else MULTILINGUAL_MODEL)
-    folder = await asyncio.to_thread(fetch, model, MODEL_FILES)
-    examples = tuple({**examples_of(speaker), **(more or {})}.items())
-    return await in_background(lambda: _reader(load_embedder(folder), examples, speaker.language))
+async def create_reader(speaker: Speaker, more: Mapping[Label, str] | None = None) -> Reader:
+    """`more` adds an example to some labels. Raises `SubagentError` if the model cannot be had."""
+    embedder = await open_embedder(speaker.matcher, speaker.language)
+    by_label = examples_of(speaker)
+    for label, text in (more or {}).items():
+        by_label[label] = (*by_label.get(label, ()), text)
+    examples = tuple(by_label.items())
+    return await in_background(lambda: _reader(embedder, examples, speaker.language))
 
 
 def examples_of(speaker: Speaker) -> dict[Label, tuple[str, ...]]:
     tools = {Label("tool", name): manners.examples for name, manners in speaker.manners.items()}
     replies = enumerate(speaker.replies)
     return tools | {Label("reply", str(index)): reply.examples for index, reply in replies}
+
+
+def reply_for(guess: Guess, replies: Sequence[Reply]) -> Reply | None:
+    if not guess.sure or guess.labels[0].kind != "reply":
+        return None
+    reply = replies[int(guess.labels[0].name)]
+    return None if reply.end_call and guess.score < END_CALL_BAR else reply
 
 
 @lru_cache(maxsize=32)
@@ -68,9 +71,7 @@ class ExampleMatcher:
         if not self._replies:
             return None
         part, *others = (await self._read(text)).parts
-        if others or not part.guess.sure or part.guess.labels[0].kind != "reply":
-            return None
-        return self._replies[int(part.guess.labels[0].name)]
+        return None if others else reply_for(part.guess, self._replies)
 
     async def _read(self, text: str) -> Reading:
         return await in_background(lambda: self._reader.read(text))

@@ -76,4 +76,6 @@ ELSEWHERE = _lines("""
     How do I grow tomatoes? | How do I get a stain out of a shirt? | What should I wear tonight?
     What present should I buy for my wife? | Teach me a card game | What are the rules of chess?
     When are you open? | Where is your nearest office? | I want to make a complaint
+    I've moved house and need to update my address | Tips for living on a budget
+    How do I apply for a loan? | What does inflation mean? | What fees do other companies charge?
 """)

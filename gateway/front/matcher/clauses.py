@@ -31,7 +31,7 @@ def split_clauses(text: str, cues: Cues) -> list[Clause]:
 def _runs(text: str, cues: Cues) -> Iterator[list[str]]:
     run: list[str] = []
     for token in text.split():
-        if words_of(token) in cues.joint and _gist(run, cues):
+        if _starts_clause(words_of(token).partition(" ")[0], run, cues):
             yield run
             run = []
         run.append(token)
@@ -42,8 +42,15 @@ def _runs(text: str, cues: Cues) -> Iterator[list[str]]:
         yield run
 
 
+def _starts_clause(word: str, run: list[str], cues: Cues) -> bool:
+    if word in cues.joint:
+        return bool(_gist(run, cues))
+    # The last token is left out, so that "I don't want" keeps the word after it.
+    return word in cues.restart and bool(cues.refusal.search(words_of(" ".join(run[:-1]))))
+
+
 def _gist(tokens: list[str], cues: Cues) -> list[str]:
-    tokens = _after(cues.preamble, tokens)
+    tokens = _after(cues.preamble, [token for token in tokens if words_of(token)])
     named = _after(cues.introduction, tokens)
     if len(named) == len(tokens):
         return tokens

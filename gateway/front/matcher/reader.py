@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from gateway.front.matcher.clauses import Clause, split_clauses
 from gateway.front.matcher.cues import cues_for
 from gateway.front.matcher.scores import Guess, Label, Scorer
-from gateway.gate.known import content, words_of
+from gateway.gate.known import content, stems, words_of
 from gateway.gate.wording import base_language, wording_for
 from subagents.local.embedding import Embedder
 
@@ -44,7 +44,12 @@ class Reader:
         self._cues = cues_for(language)
         texts = [text for group in examples.values() for text in group]
         self._said_so = {words_of(text) for text in texts}
-        self._events = {word[:3] for text in texts for word in self._reported_in(text)}
+        self._vocabulary = {
+            label: self._stems(" ".join(group))
+            for label, group in examples.items()
+            if label.kind == "tool"
+        }
+        self._events = {_root(word) for text in texts for word in self._reported_in(text)}
 
     def read(self, text: str) -> Reading:
         clauses = split_clauses(text[:MAX_CHARACTERS], self._cues)
@@ -53,16 +58,38 @@ class Reader:
         request = _said(wanted) if refused else text.strip()
         gists = [clause for clause in wanted if clause.gist]
         if not gists:
-            guess = Guess() if refused or not clauses else self.scorer.guess(_said(clauses))
-            unasked = Guess() if any(label.kind == "tool" for label in guess.labels) else guess
-            return Reading((Part(request, unasked),), refused, asks=False)
+            guess = Guess() if refused else self._pleasantry(clauses)
+            return Reading((Part(request, guess),), refused, asks=False)
         whole = self.scorer.guess(_joined(gists))
         parts = self._parts(wanted) if len(gists) > 1 else []
         if len(parts) > 1:
             return Reading(tuple(parts), refused)
-        if parts and (not whole.sure or whole.labels[0].kind == "talk"):
+        if parts and not whole.tool:
             whole = parts[0].guess
+        if not whole.sure:
+            whole = self._second_look(_joined(gists), whole)
         return Reading((Part(request, whole),), refused)
+
+    def _second_look(self, text: str, guess: Guess) -> Guess:
+        """Decide whether words that match nothing surely are worth a clarifying question."""
+        if self.scorer.is_off_topic(text):
+            return Guess()
+        if guess.labels:
+            return guess
+        said = self._stems(text)
+        sharing = [label for label, known in self._vocabulary.items() if said & known]
+        return Guess(tuple(sharing)) if len(sharing) <= 2 else guess
+
+    def _stems(self, text: str) -> set[str]:
+        return stems(content(words_of(text), self._language))
+
+    def _pleasantry(self, clauses: list[Clause]) -> Guess:
+        """A name is left out, or "my name is" would pass for "what is your name"."""
+        said = _said(
+            [each for each in clauses if not self._cues.introduction.search(words_of(each.text))]
+        )
+        guess = self.scorer.guess(said) if words_of(said) else Guess()
+        return Guess() if any(label.kind == "tool" for label in guess.labels) else guess
 
     def _without_refusals(self, text: str, clauses: list[Clause]) -> list[Clause]:
         """A service may give a refusal as an example: "I don't want this subscription"."""
@@ -75,7 +102,7 @@ class Reader:
         if self._cues.refusal.search(words):
             return not self._is_like_a_negative_example(clause)
         denied = self._cues.denial.search(words)
-        return denied is not None and len(denied[1]) > 3 and denied[1][:3] in self._events
+        return denied is not None and len(denied[1]) > 3 and _root(denied[1]) in self._events
 
     def _is_like_a_negative_example(self, clause: Clause) -> bool:
         about = content(clause.words, self._language)
@@ -90,7 +117,7 @@ class Reader:
         words = words_of(example)
         if "?" in example or wording_for(self._language).negation.search(words):
             return []
-        return [word for word in self._cues.event.findall(words) if word]
+        return self._cues.event.findall(words)
 
     def _parts(self, clauses: list[Clause]) -> list[Part]:
         """Each clause that surely asks for a new thing starts a part, and the rest join one."""
@@ -102,11 +129,21 @@ class Reader:
             if budget and len(clause.words.split()) > 2 and not leans:
                 budget -= 1
                 guess = self.scorer.guess(clause.gist)
-                if guess.sure and guess.score >= PART_BAR and guess.labels[0].kind != "talk":
+                if self._stands_alone(clause, guess):
                     opening = [] if groups else current
                     current = groups.setdefault(guess.labels[0], (guess, opening))[1]
             current.append(clause)
         return [Part(_said(said), guess) for guess, said in groups.values()]
+
+    def _stands_alone(self, clause: Clause, guess: Guess) -> bool:
+        if not guess.sure or guess.score < PART_BAR or guess.labels[0].kind == "talk":
+            return False
+        return bool(guess.tool) or not self.scorer.is_small_talk(clause.gist)
+
+
+def _root(word: str) -> str:
+    """The same for `lose` and `lost`, and for `stole` and `stolen`."""
+    return word[: 4 if len(word) > 4 else 3]
 
 
 def _said(clauses: list[Clause]) -> str:

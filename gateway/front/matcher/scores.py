@@ -15,7 +15,7 @@ SHARPNESS = 2.0
 RIDGE = 0.05
 MARGIN = 0.06
 """How far ahead of the next label a sure match is."""
-DOUBT = 0.07
+DOUBT = 0.1
 """How far below the bar a label is still worth asking about."""
 TALK_BAR = 0.45
 """A fixed answer has no subagent behind it to notice that the question was another one."""
@@ -58,6 +58,7 @@ class Scorer:
         self._stretch = TYPICAL_DISTANCE / float(1 - (elsewhere @ elsewhere.T).mean())
         groups = {label: embedder.embed_all(texts) for label, texts in examples.items() if texts}
         own = np.concatenate([elsewhere[:0], *groups.values()])
+        self._small_talk = embedder.embed_all([t for texts in SMALL_TALK.values() for t in texts])
         for name, texts in SMALL_TALK.items():
             if len(kept := self._apart(embedder.embed_all(texts), own)):
                 groups[Label("talk", name)] = kept
@@ -85,6 +86,11 @@ class Scorer:
             return Guess()
         close = tuple(label for label in ranked if best - scores[label] < MARGIN)
         return Guess(close, sure=best >= bar and len(close) == 1, score=best)
+
+    def is_small_talk(self, text: str) -> bool:
+        """Whether the words are a pleasantry, even one that the service has its own reply to."""
+        vector = self._embedder.embed(text)[None]
+        return bool(self._similarity(vector, self._small_talk).max() > OVERLAP)
 
     def is_off_topic(self, text: str) -> bool:
         """Whether the words are plainly about something that no example is."""

@@ -5,7 +5,7 @@ from functools import cache
 
 from gateway.gate.wording.types import Wording
 
-LANGUAGES = ("en",)
+LANGUAGES = ("en", "es", "it", "pt")
 
 
 def base_language(language: str) -> str:

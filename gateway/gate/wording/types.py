@@ -40,15 +40,31 @@ def fold(text: str) -> str:
     return text
 
 
-def either(*lists: str) -> str:
-    """Join lists of patterns, separated by `, ` or by lines. A `~` is a gap of up to four words."""
-    items = (item.strip() for each in lists for item in re.split(r",\s|\n", each))
-    joined = "|".join(item.rstrip(",") for item in items if item)
-    return f"(?:{joined})".replace(" ~ ", r" (?:\w+ ){0,4}")
+class Patterns:
+    """Compiles lists of expressions, separated by `, ` or by lines, that match whole words.
+
+    An expression is a regular one in which no group captures, `<name>` stands for one of the word
+    classes given here, and `~` is a gap of up to four words.
+    """
+
+    def __init__(self, **classes: str) -> None:
+        self._classes = classes
+
+    def __call__(self, expressions: str) -> Pattern:
+        return re.compile(rf"\b{self._expand(expressions)}\b")
+
+    def _expand(self, expressions: str) -> str:
+        items = (item.strip() for item in re.split(r",\s|\n", expressions))
+        joined = re.sub(r"\((?!\?)", "(?:", "|".join(filter(None, items)))
+        joined = joined.replace(" ~ ", r" (?:\w+ ){0,4}")
+        return f"(?:{re.sub(r'<([a-z_]+)>', self._expand_class, joined)})"
+
+    def _expand_class(self, name: re.Match[str]) -> str:
+        return self._expand(self._classes[name[1]])
 
 
-def phrases(*lists: str) -> Pattern:
-    return re.compile(rf"\b{either(*lists)}\b")
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +82,8 @@ class Wording:
     """The speaker is about to work, or asks for a moment."""
     condition: Pattern
     """What follows depends on the caller: "once you confirm"."""
+    supposition: Pattern
+    """Opens a sentence that is about a case, and not about what is: "if you see a charge"."""
     machinery: Pattern
     reasoning: Pattern
     waiting: Pattern
@@ -74,12 +92,18 @@ class Wording:
     """A name for the job or for whoever does it: "the result", "our system"."""
     unfinished: Pattern
     """"In progress", "not yet", "shortly"."""
+    delay: Pattern
+    """Any hint of waiting or of work going on. It counts only while a job is open."""
+    addressed: Pattern
+    """A clause that is advice, an offer, a wish or a general truth, and so no report."""
     done: Pattern
     """Reports an outcome with no need of a subject: "all set", "I have sent"."""
     status: Pattern
     """How something turned out: "went through", "has been blocked"."""
     assertion: Pattern
     """A clause that says how a particular thing stands."""
+    possession: Pattern
+    """Opens a clause about something of the caller's: "your"."""
     pronoun: Pattern
     """A clause whose subject is whatever was last spoken of."""
     unasserted: Pattern
