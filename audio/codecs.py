@@ -19,14 +19,14 @@ def _highest_bit(values: NDArray[np.int32]) -> NDArray[np.int32]:
 def _mulaw_values() -> Samples:
     code = ~_CODES
     size = ((((code & 15) << 3) + _MULAW_BIAS) << ((code >> 4) & 7)) - _MULAW_BIAS
-    return np.where(code & 0x80, -size, size).astype(np.int16)
+    return np.asarray(np.where(code & 0x80, -size, size), np.int16)
 
 
 def _mulaw_codes() -> NDArray[np.uint8]:
     size = np.minimum((np.abs(_VALUES >> 2) << 2) + _MULAW_BIAS, 32767)
     segment = _highest_bit(size) - 7
     code = (segment << 4) | ((size >> (segment + 3)) & 15)
-    return (code ^ np.where(_VALUES < 0, 0x7F, 0xFF)).astype(np.uint8)
+    return np.asarray(code ^ np.where(_VALUES < 0, 0x7F, 0xFF), np.uint8)
 
 
 def _alaw_values() -> Samples:
@@ -40,7 +40,7 @@ def _alaw_codes() -> NDArray[np.uint8]:
     size = np.where(_VALUES < 0, ~_VALUES, _VALUES)
     segment = np.maximum(_highest_bit(size) - 7, 0)
     code = (segment << 4) | ((size >> (np.maximum(segment, 1) + 3)) & 15)
-    return (code ^ np.where(_VALUES < 0, _ALAW_TOGGLE, _ALAW_TOGGLE | 0x80)).astype(np.uint8)
+    return np.asarray(code ^ np.where(_VALUES < 0, _ALAW_TOGGLE, _ALAW_TOGGLE | 0x80), np.uint8)
 
 
 _MULAW_VALUES, _MULAW_CODES = _mulaw_values(), _mulaw_codes()

@@ -3,8 +3,11 @@
 from collections import deque
 from itertools import takewhile
 
+import numpy as np
+
 from audio.hearing.echo import EchoGuard
 from audio.hearing.frames import SILENCE, Frame, frames_in
+from audio.hearing.likeness import best_match
 
 _STARTS = 0.5  # The detector's probability at which a voice starts,
 _GOES_ON = 0.3  # and that at which it goes on.
@@ -14,6 +17,7 @@ _TO_RESUME = 2
 _RECENT = frames_in(0.6)
 _LONGEST_ONSET = frames_in(0.3)
 _COMPARED = frames_in(0.16)
+_STEADY = 0.99
 
 
 class Activity:
@@ -41,6 +45,8 @@ class Activity:
         if self._run < (_TO_RESUME if resuming else _TO_START):
             return None
         frames = list(self.recent)
+        if _is_steady(frames):
+            return None
         if self.echo.matches(frames[-_COMPARED:]):
             for frame in frames[-self._run :]:
                 frame.echo, frame.voiced = True, False
@@ -56,3 +62,10 @@ class Activity:
 
     def _is_sounding(self, frame: Frame) -> bool:
         return frame.window is not None and not frame.echo and frame.level > self._peak - _RANGE
+
+
+def _is_steady(frames: list[Frame]) -> bool:
+    """A hum or a tone repeats itself exactly, and a voice never does."""
+    samples = np.concatenate([frame.narrow for frame in frames[-5:]]).astype(np.float64)
+    late = 2 * len(frames[-1].narrow)
+    return len(samples) > 2 * late and best_match(samples[-late:], samples[:-late])[0] > _STEADY

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from audio.hearing.frames import FRAME, FRAME_SECONDS, SILENCE, Frame, frames_in
+from audio.hearing.likeness import best_match
 from audio.hearing.silero import RATE
 from audio.resample import resample
 from audio.sound import Sound
@@ -79,7 +80,7 @@ class EchoGuard:
             return False
         heard = np.concatenate([frame.narrow for frame in frames]).astype(np.float64)
         sent = self._waveform(frames[0].index - _MAX_DELAY, frames[-1].index + 3)
-        likeness, gain = _best_match(np.diff(heard), np.diff(sent))
+        likeness, gain = best_match(np.diff(heard), np.diff(sent))
         if likeness < _SAME_WAVEFORM:
             return False
         self._return = max(self._return, min(20 * math.log10(gain), _LOUDEST_RETURN))
@@ -126,15 +127,3 @@ class EchoGuard:
                 room = waveform[(first - start) * FRAME :][: len(part)]
                 room[:] = part[: len(room)]
         return waveform
-
-
-def _best_match(heard: NDArray[np.float64], sent: NDArray[np.float64]) -> tuple[float, float]:
-    """The highest normalised correlation at any delay, and the gain from `sent` to `heard`."""
-    size = 1 << len(sent).bit_length()
-    spectrum = np.fft.rfft(sent, size) * np.fft.rfft(heard, size).conj()
-    totals = np.concatenate(([0], np.cumsum(sent * sent)))
-    energies = totals[len(heard) :] - totals[: -len(heard)] + len(heard)
-    products = np.abs(np.fft.irfft(spectrum, size)[: len(energies)])
-    likeness = products / np.sqrt(energies * (heard.dot(heard) + 1))
-    best = int(likeness.argmax())
-    return float(likeness[best]), float(products[best] / energies[best])

@@ -19,7 +19,7 @@ DEFAULT_MODEL = "openai/whisper-base"
 _thread = ThreadPoolExecutor(1, "whisper")
 
 
-class _Options(BaseModel):
+class WhisperOptions(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     device: Literal["auto", "cpu", "cuda"] = "auto"
@@ -39,7 +39,7 @@ class LocalRecogniser(Recogniser):
 
     async def start(self) -> None:
         try:
-            options = _Options.model_validate(self._settings.options)
+            options = WhisperOptions.model_validate(self._settings.options)
         except ValidationError as error:
             fault = error.errors()[0]
             raise AudioError(f"Whisper's option {fault['loc'][0]}: {fault['msg']}.") from None
@@ -56,8 +56,8 @@ class LocalRecogniser(Recogniser):
 
     def _read(self, model: Whisper, sound: Sound) -> Transcript:
         reading = model.read(sound, self._prompt, detect=self._language is None)
-        if reading.ran_on:
+        if reading.derailed:
             reading = model.read(sound, self._prompt, detect=self._language is None, careful=True)
-        if reading.ran_on or (reading.no_speech > 0.6 and reading.log_probability < -1):
+        if reading.derailed or (reading.no_speech > 0.6 and reading.log_probability < -1):
             return Transcript("")
         return Transcript(reading.text)

@@ -2,14 +2,13 @@
 
 import asyncio
 import time
-from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from audio.errors import AudioError
 from audio.hearing.ending import Ending, judge_ending
 from audio.hearing.fallback import Fallbacks
-from audio.hearing.frames import FRAME_SECONDS, SILENCE, Frame, frames_in
+from audio.hearing.frames import FRAME_SECONDS, Frame, frames_in
 from audio.hearing.phantoms import without_phantoms
 from audio.hearing.recogniser import LiveTranscription, Transcript
 from audio.hearing.recording import Recording
@@ -22,8 +21,6 @@ _DOUBT_SECONDS = 0.7
 _WORDLESS_SECONDS = 0.5
 _SHORTEST_WORD = frames_in(0.1)
 _SURE_VOICE = 0.85
-_BREAK_DROP = 25.0
-_BREAK_NEAR_PEAK = 8.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,9 +50,6 @@ class Turn:
         self._live = live
         self._on_read = on_read
         self._voiced = self._surely_voiced = 0
-        self._peak = SILENCE
-        self._levels: deque[float] = deque(maxlen=_PAUSE + 2)
-        self._broke_off = False
         self._reading: asyncio.Task[None] | None = None
         self._outcome: Transcript | AudioError | None = None
         self._wait: tuple[str | None, float] | None = None
@@ -69,23 +63,20 @@ class Turn:
         return not self.paused and self.quiet_for >= _PAUSE
 
     def count_voice(self, frame: Frame) -> None:
-        if frame.voiced:
-            self._voiced += 1
-            self._surely_voiced += frame.probability >= _SURE_VOICE
-            self._peak = max(self._peak, frame.level)
+        self._voiced += 1
+        self._surely_voiced += frame.probability >= _SURE_VOICE
 
     def add(self, frame: Frame) -> None:
         self.frames += 1
         self.quiet_for = 0 if frame.voiced and not self.paused else self.quiet_for + 1
-        self.count_voice(frame)
-        self._levels.append(frame.level)
+        if frame.voiced:
+            self.count_voice(frame)
         self._recording.add(frame, self.quiet_for)
         if not self.paused:
             self._recording.cut_if_long(read=self._live is None)
 
     def pause(self) -> None:
         self.paused = True
-        self._broke_off = self._stopped_dead()
         self._recording.pause()
         self._reading = asyncio.create_task(self._read())
 
@@ -133,18 +124,11 @@ class Turn:
             self._outcome.text,
             self._understanding.lists,
             question=question,
-            broke_off=self._broke_off or self._outcome.unfinished,
+            broke_off=self._outcome.unfinished,
         )
         waits = {Ending.DOUBTFUL: min(_DOUBT_SECONDS, settings.patience)}
         waits[Ending.UNFINISHED] = settings.patience
         return max(settings.min_silence, waits.get(ending, 0))
-
-    def _stopped_dead(self) -> bool:
-        """A finished sentence fades. One that stops at full voice was broken off."""
-        if len(self._levels) < _PAUSE + 2 or self.quiet_for != _PAUSE:
-            return False
-        last, after = max(self._levels[0], self._levels[1]), self._levels[2]
-        return last > self._peak - _BREAK_NEAR_PEAK and after < last - _BREAK_DROP
 
     async def _read(self) -> None:
         try:

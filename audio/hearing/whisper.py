@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import ctranslate2
 import numpy as np
@@ -23,7 +24,12 @@ from audio.sound import Sound
 RATE = 16000
 _FFT, _HOP = 400, 160
 _FULL_WINDOW = 3000
-_PADDING = 600
+_PADDING = 400
+_SILENT_FEATURE = -0.7
+_SILENCE_STEP = 6
+_TIMESTAMP_SECONDS = 0.02
+_TAIL_SECONDS = 0.2
+_UNREAD_SECONDS = 2.0
 _PEAK = 0.5
 _MAX_HINT_TOKENS = 64
 _TOKENS_PER_SECOND = 8
@@ -37,8 +43,8 @@ class Reading:
     log_probability: float
     """The mean over its tokens."""
     no_speech: float
-    ran_on: bool
-    """Whether it had more tokens than anybody could have spoken in the time."""
+    derailed: bool
+    """Whether it ran on past what anybody could have said in the time, or stopped far short."""
 
 
 def model_folder(name: str) -> Path:
@@ -53,16 +59,21 @@ class Whisper:
     def __init__(self, name: str, device: str, threads: int) -> None:
         if device == "auto":
             device = "cuda" if ctranslate2.get_cuda_device_count() else "cpu"
-        self.on_gpu = device == "cuda"
+        on_gpu = device == "cuda"
         folder = model_folder(name)
         self._model = ctranslate2.models.Whisper(
             str(folder),
             device,
-            compute_type="auto" if self.on_gpu else "int8",
+            compute_type="auto" if on_gpu else "int8",
             intra_threads=threads,
         )
         self._tokens = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._filters = FeatureExtractor(feature_size=self._model.n_mels).mel_filters
+        self._first_timestamp: int = self._tokens.token_to_id("<|notimestamps|>") + 1
+        self._silence: NDArray[np.float32] | None = None
+        if not on_gpu:  # A GPU has the time for whole windows.
+            features = np.full((len(self._filters), _FULL_WINDOW), _SILENT_FEATURE, np.float32)
+            self._silence = np.array(self._run_encoder(features))
 
     def prompt(self, language: str | None, hints: Sequence[str]) -> list[int]:
         """The tokens that open a transcript. With no language, English holds its place."""
@@ -71,7 +82,7 @@ class Whisper:
         if code != "en" and (not multilingual or self._tokens.token_to_id(f"<|{code}|>") is None):
             raise AudioError(f"This Whisper model does not know the language {code!r}.")
         tokenizer = Tokenizer(self._tokens, multilingual, "transcribe", code)
-        start = [*tokenizer.sot_sequence, tokenizer.no_timestamps]
+        start: list[int] = tokenizer.sot_sequence
         if not hints:
             return start
         context = tokenizer.encode(f" {', '.join(hints)}.")[:_MAX_HINT_TOKENS]
@@ -81,23 +92,57 @@ class Whisper:
         self, sound: Sound, prompt: list[int], *, detect: bool = False, careful: bool = False
     ) -> Reading:
         """`careful` uses the whole 30 s window that the model was trained on."""
-        features = self._features(sound, careful or self.on_gpu)
-        encoded = self._model.encode(ctranslate2.StorageView.from_array(features[None]))
+        encoded = self._encode(sound, whole_window=careful or self._silence is None)
         if detect and self._model.is_multilingual:
             language = self._model.detect_language(encoded)[0][0][0]
-            prompt = [*prompt[:-3], self._tokens.token_to_id(language), *prompt[-2:]]
-        limit = 12 + round(sound.seconds * _TOKENS_PER_SECOND)
+            prompt = [*prompt[:-2], self._tokens.token_to_id(language), prompt[-1]]
+        limit = 14 + round(sound.seconds * _TOKENS_PER_SECOND)
         [result] = self._model.generate(
             encoded,
             [prompt],
             beam_size=1,
+            # CTranslate2 writes at most half of this many tokens.
             max_length=min(448, max(2 * limit, len(prompt) + limit)),
             return_scores=True,
             return_no_speech_prob=True,
         )
         tokens = result.sequences_ids[0]
-        text = self._tokens.decode(tokens).strip()
-        return Reading(text, result.scores[0], result.no_speech_prob, len(tokens) >= limit)
+        words, until = self._spoken_within(tokens, sound.seconds)
+        ran_on = len(tokens) >= limit and len(words) > limit - 4
+        return Reading(
+            self._tokens.decode(words).strip(),
+            result.scores[0],
+            result.no_speech_prob,
+            derailed=ran_on or until < sound.seconds - _UNREAD_SECONDS,
+        )
+
+    def _spoken_within(self, tokens: list[int], seconds: float) -> tuple[list[int], float]:
+        """The text's tokens, less any that Whisper itself places after the sound, and their end."""
+        words: list[int] = []
+        until = 0.0
+        for token in tokens:
+            if token < self._first_timestamp:
+                words.append(token)
+                until = seconds
+            else:
+                until = (token - self._first_timestamp) * _TIMESTAMP_SECONDS
+                if words and until >= seconds - _TAIL_SECONDS:
+                    break
+        return words, until
+
+    def _encode(self, sound: Sound, *, whole_window: bool) -> Any:
+        """A decoder that sees no long silence does not know to stop, so one is lent to it."""
+        encoded = self._run_encoder(self._features(sound, whole_window))
+        if whole_window or self._silence is None:
+            return encoded
+        states = np.asarray(encoded)
+        states = np.concatenate(
+            (states, self._silence[:, states.shape[1] :: _SILENCE_STEP]), axis=1
+        )
+        return ctranslate2.StorageView.from_array(states)
+
+    def _run_encoder(self, features: NDArray[np.float32]) -> Any:
+        return self._model.encode(ctranslate2.StorageView.from_array(features[None]))
 
     def _features(self, sound: Sound, whole_window: bool) -> NDArray[np.float32]:
         """The log-mel spectrogram, worked out for the speech alone and then padded."""
