@@ -29,8 +29,7 @@ def _origin(url: str) -> str:
 
 
 def _phone_number(number: object) -> str:
-    # YAML reads an unquoted +15550100 as an integer.
-    text = f"+{number}" if isinstance(number, int) else re.sub(r"[\s().-]", "", str(number))
+    text = re.sub(r"[\s().-]", "", str(number))
     if not re.fullmatch(r"\+?[0-9]{2,15}", text):
         raise ValueError("must be a phone number such as +15550100")
     return text

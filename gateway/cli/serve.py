@@ -58,8 +58,10 @@ def command(
     from gateway.server.workers import supervise
     from gateway.service.loader import load_service
 
-    if sip_port and sip_port + workers > 65536:
-        raise click.BadParameter("each worker needs the next port up.", param_hint="--sip-port")
+    if sip_port is not None and workers > 1 and not 0 < sip_port <= 65536 - workers:
+        raise click.BadParameter(
+            "name a port, with one more above it for each further worker.", param_hint="--sip-port"
+        )
     found = service_folders(folders)
     services = [load_service(folder) for folder in found]
     check_distinct(services)

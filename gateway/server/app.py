@@ -4,7 +4,7 @@ import asyncio
 import logging
 import os
 import socket
-from collections.abc import Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import AsyncExitStack
 from typing import Any, Self
 
@@ -32,6 +32,8 @@ from gateway.web import routes as page
 
 TRANSPORTS = (twilio.install, realtime.install, webrtc.install, sip.install, page.install)
 
+Install = Callable[[web.Application, Switchboard], None]
+
 BACKLOG = 1024
 
 http_logger = logging.getLogger(f"{__name__}.http")
@@ -56,7 +58,7 @@ class Gateway:
     """Entering listens at once and warms the services in the background. Leaving hangs up.
 
     `operator_key` opens every service, in addition to their own credentials. `max_calls` limits
-    the calls of all services together.
+    the calls of all services together. `transports` are further ways in.
     """
 
     switchboard: Switchboard
@@ -71,6 +73,7 @@ class Gateway:
         operator_key: str | None = None,
         max_calls: int | None = None,
         worker: Worker | None = None,
+        transports: Sequence[Install] = (),
         create_runtime: RuntimeFactory = _service_runtime,
     ) -> None:
         self._services = services
@@ -79,6 +82,7 @@ class Gateway:
         self._operator_key = operator_key
         self._max_calls = max_calls
         self._worker = worker or Worker()
+        self._transports = (*TRANSPORTS, *transports)
         self._create_runtime = create_runtime
         self._warm = asyncio.Event()
 
@@ -152,7 +156,7 @@ class Gateway:
 
     async def _listen(self, listener: socket.socket) -> None:
         app = create_application()
-        for install in (probes.install, operator.install, *TRANSPORTS):
+        for install in (probes.install, operator.install, *self._transports):
             install(app, self.switchboard)
         for sentence in self.switchboard.access.closed_ways():
             self.switchboard.notice(sentence)

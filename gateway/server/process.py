@@ -13,10 +13,11 @@ from typing import Any
 
 import uvloop
 
-from gateway.server.app import Gateway
+from gateway.server.app import Gateway, Install
 from gateway.server.hosting import EXPLAINED
 from gateway.server.logs import LogSettings, configure_logging
 from gateway.server.occupancy import Worker
+from gateway.server.switchboard import Switchboard
 from gateway.service.loader import load_service
 from gateway.service.types import Service
 
@@ -36,6 +37,7 @@ class Plan:
     max_calls: int | None
     drain_seconds: float
     logs: LogSettings
+    transports: Sequence[Install] = ()
 
 
 def serve(plan: Plan, services: Sequence[Service], worker: Worker) -> None:
@@ -55,6 +57,7 @@ class _Process:
             sip_port=plan.sip_port,
             max_calls=plan.max_calls,
             worker=worker,
+            transports=plan.transports,
         )
         self._stop, self._hurry, self._reload = asyncio.Event(), asyncio.Event(), asyncio.Event()
 
@@ -64,12 +67,21 @@ class _Process:
 
     async def _serve(self) -> None:
         async with self._gateway as gateway:
-            warnings = [line for each in gateway.switchboard.services for line in each.warnings]
-            self._say(f"Listening on {gateway.url}", *warnings, *gateway.switchboard.notices)
+            self._introduce(gateway.switchboard)
             async with asyncio.TaskGroup() as group:
                 group.create_task(_until(self._stop, self._settle_in))
                 group.create_task(_until(self._stop, self._reload_on_request))
             await gateway.switchboard.drain(self._plan.drain_seconds)
+
+    def _introduce(self, switchboard: Switchboard) -> None:
+        site = switchboard.site
+        self._say(f"Listening on {site.url}")
+        if site.sip_port:
+            last = f" to {site.sip_port + site.workers - 1}" if site.workers > 1 else ""
+            self._say(f"SIP on {site.host}, UDP port {site.sip_port}{last}")
+        for service in switchboard.services:
+            self._say(*service.warnings)
+        self._say(*switchboard.notices)
 
     def _listen_for_signals(self) -> None:
         loop = asyncio.get_running_loop()
@@ -114,7 +126,7 @@ class _Process:
         return "done"
 
     def _say(self, *lines: str) -> None:
-        if self._worker.index == 0 and not self._worker.replacement:
+        if lines and self._worker.index == 0 and not self._worker.replacement:
             print(*lines, sep="\n", flush=True)
 
 

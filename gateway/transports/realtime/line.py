@@ -1,5 +1,7 @@
 """A Realtime socket as a call's line: what goes from the call to the client."""
 
+from collections import deque
+
 from audio.sound import Sound
 from gateway.call.events import AGENT_SPEECH, CallEvent
 from gateway.call.line import Line
@@ -18,7 +20,7 @@ class RealtimeLine(Line):
         self.output_format = PCM
         self.responses = Responses(conversation)
         self.turns = SpokenTurns(conversation)
-        self.typed_turns = 0
+        self.typed: deque[str] = deque(maxlen=16)
         """Typed turns whose `caller` event is still to come, and needs no item."""
         self.reply_due = False
         """A spoken turn has ended, so a response is coming whether or not the client asks."""
@@ -47,7 +49,7 @@ class RealtimeLine(Line):
             self._on_turn(event.text or "")
         elif event.type == "caller_started" and not self.manual_turns:
             self.turns.started(over_agent=self.responses.speaking)
-        elif event.type == "caller_stopped":
+        elif event.type in ("caller_stopped", "keys"):
             self.turns.stopped()
         elif event.type in AGENT_SPEECH:
             self.reply_due = False
@@ -58,8 +60,8 @@ class RealtimeLine(Line):
         self.responses.on_event(event, as_text=self.text_only)
 
     def _on_turn(self, text: str) -> None:
-        if self.typed_turns:
-            self.typed_turns -= 1
+        if text in self.typed:
+            self.typed.remove(text)
         else:
             self.turns.transcribed(text)
             self.reply_due = not self.responses.active_id

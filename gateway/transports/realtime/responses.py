@@ -54,6 +54,7 @@ class Responses:
         self._conversation = conversation
         self._open: _Response | None = None
         self._jobs: set[str | None] = set()
+        self._sentence: CallEvent | None = None
         self._timer: asyncio.TimerHandle | None = None
         self.last_spoken_id = ""
 
@@ -77,7 +78,8 @@ class Responses:
 
     def on_event(self, event: CallEvent, *, as_text: bool) -> None:
         if event.type in AGENT_SPEECH:
-            self._say(event, as_text)
+            self._sentence = event
+            self._say(event, as_text=as_text)
         elif event.type == "job_started":
             self._jobs.add(event.job)
             self._settle()
@@ -90,9 +92,10 @@ class Responses:
             self.finish()
 
     def play(self, chunks: list[bytes]) -> None:
-        response = self._open or self.begin(as_text=False)
-        if not response.as_text:
-            self._add_item(response)
+        if not self.speaking and self._sentence:
+            # The rest of a sentence, after a sound that proved to be no interruption.
+            self._say(self._sentence, as_text=False)
+        if (response := self._open) and response.item and not response.as_text:
             for chunk in chunks:
                 self._conversation.emit_audio(chunk, response.place)
 
@@ -108,7 +111,7 @@ class Responses:
             view["status_details"] = {"type": "cancelled", "reason": cancelled}
         self._conversation.emit("response.done", response=view)
 
-    def _say(self, event: CallEvent, as_text: bool) -> None:
+    def _say(self, event: CallEvent, *, as_text: bool) -> None:
         job = event.job if event.type in ("question", "result") else None
         previous = self._open
         if previous and (previous.as_text != as_text or (previous.item and previous.job != job)):

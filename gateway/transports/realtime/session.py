@@ -97,7 +97,7 @@ class Session:
         event: Json = {}
         try:
             event = _parse(data)
-            if not (handle := _HANDLERS.get(event["type"])):
+            if not (handle := _HANDLERS.get(str(event.get("type")))):
                 raise RequestError("unsupported_event", "That type of event is not supported.")
             handle(self, event)
         except RequestError as error:
@@ -208,7 +208,7 @@ class Session:
         if text or not line.responses.active_id:
             line.request_response(options and options.metadata)
         if text:
-            line.typed_turns += 1
+            line.typed.append(text)
             call.type_text(text)
         elif not line.reply_due:
             call.respond()
@@ -256,8 +256,8 @@ def _parse(data: bytes) -> Json:
         event = from_json(data)
     except ValueError:
         raise RequestError("invalid_json", "The message is not valid JSON.") from None
-    if not isinstance(event, dict) or not isinstance(event.get("type"), str):
-        raise RequestError("invalid_event", "An event is an object with a type.")
+    if not isinstance(event, dict):
+        raise RequestError("invalid_event", "An event is a JSON object.")
     return event
 
 

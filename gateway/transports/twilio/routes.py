@@ -94,11 +94,12 @@ class TwilioRoutes:
         try:
             self._switchboard.promise(service)
         except Refused as refused:
-            if overflow := service.settings.limits.overflow:
+            overflow = service.settings.limits.overflow
+            if overflow and refused.reason != "draining":
                 return twiml.dial(overflow)
             if refused.reason == "full":
                 return twiml.reject(busy=True)
-            # An error status sends Twilio on to the number's fallback URL.
+            # An error status sends a load balancer to another replica, or Twilio to its fallback.
             raise
         claims = {
             "jti": secrets.token_urlsafe(9),

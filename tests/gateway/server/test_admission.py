@@ -1,0 +1,172 @@
+import asyncio
+import socket as sockets
+from xml.etree import ElementTree
+
+import pytest
+
+from audio.errors import AudioError
+from gateway.errors import GatewayError
+from gateway.server import hosting, http, switchboard
+from gateway.service.loader import load_service
+from tests.gateway.server.puppets import (
+    API_KEY,
+    KEYS,
+    TWILIO,
+    close_code,
+    puppet_gateway,
+    write_service,
+)
+from tests.support.callers import until
+
+BOTH = {"transports": TWILIO, "access": KEYS}
+DOWN = AudioError("The speech server does not answer.")
+
+
+def dialled(twiml):
+    return ElementTree.fromstring(twiml).findtext("Dial/*")
+
+
+async def test_at_capacity_each_protocol_refuses_in_its_own_way_until_a_call_ends():
+    async with puppet_gateway(**BOTH, limits={"max_calls": 1}) as stage:
+        socket, call = await stage.phone()
+        assert '<Reject reason="busy"' in (await stage.webhook())[1]
+        assert await stage.refusal(key=API_KEY) == 429
+        assert 'holdless_calls_refused_total{reason="full",service="desk"} 2.0' in (
+            await stage.text("/metrics")
+        )
+        await socket.close()
+        await call.end
+        assert "<Stream" in (await stage.webhook())[1]
+
+
+async def test_the_overall_limit_covers_all_services():
+    async with puppet_gateway({"a": {}, "b": {}}, options={"max_calls": 1}) as stage:
+        await stage.realtime("model=a")
+        assert await stage.refusal("model=b") == 429
+
+
+@pytest.mark.parametrize("person", ["+15550177", "sip:desk@pbx.example"])
+async def test_at_capacity_or_in_an_outage_phone_calls_go_to_a_person(person):
+    async with puppet_gateway(**BOTH, limits={"max_calls": 1, "overflow": person}) as stage:
+        stage.outage = "The model does not answer."
+        assert dialled((await stage.webhook())[1]) == person
+        stage.outage = None
+        await stage.phone()
+        assert dialled((await stage.webhook())[1]) == person
+
+
+async def test_in_an_outage_with_nobody_to_overflow_to_calls_are_still_taken():
+    async with puppet_gateway(**BOTH) as stage:
+        stage.outage = "Temporal does not answer."
+        response = await stage.get("/readyz")
+        assert (response.status, await response.text()) == (503, f"desk: {stage.outage}\n")
+        assert await stage.phone()
+
+
+async def test_while_a_provider_is_down_the_gateway_says_why_and_retries(monkeypatch):
+    monkeypatch.setattr(hosting, "FIRST_RETRY_SECONDS", 0.01)
+    async with puppet_gateway(**BOTH, start_fault=DOWN) as stage:
+        with pytest.raises(AudioError):
+            await stage.gateway.ready()
+        assert (await stage.get("/healthz")).status == 200
+        assert await stage.text("/readyz") == f"desk: {DOWN}\n"
+        assert (await stage.webhook())[0] == await stage.refusal(key=API_KEY) == 503
+        stage.start_fault = None
+        await stage.gateway.warm()
+        assert (await stage.get("/readyz")).status == 200
+
+
+async def test_a_drain_takes_no_new_call_and_waits_for_the_live_and_the_promised(monkeypatch):
+    monkeypatch.setattr(switchboard, "ARRIVAL_SECONDS", 0)
+    async with puppet_gateway(**BOTH, limits={"overflow": "+15550177"}) as stage:
+        _, live = await stage.phone()
+        _, promised = await stage.webhook()
+        drain = asyncio.create_task(stage.gateway.switchboard.drain(60))
+        assert await stage.text("/readyz") == "Draining.\n"
+        assert (await stage.webhook())[0] == await stage.refusal(key=API_KEY) == 503
+        late_socket = await stage.stream(promised)
+        await stage.call(2)
+        live.hang_up()
+        assert (await stage.get("/healthz")).ok
+        assert not drain.done()
+        await late_socket.close()
+        await drain
+
+
+async def test_calls_that_outlast_the_drain_are_hung_up():
+    async with puppet_gateway(**BOTH) as stage:
+        socket, call = await stage.phone()
+        unused = await stage.realtime(key=API_KEY)
+        await stage.gateway.switchboard.drain(0.01)
+        assert not call.end.done()
+        codes = asyncio.gather(close_code(socket), close_code(unused))
+        await stage.gateway.switchboard.hang_up_all()
+        assert await call.end == "gateway shut down"
+        assert await codes == [1000, 1000]
+
+
+async def test_a_reload_serves_new_calls_and_lets_the_old_ones_finish():
+    async with puppet_gateway(**BOTH) as stage:
+        socket, old_call = await stage.phone()
+        new = load_service(write_service(stage.folder, **BOTH, limits={"max_calls": 2}))
+        await stage.gateway.replace(new)
+        _, new_call = await stage.phone()
+        assert new_call.service is new
+        assert "<Reject" in (await stage.webhook())[1]
+        assert not old_call.end.done()
+        assert not stage.runtimes[0].closed
+        await socket.close()
+        await until(lambda: stage.runtimes[0].closed)
+
+
+async def test_a_version_that_cannot_start_leaves_the_old_one_serving():
+    async with puppet_gateway(**BOTH) as stage:
+        old = stage.gateway.switchboard.choose("desk")
+        stage.start_fault = DOWN
+        with pytest.raises(GatewayError, match="does not answer"):
+            await stage.gateway.replace(load_service(old.folder))
+        assert (await stage.phone())[1].service is old
+        assert [runtime.closed for runtime in stage.runtimes] == [False, True]
+
+
+async def test_two_services_cannot_answer_one_number():
+    settings = {"transports": {"numbers": ["+15550100"]}}
+    with pytest.raises(GatewayError, match=r"both have the number \+15550100"):
+        async with puppet_gateway({"a": settings, "b": settings}):
+            pass
+
+
+async def test_a_port_in_use_is_one_sentence():
+    sentence = r"^Port \d+ on 127.0.0.1 is already in use"
+    with (
+        sockets.create_server(("127.0.0.1", 0)) as other,
+        pytest.raises(GatewayError, match=sentence),
+    ):
+        async with puppet_gateway(options={"port": other.getsockname()[1]}):
+            pass
+
+
+@pytest.mark.parametrize(
+    ("sent", "answer"),
+    [
+        (b"GET /healthz HT", b""),
+        (b"POST /twilio/voice HTTP/1.1\r\nHost: a\r\nContent-Length: 9\r\n\r\nx", b"HTTP/1.1 408"),
+        (b"\x16\x03\x01 not HTTP\r\n\r\n", b"HTTP/1.0 400"),
+    ],
+)
+async def test_a_stalled_or_garbled_request_is_ended(monkeypatch, caplog, sent, answer):
+    monkeypatch.setattr("gateway.server.app.IDLE_CONNECTION_SECONDS", 0.5)
+    monkeypatch.setattr(http, "BODY_SECONDS", 0.05)
+    async with puppet_gateway() as stage:
+        reader, writer = await asyncio.open_connection(
+            "127.0.0.1", stage.gateway.switchboard.site.port
+        )
+        writer.write(sent)
+        assert await reader.read(12) == answer
+        writer.close()
+    assert "Traceback" not in caplog.text
+
+
+async def test_an_oversized_body_is_refused():
+    async with puppet_gateway(**BOTH) as stage:
+        assert (await stage.webhook(Padding="x" * http.MAX_BODY_BYTES))[0] == 413

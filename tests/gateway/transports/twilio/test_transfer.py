@@ -1,0 +1,93 @@
+import asyncio
+import contextlib
+from xml.etree import ElementTree
+
+import pytest
+
+from gateway.transports.twilio import rest
+from tests.gateway.server.puppets import TWILIO, close_code, puppet_gateway
+from tests.gateway.transports.twilio.api import twilio_api
+from tests.support.callers import until
+
+PERSON = "+15550177"
+STOP_RINGING = ("CAperson", {"Status": "completed"})
+
+
+@contextlib.asynccontextmanager
+async def transferable(*statuses, **settings):
+    async with twilio_api(*statuses) as api:
+        transports = {"twilio": TWILIO["twilio"] | api.settings}
+        async with puppet_gateway(transports=transports, **settings) as stage:
+            yield api, stage, *await stage.phone()
+
+
+@pytest.fixture(autouse=True)
+def quick_polls(monkeypatch):
+    monkeypatch.setattr(rest, "POLL_SECONDS", 0.01)
+
+
+async def test_the_caller_moves_only_once_the_person_has_answered():
+    async with transferable("queued", "ringing", "in-progress") as (api, _, socket, call):
+
+        async def stop_the_stream_first():
+            await socket.send_json({"event": "stop"})
+            await asyncio.sleep(0.1)
+            assert not call.end.done()
+
+        api.on_redirect = stop_the_stream_first
+        assert await call.line.transfer(PERSON) == "connected"
+        (_, ring), (moved, move) = api.posts
+        assert (ring["To"], ring["From"], ring["Timeout"]) == (PERSON, "+15550100", "20")
+        assert (moved, move["Twiml"]) == ("CA1", ring["Twiml"])
+        assert ElementTree.fromstring(move["Twiml"]).find("Dial/Conference") is not None
+        assert await call.end == "transferred"
+
+
+@pytest.mark.parametrize(
+    ("status", "outcome"), [("busy", "busy"), ("failed", "refused"), ("no-answer", "unanswered")]
+)
+async def test_a_failed_transfer_leaves_the_caller_with_the_agent(status, outcome):
+    async with transferable("ringing", status) as (api, _, _, call):
+        assert await call.line.transfer(PERSON) == outcome
+        assert "CA1" not in dict(api.posts)
+        assert not call.end.done()
+
+
+async def test_ringing_has_a_deadline_of_our_own(monkeypatch):
+    monkeypatch.setattr(rest, "RING_SLACK_SECONDS", -19.8)
+    async with transferable("ringing") as (api, _, _, call):
+        assert await call.line.transfer(PERSON) == "unanswered"
+        assert api.posts[-1] == STOP_RINGING
+
+
+async def test_the_person_is_let_go_if_the_caller_cannot_be_moved():
+    async with transferable("in-progress") as (api, _, _, call):
+        api.refuses.add("CA1")
+        assert await call.line.transfer(PERSON) == "refused"
+        assert api.posts[-1] == STOP_RINGING
+
+
+async def test_the_ringing_stops_when_the_transfer_is_abandoned():
+    async with transferable("queued", "ringing") as (api, _, _, call):
+        transfer = asyncio.create_task(call.line.transfer(PERSON))
+        await until(lambda: api.statuses == ["ringing"])
+        transfer.cancel()
+        await asyncio.wait([transfer])
+        assert api.posts[-1] == STOP_RINGING
+
+
+async def test_without_an_account_nothing_is_sent_to_twilio_and_start_up_says_so():
+    async with puppet_gateway(transports=TWILIO, transfers={"person": PERSON}) as stage:
+        _, call = await stage.phone()
+        assert await call.line.transfer(PERSON) == "unsupported"
+        assert any("account_sid" in each for each in stage.gateway.switchboard.notices)
+
+
+async def test_a_call_that_loses_the_last_seat_after_its_webhook_still_overflows():
+    async with transferable(limits={"max_calls": 2, "overflow": PERSON}) as (api, stage, *_):
+        _, late = await stage.webhook(CallSid="CAlate")
+        await stage.phone()
+        assert await close_code(await stage.stream(late, call_sid="CAlate")) == 1013
+        [(moved, move)] = api.posts
+        assert moved == "CAlate"
+        assert ElementTree.fromstring(move["Twiml"]).findtext("Dial/Number") == PERSON
