@@ -13,6 +13,7 @@ class ToolSchema:
     name: str
     description: str
     parameters: dict[str, Any]
+    read_only: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -39,7 +39,10 @@ def role_of(agent: str, catalog: Catalog) -> Role:
 
 
 def offered(role: Role, toolbox: Toolbox) -> list[ToolSchema]:
-    own = [ToolSchema(t.name, t.description, t.parameters) for t in _tools(role, toolbox).values()]
+    own = [
+        ToolSchema(t.name, t.description, t.parameters, t.rules.read_only)
+        for t in _tools(role, toolbox).values()
+    ]
     return [*own, _ASK, _PROGRESS] if role.policy.report_progress else [*own, _ASK]
 
 

@@ -74,7 +74,7 @@ def _as_json(result: Any, signature: Signature) -> Any:
             f"Its result is not of the declared type: {_explain(error)}."
         ) from None
     except ValueError:
-        raise UnusableResult(f"Its result, a {type(result).__name__}, is not JSON.") from None
+        raise UnusableResult(f"Its result, of type {type(result).__name__}, is not JSON.") from None
 
 
 def _explain(error: ValidationError) -> str:

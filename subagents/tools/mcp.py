@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -54,29 +54,19 @@ class McpConnection:
         names = listed if use.only is None else use.only
         return [self._describe(listed[name], use.rules.get(name, Rules())) for name in names]
 
-    async def call(self, name: str, arguments: dict[str, Any], context: ToolContext) -> Any:
+    async def call(self, tool: Tool, arguments: dict[str, Any], context: ToolContext) -> Any:
         async def report(progress: float, total: float | None, message: str | None) -> None:
             if message:
                 context.progress(message)
 
-        connection = self._connection()
-        try:
-            client = await asyncio.shield(connection)
-        except SubagentError as error:
-            raise NotReached(str(error)) from None
+        if not tool.rules.read_only:
+            # A server that died while idle would otherwise leave this write in doubt.
+            with suppress(ToolFault):
+                async with self._using() as client:
+                    await client.list_tools(cache_mode="bypass")
         meta: Any = {IDEMPOTENCY_KEY: context.idempotency_key}
-        try:
-            result = await client.call_tool(name, arguments, progress_callback=report, meta=meta)
-        except (ConnectionClosedError, SessionNotFoundError) as error:
-            self._drop(connection)
-            unsent = isinstance(error, SessionNotFoundError) or isinstance(
-                error.__cause__, httpx2.ConnectError
-            )
-            fault = NotReached if unsent else ToolFault
-            raise fault(f"The MCP server {self.server.name} went away.") from None
-        except MCPError as error:
-            refused = error.code in (types.INVALID_PARAMS, types.METHOD_NOT_FOUND)
-            raise (Rejected if refused else ToolFault)(self._quote(error.message)) from None
+        async with self._using() as client:
+            result = await client.call_tool(tool.name, arguments, None, report, meta=meta)
         return self._value(result)
 
     async def aclose(self) -> None:
@@ -84,6 +74,26 @@ class McpConnection:
         for connection in list(self._holders):
             self._drop(connection)
         await asyncio.gather(*holders, return_exceptions=True)
+
+    @asynccontextmanager
+    async def _using(self) -> AsyncIterator[Client]:
+        connection = self._connection()
+        gone = f"The MCP server {self.server.name} went away."
+        try:
+            yield await asyncio.shield(connection)
+        except SubagentError as error:
+            raise NotReached(str(error)) from None
+        except SessionNotFoundError:
+            self._drop(connection)
+            raise NotReached(gone) from None
+        except ConnectionClosedError as error:
+            if self.server.url is None:  # Over HTTP, the other calls have streams of their own.
+                self._drop(connection)
+            unsent = isinstance(error.__cause__, httpx2.ConnectError)
+            raise (NotReached if unsent else ToolFault)(gone) from None
+        except MCPError as error:
+            refused = error.code in (types.INVALID_PARAMS, types.METHOD_NOT_FOUND)
+            raise (Rejected if refused else ToolFault)(self._quote(error.message)) from None
 
     def _connection(self) -> asyncio.Future[Client]:
         if self._client is None:

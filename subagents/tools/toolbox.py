@@ -2,6 +2,7 @@
 
 import asyncio
 import copy
+import importlib
 import inspect
 import itertools
 import json
@@ -57,6 +58,8 @@ class Toolbox:
         """Reach the MCP servers and learn their tools, or raise `SubagentError`."""
         agents = self.catalog.agents
         servers = [use.server for agent in agents.values() for use in agent.mcp]
+        if servers:  # The SDK takes a second to import, and a reload has calls under way.
+            await asyncio.to_thread(importlib.import_module, "subagents.tools.mcp")
         await asyncio.gather(*(self._connection(server).start() for server in servers))
         for key, agent in agents.items():
             tools = dict(agent.tools)
@@ -142,11 +145,11 @@ class Toolbox:
                 key = context.idempotency_key
                 return await call_endpoint(self._session.get(), target, arguments, key)
             case McpTarget(server):
-                return await self._connection(server).call(tool.name, arguments, context)
+                return await self._connection(server).call(tool, arguments, context)
         raise Rejected(f"{tool.name} is answered by an agent.")
 
     def _connection(self, server: McpServer) -> "McpConnection":
-        from subagents.tools.mcp import McpConnection  # The SDK takes a second to import.
+        from subagents.tools.mcp import McpConnection
 
         for connection in self._connections:
             if connection.server == server:

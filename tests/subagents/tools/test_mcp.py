@@ -1,0 +1,77 @@
+import asyncio
+import contextlib
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from benchmarks.durability.server import free_port
+from subagents.catalog import McpServer, McpUse, Rules
+from subagents.errors import SubagentError
+
+COMMAND = (sys.executable, str(Path(__file__).with_name("mcp_server.py")))
+
+
+@contextlib.asynccontextmanager
+async def http_server(port):
+    process = await asyncio.create_subprocess_exec(*COMMAND, str(port))
+    try:
+        while process.returncode is None:
+            with contextlib.suppress(OSError):
+                (await asyncio.open_connection("127.0.0.1", port))[1].close()
+                break
+            await asyncio.sleep(0.1)
+        yield
+    finally:
+        with contextlib.suppress(ProcessLookupError):
+            process.kill()
+        await process.wait()
+
+
+async def test_a_stdio_server_lists_answers_fails_alone_and_comes_back(workbench):
+    server = McpServer("depot", COMMAND, env={"CITY": "Porto"})
+    narrow = McpUse(server, only=("track",), rules={"track": Rules(requires=("verified",))})
+    depot = await workbench(mcp=(narrow, McpUse(server, only=("crash", "pid", "flood"))))
+    track = depot.tools["track"]
+    assert track.description == "Where a parcel is."
+    assert track.parameters["properties"] == {"parcel_id": {"type": "string"}}
+    assert track.rules == Rules(requires=("verified",), read_only=True)
+    assert depot.tools["crash"].rules.writes
+    assert (await depot.call("track", {"parcel_id": "7"})).text == "7 is in Porto."
+    refused = await depot.call("track", {"parcel_id": "0"})
+    assert refused.kind == "rejected"
+    assert "No such parcel." in refused.text
+    assert (await depot.call("flood")).kind == "unusable"
+    assert (await depot.call("crash")).kind == "unknown"
+    assert (await depot.call("track", {"parcel_id": "8"})).text == "8 is in Porto."
+    idle = psutil.Process(int((await depot.call("pid")).text))
+    idle.kill()
+    assert (await depot.call("pid")).kind == "returned"
+
+
+async def test_an_http_server_that_dies_fails_that_call_and_is_reached_again(workbench):
+    port = free_port()
+    server = McpServer("depot", url=f"http://127.0.0.1:{port}/mcp")
+    async with http_server(port):
+        with pytest.raises(SubagentError, match="has no tool trace, only track, crash, pid, flood"):
+            await workbench(mcp=(McpUse(server, only=("trace",)),))
+        narrow = await workbench(mcp=(McpUse(server, only=("track",)),))
+        assert (await narrow.call("crash")).kind == "rejected"
+        depot = await workbench(mcp=(McpUse(server),))
+        assert (await depot.call("track", {"parcel_id": "7"})).text == "7 is in Leeds."
+        assert depot.progress == ["Asking the depot."]
+        assert (await depot.call("flood")).kind != "returned"
+        assert (await depot.call("crash")).kind == "unknown"
+    assert (await depot.call("track", {"parcel_id": "7"})).kind == "not_reached"
+    async with http_server(port):
+        assert (await depot.call("track", {"parcel_id": "8"})).text == "8 is in Leeds."
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [(("./absent",), "./absent cannot be started"), ((sys.executable, "-c", ""), "it exited")],
+)
+async def test_a_server_that_does_not_start_gets_one_sentence(workbench, command, cause):
+    with pytest.raises(SubagentError, match=f"^The MCP server depot cannot be used: {cause}"):
+        await workbench(mcp=(McpUse(McpServer("depot", command)),))
