@@ -13,3 +13,11 @@ toolsets:
   cards: {python: tools/cards.py}
   payments: {python: tools/payments.py}
   identity: {python: tools/callers.py, tools: [verify_caller]}
+
+# Left unset, these keep the line on this machine, with runs in the gateway's own process.
+access:
+  api_keys: ["${HOLDLESS_API_KEY:-}"]
+  operator_key: "${HOLDLESS_OPERATOR_KEY:-}"
+runs:
+  engine: "${RUN_ENGINE:-inline}"
+  address: "${TEMPORAL_ADDRESS:-127.0.0.1:7233}"

@@ -1,6 +1,7 @@
 """Ask llama.cpp's server for text. Leaving a request early stops the work on it."""
 
 import json
+import math
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from subagents.chat.types import Message
 from subagents.errors import ModelError
 from subagents.local.process import ModelProcess
 
+_TOP_TOKENS = 40
 _STALLED = aiohttp.ClientTimeout(total=None, sock_connect=10, sock_read=300)
 
 
@@ -34,14 +36,36 @@ class Llama:
         await self._process.release(self)
 
     async def write(
-        self, messages: Sequence[Message], tally: Tally, *, limit: int, grammar: str = ""
+        self,
+        messages: Sequence[Message],
+        tally: Tally,
+        *,
+        limit: int,
+        grammar: str = "",
+        schema: dict[str, Any] | None = None,
     ) -> AsyncGenerator[str, None]:
-        """Stream a reply. If the last message is the assistant's, the reply continues it."""
-        body = {"messages": messages, "max_tokens": limit, "grammar": grammar}
+        """Stream a reply, held to a GBNF grammar or a JSON Schema if one is given."""
+        shape = {"json_schema": schema} if schema else {"grammar": grammar}
+        body = {"messages": messages, "max_tokens": limit, **shape}
         async with aclosing(self._choices(body, tally)) as choices:
             async for choice in choices:
                 if text := choice["delta"].get("content"):
                     yield text
+
+    async def next_tokens(self, messages: Sequence[Message], tally: Tally) -> dict[str, float]:
+        """The likeliest next tokens of a reply, which a last assistant message may have begun."""
+        body = {
+            "messages": messages,
+            "max_tokens": 1,
+            "logprobs": True,
+            "top_logprobs": _TOP_TOKENS,
+        }
+        return {
+            token["token"]: math.exp(token["logprob"])
+            for choice in [choice async for choice in self._choices(body, tally)]
+            for position in (choice.get("logprobs") or {}).get("content", ())
+            for token in position["top_logprobs"]
+        }
 
     async def _choices(self, body: dict[str, Any], tally: Tally) -> AsyncGenerator[Any, None]:
         body = {**body, "temperature": 0, "stream": True}

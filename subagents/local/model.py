@@ -1,16 +1,39 @@
 """A small model on this machine, behind the same seam as a hosted one."""
 
-from collections.abc import AsyncGenerator
+import secrets
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
+from typing import Any
 
 from pydantic import ValidationError
 
 from subagents.chat.settings import ModelSettings
-from subagents.chat.types import ChatEvent, ChatModel, ChatRequest, TextDelta, Usage
-from subagents.errors import SubagentError
+from subagents.chat.types import (
+    Brief,
+    ChatEvent,
+    ChatModel,
+    ChatRequest,
+    TextDelta,
+    ToolCall,
+    ToolNamed,
+    ToolSchema,
+    Usage,
+)
+from subagents.errors import ModelError, SubagentError
+from subagents.local import talk, wording
+from subagents.local.chooser import Chooser
+from subagents.local.drafts import MAX_HEARD
+from subagents.local.embedding import Embedder, open_embedder
+from subagents.local.filler import Filler, passes_the_request
 from subagents.local.llama import Llama, Tally
+from subagents.local.oracle import Memory, Oracle
+from subagents.local.parameters import parameters_of
+from subagents.local.plan import Call, Finish, Plan
 from subagents.local.process import shared_process
 from subagents.local.settings import DEFAULT_MODEL, LocalOptions
+from subagents.local.steps import Returned, steps_of
+from subagents.runs.steps import ASK_CALLER, REPORT_PROGRESS
+from subagents.tools import validation
 
 
 def create_local_model(settings: ModelSettings) -> ChatModel:
@@ -22,23 +45,109 @@ def create_local_model(settings: ModelSettings) -> ChatModel:
             f"The local model's option {fault['loc'][0]} is wrong: {fault['msg'].lower()}."
         ) from error
     name = settings.model or DEFAULT_MODEL
-    return LocalModel(name, Llama(shared_process(name, options)))
+    return LocalModel(name, Llama(shared_process(name, options)), options.matcher)
 
 
 class LocalModel:
-    def __init__(self, name: str, llama: Llama) -> None:
+    def __init__(self, name: str, llama: Llama, matcher: str | None = None) -> None:
         self._name = name
         self._llama = llama
+        self._matcher = matcher
+        self._memory = Memory()
+        self._embedders: dict[str, Embedder] = {}
 
     async def start(self) -> None:
         await self._llama.start()
 
+    async def warm(self, request: ChatRequest) -> None:
+        """Have the model read every prompt that this agent will use, up to the caller's words."""
+        oracle = Oracle(self._llama, Memory(), Tally())
+        tools = _own_tools(request)
+        if tools:
+            await (await self._chooser(request, oracle)).choose("Hello.")
+        parameters = [each for tool in tools for each in parameters_of(tool)]
+        if any(
+            each.kind in ("text", "number") and not passes_the_request(each) for each in parameters
+        ):
+            await oracle.pick("Hello.", "name", [])
+        if request.brief is None:
+            await self._llama.next_tokens(talk.plain_turns(request.messages), Tally())
+
     async def stream(self, request: ChatRequest) -> AsyncGenerator[ChatEvent, None]:
         tally = Tally()
-        async with aclosing(self._llama.write(request.messages, tally, limit=80)) as pieces:
-            async for piece in pieces:
-                yield TextDelta(piece)
+        oracle = Oracle(self._llama, self._memory, tally)
+        if request.brief is None:
+            move: Call | str | None = await self._front_move(request, oracle)
+        else:
+            move = await self._subagent_move(request, request.brief, oracle, tally)
+        if isinstance(move, Call):
+            yield ToolNamed(move.tool)
+            yield ToolCall(secrets.token_hex(5)[:9], move.tool, move.arguments)
+        elif move is not None:
+            yield TextDelta(move)
+        else:
+            async with aclosing(talk.talk(self._llama, request.messages, tally)) as pieces:
+                async for piece in pieces:
+                    yield TextDelta(piece)
         yield Usage(self._name, tally.read, tally.written)
 
     async def aclose(self) -> None:
         await self._llama.aclose()
+
+    async def _front_move(self, request: ChatRequest, oracle: Oracle) -> Call | None:
+        """A tool call if the caller's last words surely ask for one. Otherwise it is open talk."""
+        turns = [each for each in request.messages if each["role"] == "user"]
+        required = request.tool_choice == "required"
+        may_call = required or (request.tool_choice == "auto" and request.messages[-1] in turns)
+        if not (request.tools and turns and may_call):
+            return None
+        text = talk.text_of(turns[-1])[-MAX_HEARD:]
+        choice = await (await self._chooser(request, oracle)).choose(text)
+        if not (required or choice.sure):
+            return None
+        return Call(choice.tool.name, await Filler(oracle, "en").fill(choice.tool, text))
+
+    async def _subagent_move(
+        self, request: ChatRequest, brief: Brief, oracle: Oracle, tally: Tally
+    ) -> Call | str:
+        if not _own_tools(request):
+            if brief.returns:
+                return await self._typed(brief, [], tally)
+            return await talk.answer(self._llama, brief, tally) or wording.cannot_help(
+                brief.language
+            )
+        plan = Plan(brief, await self._chooser(request, oracle), Filler(oracle, brief.language))
+        await plan.begin()
+        steps = list(steps_of(request.messages, brief))
+        for step in steps:
+            await plan.take(step)
+        move = plan.next_move(may_call=request.tool_choice != "none")
+        if isinstance(move, Call):
+            return move
+        if brief.returns:
+            return await self._typed(brief, [s for s in steps if isinstance(s, Returned)], tally)
+        return await self._spoken(move, brief, tally)
+
+    async def _spoken(self, finish: Finish, brief: Brief, tally: Tally) -> str:
+        told = [await talk.report(self._llama, brief, finish.data, tally)] if finish.data else []
+        return " ".join([*told, *finish.sentences])
+
+    async def _typed(self, brief: Brief, results: Sequence[Returned], tally: Tally) -> str:
+        schema: dict[str, Any] = brief.returns or {}
+        if results and not validation.faults(results[-1].value, schema):
+            return results[-1].text
+        if (answer := await talk.typed_answer(self._llama, brief, results, tally)) is None:
+            raise ModelError("The local model's answer held a figure that no tool returned.")
+        return answer
+
+    async def _chooser(self, request: ChatRequest, oracle: Oracle) -> Chooser:
+        # A front's system message changes with its jobs, and would be read anew each time.
+        brief = request.brief or Brief("")
+        if brief.language not in self._embedders:
+            self._embedders[brief.language] = await open_embedder(self._matcher, brief.language)
+        embedder = self._embedders[brief.language]
+        return Chooser(oracle, embedder, brief.instructions, _own_tools(request), brief.language)
+
+
+def _own_tools(request: ChatRequest) -> list[ToolSchema]:
+    return [tool for tool in request.tools if tool.name not in (ASK_CALLER, REPORT_PROGRESS)]

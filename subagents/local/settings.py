@@ -14,4 +14,5 @@ class LocalOptions(BaseModel):
     context: int = Field(default=4096, ge=1024, description="Tokens, shared by all requests.")
     parallel: int = Field(default=2, gt=0, le=64, description="Requests decoded together.")
     cache_mb: int = Field(default=2048, ge=0, description="Memory for prompts already read.")
+    matcher: str | None = Field(default=None, description="The encoder that helps pick tools.")
     batch: int = Field(default=128, ge=32, description="Tokens read between looks at the queue.")

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import huggingface_hub
@@ -69,11 +70,9 @@ def _download_file(repo: str, file: str) -> Path:
     return path
 
 
-def _download(repo: str, patterns: list[str]) -> Path:
+def _download(repo: str, patterns: Sequence[str]) -> Path:
     try:
-        folder = huggingface_hub.snapshot_download(
-            repo, allow_patterns=patterns, ignore_patterns=["onnx/*", "original/*"]
-        )
+        folder = huggingface_hub.snapshotdownload(repo, allow_patterns=list(patterns))
     except Exception as error:  # The hub's client passes on its HTTP library's own errors.
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         raise SubagentError(f"The model {repo} could not be downloaded: {cause}.") from error

@@ -13,7 +13,11 @@ Category = Literal["groceries", "restaurants", "fuel", "shopping", "travel"]
 
 @tool(read_only=True)
 def balance(context: ToolContext, account: Account | None = None) -> str:
-    """Get the balance: how much money is in an account, or is owed on the credit card."""
+    """Get the balance: how much money is in an account, or is owed on the credit card.
+
+    "How much do I have in checking?" "Is there enough money in my account?"
+    "What is in my savings?"
+    """
     with opened(context) as ledger:
         balances = ledger.balances()
     if account == "credit card":
@@ -24,7 +28,11 @@ def balance(context: ToolContext, account: Account | None = None) -> str:
 
 @tool(read_only=True)
 def recent_transactions(context: ToolContext, account: Account | None = None) -> str:
-    """List the latest transactions: recent charges, purchases, payments and deposits."""
+    """List the latest transactions: recent charges, purchases, payments and deposits.
+
+    "Did my payment go through?" "What has gone in and out of my account?"
+    "What did I buy last?"
+    """
     with opened(context) as ledger:
         entries = ledger.query(
             "SELECT * FROM entries WHERE customer = :customer"
@@ -38,7 +46,14 @@ def recent_transactions(context: ToolContext, account: Account | None = None) ->
 
 @tool(read_only=True)
 def spending(context: ToolContext, category: Category | None = None) -> str:
-    """Add up how much was spent lately, in total or on one category."""
+    """Add up how much was spent lately, in total or on one category.
+
+    "How much did I spend on fuel?" "What has my spending been this month?"
+
+    Args:
+        category: One of groceries (supermarket), restaurants (eating out, dining, takeout),
+            fuel (gas, petrol), shopping (clothes) or travel (trips, transport).
+    """
     with opened(context) as ledger:
         [total] = ledger.query(
             "SELECT coalesce(sum(cents), 0) AS cents FROM entries WHERE customer = :customer"

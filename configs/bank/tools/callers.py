@@ -20,9 +20,11 @@ def look_up(call: CallInfo) -> dict[str, object]:
     return {"customer": known[0]["id"] if known else DEMO_CUSTOMER}
 
 
-@tool
+@tool(idempotent=True)
 def verify_caller(pin: Annotated[str, Field(pattern=r"^[0-9]{4}$")], context: ToolContext) -> str:
     """Verify the caller's identity by their PIN.
+
+    "Here is my PIN."
 
     Args:
         pin: For security, what is your four-digit PIN?

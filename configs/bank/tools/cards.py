@@ -19,6 +19,8 @@ Card = Literal["debit", "credit"]
 def replace_card(card: Card, context: ToolContext) -> str:
     """Send a new card to replace one that is lost, stolen, damaged or not working.
 
+    "I can't find my card." "My card is broken." "Someone stole my card." "I need a new card."
+
     Args:
         card: Which card needs replacing, your debit card or your credit card?
     """
@@ -38,7 +40,9 @@ def replace_card(card: Card, context: ToolContext) -> str:
 
 @tool(idempotent=True, confirm="Shall I freeze your {card} card?", action="the card freeze")
 def freeze_card(card: Card, context: ToolContext) -> str:
-    """Freeze a card: lock it, block it or put it on hold for now.
+    """Freeze a card: lock it, block it or suspend it for now.
+
+    "Put my card on hold." "Stop anyone from using my account."
 
     Args:
         card: Which card shall I freeze, your debit card or your credit card?
@@ -50,7 +54,9 @@ def freeze_card(card: Card, context: ToolContext) -> str:
 
 @tool(idempotent=True, confirm="Shall I unfreeze your {card} card?", action="unfreezing the card")
 def unfreeze_card(card: Card, context: ToolContext) -> str:
-    """Unfreeze a card that was found: unlock it, unblock it or turn it back on.
+    """Unfreeze a card: unlock it, unblock it or turn it back on.
+
+    "Take the freeze off my card." "I want to use my frozen card again."
 
     Args:
         card: Which card shall I unfreeze, your debit card or your credit card?
@@ -62,7 +68,10 @@ def unfreeze_card(card: Card, context: ToolContext) -> str:
 
 @tool(read_only=True)
 def card_status(context: ToolContext, card: Card | None = None) -> str:
-    """Say whether a card is active or frozen, and when or how soon a new card will arrive."""
+    """Say whether a card is active or frozen, and when a new card will arrive.
+
+    "Is my card locked?" "How long until I get the replacement?"
+    """
     with opened(context) as ledger:
         cards = ledger.query(
             "SELECT *, arrives > date('now') AS in_the_mail FROM cards WHERE customer = :customer"

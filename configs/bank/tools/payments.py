@@ -15,7 +15,10 @@ Dollars = Annotated[float, Field(ge=0.01)]
 
 @tool(read_only=True)
 def bills_due(context: ToolContext, bill: Bill | None = None) -> str:
-    """Say which bills are due, how much is owed on a bill and when it is due."""
+    """Say which bills are due, how much is owed on a bill and when it is due.
+
+    "How much do I owe?" "When is my bill due?" "How much is my bill?"
+    """
     with opened(context) as ledger:
         if bill == "credit card":
             return f"You owe {dollars(_owed(ledger, bill))} on your credit card."
@@ -40,9 +43,11 @@ def bills_due(context: ToolContext, bill: Bill | None = None) -> str:
 def pay_bill(bill: Bill, amount: Dollars, context: ToolContext) -> str:
     """Pay a bill.
 
+    "I need to pay my bill." "Put $30 on my credit card." "I want to make a payment."
+
     Args:
-        bill: Which bill would you like to pay: electricity, water, gas, phone, internet or
-            credit card?
+        bill: Which bill would you like to pay: electricity (power, light, energy), water, gas
+            (heating), phone (mobile, cell, telephone), internet (broadband, wifi) or credit card?
         amount: How much would you like to pay?
     """
     return write_once(context, lambda ledger: _pay(ledger, bill, round(amount * 100)))
@@ -55,7 +60,9 @@ def pay_bill(bill: Bill, amount: Dollars, context: ToolContext) -> str:
     action="the payment of your {bill} bill",
 )
 def pay_in_full(bill: Bill, context: ToolContext) -> str:
-    """Pay off the full amount: all of it, the whole balance, everything that is owed.
+    """Pay off the full amount of a bill.
+
+    "Pay the whole bill." "All of it." "Everything I owe."
 
     Args:
         bill: Which bill would you like to pay in full?
@@ -73,6 +80,8 @@ def move_money(
     amount: Dollars, to_account: Account, from_account: Account, context: ToolContext
 ) -> str:
     """Transfer or move money between the checking and savings accounts.
+
+    "Put $100 in my savings." "I want to make a transfer."
 
     Args:
         amount: How much would you like to move?

@@ -1,0 +1,71 @@
+"""Which of a fixed set of values a sentence names, allowing for endings and mishearing."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from difflib import SequenceMatcher
+from typing import Any
+
+from subagents.grounding.mentions import Mention
+
+_ALIKE = 0.86
+_ALIKE_WHEN_ASKED = 0.66
+_SHORTEST_STEM = 6
+_WORD = re.compile(r"[^\W_]+")
+_SPELLINGS = (("ph", "f"), ("ck|qu|q|c(?![eih])", "k"), ("z", "s"), (r"(.)\1", r"\1"))
+
+
+def named(text: str, names: Mapping[Any, Sequence[str]], *, asked: bool = False) -> list[Mention]:
+    """`names` gives each value's wordings. In an answer to "which?", the nearest one will do."""
+    found = _alike(text, names, _ALIKE)
+    if not found and asked:
+        found = _alike(text, names, _ALIKE_WHEN_ASKED)[:1]
+    apart: list[Mention] = []
+    for mention in found:
+        if all(mention.end <= other.start or other.end <= mention.start for other in apart):
+            apart.append(mention)
+    return sorted(apart, key=lambda mention: mention.start)
+
+
+def _alike(text: str, names: Mapping[Any, Sequence[str]], bar: float) -> list[Mention]:
+    """The best match comes first, and of equal ones the longest."""
+    words = list(_WORD.finditer(text))
+    keys = [_key(word[0]) for word in words]
+    scored = []
+    for value, wordings in names.items():
+        for wording in wordings:
+            key, length = _key(wording), len(_WORD.findall(wording))
+            for size in range(max(1, length - 1), length + 2):
+                for first in range(len(words) - size + 1):
+                    heard = "".join(keys[first : first + size])
+                    if (score := _likeness(heard, key, bar)) >= bar:
+                        mention = Mention(
+                            value, words[first].start(), words[first + size - 1].end()
+                        )
+                        scored.append((score, len(key), mention))
+    return [mention for *_, mention in sorted(scored, key=lambda each: each[:2], reverse=True)]
+
+
+def _likeness(heard: str, name: str, bar: float) -> float:
+    if heard == name:
+        return 1.0
+    if not heard or any(letter.isdigit() for letter in heard + name):
+        return 0.0
+    if heard.removesuffix("s") == name.removesuffix("s") and len(name) > 2:
+        return 0.99
+    if len(heard) >= _SHORTEST_STEM and name.startswith(heard) and len(name) - len(heard) <= 3:
+        return 0.95
+    matcher = SequenceMatcher(None, heard, name)
+    if heard[0] != name[:1] and bar >= _ALIKE:
+        return 0.0
+    return matcher.ratio() if matcher.real_quick_ratio() >= bar else 0.0
+
+
+def _key(wording: str) -> str:
+    """Roughly how it sounds, so that "chequing" and "checking" are one."""
+    letters = "".join(_WORD.findall(unicodedata.normalize("NFD", wording.lower())))
+    if any(letter.isdigit() for letter in letters):
+        return letters
+    for spelling, sound in _SPELLINGS:
+        letters = re.sub(spelling, sound, letters)
+    return letters

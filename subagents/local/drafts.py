@@ -1,0 +1,142 @@
+"""A tool call in the making, and how a request is read into some."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from subagents.chat.types import Brief, ToolSchema
+from subagents.local.chooser import Chooser
+from subagents.local.filler import Filler, are_rivals
+from subagents.local.parameters import Parameter, parameters_of, spaced
+from subagents.local.steps import json_object
+
+MAX_HEARD = 400
+"""How many characters of a turn the model reads, from its end."""
+
+_MAX_PARTS = 3
+_ASKS = r"what|what's|how|when|which|tell|read|show|check|give"
+_POLITELY = r"(?:(?:please|(?:can|could) you|i(?:'d like| want| need) to) )*"
+_JOINS = r"(?:,? and(?: also| then)?|[,.?] (?:also|then),?) "
+_REFERS_BACK = re.compile(r"\b(?:it|that|them|(?:new|another) one)\b", re.IGNORECASE)
+_REVERSED = re.compile(r"\b(?:other way|opposite|revers\w+|backwards)\b", re.IGNORECASE)
+
+
+@dataclass(slots=True, eq=False)
+class Draft:
+    tool: ToolSchema
+    arguments: dict[str, Any] = field(default_factory=dict)
+    aside: bool = False
+    """It serves the draft after it, as a verification or a look-up does."""
+    misses: int = 0
+
+    @property
+    def missing(self) -> Parameter | None:
+        wanted = (each for each in parameters_of(self.tool) if each.required)
+        return next((each for each in wanted if each.name not in self.arguments), None)
+
+    def update(self, values: Mapping[str, Any]) -> bool:
+        """Whether anything changed. A value that moves to another parameter leaves its old one."""
+        before = dict(self.arguments)
+        for one, other in self._rivals():
+            moved = one.name in values and values[one.name] == before.get(other.name)
+            if moved and one.kind == "choice" and other.name not in values:
+                self.arguments.pop(other.name)
+                if one.name in before and other.accepts(before[one.name]):
+                    self.arguments[other.name] = before[one.name]
+        self.arguments |= values
+        return self.arguments != before
+
+    def reversed_by(self, text: str) -> dict[str, Any]:
+        """The arguments after "the other way round"."""
+        pairs = self._rivals()
+        if len(pairs) != 2 or not _REVERSED.search(text):
+            return {}
+        return {a.name: self.arguments[b.name] for a, b in pairs if b.name in self.arguments}
+
+    def carried_to(self, tool: ToolSchema) -> "Draft":
+        kept = [each for each in parameters_of(tool) if each.name in self.arguments]
+        values = {each.name: self.arguments[each.name] for each in kept}
+        return Draft(tool, {p.name: values[p.name] for p in kept if p.accepts(values[p.name])})
+
+    def _rivals(self) -> list[tuple[Parameter, Parameter]]:
+        parameters = parameters_of(self.tool)
+        return [
+            (one, other) for one in parameters for other in parameters if are_rivals(one, other)
+        ]
+
+
+async def read_request(brief: Brief, chooser: Chooser, filler: Filler) -> list[Draft]:
+    """One draft for each thing that is asked, less those that no tool can do."""
+    words, brace, rest = brief.request.partition("{")
+    if given := json_object(brace + rest):
+        return [await _typed(words, given, chooser)]
+    drafts: list[Draft] = []
+    earlier = [text for _, text in brief.conversation if brief.request not in text][-2:]
+    for part in _parts(brief.request[-MAX_HEARD:], chooser.tools):
+        choice = await chooser.choose(part)
+        if choice.plausible:
+            draft = Draft(choice.tool, await filler.fill(choice.tool, part))
+            if _REFERS_BACK.search(part):
+                _refer_back(draft, earlier, filler)
+            _keep_grounded(draft, brief, filler)
+            if not (drafts and _repeats(draft, drafts[-1])):
+                drafts.append(draft)
+            else:
+                drafts[-1].update(draft.arguments)
+        earlier.append(part)
+    return drafts
+
+
+async def _typed(words: str, given: dict[str, Any], chooser: Chooser) -> Draft:
+    """Another agent has already put the arguments in order."""
+    only = len(chooser.tools) == 1
+    tool = chooser.tools[0] if only else (await chooser.choose(words[:MAX_HEARD])).tool
+    names = tool.parameters.get("properties", {})
+    return Draft(tool, {name: value for name, value in given.items() if name in names})
+
+
+def _parts(request: str, tools: Sequence[ToolSchema]) -> list[str]:
+    """Split where a second request is joined to a first, but not a request to its reason."""
+    verbs = "|".join([_ASKS, *(re.escape(spaced(tool.name).split()[0]) for tool in tools)])
+    parts = [""]
+    for piece in re.split(rf"(?i)({_JOINS})(?={_POLITELY}(?:{verbs})\b)", request):
+        is_join = re.fullmatch(rf"(?i){_JOINS}", piece)
+        if is_join and len(parts) < _MAX_PARTS and re.search(rf"(?i)\b(?:{verbs})\b", parts[-1]):
+            parts.append("")
+        else:
+            parts[-1] += piece
+    return parts
+
+
+def _repeats(draft: Draft, other: Draft) -> bool:
+    agree = all(
+        other.arguments.get(name, value) == value for name, value in draft.arguments.items()
+    )
+    return draft.tool == other.tool and agree
+
+
+def _refer_back(draft: Draft, earlier: Sequence[str], filler: Filler) -> None:
+    """In "pay it", "it" is whichever choice was named last."""
+    wanted = draft.missing
+    if wanted is not None and wanted.kind == "choice":
+        for line in reversed(earlier):
+            if (value := filler.only_mention(wanted, line[-MAX_HEARD:])) is not None:
+                draft.arguments[wanted.name] = value
+                return
+
+
+def _keep_grounded(draft: Draft, brief: Brief, filler: Filler) -> None:
+    """A front model may have worded the request, and put values of its own into it."""
+    if not any(speaker == "caller" for speaker, _ in brief.conversation):
+        return
+    # An agent's statements pass on what tools returned. Its questions only list possibilities.
+    sources = [
+        text[-4 * MAX_HEARD :]
+        for speaker, text in reversed(brief.conversation[-12:])
+        if speaker == "caller" or not text.endswith("?")
+    ]
+    for parameter in parameters_of(draft.tool):
+        value = draft.arguments.get(parameter.name)
+        if value is not None and not filler.is_grounded(parameter, value, sources):
+            del draft.arguments[parameter.name]

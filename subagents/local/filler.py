@@ -1,0 +1,154 @@
+"""Fill a tool's arguments from the caller's words, and from nothing else."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from subagents.chat.types import ToolSchema
+from subagents.grounding.mentions import Mention, meant, undenied
+from subagents.grounding.numbers import with_digits
+from subagents.local.oracle import Oracle
+from subagents.local.parameters import Parameter, parameters_of, spaced
+
+_ARTICLES = r"(?: (?:my|the|our|a|minha|meu|mio|mia|mi))*"
+_ROLES = {
+    "from source origin start departure since": r"from|out of|off|de|da|do|dal|desde|del",
+    "to destination target end arrival until": r"to|into|in|too|2|till|until|para|al|a|hasta",
+}
+"""Words in a parameter's name, and the prepositions that mark a value as that parameter's."""
+_YES = re.compile(r"^\W*(?:yes|yeah|yep|sure|please do|sim|sì|sí|si)\b", re.IGNORECASE)
+_NO = re.compile(r"^\W*(?:no|nope|não)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Filler:
+    oracle: Oracle
+    language: str
+
+    async def fill(self, tool: ToolSchema, text: str, asked: str = "") -> dict[str, Any]:
+        """The arguments that `text` gives. It may be the answer to the question for `asked`."""
+        parameters = parameters_of(tool)
+        values = {}
+        for parameter in parameters:
+            rivals = [other for other in parameters if are_rivals(parameter, other)]
+            if parameter.kind in ("text", "boolean"):
+                value = await self._read(parameter, text, asked)
+            else:
+                value = await self._find(parameter, rivals, text, asked)
+            if value is not None:
+                values[parameter.name] = [value] if _needs_list(parameter, value) else value
+        return values
+
+    def only_mention(self, parameter: Parameter, text: str) -> Any:
+        heard = with_digits(text, self.language)
+        mentions = meant(parameter.mentions(heard, self.language), heard)
+        return mentions[0].value if len(mentions) == 1 and not parameter.many else None
+
+    def is_grounded(self, parameter: Parameter, value: Any, sources: Sequence[str]) -> bool:
+        if parameter.kind == "boolean" or passes_the_request(parameter):
+            return True
+        if isinstance(value, list):
+            return all(self.is_grounded(parameter, item, sources) for item in value)
+        heard = (with_digits(text, self.language, lone_one=True) for text in sources)
+        if parameter.kind == "text":
+            wanted = _letters(with_digits(value, self.language, lone_one=True))
+            return any(wanted in _letters(text) for text in heard)
+        found = (each for text in heard for each in parameter.mentions(text, self.language))
+        return any(mention.value == value for mention in found)
+
+    async def _find(
+        self, parameter: Parameter, rivals: Sequence[Parameter], text: str, asked: str
+    ) -> Any:
+        is_asked = parameter.name == asked
+        heard = with_digits(text, self.language, lone_one=is_asked or parameter.kind == "code")
+        mentions = undenied(parameter.mentions(heard, self.language, asked=is_asked), heard)
+        if rivals:
+            marked = [each for each in mentions if _is_marked(parameter, each, heard)]
+            free = [m for m in mentions if not any(_is_marked(r, m, heard) for r in rivals)]
+            by_elimination = len(free) < len(mentions) and len(rivals) == 1
+            if not (marked or is_asked or by_elimination):
+                guessable = not asked and parameter.kind == "number"
+                return await self._pick(parameter, text, free) if guessable else None
+            mentions = marked or free
+        mentions = meant(mentions, heard)
+        mentions = [each for each in mentions if each.money] or mentions
+        if parameter.many:
+            return [each.value for each in mentions] or None
+        if len(mentions) > 1:
+            return await self._pick(parameter, text, mentions) if parameter.required else None
+        return mentions[0].value if mentions else None
+
+    async def _pick(self, parameter: Parameter, text: str, mentions: Sequence[Mention]) -> Any:
+        values = {str(mention.value): mention.value for mention in mentions}
+        if not values:
+            return None
+        said = with_digits(text, self.language)
+        return values.get(await self.oracle.pick(said, _detail(parameter), list(values)) or "")
+
+    async def _read(self, parameter: Parameter, text: str, asked: str) -> Any:
+        if asked not in ("", parameter.name):
+            return None
+        if passes_the_request(parameter):
+            return text
+        if parameter.kind == "boolean":
+            return await self._read_boolean(parameter, text, asked=bool(asked))
+        words = text.strip(" .!?")
+        if not (asked and len(words.split()) == 1):
+            quoted = await self.oracle.quote(text, _detail(parameter))
+            # "My order" names the thing without saying which.
+            if not quoted or _letters(re.sub(r"(?i)^(?:my|the|an?) ", "", quoted)) in _letters(
+                parameter.title
+            ):
+                return None
+            words = quoted
+        return words if words and parameter.accepts(words) else None
+
+    async def _read_boolean(self, parameter: Parameter, text: str, *, asked: bool) -> bool | None:
+        if asked and (_YES.match(text) or _NO.match(text)):
+            return bool(_YES.match(text))
+        if not asked and not any(word in text.lower() for word in _stems(parameter)):
+            return None
+        answer = await self.oracle.pick(text, f"{parameter.title} (yes or no)", ["yes", "no"])
+        return None if answer is None else answer == "yes"
+
+
+def passes_the_request(parameter: Parameter) -> bool:
+    """The one argument of an agent that is used as a tool."""
+    return parameter.name == "request" and parameter.kind == "text"
+
+
+def are_rivals(one: Parameter, other: Parameter) -> bool:
+    """Whether the same words could fill either."""
+    if one.name == other.name or one.kind != other.kind:
+        return False
+    return one.kind != "choice" or any(option in other.options for option in one.options)
+
+
+def _is_marked(parameter: Parameter, mention: Mention, text: str) -> bool:
+    """By a preposition ("from savings"), by a noun ("3 nights") or as money."""
+    before, after = text[: mention.start], text[mention.end :]
+    name = spaced(parameter.name).split()
+    for roles, prepositions in _ROLES.items():
+        if set(name) & set(roles.split()):
+            return bool(re.search(rf"\b(?:{prepositions}){_ARTICLES} $", before))
+    if mention.money:
+        return bool({"amount", "price", "cost", "budget"} & set(name))
+    return any(after.startswith(f" {stem}") for stem in _stems(parameter))
+
+
+def _stems(parameter: Parameter) -> list[str]:
+    return [word.removesuffix("s") for word in parameter.title.lower().split() if len(word) > 3]
+
+
+def _detail(parameter: Parameter) -> str:
+    about = parameter.description.rstrip(".")[:80]
+    return f"{parameter.title} ({about})" if about else parameter.title
+
+
+def _needs_list(parameter: Parameter, value: object) -> bool:
+    return parameter.many and not isinstance(value, list)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text.lower())
