@@ -35,13 +35,17 @@ def judge_claims(
     sentence: str, language: str, tools: Collection[str], situation: Situation
 ) -> Sentence | Stalling | Dropped:
     """Small models slip into English, so a sentence must pass in that language too."""
+    if situation.scripted:
+        return Sentence(sentence)
     if _is_machinery(sentence, tools, situation):
         return Dropped(sentence, "machinery")
     if is_thought(sentence):
         return Dropped(sentence, "reasoning")
     verdict = _Reading(sentence, language, situation).verdict()
     if isinstance(verdict, Sentence) and language != "en" and _looks_english(sentence, language):
-        return _Reading(sentence, "en", situation).verdict()
+        english = _Reading(sentence, "en", situation).verdict()
+        # Read as English, the known texts would lose the figures that they spell out.
+        return verdict if english == Dropped(sentence, "figure") else english
     return verdict
 
 
@@ -66,6 +70,7 @@ class _Reading:
         self._language = language
         self._wording: Wording = wording_for(language)
         self._jobs = situation.open_jobs
+        self._turn = situation.turn
         self._known = Known(situation, language)
         self._words = words_of(sentence)
         self._clauses = [
@@ -77,7 +82,7 @@ class _Reading:
         self._asks = sentence.rstrip("\"'”) ").endswith("?")
 
     def verdict(self) -> Sentence | Stalling | Dropped:
-        wording, sentence = self._wording, self._sentence
+        wording, sentence, statements = self._wording, self._sentence, self._statements()
         if wording.reasoning.search(self._words):
             return Dropped(sentence, "reasoning")
         if wording.machinery.search(self._words) and not self._repeats_a_fact(self._words):
@@ -86,9 +91,9 @@ class _Reading:
             return Dropped(sentence, "pending")
         if self._jobs and self._invents_figure():
             return Dropped(sentence, "figure")
-        if self._jobs and any(map(self._states_outcome, self._statements())):
+        if self._jobs and (self._answers_for_a_job() or any(map(self._states_outcome, statements))):
             return Dropped(sentence, "outcome")
-        if self._jobs and any(map(self._hints_at_delay, self._statements())):
+        if self._jobs and any(map(self._hints_at_delay, statements)):
             return Dropped(sentence, "pending")
         return self._stalling() or Sentence(sentence)
 
@@ -143,6 +148,11 @@ class _Reading:
             for delay in self._wording.promise.findall(clause):
                 stated -= figures.stated(delay, self._language)
         return not self._known.has_figures(stated)
+
+    def _answers_for_a_job(self) -> bool:
+        """A bare "Yes, it is" states an outcome if that is what the caller has just asked."""
+        bare = self._wording.yes_or_no.fullmatch(self._words)
+        return bool(bare) and self._is_about_a_job(words_of(self._turn))
 
     def _states_outcome(self, clause: str) -> bool:
         wording = self._wording

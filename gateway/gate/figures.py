@@ -10,6 +10,7 @@ from gateway.gate.wording.types import fold
 
 _TOKEN = re.compile(r"\d+(?:[.,:]\d+)*|[^\W\d_]+|[,.;]")
 _JOINERS = frozenset({"and", "e", "y"})
+_ENDINGS = {"first": "one", "second": "two"}
 _IRREGULAR = {
     "en": {"dozen": 12},
     "pt": {"duas": 2, "uma": 1, "cento": 100, "milhoes": 10**6, "quatorze": 14, "dezesseis": 16},
@@ -49,6 +50,8 @@ def _figures(text: str, language: str) -> Iterator[tuple[str, tuple[str, ...]]]:
     for token, following in zip([*tokens, ""], [*tokens[1:], "", ""], strict=False):
         if token and is_figure(token, language):
             run.append(token)
+        elif run and token in _ENDINGS and _values(run[-1], language) in ([20], [30]):
+            run.append(_ENDINGS[token])
         elif run and token in _JOINERS and following and _values(following, language):
             continue
         elif run:

@@ -75,7 +75,7 @@ class Known:
         essential = content(" ".join(states), self._language) | stated
         spare = len(claim) // (3 if stated else 4)
         negated = bool(wording.negation.search(clause))
-        return bool(claim) and any(
+        return (bool(stated) or len(claim) > 1) and any(
             fact.negated == negated and essential <= fact.words and len(claim - fact.words) <= spare
             for fact in self._facts()
         )

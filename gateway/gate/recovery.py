@@ -58,7 +58,7 @@ def recover_calls(text: str, lead: str, tools: Collection[str]) -> list[Recovere
 
 def _in_calling_position(text: str, name: re.Match[str]) -> bool:
     before, after = text[max(0, name.start() - 24) : name.start()], text[name.end() :][:1]
-    if before.endswith("</"):
+    if before.endswith(("</", "@TOOL: ")):
         return False
     introduced = re.search(
         r"""(name|tool|function)["']?\s*[:=]\s*["']?$|functions\.$|[<>\n]\s*$""", before, re.I

@@ -14,6 +14,7 @@ MAX_SENTENCE = 600
 
 _ENDED = re.compile(r"(\S*?)([.…!?]+)[\"'”’»)\]*_`]*$")
 _LIST_NUMBER = re.compile(r"[\s*#]*(\d{1,2}|[a-z])\.\**")
+_IN_ATTRIBUTE = re.compile(r'<\w+ [^<>]*="[^"<>]*$')
 _LINE_ITEM = re.compile(r"\s*([-*+•#>|]|\d{1,2}[.)])")
 _TITLES = frozenset(
     [
@@ -221,7 +222,7 @@ class Splitter:
 def _ending(text: str) -> str | None:
     """Whether the text ends a sentence: `sure`, or `unsure` until a capital letter follows."""
     found = _ENDED.match(text.rpartition(" ")[2][-80:])
-    if not found or _LIST_NUMBER.fullmatch(text):
+    if not found or _LIST_NUMBER.fullmatch(text) or _IN_ATTRIBUTE.search(text):
         return None
     word = found[1].lstrip("(\"'“*")
     if found[2] != ".":

@@ -14,6 +14,8 @@ class Situation:
     """The instructions, the caller's words and the results so far."""
     turn: str = ""
     """The caller's words that the front is answering."""
+    scripted: bool = False
+    """The reply is made of the service's own texts, so it is cleaned but not judged."""
 
 
 @dataclass(frozen=True, slots=True)

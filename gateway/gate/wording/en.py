@@ -39,7 +39,7 @@ phrases = Patterns(
     heard="""
         understood, heard, noted, missed, asked, mentioned, wanted, hoped, enjoyed, helped, got
         appreciated, explained, misunderstood, called, wondered, answered, liked, loved, learned
-        tried, made a (note|mistake), misheard, repeated, interrupted, confused, visited
+        tried, needed, made a (note|mistake), misheard, repeated, interrupted, confused, visited
     """,
     state="""
         (un)?successful, complete, pending, ready, (in)?active, (un)?available, overdue, empty
@@ -74,8 +74,9 @@ phrases = Patterns(
         success(ful)?, cancell?ed, blocked, declined
     """,
     funds="enough, plenty, (in)?sufficient, nothing(?! to worry), no (?!need|reason)\\w+",
-    definite="your, the, that, this, both, an? (new|replacement)",
+    definite="your, the, that, this, both, an?(?= (new|replacement|refund|confirmation))",
     some="an?, any, the, that, this, your",
+    not_now="until, yet, now, moment, time$, (an?|the) (status|response|update|result)",
     delivery="new, replacement, confirmation, refund, money",
     handed="submitted, initiated, started, forwarded, delegated, passed, escalated, relayed",
 )
@@ -102,6 +103,7 @@ WORDING = Wording(
         ((yes|yeah|yep) )?((i am|we are) )?(still |right )?(here|with you|on the line)( with you)?
         yes, yeah, yep, i can (still )?hear you, i am (still )?listening
     """),
+    yes_or_no=phrases("(yes|yeah|yep|no|nope)( (it|they|you) (is|are|do|does|will)( not)?)?"),
     promise=phrases(r"""
         (let me|lemme|let us|allow me to|i will|i shall) <adverbs>(?!<adverbs><talking>\b)\w+
         i (am going to|am about to|am gonna|(will )?(need|have) to) <adverbs><work_verb>
@@ -150,7 +152,7 @@ WORDING = Wording(
     work=phrases("""
         <job>, answers?, information, info, details, data, (an|the|any) update, reply, team
         colleagues?, department, agents?, assistant, tools?, functions?, verification, question
-        experts?, confirmation
+        experts?, confirmation, status
     """),
     unfinished=phrases(r"""
         pending, in progress, under ?way, ongoing, in process, processing, queued?, yet to, delayed
@@ -165,7 +167,8 @@ WORDING = Wording(
     """),
     delay=phrases(r"""
         (^|(the|your|that|this|no|our|my|a) (\w+ )?)<job>, keep an eye (out|on it)
-        (?<!get )<handed>, wait\w*, patien(ce|t)(?! is| name), meantime, meanwhile, so far
+        unable to ~ (status|response|update|result), (?<!get )<handed>, wait\w*
+        patien(ce|t)(?! is| name), meantime, meanwhile, so far
         yet, later
         still, longer, slow(er)?, delay\w*, progress\w*, load(s|ed|ing)?, running, process(ed|ing)
         (hear|heard|hearing|come|comes|coming|came|get|gets|getting|got|gotten|be) back
@@ -184,28 +187,28 @@ WORDING = Wording(
         getting (close|there), (at|for) (this|the) (time|moment|point|stage), (my|our) (end|side)
     """),
     addressed=phrases(r"""
-        you (can|could|may|might|are able|do not (need|have) to)(?! ~ (expect|wait))
+        (?<!before )you (can|could|may|might|are able|do not (need|have) to)(?! ~ (expect|wait))
         (i|we) (can|could)(?! not)(?! ~ (once|when|as soon as))(?! only)(?! see| confirm)
         let me know
         (i|we) can (only|also|not) (help|speak|do|give (\w+ )?advice|offer|cancel|change|update)
         (talk|speak|see|hear from|chat)( to| with)? you, i hope, feel (free|better), get well
         (call|ring|try|visit)( us)? (back|again|later|any ?time), take your time, ^(never|always)
         usually, typically, normally, generally, ^an? (\w+ ){1,2}(is|means) (an?|one|when)
-        i (am (not |un)able|do not have the ability) to(?!.* (until|yet|now|moment|time$))
+        i (am (not |un)able|do not have the ability) to(?!.* <not_now>)
         (will|here to|happy to) help, (if|once|when|whenever|after) you(?! wait), after i
-        as a result, i will (speak|slow|wait)
+        as a result, i will (speak|slow|wait for you$)
         (no|not) longer, you (still )?(need|want|like), ^to \w+, i am (still )?(here|an?)
     """),
     done=phrases(r"""
         ^((and|ok|okay|(it|that|this|everything) is|(you|we) are|all|now) )*<result>( now)?$
         (you are|it is|that is|everything is) (now )?(all set|good to go|taken care of|in order)
-        (?<!if )(i|we) (have )?<adverbs>((gone|went) ahead and )?(?!<heard>\b)<past>
+        (?<!if )(?<!all )(i|we) (have )?<adverbs>((gone|went) ahead and )?(?!<heard>\b)<past>
         (i|we) (was|were|have been) (not |un)?able to, i (could|did) not (find|locate|see)
         (good|great|bad) news, consider it done, successfully, it worked, ^(all )?done for you
         here (is|are) (your|what i found), you (do not )?(have|owe) (got )?<funds>
         you (will|should) <adverbs>(receive|get|see|have) (it|them|(an?|your|the) <delivery>)
         you are (now |not |currently )?(overdrawn|approved|eligible|booked|confirmed|in credit)
-        you are (up to date|in the (red|black|clear))
+        you are (up to date|in the (red|black|clear)), ^(yes |no )?it (did|has|was)( not)?$
     """),
     status=phrases(r"""
         (went|gone|go|came|come) through, <be> (not )?<adverbs>(all )?(?!<mood>\b)(<past>|<state>)
@@ -233,7 +236,7 @@ WORDING = Wording(
         you (have )?(said|mentioned|say|told me|noted|indicated), (make|making) sure, ensure
         (i|we|you) (can|could|may|might)(?! (not )?(see|confirm)), to (see|check|confirm)
         usually, typically, normally, generally, let me, i will, please, thanks?( you)? for
-        what, how, which, why, must be, sounds, is (important|our|a priority)
+        what, how, which, why, one that, must be, sounds, is (important|our|a priority)
     """),
     not_a_fact=phrases("""
         my, me, whether, if, never, say, tell, claim, mention, announce, avoid, pretend

@@ -38,6 +38,7 @@ WORDING = Wording(
         puedo ayudar(le|te)( con eso)?
     """),
     presence=phrases("(si )?(todavia |aun )?(estoy|sigo) (aqui|en linea), aqui (estoy|sigo), si"),
+    yes_or_no=phrases("(si|no)( asi es)?"),
     promise=phrases(r"""
         (voy a|vamos a|deja?e?me|permit[ae]me) <adverbs>(?!<talking>)\w+[aei]r(l[oae]|sel[oa])?
         (estoy|estamos|sigo) <adverbs><working>, ^<working>, dej[ae]me que, ^(enseguida|a ver)$

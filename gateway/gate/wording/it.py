@@ -38,6 +38,7 @@ WORDING = Wording(
         benissimo, senz altro, volentieri, per favore, allora, ricevuto, posso aiutar(la|ti)
     """),
     presence=phrases("(si )?(ci sono|sono (ancora |sempre )?(qui|in linea))( ancora)?, si, eccomi"),
+    yes_or_no=phrases("(si|no)( esatto)?"),
     promise=phrases(r"""
         (mi (faccia|lasci|permetta di)|fammi|lasciami|vado a|provo a) (?!spiegar|ripeter)\w+re
         (sto|stiamo) <adverbs><working>, ^<working>, me ne occupo, ^(subito|vediamo)( subito)?$

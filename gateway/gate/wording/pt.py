@@ -43,6 +43,7 @@ WORDING = Wording(
         posso ajudar( com isso)?, beleza
     """),
     presence=phrases("(sim )?(ainda )?(estou|continuo|sigo) (aqui|na linha|(te )?ouvindo), sim"),
+    yes_or_no=phrases("(sim|nao)( (foi|esta|tem))?"),
     promise=phrases(r"""
         (vou|irei|vamos|deix[ae]( me| eu)?|permita me) <adverbs>(?!<talking>\b)\w+[aei]r?(?<=r)
         (estou|estamos) <adverbs><working>, ^<working>, ^ja (vejo|verifico|volto), deixa comigo

@@ -78,6 +78,8 @@ class Wording:
     """A whole clause that only acknowledges: "sure"."""
     presence: Pattern
     """A whole clause that says the line is alive: "I'm still here"."""
+    yes_or_no: Pattern
+    """A whole sentence that only answers yes or no."""
     promise: Pattern
     """The speaker is about to work, or asks for a moment."""
     condition: Pattern

@@ -1,0 +1,176 @@
+from dataclasses import replace
+
+import pytest
+
+from gateway.front.embedded import create_embedded_front
+from gateway.service.types import Manners
+from subagents.catalog import AgentTarget, Tool
+from subagents.chat.history import assistant_message, tool_message
+from subagents.chat.types import ChatRequest, TextDelta, ToolCall, ToolNamed, ToolSchema
+from tests.gateway.front.desk import DESK
+
+WORDS = {"properties": {"request": {"type": "string"}}, "required": ["request"]}
+TOOLS = [
+    Tool("ask_accounts", "Account balances and payments.", WORDS, AgentTarget("desk/accounts")),
+    Tool("ask_cards", "Lost, stolen or damaged cards.", WORDS, AgentTarget("desk/cards")),
+]
+BUILT_IN = [
+    ToolSchema("end_call", "", {}),
+    ToolSchema(
+        "transfer_call", "", {"properties": {"destination": {"enum": ["loans", "operator"]}}}
+    ),
+    ToolSchema("transfer_to_agent", "", {"properties": {"agent": {"enum": ["sales"]}}}),
+]
+REFUSAL = "Sorry, I can't help with that here. I can help with your accounts, or your cards."
+CLOSE = replace(
+    DESK,
+    manners={
+        "ask_accounts": Manners(("Freeze my account.", "Close my account."), topic="your accounts"),
+        "ask_cards": Manners(("Freeze my card.", "Replace my card."), topic="your cards"),
+    },
+)
+
+
+class Talk:
+    """A conversation with the front, with the history that a call would keep."""
+
+    def __init__(self, speaker=DESK, tools=TOOLS, built_in=BUILT_IN):
+        self.front = create_embedded_front(speaker, tools)
+        self.tools = [ToolSchema(t.name, t.description, t.parameters) for t in tools] + built_in
+        self.messages = [{"role": "system", "content": "Answer the phone."}]
+
+    async def say(self, text, **options):
+        self.messages.append({"role": "user", "content": text})
+        return await self.answer(**options)
+
+    async def answer(self, **options):
+        request = ChatRequest(list(self.messages), self.tools, **options)
+        events = [event async for event in self.front.stream(request)]
+        said = "".join(event.text for event in events if isinstance(event, TextDelta)).strip()
+        calls = [event for event in events if isinstance(event, ToolCall)]
+        assert [e.name for e in events if isinstance(e, ToolNamed)] == [c.name for c in calls]
+        self.messages.append(assistant_message(said, calls))
+        self.messages += [tool_message(call, '{"balance_due": 5}') for call in calls]
+        return [*([said] if said else []), *((c.name, *c.arguments.values()) for c in calls)]
+
+
+@pytest.mark.parametrize(
+    ("text", "steps"),
+    [
+        ("I lost my debit card.", [("ask_cards", "I lost my debit card.")]),
+        ("What time do you close today?", ["We close at five."]),
+        ("Bye now.", ["Thanks for calling.", ("end_call",)]),
+        ("Good afternoon!", ["Hello, what can I do for you?"]),
+        ("Thank you so much.", ["You're welcome."]),
+        ("Wait, is this a robot?", ["I'm an automated assistant."]),
+        ("What are you able to do?", ["I can help with your accounts, or your cards."]),
+        ("my name is patricia brown", ["What can I do for you?"]),
+        ("I don't want a new card.", ["All right, what would you like instead?"]),
+        ("Will it rain this weekend?", [REFUSAL]),
+        (
+            "My card was stolen, when do you close?",
+            ["We close at five.", ("ask_cards", "My card was stolen")],
+        ),
+        (
+            "What's my balance and can you replace my card?",
+            [("ask_accounts", "What's my balance"), ("ask_cards", "and can you replace my card?")],
+        ),
+        ("Can I talk to a human being?", [("transfer_call", "operator")]),
+        ("Put me through to loans, please.", [("transfer_call", "loans")]),
+        ("I'd like to speak with sales.", [("transfer_to_agent", "sales")]),
+        ("I don't want to speak to an operator.", ["All right, what would you like instead?"]),
+    ],
+)
+async def test_each_kind_of_turn_gets_its_response(text, steps):
+    assert await Talk().say(text) == steps
+
+
+async def test_a_goodbye_after_a_request_does_not_hang_up_on_it():
+    steps = await Talk().say("I lost my card. That is all, goodbye.")
+    assert [step[0] for step in steps] == ["ask_cards"]
+
+
+async def test_asking_for_a_person_is_refused_when_there_is_nobody_to_transfer_to():
+    assert await Talk(built_in=[]).say("Can I talk to a human being?") == [REFUSAL]
+
+
+@pytest.mark.parametrize(
+    ("answer", "steps"),
+    [
+        ("The card.", [("ask_cards", "Freeze it, please. The card.")]),
+        (
+            "Not the card, my account.",
+            [("ask_accounts", "Freeze it, please. Not the card, my account.")],
+        ),
+        ("Neither.", ["All right, what would you like instead?"]),
+        ("When do you close?", ["We close at five."]),
+    ],
+)
+async def test_two_close_tools_get_a_question_whose_answer_is_understood(answer, steps):
+    talk = Talk(CLOSE)
+    [question] = await talk.say("Freeze it, please.")
+    assert question.startswith("Is that about your") and ", or about your" in question
+    assert await talk.say(answer) == steps
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "tools"),
+    [
+        ("Is that about your cards, or about your accounts?", "The first one.", ["ask_cards"]),
+        ("Is that about your cards, or about your accounts?", "um the second", ["ask_accounts"]),
+        (
+            "Is that about your cards, or about your accounts?",
+            "Both.",
+            ["ask_cards", "ask_accounts"],
+        ),
+        ("Is that about your cards?", "Yes, please.", ["ask_cards"]),
+        ("Is that about your cards?", "Yes, that's right.", ["ask_cards"]),
+    ],
+)
+async def test_an_answer_that_only_points_sends_the_original_words(question, answer, tools):
+    talk = Talk()
+    talk.messages += [{"role": "user", "content": "It's gone."}, assistant_message(question)]
+    assert await talk.say(answer) == [(tool, "It's gone.") for tool in tools]
+
+
+@pytest.mark.parametrize(
+    ("text", "tool"),
+    [
+        ("And my savings?", "ask_accounts"),
+        ("What about last month?", "ask_accounts"),
+        ("No, I meant the joint one.", "ask_accounts"),
+        ("And I lost my card.", "ask_cards"),
+    ],
+)
+async def test_a_follow_up_goes_to_the_tool_last_used_unless_it_names_another(text, tool):
+    talk = Talk()
+    await talk.say("What's my balance?")
+    assert await talk.say(text) == [(tool, text)]
+
+
+async def test_a_follow_up_on_something_else_entirely_is_refused():
+    talk = Talk()
+    await talk.say("What's my balance?")
+    assert await talk.say("And the weather tomorrow?") == [REFUSAL]
+
+
+async def test_a_tool_without_examples_is_matched_by_its_description():
+    steps = await Talk(replace(DESK, manners={})).say("My card is damaged.")
+    assert steps == [("ask_cards", "My card is damaged.")]
+
+
+async def test_a_tool_with_typed_arguments_is_never_called_with_made_up_ones():
+    typed = replace(TOOLS[1], parameters={"properties": {"card": {}}, "required": ["card"]})
+    [said] = await Talk(tools=[TOOLS[0], typed]).say("I lost my card.")
+    assert said.startswith("Sorry, I can't help")
+
+
+async def test_no_tool_is_called_when_the_request_forbids_it():
+    steps = await Talk().say("I lost my card.", tool_choice="none")
+    assert steps == ["Sorry, I can't help with that here."]
+
+
+async def test_a_structured_result_is_read_out_in_words():
+    talk = Talk()
+    await talk.say("What's my balance?")
+    assert await talk.answer() == ["balance due 5."]
