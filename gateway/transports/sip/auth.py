@@ -13,6 +13,7 @@ from gateway.transports.sip.settings import SipSettings
 
 REALM = "holdless"
 NONCE_SECONDS = 60
+CHALLENGED = ("realm", "nonce", "qop")
 
 
 class Doorkeeper:
@@ -75,7 +76,7 @@ def _credentials(incoming: Incoming) -> dict[str, str]:
 def _is_right(offered: dict[str, str], method: str, settings: SipSettings) -> bool:
     user = offered.get("username", "")
     password = settings.accounts[user].get_secret_value() if user in settings.accounts else ""
-    challenge = {name: offered[name] for name in ("realm", "nonce", "qop") if name in offered}
+    challenge = {name: value for name, value in offered.items() if name in CHALLENGED}
     expected = build_credentials(
         SipDigestAuth(user, password),
         AuthChallenge("Digest", challenge),

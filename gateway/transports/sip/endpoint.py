@@ -11,6 +11,8 @@ from http import HTTPStatus
 from aiosipua import Dialog, SipMessage, SipRequest, SipResponse, generate_tag, stringify_via
 
 logger = logging.getLogger(__name__)
+# It warns of every wrong Content-Length, which would let a stranger fill the log.
+logging.getLogger("aiosipua.message").setLevel(logging.ERROR)
 
 Address = tuple[str, int]
 
@@ -120,7 +122,7 @@ class SipEndpoint(asyncio.DatagramProtocol):
     ) -> SipResponse:
         """Send it until it has a final response. Silence counts as 408."""
         branch = request.via[0].branch
-        self._pending[branch] = answer = asyncio.get_running_loop().create_future()
+        answer = self._pending[branch] = asyncio.Future[SipResponse]()
         try:
             for wait in retransmission_waits(seconds):
                 self.send(bytes(request), destination)

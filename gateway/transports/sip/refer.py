@@ -30,6 +30,11 @@ def address_of(destination: str, caller_uri: str) -> str:
     return f"sip:{destination}@{host}" + (f":{uri.port}" if uri.port else "")
 
 
+def outcome_of(status: int) -> TransferOutcome:
+    """What the final response of the person's phone means."""
+    return "connected" if status < 300 else OUTCOMES.get(status, "refused")
+
+
 class Referral:
     """One REFER, and the NOTIFYs that tell how the new call went."""
 
@@ -41,11 +46,10 @@ class Referral:
     async def outcome(self, response: Awaitable[SipResponse], seconds: float) -> TransferOutcome:
         status = (await response).status_code
         if status >= 300 and not self._status.done():
-            return "unsupported" if status in NO_REFER_HERE else OUTCOMES.get(status, "refused")
+            return "unsupported" if status in NO_REFER_HERE else outcome_of(status)
         self._accepted = True
         await asyncio.wait([self._status], timeout=seconds)
-        status = self._status.result() if self._status.done() else 408
-        return "connected" if status < 300 else OUTCOMES.get(status, "refused")
+        return outcome_of(self._status.result()) if self._status.done() else "unanswered"
 
     def notified(self, notify: SipRequest) -> None:
         named = re.search(r";\s*id\s*=\s*(\d{1,10})", notify.get_header("Event") or "")

@@ -5,46 +5,20 @@ import hmac
 import ipaddress
 import secrets
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import Any
 
-import aioice.ice
-
+from gateway.ice import interface_addresses
 from gateway.transports.webrtc.settings import IceServerSettings, WebRtcSettings
 
 MOST_CANDIDATES = 16
 LOOPBACK = "127.0.0.1"
-
-_interface_addresses = aioice.ice.get_host_addresses
-_chosen: ContextVar[Sequence[str]] = ContextVar("ice_addresses", default=())
-
-
-def _host_addresses(use_ipv4: bool, use_ipv6: bool) -> list[str]:
-    return list(_chosen.get()) or _interface_addresses(use_ipv4, use_ipv6)
-
-
-# aioice has no setting for this, and never offers loopback, which is all that an offline
-# machine has. Outside `gathering_on` it behaves as it did.
-aioice.ice.get_host_addresses = _host_addresses
-
-
-@contextmanager
-def gathering_on(addresses: Sequence[str]) -> Iterator[None]:
-    """Make the peer connections that gather candidates inside this block bind these addresses."""
-    token = _chosen.set(addresses)
-    try:
-        yield
-    finally:
-        _chosen.reset(token)
 
 
 def local_addresses(settings: WebRtcSettings, *, local_caller: bool) -> list[str]:
     """Browsers differ on loopback candidates, so a local caller gets the interfaces' too."""
     if settings.addresses:
         return [str(address) for address in settings.addresses]
-    return _interface_addresses(True, True) + ([LOOPBACK] if local_caller else [])
+    return interface_addresses(True, True) + ([LOOPBACK] if local_caller else [])
 
 
 def ice_servers(settings: WebRtcSettings, seconds: float) -> list[dict[str, Any]]:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from fractions import Fraction
+from typing import Any
 
 import av
 import numpy as np
@@ -30,7 +31,7 @@ class PacketTrack(MediaStreamTrack):
 
     def __init__(self) -> None:
         super().__init__()
-        self._packets: asyncio.Queue[av.Packet] = asyncio.Queue(MOST_TICKS_MADE_UP + 2)
+        self._packets: asyncio.Queue[av.Packet[Any]] = asyncio.Queue(MOST_TICKS_MADE_UP + 2)
         self._position = 0
 
     def push(self, payload: bytes) -> None:
@@ -41,7 +42,7 @@ class PacketTrack(MediaStreamTrack):
             self._packets.get_nowait()
         self._packets.put_nowait(packet)
 
-    async def recv(self) -> av.Packet:
+    async def recv(self) -> "av.Packet[Any]":
         return await self._packets.get()
 
 
@@ -94,5 +95,4 @@ class WebRtcLine(PacedLine):
             if seconds > FASTEST_AUDIO * (time.monotonic() - started) + AUDIO_BURST_SECONDS:
                 self.leave("audio came too fast")
             elif self.call:
-                stereo = np.frombuffer(frame.planes[0], np.int16, frame.samples * 2)
-                self.call.hear(stereo[::2].copy())
+                self.call.hear(frame.to_ndarray()[0, ::2].astype(np.int16))

@@ -13,6 +13,7 @@ from aiortc import (
     RTCSessionDescription,
 )
 
+from gateway.ice import gathering_on
 from gateway.server.refusals import Refused
 from gateway.server.seat import Seat
 from gateway.transports.metronome import Metronome
@@ -48,7 +49,7 @@ class Peer:
         try:
             await self._connection.setRemoteDescription(RTCSessionDescription(offer, "offer"))
             answer = await self._connection.createAnswer()
-            with ice.gathering_on(ice.local_addresses(self._settings, local_caller=local_caller)):
+            with gathering_on(ice.local_addresses(self._settings, local_caller=local_caller)):
                 await self._connection.setLocalDescription(answer)
         except Exception:  # aiortc's parser fails in many ways.
             raise Refused("bad_request", "The offer is not valid SDP for WebRTC.") from None

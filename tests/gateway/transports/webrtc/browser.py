@@ -1,0 +1,66 @@
+"""Headless Chromium, with a WAV file as its microphone and an ear on what it receives."""
+
+import contextlib
+
+import numpy as np
+from playwright.async_api import async_playwright, expect
+
+from gateway.loadtest.ear import Ear
+from tests.support.programs import require
+
+expect.set_options(timeout=45_000)
+
+ON_LOOPBACK = {"transports": {"webrtc": {"addresses": ["127.0.0.1"]}}}
+FLAGS = (
+    "--use-fake-device-for-media-stream",
+    "--allow-loopback-in-peer-connection",
+    "--disable-features=WebRtcHideLocalIpsWithMdns,MediaRouter",
+    "--disable-background-networking",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+)
+EAVESDROP = """
+window.received = [];
+window.RTCPeerConnection = class extends RTCPeerConnection {
+  constructor(configuration) {
+    super(configuration);
+    this.addEventListener("track", async ({ track }) => {
+      const { readable } = new MediaStreamTrackProcessor({ track, maxBufferSize: 1000 });
+      for await (const frame of readable) {
+        const samples = new Float32Array(frame.numberOfFrames);
+        frame.copyTo(samples, { planeIndex: 0, format: "f32-planar" });
+        const step = frame.sampleRate / 8000;
+        for (let i = 0; i < samples.length; i += step) received.push(samples[i] * 32000 | 0);
+        frame.close();
+      }
+    });
+  }
+};
+"""
+
+
+@contextlib.asynccontextmanager
+async def chromium(microphone=None, **context):
+    """A page. With no `microphone` file, the browser refuses to open one."""
+    flags = [*FLAGS, "--use-fake-ui-for-media-stream" + ("" if microphone else "=deny")]
+    flags += [f"--use-file-for-fake-audio-capture={microphone}%noloop"] if microphone else []
+    program = require("chromium")
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=program, args=flags)
+        page = await browser.new_page(**context)
+        faults = []
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("console", lambda line: "Security" in line.text and faults.append(line.text))
+        await page.add_init_script(EAVESDROP)
+        yield page
+        await browser.close()
+        assert not faults
+
+
+async def played_in(page, tones):
+    """Each sentence that reached the browser's speaker, with how many seconds of it did."""
+    ear = Ear(tones)
+    ear.play(np.array((await page.evaluate("received.join()")).split(","), np.int16), 0)
+    seconds = {}
+    for heard in ear.heard(1e6):
+        seconds[heard.text] = seconds.get(heard.text, 0) + heard.seconds
+    return seconds
