@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from subagents.errors import SubagentError
+from subagents.local.weights import find_gguf, prompt_folder
 
 
 def main() -> None:
@@ -26,11 +27,13 @@ def main() -> None:
     watcher = threading.Thread(target=_exit_with_parent, args=(socket.parent,), daemon=True)
     watcher.start()
     try:
-        _server = _serve(orders, socket)
+        path = find_gguf(orders["model"])
+        prompts = prompt_folder(path)
+        _server = _serve(path, socket, prompts, orders)
     except SubagentError as error:
         print(json.dumps({"error": str(error)}), flush=True)
     else:
-        print(json.dumps({"error": None}), flush=True)
+        print(json.dumps({"prompts": prompts and str(prompts)}), flush=True)
     watcher.join()
 
 
@@ -40,17 +43,15 @@ def _exit_with_parent(folder: Path) -> None:
     os._exit(0)
 
 
-def _serve(orders: dict[str, Any], socket: Path) -> object:
+def _serve(path: Path, socket: Path, prompts: Path | None, orders: dict[str, Any]) -> object:
     import xllamacpp
 
-    from subagents.local.weights import find_gguf
-
-    path = find_gguf(orders["model"])
     # On Linux this holds for the calling thread and those that it starts, so it must come first.
     os.nice(orders["nice"])
     params = xllamacpp.CommonParams()
     params.model.path = str(path)
     params.hostnames = [str(socket)]
+    params.slot_save_path = f"{prompts}/" if prompts else ""
     params.ui = False
     params.offline = True
     params.verbosity = -1

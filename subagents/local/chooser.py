@@ -52,11 +52,11 @@ class Chooser:
     language: str = "en"
 
     async def choose(self, text: str) -> Choice:
-        likeness = await self._likeness(text)
+        likeness = await self.likeness(text)
         nearest = sorted(likeness, key=likeness.__getitem__, reverse=True)[:MAX_TOOLS]
         tools = [tool for tool in self.tools if tool.name in nearest]
         labels = [*(spaced(tool.name) for tool in tools), _OTHER]
-        odds = await self.oracle.odds(self._prompt(tools, text), labels)
+        odds = await self.oracle.odds(self.prompt(tools, text), labels)
         choices = [
             Choice(tool, p, likeness[tool.name]) for tool, p in zip(tools, odds, strict=False)
         ]
@@ -64,7 +64,7 @@ class Chooser:
 
     async def provider_of(self, need: str, besides: Collection[str]) -> ToolSchema | None:
         """The nearest tool whose wording names what is needed, as "verify" does `verified`."""
-        likeness = await self._likeness(need)
+        likeness = await self.likeness(need)
         naming = [
             tool
             for tool in self.tools
@@ -72,7 +72,7 @@ class Chooser:
         ]
         return max(naming, key=lambda tool: likeness[tool.name], default=None)
 
-    async def _likeness(self, text: str) -> dict[str, float]:
+    async def likeness(self, text: str) -> dict[str, float]:
         """By tool: the cosine to its name, or to its nearest phrase or example."""
 
         def measure() -> dict[str, float]:
@@ -103,7 +103,7 @@ class Chooser:
             + _ARGUMENT_WEIGHT * len(places)
         )
 
-    def _prompt(self, tools: Sequence[ToolSchema], text: str) -> list[Message]:
+    def prompt(self, tools: Sequence[ToolSchema], text: str) -> list[Message]:
         """It is the same on every call up to the caller's words, so it has been read already."""
         menu = "\n".join(f"- {spaced(tool.name)}: {_summary(tool)}" for tool in tools)
         system = (

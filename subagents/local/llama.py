@@ -1,10 +1,14 @@
 """Ask llama.cpp's server for text. Leaving a request early stops the work on it."""
 
+import asyncio
+import hashlib
 import json
 import math
-from collections.abc import AsyncGenerator, Sequence
-from contextlib import aclosing
+import secrets
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import aiohttp
@@ -14,6 +18,7 @@ from subagents.errors import ModelError
 from subagents.local.process import ModelProcess
 
 _TOP_TOKENS = 40
+_SAVED_PROMPTS = 16
 _STALLED = aiohttp.ClientTimeout(total=None, sock_connect=10, sock_read=300)
 
 
@@ -30,7 +35,7 @@ class Llama:
         self._process = process
 
     async def start(self) -> None:
-        await self._process.socket(self)
+        await self._process.loaded(self)
 
     async def aclose(self) -> None:
         await self._process.release(self)
@@ -67,27 +72,64 @@ class Llama:
             for token in position["top_logprobs"]
         }
 
+    async def read_ahead(self, messages: Sequence[Message]) -> None:
+        """Bring a prompt into the server's cache: from disk, if an earlier start has read it."""
+        folder = (await self._process.loaded(self)).prompts
+        name = hashlib.sha256(json.dumps(messages).encode()).hexdigest()[:24]
+        restored = folder is not None and await self._move_slot("restore", name)
+        await self._fill_slot(messages)
+        if folder is not None:
+            partial = f"{name}.{secrets.token_hex(4)}"
+            saved = not restored and await self._move_slot("save", partial)
+            await asyncio.to_thread(_keep, folder / (partial if saved else name), folder / name)
+        # A prompt reaches the cache when another one takes its slot, which restoring does not do.
+        await self._fill_slot([{"role": "system", "content": ""}, {"role": "user", "content": ""}])
+
+    async def _fill_slot(self, messages: Sequence[Message]) -> None:
+        async for _ in self._choices(
+            {"messages": messages, "max_tokens": 1, "id_slot": 0}, Tally()
+        ):
+            pass
+
+    async def _move_slot(self, action: str, file: str) -> bool:
+        async with self._post(f"/slots/0?action={action}", {"filename": file}) as response:
+            return response.ok
+
     async def _choices(self, body: dict[str, Any], tally: Tally) -> AsyncGenerator[Any, None]:
         body = {**body, "temperature": 0, "stream": True}
-        socket = await self._process.socket(self)
+        async with self._post("/v1/chat/completions", body) as response:
+            if not response.ok:
+                _check(await response.json())
+            async for line in response.content:
+                if line.startswith(b"data: {"):
+                    chunk = _check(json.loads(line.removeprefix(b"data: ")))
+                    if timings := chunk.get("timings"):
+                        tally.read += timings["prompt_n"]
+                        tally.written += timings["predicted_n"]
+                    for choice in chunk["choices"]:
+                        yield choice
+
+    @asynccontextmanager
+    async def _post(self, path: str, body: object) -> AsyncIterator[aiohttp.ClientResponse]:
+        socket = (await self._process.loaded(self)).socket
         connector = aiohttp.UnixConnector(str(socket))
         try:
             async with (
                 aiohttp.ClientSession(connector=connector, timeout=_STALLED) as session,
-                session.post("http://localhost/v1/chat/completions", json=body) as response,
+                session.post(f"http://localhost{path}", json=body) as response,
             ):
-                if not response.ok:
-                    _check(await response.json())
-                async for line in response.content:
-                    if line.startswith(b"data: {"):
-                        chunk = _check(json.loads(line.removeprefix(b"data: ")))
-                        if timings := chunk.get("timings"):
-                            tally.read += timings["prompt_n"]
-                            tally.written += timings["predicted_n"]
-                        for choice in chunk["choices"]:
-                            yield choice
+                yield response
         except (aiohttp.ClientError, TimeoutError) as error:
             raise ModelError("The local model stopped answering.") from error
+
+
+def _keep(written: Path, target: Path) -> None:
+    """Put a saved prompt in its place, and drop those that have gone longest unused."""
+    with suppress(OSError):
+        written.replace(target).touch()
+        files = sorted(target.parent.iterdir(), key=lambda file: -file.stat().st_mtime)
+        for stale in files[_SAVED_PROMPTS:]:
+            stale.unlink()
 
 
 def _check(chunk: Any) -> Any:

@@ -21,12 +21,12 @@ from subagents.chat.types import (
 )
 from subagents.errors import ModelError, SubagentError
 from subagents.local import talk, wording
-from subagents.local.chooser import Chooser
+from subagents.local.chooser import MAX_TOOLS, Chooser
 from subagents.local.drafts import MAX_HEARD
 from subagents.local.embedding import Embedder, open_embedder
 from subagents.local.filler import Filler, passes_the_request
 from subagents.local.llama import Llama, Tally
-from subagents.local.oracle import Memory, Oracle
+from subagents.local.oracle import Memory, Oracle, reading_prompt
 from subagents.local.parameters import parameters_of
 from subagents.local.plan import Call, Finish, Plan
 from subagents.local.process import shared_process
@@ -61,17 +61,16 @@ class LocalModel:
 
     async def warm(self, request: ChatRequest) -> None:
         """Have the model read every prompt that this agent will use, up to the caller's words."""
-        oracle = Oracle(self._llama, Memory(), Tally())
         tools = _own_tools(request)
         if tools:
-            await (await self._chooser(request, oracle)).choose("Hello.")
-        parameters = [each for tool in tools for each in parameters_of(tool)]
-        if any(
-            each.kind in ("text", "number") and not passes_the_request(each) for each in parameters
-        ):
-            await oracle.pick("Hello.", "name", [])
+            chooser = await self._chooser(request, Oracle(self._llama, self._memory, Tally()))
+            await chooser.likeness("")
+            await self._llama.read_ahead(chooser.prompt(tools[:MAX_TOOLS], ""))
+        wanted = [each for tool in tools for each in parameters_of(tool)]
+        if any(each.kind in ("text", "number") and not passes_the_request(each) for each in wanted):
+            await self._llama.read_ahead(reading_prompt("", ""))
         if request.brief is None:
-            await self._llama.next_tokens(talk.plain_turns(request.messages), Tally())
+            await self._llama.read_ahead(talk.plain_turns(request.messages))
 
     async def stream(self, request: ChatRequest) -> AsyncGenerator[ChatEvent, None]:
         tally = Tally()

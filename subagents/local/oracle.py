@@ -72,10 +72,7 @@ class Oracle:
         self, text: str, detail: str, branches: list[str], rules: list[str]
     ) -> str | None:
         grammar = "\n".join([f"root ::= {' | '.join([_literal(_NOTHING), *branches])}", *rules])
-        messages = [{"role": "system", "content": _READING}]
-        for said, wanted, answer in _READING_EXAMPLES:
-            messages += [_reading(said, wanted), {"role": "assistant", "content": answer}]
-        messages.append(_reading(text, detail))
+        messages = reading_prompt(text, detail)
 
         async def ask() -> str:
             pieces = self._llama.write(messages, self._tally, limit=_LONGEST_QUOTE, grammar=grammar)
@@ -103,6 +100,13 @@ class Oracle:
             for at, share in zip(sharing, shares, strict=True):
                 odds[at] = chance * share / (sum(shares) or 1.0)
         return odds
+
+
+def reading_prompt(text: str, detail: str) -> list[Message]:
+    messages = [{"role": "system", "content": _READING}]
+    for said, wanted, answer in _READING_EXAMPLES:
+        messages += [_reading(said, wanted), {"role": "assistant", "content": answer}]
+    return [*messages, _reading(text, detail)]
 
 
 def _begins(word: str, token: str) -> bool:

@@ -10,6 +10,7 @@ import sys
 import tempfile
 import threading
 from concurrent.futures import Future
+from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
@@ -19,6 +20,13 @@ from subagents.local.settings import LocalOptions
 
 _MAX_THREADS = 8
 _EXIT_SECONDS = 5.0
+
+
+@dataclass(frozen=True, slots=True)
+class Loaded:
+    socket: Path
+    prompts: Path | None
+    """The folder to which the server saves prompts that it has read."""
 
 
 class ModelProcess:
@@ -34,15 +42,14 @@ class ModelProcess:
         self._users: set[object] = set()
         self._child: _Child | None = None
 
-    async def socket(self, user: object) -> Path:
-        """Where the model answers, once it is loaded. `user` keeps it alive until `release`."""
+    async def loaded(self, user: object) -> Loaded:
+        """Wait until the model answers. `user` keeps it alive until `release`."""
         with self._lock:
             self._users.add(user)
             if self._child is None or self._child.ended.is_set():
                 self._child = _Child(self._orders)
             child = self._child
-        await asyncio.wrap_future(child.loaded)
-        return child.socket
+        return await asyncio.wrap_future(child.loaded)
 
     async def release(self, user: object) -> None:
         with self._lock:
@@ -60,11 +67,11 @@ class _Child:
                 "A local chat model needs Holdless's `local` extra: "
                 'run pip install ".[local]" in its folder, or name a hosted model under `models`.'
             )
-        self.socket = Path(tempfile.mkdtemp(prefix="holdless-")) / "model.sock"
+        self._socket = Path(tempfile.mkdtemp(prefix="holdless-")) / "model.sock"
         self.ended = threading.Event()
-        self.loaded: Future[None] = Future()
+        self.loaded: Future[Loaded] = Future()
         self.loaded.set_running_or_notify_cancel()  # One waiter's cancellation spares the others.
-        self._orders = {**orders, "socket": str(self.socket)}
+        self._orders = {**orders, "socket": str(self._socket)}
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "subagents.local.child"],
             stdin=subprocess.PIPE,
@@ -80,25 +87,27 @@ class _Child:
 
     def _watch(self) -> None:
         with self._process as process:
-            error = self._load(process)
-            if error is None:
-                self.loaded.set_result(None)
+            outcome = self._load(process)
+            if isinstance(outcome, Loaded):
+                self.loaded.set_result(outcome)
             else:
                 process.kill()
             process.wait()
-        shutil.rmtree(self.socket.parent, ignore_errors=True)
+        shutil.rmtree(self._socket.parent, ignore_errors=True)
         self.ended.set()
-        if error is not None:
-            self.loaded.set_exception(SubagentError(error))
+        if not isinstance(outcome, Loaded):
+            self.loaded.set_exception(SubagentError(outcome))
 
-    def _load(self, process: subprocess.Popen[bytes]) -> str | None:
+    def _load(self, process: subprocess.Popen[bytes]) -> Loaded | str:
         assert process.stdin and process.stdout
         try:
             process.stdin.write(json.dumps(self._orders).encode() + b"\n")
-            error: str | None = json.loads(process.stdout.readline())["error"]
+            answer = json.loads(process.stdout.readline())
         except (OSError, ValueError):
             return f"The process for the model {self._orders['model']} ended while it was loading."
-        return error
+        if "error" in answer:
+            return str(answer["error"])
+        return Loaded(self._socket, answer["prompts"] and Path(answer["prompts"]))
 
 
 _processes: dict[tuple[str, LocalOptions], ModelProcess] = {}

@@ -3,6 +3,8 @@
 import hashlib
 import os
 from collections.abc import Sequence
+from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
 
 import huggingface_hub
@@ -13,6 +15,7 @@ from subagents.errors import SubagentError
 
 _CHECKPOINT = ["*.safetensors", "config.json", "tokenizer*.json", "chat_template.jinja"]
 _CONVERSION_VERSION = 1
+_CACHE = Path(HF_HOME) / "holdless"
 
 
 def find_gguf(model: str) -> Path:
@@ -32,6 +35,15 @@ def find_gguf(model: str) -> Path:
     if converted.exists():
         return converted
     return _in_folder(_download(repo, [*_CHECKPOINT, "*[Qq]4_0.gguf"]), converted)
+
+
+def prompt_folder(gguf: Path) -> Path | None:
+    """Where the model's state after a prompt is kept between starts, if the cache is writable."""
+    source = repr((str(gguf.resolve()), gguf.stat().st_mtime_ns, version("xllamacpp")))
+    folder = _CACHE / "prompts" / _named(gguf.stem, source)
+    with suppress(OSError):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder if os.access(folder, os.W_OK) else None
 
 
 def _in_folder(folder: Path, converted: Path) -> Path:
@@ -85,6 +97,8 @@ def _fingerprint(folder: Path) -> str:
 
 
 def _converted_path(name: str, source: str) -> Path:
-    digest = hashlib.sha256(source.encode()).hexdigest()[:12]
-    folder = Path(HF_HOME) / "holdless" / "gguf"
-    return folder / f"{name}-{digest}-v{_CONVERSION_VERSION}.gguf"
+    return _CACHE / "gguf" / f"{_named(name, source)}-v{_CONVERSION_VERSION}.gguf"
+
+
+def _named(name: str, source: str) -> str:
+    return f"{name}-{hashlib.sha256(source.encode()).hexdigest()[:12]}"
