@@ -1,6 +1,7 @@
 """`holdless route`: try a service's `examples` on lines of text."""
 
 import asyncio
+import sys
 from pathlib import Path
 
 import click
@@ -19,7 +20,7 @@ def command(folder: Path, scores: bool) -> None:
     service = load_service(folder, needs=Needs.NOTHING)
     with asyncio.Runner() as runner:
         matcher = runner.run(create_matcher(service.speakers[service.root]))
-        for line in click.get_binary_stream("stdin"):
+        for line in sys.stdin.buffer:
             matches = runner.run(matcher.sure(line.decode("utf-8-sig", errors="replace")))
             if scores:
                 click.echo(" ".join(f"{each.tool}={each.score:.2f}" for each in matches) or "-")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 Array = NDArray[np.float32]
 
@@ -16,8 +17,14 @@ class Bert:
         if self._config["model_type"] != "bert":
             raise ValueError("it is not a BERT model, so it needs a model.onnx")
         self._weights = _map_weights(folder / "model.safetensors")
+        self._threads = ThreadpoolController()
 
     def __call__(self, ids: list[int]) -> Array:
+        # BLAS threads spin between such small products, at several times the cost of the work.
+        with self._threads.limit(limits=1, user_api="blas"):
+            return self._encode(ids)
+
+    def _encode(self, ids: list[int]) -> Array:
         words, positions, kinds = (
             self._weights[f"embeddings.{name}_embeddings.weight"]
             for name in ("word", "position", "token_type")

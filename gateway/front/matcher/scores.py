@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from gateway.front.matcher.background import ELSEWHERE, SMALL_TALK
 from subagents.local.embedding import Embedder, Vectors
@@ -55,7 +56,7 @@ class Scorer:
     def __init__(self, embedder: Embedder, examples: Mapping[Label, Sequence[str]]) -> None:
         self._embedder = embedder
         elsewhere = embedder.embed_all(ELSEWHERE)
-        self._stretch = TYPICAL_DISTANCE / float(1 - (elsewhere @ elsewhere.T).mean())
+        self._stretch = TYPICAL_DISTANCE / float(1 - np.square(elsewhere.mean(axis=0)).sum())
         groups = {label: embedder.embed_all(texts) for label, texts in examples.items() if texts}
         own = np.concatenate([elsewhere[:0], *groups.values()])
         self._small_talk = embedder.embed_all([t for texts in SMALL_TALK.values() for t in texts])
@@ -102,7 +103,9 @@ class Scorer:
         kernel = _kernel(self._similarity(self._vectors, self._vectors))
         targets = np.zeros((len(kernel), len(sizes)))
         targets[np.arange(self._labelled), np.repeat(np.arange(len(sizes)), sizes)] = 1
-        return np.linalg.solve(kernel + RIDGE * np.eye(len(kernel)), targets).astype(np.float32)
+        with threadpool_limits(limits=1, user_api="blas"):
+            weights = np.linalg.solve(kernel + RIDGE * np.eye(len(kernel)), targets)
+        return weights.astype(np.float32)
 
     def _apart(self, built_in: Vectors, own: Vectors) -> Vectors:
         kept: Vectors = built_in[self._similarity(built_in, own).max(axis=1, initial=0) < OVERLAP]
