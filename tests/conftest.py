@@ -1,3 +1,5 @@
+import socket
+
 import pytest
 
 
@@ -9,3 +11,11 @@ def private_folders(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOLDLESS_RECORDS", str(home / "records"))
     monkeypatch.setenv("XDG_STATE_HOME", str(home / "state"))
     monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
+
+
+@pytest.fixture
+def closed_port():
+    """A loopback port that the test holds, and on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]

@@ -78,6 +78,7 @@ News = Dialled | TurnResult | CallResult | Effort
 
 async def generate(plan: Plan, tell: Callable[[News], None]) -> None:
     """Place the calls, and tell of each turn and each call as it ends."""
+    plan.target.wire()  # Loads the protocol's libraries before any time counts.
     clock, began, cpu = Clock(CLOCK_PHASES), time.monotonic(), time.process_time()
 
     def idle() -> None:
@@ -95,7 +96,6 @@ async def generate(plan: Plan, tell: Callable[[News], None]) -> None:
 
 
 async def _place_calls(plan: Plan, clock: Clock, tell: Callable[[News], None]) -> None:
-    plan.target.wire()  # Loads the protocol's libraries before any time counts.
     arrivals = list(enumerate(plan.load.arrivals()))
     began = time.monotonic()
     async with asyncio.TaskGroup() as calls:

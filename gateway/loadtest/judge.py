@@ -22,6 +22,8 @@ INSTANT_ANSWER = 1.5
 TALK_OVER_GRACE = 0.3
 """The time that a gateway has to notice that the caller began to speak."""
 LONGEST_ACKNOWLEDGEMENT = 2.5
+WHOLE = 0.85
+"""The share of an answer that must have played. A resampler may swallow its tail."""
 
 
 @dataclass(slots=True)
@@ -137,9 +139,10 @@ def judge_turn(exchange: Exchange, heard: list[Heard], *, doubled: bool = False)
 
 
 def _outcome(exchange: Exchange, replies: list[Heard], answer: Heard | None) -> Outcome:
-    """An answer that breaks off counts only if the caller cut it, or it was played again."""
+    """An answer that breaks off counts only if the caller cut it, or the rest came later."""
     if answer:
-        whole = answer.complete or any(s.tone == answer.tone and s.complete for s in replies)
+        played = sum(each.fraction for each in replies if each.tone == answer.tone)
+        whole = played >= WHOLE
         if whole or exchange.barge_in or exchange.cut_short:
             return "answered"
     if any(map(is_apology, replies)):

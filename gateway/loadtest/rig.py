@@ -31,6 +31,8 @@ class Rig:
     sounds: Sounds
     workload: Workload | None = None
     gateway: Launched | None = None
+    folder: Path | None = None
+    """The copy of the service that the gateway serves."""
 
     async def warm_up(self) -> None:
         """One short call, so that what a gateway loads on first use counts in no figure."""
@@ -101,6 +103,8 @@ async def serve(subject: Subject, scenario: Scenario, sounds: Sounds) -> AsyncIt
     async with contextlib.AsyncExitStack() as stack:
         copies = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="holdless-load-")))
         workload, sections = None, dict(subject.sections or {})
+        if subject.protocol == "webrtc":
+            sections["transports"] = {"webrtc": {"addresses": ["127.0.0.1"]}}
         if not subject.own_models:
             workload = Workload(scenario, sounds)
             await stack.enter_async_context(workload.stand_ins)
@@ -112,4 +116,4 @@ async def serve(subject: Subject, scenario: Scenario, sounds: Sounds) -> AsyncIt
             command += ["--sip-port", str(sip_port)]
         gateway = await stack.enter_async_context(launch(command))
         url = f"sip://127.0.0.1:{sip_port}" if subject.protocol == "sip" else gateway.url
-        yield Rig(Target(url, subject.protocol), scenario, sounds, workload, gateway)
+        yield Rig(Target(url, subject.protocol), scenario, sounds, workload, gateway, copies / name)

@@ -1,6 +1,7 @@
 """A SIP phone over UDP, with PCMU and RFC 4733 keys."""
 
 import asyncio
+import contextlib
 import random
 import socket
 import time
@@ -12,10 +13,11 @@ from aiortp import RtpPacket
 from aiosipua import (
     OutgoingCall,
     SipDigestAuth,
+    SipMessage,
     SipRequest,
     SipResponse,
+    SipTransport,
     SipUAC,
-    UdpSipTransport,
     build_sdp,
 )
 
@@ -32,6 +34,21 @@ RETRANSMIT_SECONDS = 0.5
 Address = tuple[str, int]
 
 
+class _Signalling(SipTransport, asyncio.DatagramProtocol):
+    """aiosipua's own UDP transport does not run on uvloop."""
+
+    socket: asyncio.DatagramTransport | None = None
+
+    def send(self, message: SipRequest | SipResponse, addr: Address) -> None:
+        if self.socket:
+            self.socket.sendto(bytes(message), addr)
+
+    def datagram_received(self, data: bytes, address: Any) -> None:
+        with contextlib.suppress(ValueError):
+            if self.on_message:
+                self.on_message(SipMessage.parse(data), address)
+
+
 class SipWire(Wire, asyncio.DatagramProtocol):
     """Sends audio only to the host that it dialled, whatever address the answer names."""
 
@@ -41,7 +58,7 @@ class SipWire(Wire, asyncio.DatagramProtocol):
         self._server: Address = (parts.hostname or "", parts.port or 5060)
         self._uri = f"sip:{user or 'agent'}@{parts.netloc}"
         self._user, _, self._password = (credentials or "caller").partition(":")
-        self._signalling = UdpSipTransport(on_message=self._on_message)
+        self._signalling = _Signalling(on_message=self._on_message)
         self._agent = SipUAC(self._signalling)
         self._call: OutgoingCall | None = None
         self._media: asyncio.DatagramTransport | None = None
@@ -88,10 +105,9 @@ class SipWire(Wire, asyncio.DatagramProtocol):
             self._call.hangup(self._agent)
         self.ended.set()
         self._agent.close()
-        await self._signalling.stop()
-        if self._media:
-            self._media.close()
-            self._media = None
+        for opened in filter(None, (self._signalling.socket, self._media)):
+            opened.close()
+        self._signalling.socket = self._media = None
 
     def datagram_received(self, data: bytes, address: Any) -> None:
         try:
@@ -107,9 +123,10 @@ class SipWire(Wire, asyncio.DatagramProtocol):
         self._server = (str(found[0][4][0]), self._server[1])
         with socket.socket(type=socket.SOCK_DGRAM) as probe:
             probe.connect(self._server)  # Sends nothing; it only picks the local address.
-            self._signalling.local_addr = probe.getsockname()
-        host = self._signalling.local_addr[0]
-        await self._signalling.start()
+            host = probe.getsockname()[0]
+        signalling = self._signalling
+        signalling.socket, _ = await loop.create_datagram_endpoint(lambda: signalling, (host, 0))
+        signalling.local_addr = signalling.socket.get_extra_info("sockname")
         self._media, _ = await loop.create_datagram_endpoint(lambda: self, (host, 0))
         return host, self._media.get_extra_info("sockname")[1]
 

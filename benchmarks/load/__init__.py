@@ -1,0 +1,1 @@
+"""Benchmarks of Holdless alone, on the load test."""

@@ -1,0 +1,3 @@
+description: Does the slow work.
+model: deep
+instructions: You are a bank's specialist. Answer in one sentence.

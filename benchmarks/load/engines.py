@@ -1,0 +1,43 @@
+"""The standard workload on the in-process run engine, and then on Temporal."""
+
+import contextlib
+import shutil
+import tempfile
+from pathlib import Path
+
+import click
+
+from benchmarks.load.rigs import holdless_desk, measure, script
+from gateway.loadtest.launch import free_port, holdless, running
+
+
+async def compare(calls, turns, server):
+    if not shutil.which(server):
+        raise click.ClickException(f"There is no program {server}. Name it with --server.")
+    scenario, sounds = await script(turns=turns)
+    runs = []
+    for desk in (holdless_desk(scenario, sounds), _on_temporal(scenario, sounds, server)):
+        async with desk as rig:
+            await rig.warm_up()
+            runs.append(await measure(rig, calls))
+    print("| Measure | In process | On Temporal | Added |\n|---|---|---|---|")
+    for name, label in (("first_sound", "First sound"), ("answer", "Answer")):
+        for percentile in ("p50", "p95"):
+            inline, durable = (1000 * (run[name][percentile] or float("inf")) for run in runs)
+            times = " | ".join(f"{each:,.0f} ms" for each in (inline, durable, durable - inline))
+            print(f"| {label}, {percentile} | {times} |")
+
+
+@contextlib.asynccontextmanager
+async def _on_temporal(scenario, sounds, server):
+    port = free_port()
+    start = [server, "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", str(port)]
+    runs = {"engine": "temporal", "address": f"127.0.0.1:{port}"}
+    with tempfile.TemporaryDirectory() as logs:
+        async with (
+            running(start, Path(logs) / "server", {}),
+            holdless_desk(scenario, sounds, sections={"runs": runs}) as rig,
+            running(holdless("worker", rig.folder), Path(logs) / "worker", {}),
+        ):
+            await rig.warm_up()  # This one also waits for the worker to start.
+            yield rig

@@ -1,0 +1,19 @@
+# Short calls, of which two in five end abruptly, while one provider request in twenty goes wrong.
+patience: 90s
+stand_ins:
+  stt: {faults: 0.05}
+  front: {faults: 0.05}
+  job: {delay: 1500ms, faults: 0.05}
+  tts: {faults: 0.05}
+  seconds_per_character: 0.03
+turns:
+  - say: What is my balance?
+    tool: ask_accounts
+    answer: You have forty dollars.
+    pause: 0
+    hang_up: {after: 400ms, chance: 0.2, abruptly: true}
+  - say: I lost my card.
+    tool: ask_cards
+    answer: A new card is on its way.
+    pause: 0
+    hang_up: {after: 2500ms, chance: 0.25, abruptly: true}

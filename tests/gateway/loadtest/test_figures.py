@@ -1,0 +1,87 @@
+import pytest
+
+from gateway.errors import GatewayError
+from gateway.loadtest import thresholds
+from gateway.loadtest.babble import babble
+from gateway.loadtest.caller import Spoken
+from gateway.loadtest.ear import Ear
+from gateway.loadtest.figures import spread
+from gateway.loadtest.generator import Load
+from gateway.loadtest.judge import Exchange, judge
+from gateway.loadtest.scenario import Turn
+from gateway.loadtest.search import most_calls
+from gateway.loadtest.tones import Tones
+
+FIRST, SECOND = "You have forty dollars.", "A card is coming."
+
+
+def exchange(ear, asked, answer=FIRST, first_heard=0):
+    turn = Turn(say="Hello.", answer=answer)
+    return Exchange(turn, ear, first_heard, [Spoken(asked - 1, asked)], ended=asked + 9)
+
+
+def hearing(*sentences):
+    ear = Ear(Tones([FIRST, SECOND]))
+    for start, text in sentences:
+        ear.play(ear.tones.of(text).sound(8000).samples, start)
+    return ear
+
+
+def test_a_turn_s_times_run_from_the_caller_s_last_sample():
+    ear = hearing((10.35, "One second."), (14.8, FIRST))
+    (turn,) = judge([exchange(ear, 10)], ear.heard(99))
+    times = (turn.first_sound, turn.answer, turn.longest_silence)
+    assert times == pytest.approx((0.35, 4.8, 3.79), abs=0.002)
+    assert (turn.outcome, turn.breaches) == ("answered", ())
+
+
+def test_a_result_that_comes_a_turn_late_is_lost_once_and_not_doubled():
+    ear = hearing((10.3, "Got it."), (21.3, "Got it."), (23, FIRST), (25, SECOND))
+    turns = judge([exchange(ear, 10), exchange(ear, 21, SECOND, 1)], ear.heard(99))
+    assert [turn.breaches for turn in turns] == [("lost_result",), ()]
+
+
+def test_an_answer_that_breaks_off_is_no_answer():
+    ear = hearing((10.3, "Got it."), (14, FIRST))
+    ear.clear(14.5)
+    (turn,) = judge([exchange(ear, 10)], ear.heard(99))
+    assert (turn.outcome, turn.answer) == ("unanswered", None)
+
+
+def test_with_a_real_voice_a_named_reassurance_is_not_taken_for_the_answer():
+    ear = Ear()
+    for start, kind in ((10.4, "phrase"), (13, "phrase"), (13.1, "expected")):
+        ear.label(kind, "Some words.", start)
+        ear.play(babble("Some words.", 0.5).samples, start)
+    (turn,) = judge([exchange(ear, 10)], ear.heard(99))
+    assert (turn.first_sound, turn.answer) == pytest.approx((0.4, 3.5), abs=0.03)
+
+
+def test_what_never_came_ranks_above_every_time():
+    figures = spread([*(n / 100 for n in range(1, 99)), None, None])
+    assert [figures[name] for name in ("p50", "p95", "p99", "missing")] == [0.5, 0.95, None, 2]
+
+
+def test_a_figure_that_is_missing_meets_no_threshold():
+    limits = thresholds.gather({}, ["answer.p95=5s"])
+    assert limits["answer.p95"] == 5
+    assert not thresholds.check({"answer": spread([1, None])}, {"answer.p95": 5})["passed"]
+
+
+@pytest.mark.parametrize("option", ["answer.p59=1", "answer.p50", "answer.p50=nan", "=1"])
+def test_a_bad_threshold_is_refused(option):
+    with pytest.raises(GatewayError):
+        thresholds.gather({}, [option])
+
+
+@pytest.mark.parametrize("capacity", [0, 3, 10, 137, 500])
+async def test_the_search_ends_within_a_tenth_below_the_capacity(capacity):
+    async def holds(calls):
+        return calls <= capacity
+
+    assert 0.9 * capacity <= await most_calls(holds, 10, 500) <= capacity
+
+
+def test_calls_arrive_on_a_ramp_or_at_a_rate():
+    assert Load(4, ramp=2).arrivals() == [0, 0.5, 1, 1.5]
+    assert Load(2000, rate=10).arrivals()[-1] == pytest.approx(200, rel=0.1)
