@@ -21,6 +21,7 @@ COMMANDS = (
     "test",
     "loadtest",
     "worker",
+    "livekit",
 )
 
 

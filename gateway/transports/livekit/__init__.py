@@ -1,0 +1,1 @@
+"""Calls in LiveKit rooms, with the gateway as an agent worker."""
