@@ -19,6 +19,9 @@ export const words = (name) => String(name ?? "").replaceAll("_", " ");
 
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
+/** An injected acknowledgement is routine, and should not look like an alarm. */
+export const tone = ({ what }) => (what === "acknowledgement_injected" ? "acknowledgement" : "intervention");
+
 /** Arguments or an outcome, on one line. */
 export function brief(value) {
   const text = (part) => (typeof part === "string" ? part : JSON.stringify(part));

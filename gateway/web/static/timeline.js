@@ -1,6 +1,6 @@
 // Lanes for the caller, the front, the gate and each subagent, on one axis of time.
 
-import { SPEECH, brief, clock, duration, element, sentence, words } from "./dom.js";
+import { SPEECH, brief, clock, duration, element, sentence, tone, words } from "./dom.js";
 
 const TICK_SECONDS = 5;
 const HINT = "Point at anything for its details.";
@@ -49,7 +49,7 @@ export class Timeline {
   /** Move the present to `seconds`, stretching whatever is still going on. */
   advance(seconds) {
     for (const block of [...this.#open.values()].flat()) this.#stretch(block, seconds);
-    for (let at = this.#axis.children.length * TICK_SECONDS; at < Math.max(seconds + 1, 60); at += TICK_SECONDS) {
+    for (let at = this.#axis.children.length * TICK_SECONDS; at < Math.max(seconds + 3, 60); at += TICK_SECONDS) {
       this.#axis.append(element("span", "figure", clock(at)));
       this.#axis.lastChild.style.setProperty("--from", at);
     }
@@ -104,16 +104,17 @@ export class Timeline {
   #turn({ t, type, text, spoke_until: until = t }) {
     const spoken = type === "caller" && this.#voice;
     if (spoken) this.#close("voice", until);
-    const block = spoken || this.#block("caller", "caller typed", t, "", "");
+    const block = spoken || this.#block("caller", "caller", t, "", "");
     if (spoken) this.#stretch(block, until);
     block.node.firstChild.textContent = text;
     block.node.title = `${clock(block.from)}  ${type === "keys" ? "Keypad" : "Caller"}: “${text}”`;
     this.#voice = undefined;
   }
 
-  #intervention({ t, what, reason, text }) {
+  #intervention(event) {
+    const { t, what, reason, text } = event;
     const title = [sentence(words(what)), text && `“${text}”`, words(reason)].filter(Boolean).join(" · ");
-    this.#block("gate", "intervention", t, words(what), title);
+    this.#block("gate", tone(event), t, words(what), title);
   }
 
   #lane(key, name) {
@@ -128,11 +129,11 @@ export class Timeline {
     const node = element("button", `block ${className}`, element("span", "", text));
     Object.assign(node, { type: "button", tabIndex: -1, title: `${clock(Math.max(0, from))}  ${title}` });
     node.style.setProperty("--from", Math.max(0, from));
-    // A pin has no length, so its label may run only as far as the next one.
-    const before = this.#blocks.findLast((block) => block.lane === lane && block.className === className);
+    const row = ["wait", "tool"].includes(className) && lane !== "gate" ? `${lane} ${className}` : lane;
+    const before = this.#blocks.findLast((block) => block.row === row && block.node.textContent);
     before?.node.style.setProperty("--room", from - before.from);
     this.#lanes.get(lane).append(node);
-    this.#blocks.push({ node, from, lane, className });
+    this.#blocks.push({ node, from, row });
     return this.#blocks.at(-1);
   }
 
