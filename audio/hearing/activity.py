@@ -3,8 +3,7 @@
 from collections import deque
 from itertools import takewhile
 
-import numpy as np
-
+from audio.hearing.canceller import heard_in
 from audio.hearing.echo import EchoGuard
 from audio.hearing.frames import SILENCE, Frame, frames_in
 from audio.hearing.likeness import best_match
@@ -16,7 +15,6 @@ _TO_START = 3
 _TO_RESUME = 2
 _RECENT = frames_in(0.6)
 _LONGEST_ONSET = frames_in(0.3)
-_COMPARED = frames_in(0.16)
 _STEADY = 0.99
 
 
@@ -29,7 +27,8 @@ class Activity:
 
     def judge(self, frame: Frame, *, speaking: bool) -> None:
         """Mark the frame as echo, voice or neither."""
-        frame.echo = self.echo.masks(frame)
+        self.recent.append(frame)
+        self.echo.judge(self.recent)
         frame.voiced = (
             not frame.echo
             and frame.probability >= (_GOES_ON if speaking else _STARTS)
@@ -38,7 +37,6 @@ class Activity:
         if frame.voiced:
             self._peak = max(self._peak, frame.level)
         self._run = self._run + 1 if frame.voiced else 0
-        self.recent.append(frame)
 
     def onset(self, *, resuming: bool) -> int | None:
         """If a voice has just proved itself, the number of frames since it began."""
@@ -47,7 +45,7 @@ class Activity:
         frames = list(self.recent)
         if _is_steady(frames):
             return None
-        if self.echo.matches(frames[-_COMPARED:]):
+        if self.echo.matches(frames):
             for frame in frames[-self._run :]:
                 frame.echo, frame.voiced = True, False
             self._run = 0
@@ -66,6 +64,8 @@ class Activity:
 
 def _is_steady(frames: list[Frame]) -> bool:
     """A hum or a tone repeats itself exactly, and a voice never does."""
-    samples = np.concatenate([frame.narrow for frame in frames[-5:]]).astype(np.float64)
+    samples = heard_in(frames[-5:])
     late = 2 * len(frames[-1].narrow)
-    return len(samples) > 2 * late and best_match(samples[-late:], samples[:-late])[0] > _STEADY
+    return (
+        len(samples) > 2 * late and best_match(samples[-late:], samples[:-late]).likeness > _STEADY
+    )

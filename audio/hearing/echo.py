@@ -1,7 +1,8 @@
 """Tells the agent's own voice, coming back down the line, from the caller's.
 
-Two tests work together. A frame no louder than the line's usual echo of what just played is
-masked. What passes the mask and would start a turn is first compared with the agent's waveform.
+A frame no louder than the line's usual echo of what just played is masked. Where the echo can be
+subtracted the mask is lower, so that a quiet caller is heard. Whatever would start a turn is
+first compared with the agent's waveform, which catches an echo that is new or has grown.
 """
 
 import math
@@ -9,121 +10,84 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
+from audio.hearing.canceller import Canceller, find_echo
+from audio.hearing.frames import SILENCE, Frame, frames_in, level_of
+from audio.hearing.playback import Playback
 
-from audio.hearing.frames import FRAME, FRAME_SECONDS, SILENCE, Frame, frames_in
-from audio.hearing.likeness import best_match
-from audio.hearing.silero import RATE
-from audio.resample import resample
-from audio.sound import Sound
-
-_MAX_DELAY = frames_in(0.7)
-_KEPT = frames_in(3)
-_ASSUMED_RETURN = -20.0  # Decibels, until the line has shown its own.
-_LOUDEST_RETURN = -9.0
-_MARGIN = 5.0
-_BLOCK = frames_in(0.8)
 _AUDIBLE = -45.0
-_SAME_WAVEFORM = 0.8
-
-
-@dataclass(slots=True)
-class _Played:
-    start: int
-    end: int
-    sound: Sound
-    levels: NDArray[np.float32]
+_ASSUMED_RETURN = -20.0  # The echo's level against the agent's, until the line has shown its own.
+_LOUDEST_RETURN = -9.0
+_FAINTEST_RETURN = -40.0
+_MARGIN = 5.0
+_MARGIN_WHEN_CANCELLED = -8.0
+_BLOCK = frames_in(0.8)
+_MOSTLY_ECHO, _SAME_WAVEFORM, _IDENTICAL = 0.45, 0.8, 0.98
+_FITTED = frames_in(0.12)
+_COMPARED = frames_in(0.16)
+_SLIPPED = frames_in(0.06)
 
 
 class EchoGuard:
-    """Times are frame numbers on the caller's audio."""
-
     def __init__(self) -> None:
-        self._played: deque[_Played] = deque()
-        self._returns = deque([_ASSUMED_RETURN], maxlen=3)
+        self.playback = Playback()
+        self._canceller = Canceller(self.playback)
         self._return = _ASSUMED_RETURN
-        self._block_sent = self._block_heard = SILENCE
-        self._block_frames = 0
+        self._returns: deque[float] = deque(maxlen=3)
+        self._block = _Block()
+        self._next_fit = 0
 
-    def playing(self, sound: Sound, now: int) -> None:
-        self._forget(now)
-        size = round(sound.rate * FRAME_SECONDS)
-        count = -(-len(sound.samples) // size)
-        if not count:
+    def judge(self, recent: deque[Frame]) -> None:
+        """Mark the last frame if it is echo, or clean it if it is more. Give it every frame."""
+        frame = recent[-1]
+        sent = self.playback.loudest(frame.index)
+        if sent <= _AUDIBLE or not len(frame.samples):
             return
-        values = np.zeros((count, size), np.float32)
-        values.reshape(-1)[: len(sound.samples)] = sound.samples
-        levels = 10 * np.log10(np.einsum("ij,ij->i", values, values) / size + 1) + SILENCE
-        start = max(now, self._played[-1].end) if self._played else now
-        self._played.append(_Played(start, start + count, sound, levels))
-
-    def cleared(self, now: int) -> None:
-        while self._played and self._played[-1].start > now:
-            self._played.pop()
-        if self._played:
-            self._played[-1].end = min(self._played[-1].end, now + 1)
-
-    def masks(self, frame: Frame) -> bool:
-        """Whether echo alone could be this loud. Give it every frame, for it learns from them."""
-        if not self._played:
-            return False
-        self._forget(frame.index)
-        sent = self._loudest_sent(frame.index)
-        if sent > _AUDIBLE and len(frame.samples):
-            self._learn(sent, frame.level)
-        return frame.level < sent + self._return + _MARGIN and frame.window is not None
+        block = self._block
+        block.frames += 1
+        block.sent, block.heard = max(block.sent, sent), max(block.heard, frame.level)
+        if frame.window is not None:
+            self._mask(recent, sent + self._return)
+            block.unmasked |= not frame.echo
+        if block.frames == _BLOCK:
+            self._block = _Block()
+            if not block.unmasked or find_echo(self.playback, list(recent)).likeness > _MOSTLY_ECHO:
+                self._learn(block.heard - block.sent)
 
     def matches(self, frames: Sequence[Frame]) -> bool:
-        """Whether these frames, which are consecutive, repeat what the agent just played."""
-        if self._loudest_sent(frames[-1].index) <= _AUDIBLE:
+        """Whether the last of these frames repeat what the agent just played."""
+        if self.playback.loudest(frames[-1].index) <= _AUDIBLE:
             return False
-        heard = np.concatenate([frame.narrow for frame in frames]).astype(np.float64)
-        sent = self._waveform(frames[0].index - _MAX_DELAY, frames[-1].index + 3)
-        likeness, gain = best_match(np.diff(heard), np.diff(sent))
-        if likeness < _SAME_WAVEFORM:
-            return False
-        self._return = max(self._return, min(20 * math.log10(gain), _LOUDEST_RETURN))
-        self._returns.clear()
-        self._returns.append(self._return)
-        return True
+        if self._canceller.without_echo(frames[-1]) is None:
+            return find_echo(self.playback, frames[-_COMPARED:]).likeness >= _SAME_WAVEFORM
+        # A filter that held has let something through: the caller, unless the delay has slipped.
+        match = find_echo(self.playback, frames[-_SLIPPED:])
+        as_loud = abs(20 * math.log10(match.gain + 1e-9) - self._return) < _MARGIN
+        if slipped := as_loud and match.likeness >= _IDENTICAL:
+            self._canceller.forget()
+        return slipped
 
-    def _learn(self, sent: float, heard: float) -> None:
-        """A caller who talks only adds to a block's level, so the quietest block is the echo."""
-        self._block_sent = max(self._block_sent, sent)
-        self._block_heard = max(self._block_heard, heard)
-        self._block_frames += 1
-        if self._block_frames == _BLOCK:
-            self._returns.append(self._block_heard - self._block_sent)
-            self._return = min(*self._returns, _LOUDEST_RETURN)
-            self._block_sent = self._block_heard = SILENCE
-            self._block_frames = 0
+    def _learn(self, level: float) -> None:
+        self._returns.append(level)
+        self._return = min(max(self._returns), _LOUDEST_RETURN)
 
-    def _forget(self, now: int) -> None:
-        while self._played and self._played[0].end < now - _KEPT:
-            self._played.popleft()
+    def _mask(self, recent: deque[Frame], expected: float) -> None:
+        frame = recent[-1]
+        left = self._canceller.without_echo(frame)
+        if left is not None:
+            frame.level = level_of(left)
+            frame.samples = left if frame.samples is frame.narrow else frame.samples
+        frame.echo = frame.level < expected + (_MARGIN if left is None else _MARGIN_WHEN_CANCELLED)
+        unexplained = left is None or not frame.echo
+        if unexplained and self._return > _FAINTEST_RETURN and frame.index >= self._next_fit:
+            self._next_fit = frame.index + _FITTED
+            self._canceller.fit(list(recent)[-_FITTED:])
 
-    def _loudest_sent(self, now: int) -> float:
-        loudest = SILENCE
-        for played in self._played:
-            if played.start > now:
-                break
-            first, last = max(now - _MAX_DELAY, played.start), min(now + 2, played.end)
-            if first < last:
-                levels = played.levels[first - played.start : last - played.start]
-                loudest = max(loudest, float(levels.max()))
-        return loudest
 
-    def _waveform(self, start: int, end: int) -> NDArray[np.float64]:
-        waveform = np.zeros((end - start) * FRAME)
-        for played in self._played:
-            first, last = max(start, played.start), min(end, played.end)
-            if first < last:
-                size = round(played.sound.rate * FRAME_SECONDS)
-                part = played.sound.samples[(first - played.start) * size :][
-                    : (last - first) * size
-                ]
-                part = resample(Sound(part, played.sound.rate), RATE).samples
-                room = waveform[(first - start) * FRAME :][: len(part)]
-                room[:] = part[: len(room)]
-        return waveform
+@dataclass(slots=True)
+class _Block:
+    """The peaks of a stretch of playback."""
+
+    frames: int = 0
+    sent: float = SILENCE
+    heard: float = SILENCE
+    unmasked: bool = False

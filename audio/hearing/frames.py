@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,11 +15,12 @@ FRAME_SECONDS = 0.02
 FRAME = 160  # Samples in a frame, at the detector's rate.
 SILENCE = -90.0
 
+_NO_SAMPLES: Samples = np.zeros(0, np.int16)
 _FAINTEST = -66.0
 _ABOVE_NOISE = 7.0
 _NOISE_BLOCK = 15  # Frames. The noise is the quietest frame of the last few blocks.
 _NOISE_BLOCKS = 6
-_HANGOVER = 25
+_HANGOVER = 15
 _LEAD = 4
 _DETECTOR_LEVEL = -26.0
 _MAX_GAIN = 20.0
@@ -63,29 +64,35 @@ class Framer:
     def __init__(self, rate: int, submit: Callable[[Window], None]) -> None:
         self.rate = RATE if rate <= RATE else 2 * RATE
         self.count = 0
-        self._size = FRAME * self.rate // RATE
+        self._size = 2 * FRAME * self.rate // RATE  # In bytes.
         self._to_rate = StreamResampler(rate, self.rate)
         self._to_narrow = StreamResampler(self.rate, RATE)
-        self._rest: Samples = np.zeros(0, np.int16)
+        self._rest = self._last_data = b""
+        self._last = Frame(0, _NO_SAMPLES, _NO_SAMPLES)
         self._gate = _Gate(submit)
 
-    def cut(self, samples: Samples) -> Iterator[Frame]:
-        samples = self._to_rate.push(samples)
-        if len(self._rest):
-            samples = np.concatenate((self._rest, samples))
-        whole = len(samples) - len(samples) % self._size
-        self._rest = samples[whole:]
-        for start in range(0, whole, self._size):
-            piece = samples[start : start + self._size].copy()
-            narrow = self._to_narrow.push(piece)
-            level = level_of(narrow)
-            self.count += 1
-            yield Frame(self.count - 1, piece, narrow, level, self._gate.admit(narrow, level))
+    def cut(self, samples: Samples) -> list[Frame]:
+        data = self._rest + self._to_rate.push(samples).tobytes()
+        whole = len(data) - len(data) % self._size
+        self._rest = data[whole:]
+        return [self._frame(data[at : at + self._size]) for at in range(0, whole, self._size)]
 
     def gap(self) -> Frame:
         """A frame's worth of time in which no audio came."""
         self.count += 1
-        return Frame(self.count - 1, self._rest[:0], self._rest[:0])
+        return Frame(self.count - 1, _NO_SAMPLES, _NO_SAMPLES)
+
+    def _frame(self, data: bytes) -> Frame:
+        samples, narrow, level = self._last.samples, self._last.narrow, self._last.level
+        # A silent digital line repeats one frame, which need not be measured again.
+        if data != self._last_data or level > _FAINTEST:
+            samples = np.frombuffer(data, np.int16)
+            narrow = self._to_narrow.push(samples)
+            level = level_of(narrow)
+        self._last_data = data
+        self._last = Frame(self.count, samples, narrow, level, self._gate.admit(narrow, level))
+        self.count += 1
+        return self._last
 
 
 class _Gate:

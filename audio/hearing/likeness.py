@@ -1,16 +1,28 @@
 """How alike two waveforms are."""
 
+from typing import NamedTuple
+
 import numpy as np
+from numpy import fft
 from numpy.typing import NDArray
 
+Waveform = NDArray[np.float64]
 
-def best_match(heard: NDArray[np.float64], sent: NDArray[np.float64]) -> tuple[float, float]:
-    """The highest normalised correlation at any delay, and the gain from `sent` to `heard`."""
-    size = 1 << len(sent).bit_length()
-    spectrum = np.fft.rfft(sent, size) * np.fft.rfft(heard, size).conj()
-    totals = np.concatenate(([0], np.cumsum(sent * sent)))
-    energies = totals[len(heard) :] - totals[: -len(heard)] + len(heard)
-    products = np.abs(np.fft.irfft(spectrum, size)[: len(energies)])
-    likeness = products / np.sqrt(energies * (heard.dot(heard) + 1))
+
+class Match(NamedTuple):
+    likeness: float
+    """The normalised correlation."""
+    offset: int
+    gain: float
+
+
+def best_match(part: Waveform, whole: Waveform) -> Match:
+    """The place in `whole` that is most like `part`."""
+    size = 1 << len(whole).bit_length()
+    spectrum = fft.rfft(whole, size) * fft.rfft(part, size).conj()
+    totals = np.concatenate(([0], np.cumsum(whole * whole)))
+    energies = totals[len(part) :] - totals[: -len(part)] + len(part)
+    products = np.abs(fft.irfft(spectrum, size)[: len(energies)])
+    likeness = products / np.sqrt(energies * (part.dot(part) + 1))
     best = int(likeness.argmax())
-    return float(likeness[best]), float(products[best] / energies[best])
+    return Match(float(likeness[best]), best, float(products[best] / energies[best]))

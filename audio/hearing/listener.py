@@ -84,11 +84,11 @@ class CallListener:
 
     def playing(self, sound: Sound) -> None:
         self._skip_idle_gap()
-        self._activity.echo.playing(sound, self._framer.count)
+        self._activity.echo.playback.add(sound, self._framer.count)
 
     def playback_cleared(self) -> None:
         self._skip_idle_gap()
-        self._activity.echo.cleared(self._framer.count)
+        self._activity.echo.playback.clear(self._framer.count)
 
     def expect_answer(self, question: str | None) -> None:
         self._question = question

@@ -9,6 +9,7 @@ import numpy as np
 from livekit import rtc
 from livekit.agents import stt
 
+from audio.resample import StreamResampler
 from audio.sound import Samples, Sound
 
 _BATCH_SECONDS = 0.04
@@ -29,12 +30,14 @@ class PluginStream:
         self,
         open_stream: Callable[[], stt.RecognizeStream],
         describe: Callable[[Exception], str],
-        rate: int,
+        rates: tuple[int, int],
         on_text: Callable[[str], None],
     ) -> None:
+        """`rates` are the call's and the plugin's, whose own resampler would add 100 ms."""
         self._open_stream = open_stream
         self._describe = describe
-        self._rate = rate
+        self._resampler = StreamResampler(*rates)
+        self._call_rate, self._rate = rates
         self._on_text = on_text
         self._unsent: list[Samples] = []
         self._finals: list[str] = []
@@ -65,7 +68,7 @@ class PluginStream:
 
     def push(self, samples: Samples) -> None:
         self._unsent.append(samples)
-        if sum(map(len, self._unsent)) >= _BATCH_SECONDS * self._rate:
+        if sum(map(len, self._unsent)) >= _BATCH_SECONDS * self._call_rate:
             self._send()
 
     async def settle(self) -> str | None:
@@ -104,7 +107,8 @@ class PluginStream:
             return
         with suppress(RuntimeError):  # The stream has just closed, and its reader will say why.
             if unsent:
-                self._stream.push_frame(audio_frame(Sound(np.concatenate(unsent), self._rate)))
+                samples = self._resampler.push(np.concatenate(unsent))
+                self._stream.push_frame(audio_frame(Sound(samples, self._rate)))
             if flush:
                 self._stream.flush()
 

@@ -17,6 +17,7 @@ from audio.sound import Sound
 
 # A plugin's own retries would use up the time that a fallback needs.
 _NO_RETRIES = APIConnectOptions(max_retry=0, timeout=5)
+_USUAL_RATE = 16000
 _HINT_PARAMETERS = ("keyterm", "keyterms", "keyterms_prompt")
 
 
@@ -28,6 +29,7 @@ class PluginRecogniser(Recogniser):
         self._options |= settings.options
         self._language = language
         self._hints = list(hints)
+        self._rate = _USUAL_RATE
         self._session: aiohttp.ClientSession | None = None
         self._plugin: stt.STT[Any] | None = None
 
@@ -39,7 +41,7 @@ class PluginRecogniser(Recogniser):
     def open_live(self, rate: int, on_text: Callable[[str], None]) -> LiveTranscription | None:
         if self._plugin is None or not self._plugin.capabilities.streaming:
             return None
-        return PluginStream(self._open_stream, self._describe, rate, on_text)
+        return PluginStream(self._open_stream, self._describe, (rate, self._rate), on_text)
 
     def _open_stream(self) -> stt.RecognizeStream:
         return self._loaded().stream(conn_options=_NO_RETRIES)
@@ -77,6 +79,8 @@ class PluginRecogniser(Recogniser):
         if self._language:
             offered["language"] = self._language
         accepted = inspect.signature(plugin_class(self._provider, "STT")).parameters
+        rate = self._options.get("sample_rate", getattr(accepted.get("sample_rate"), "default", 0))
+        self._rate = rate if isinstance(rate, int) and rate > 0 else _USUAL_RATE
         hint = next((name for name in _HINT_PARAMETERS if name in accepted), None)
         if hint and self._hints:
             try:

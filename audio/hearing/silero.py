@@ -18,7 +18,8 @@ RATE = 8000
 HOP = 256
 WINDOW = HOP + 32  # The model also reads the end of the hop before.
 
-_GATHER_SECONDS = 0.012
+_GATHER_SECONDS = 0.025
+_BACKLOG = 3  # Windows of one call that show it to be behind, so that there is no gathering.
 _MAX_ROUNDS = 32  # Windows of one call in a batch, so that a backlog delays no other call.
 
 logger = logging.getLogger(__name__)
@@ -108,7 +109,7 @@ class Detector:
                     on_judged()
                 except Exception:
                     logger.exception("A listener failed")
-            if not any(len(queue) > 1 for queue in self._waiting.values()):
+            if all(len(queue) < _BACKLOG for queue in batch.values()):
                 await asyncio.sleep(_GATHER_SECONDS)
 
     def _take_batch(self) -> dict[Callable[[], None], list[Window]]:

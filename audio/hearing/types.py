@@ -31,6 +31,13 @@ class VoiceResumed:
 
 
 @dataclass(frozen=True, slots=True)
+class Glimpse:
+    """The first word or so of speech over the agent, while it goes on. It may well be wrong."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class Draft:
     """The whole turn so far, transcribed in a pause or by a streaming recogniser."""
 
@@ -61,7 +68,14 @@ class HearingFailed:
 
 
 HearingEvent = (
-    VoiceStarted | VoicePaused | VoiceResumed | Draft | TurnEnded | NothingHeard | HearingFailed
+    VoiceStarted
+    | VoicePaused
+    | VoiceResumed
+    | Glimpse
+    | Draft
+    | TurnEnded
+    | NothingHeard
+    | HearingFailed
 )
 
 

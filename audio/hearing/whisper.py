@@ -24,9 +24,9 @@ from audio.sound import Sound
 RATE = 16000
 _FFT, _HOP = 400, 160
 _FULL_WINDOW = 3000
-_PADDING = 400
+_PADDING, _SHORTEST_WINDOW = 400, 750
 _SILENT_FEATURE = -0.7
-_SILENCE_STEP = 6
+_SILENCE_STEP = 8
 _TIMESTAMP_SECONDS = 0.02
 _TAIL_SECONDS = 0.2
 _UNREAD_SECONDS = 2.0
@@ -152,7 +152,8 @@ class Whisper:
         power = np.abs(np.fft.rfft(frames * np.hanning(_FFT + 1)[:-1].astype(np.float32))) ** 2
         # Not a matrix product, whose BLAS threads would go on spinning against the model's.
         mel = np.log10(np.maximum(np.einsum("mf,tf->mt", self._filters, power), 1e-10))
-        width = _FULL_WINDOW if whole_window else min(len(frames) + _PADDING, _FULL_WINDOW)
+        width = _FULL_WINDOW if whole_window else max(len(frames) + _PADDING, _SHORTEST_WINDOW)
+        width = min(width, _FULL_WINDOW)
         features = np.full((len(mel), width), mel.max() - 8, np.float32)
         np.maximum(mel[:, :width], mel.max() - 8, out=features[:, : len(frames)])
         return (features + 4) / 4
