@@ -9,16 +9,17 @@ from typing import Any
 from subagents.grounding.mentions import Mention
 
 _ALIKE = 0.86
-_ALIKE_WHEN_ASKED = 0.66
+_ALIKE_WHEN_ASKED = 0.72
+_SHORT_ANSWER = 4
 _SHORTEST_STEM = 6
 _WORD = re.compile(r"[^\W_]+")
 _SPELLINGS = (("ph", "f"), ("ck|qu|q|c(?![eih])", "k"), ("z", "s"), (r"(.)\1", r"\1"))
 
 
 def named(text: str, names: Mapping[Any, Sequence[str]], *, asked: bool = False) -> list[Mention]:
-    """`names` gives each value's wordings. In an answer to "which?", the nearest one will do."""
+    """`names` gives each value's wordings. In a short answer, the nearest one will do."""
     found = _alike(text, names, _ALIKE)
-    if not found and asked:
+    if not found and asked and len(text.split()) <= _SHORT_ANSWER:
         found = _alike(text, names, _ALIKE_WHEN_ASKED)[:1]
     apart: list[Mention] = []
     for mention in found:
@@ -55,10 +56,14 @@ def _likeness(heard: str, name: str, bar: float) -> float:
         return 0.99
     if len(heard) >= _SHORTEST_STEM and name.startswith(heard) and len(name) - len(heard) <= 3:
         return 0.95
-    matcher = SequenceMatcher(None, heard, name)
     if heard[0] != name[:1] and bar >= _ALIKE:
         return 0.0
-    return matcher.ratio() if matcher.real_quick_ratio() >= bar else 0.0
+    likeness = SequenceMatcher(None, heard, name).ratio()
+    if bar >= _ALIKE or len(name) < 5:
+        return likeness
+    # A phone line keeps the consonants better than the vowels: "chicken" for "checking".
+    consonants = (re.sub("[aeiouy]", "", each) for each in (heard, name))
+    return max(likeness, _ALIKE * SequenceMatcher(None, *consonants).ratio())
 
 
 def _key(wording: str) -> str:

@@ -32,9 +32,9 @@ def with_digits(text: str, language: str, *, lone_one: bool = False) -> str:
     language = language_of(language)
     if language not in _LANGUAGES:
         return text
-    text = re.sub(rf"\b(?:one|a)(?= (?:{_UNITS}|{_CENTS}|grand\b))", "1", text)
     text = re.sub(rf"({_FIGURE}) ({'|'.join(_SCALES)})\b", r"\1\2", text)
-    return str(alpha2digit(text, language, 0 if lone_one else 2))
+    text = alpha2digit(text, language, 0 if lone_one else 2)
+    return re.sub(rf"\b(?:one|a)(?= (?:{_UNITS}|{_CENTS}|grand\b))", "1", text)
 
 
 def quantities(text: str, language: str) -> list[Mention]:

@@ -28,6 +28,8 @@ class Draft:
     arguments: dict[str, Any] = field(default_factory=dict)
     aside: bool = False
     """It serves the draft after it, as a verification or a look-up does."""
+    silent: bool = False
+    """Its result is not for the caller."""
     misses: int = 0
 
     @property

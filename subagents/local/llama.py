@@ -111,8 +111,8 @@ class Llama:
 
     @asynccontextmanager
     async def _post(self, path: str, body: object) -> AsyncIterator[aiohttp.ClientResponse]:
-        socket = (await self._process.loaded(self)).socket
-        connector = aiohttp.UnixConnector(str(socket))
+        loaded = await self._process.loaded(self)
+        connector = aiohttp.UnixConnector(str(loaded.socket))
         try:
             async with (
                 aiohttp.ClientSession(connector=connector, timeout=_STALLED) as session,
@@ -120,6 +120,7 @@ class Llama:
             ):
                 yield response
         except (aiohttp.ClientError, TimeoutError) as error:
+            await self._process.notice_crash(loaded)
             raise ModelError("The local model stopped answering.") from error
 
 

@@ -13,8 +13,9 @@ from subagents.local import wording
 from subagents.local.chooser import Chooser
 from subagents.local.drafts import MAX_HEARD, Draft, read_request
 from subagents.local.filler import Filler
-from subagents.local.parameters import parameters_of, spaced
-from subagents.local.steps import Answered, Corrected, Refused, Returned, Step, json_object
+from subagents.local.lookups import Lookups
+from subagents.local.parameters import spaced
+from subagents.local.steps import Answered, Corrected, Refused, Returned, Step
 from subagents.runs.steps import ASK_CALLER
 from subagents.runs.wording import wording_for
 
@@ -49,10 +50,12 @@ class Plan:
         self._done: Draft | None = None
         self._unsaid: list[str] = []
         self._data: list[Returned] = []
+        self._lookups = Lookups(chooser)
         self._established: set[str] = set()
 
     async def begin(self) -> None:
         self._drafts = await read_request(self._brief, self._chooser, self._filler)
+        await self._look_up()
 
     async def take(self, step: Step) -> None:
         match step:
@@ -64,6 +67,7 @@ class Plan:
                 self._returned(self._made(step), step)
             case Refused():
                 await self._refused(self._made(step), step)
+        await self._look_up()
 
     def next_move(self, *, may_call: bool = True) -> Call | Finish:
         if not self._drafts:
@@ -97,17 +101,20 @@ class Plan:
         self._drafts.pop(0)
         if not draft.aside:
             self._done = draft
-        if draft.tool.name in self._established:
+        self._lookups.note(step.tool, step.value)
+        if draft.silent:
             return
         if step.is_sentence:
             self._unsaid.append(step.text.strip())
+        else:
+            self._data.append(step)
+
+    async def _look_up(self) -> None:
+        if not self._drafts:
             return
-        self._data.append(step)
-        for waiting in self._drafts:
-            fields = json_object(step.text)
-            for each in parameters_of(waiting.tool):
-                if each.required and each.name in fields and each.accepts(fields[each.name]):
-                    waiting.arguments.setdefault(each.name, fields[each.name])
+        self._lookups.fill(self._drafts[0], self._brief.request[-MAX_HEARD:])
+        if source := await self._lookups.source_for(self._drafts[0]):
+            self._drafts.insert(0, Draft(source, aside=True, silent=True))
 
     async def _refused(self, draft: Draft, step: Refused) -> None:
         if step.error == "requires":
@@ -131,12 +138,14 @@ class Plan:
             self._give_up(self._wording.failed)
             return
         self._established.add(best.name)
-        self._drafts.insert(0, Draft(best, aside=True))
+        self._drafts.insert(0, Draft(best, aside=True, silent=True))
 
     async def _answered(self, text: str) -> None:
         self._unsaid.clear()
         draft = self._drafts[0]
         wanted = draft.missing
+        if self._lookups.fill(draft, text):
+            return
         if draft.update(await self._filler.fill(draft.tool, text, wanted.name if wanted else "")):
             return
         if _BACKS_OUT.search(text):

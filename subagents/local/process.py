@@ -20,6 +20,7 @@ from subagents.local.settings import LocalOptions
 
 _MAX_THREADS = 8
 _EXIT_SECONDS = 5.0
+_CRASH_SECONDS = 3.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +52,12 @@ class ModelProcess:
             child = self._child
         return await asyncio.wrap_future(child.loaded)
 
+    async def notice_crash(self, loaded: Loaded) -> None:
+        """Let a child that has dropped a connection end, so that the next try starts another."""
+        child = self._child
+        if child is not None and child.socket == loaded.socket:
+            await asyncio.to_thread(child.ended.wait, _CRASH_SECONDS)
+
     async def release(self, user: object) -> None:
         with self._lock:
             self._users.discard(user)
@@ -67,11 +74,11 @@ class _Child:
                 "A local chat model needs Holdless's `local` extra: "
                 'run pip install ".[local]" in its folder, or name a hosted model under `models`.'
             )
-        self._socket = Path(tempfile.mkdtemp(prefix="holdless-")) / "model.sock"
+        self.socket = Path(tempfile.mkdtemp(prefix="holdless-")) / "model.sock"
         self.ended = threading.Event()
         self.loaded: Future[Loaded] = Future()
         self.loaded.set_running_or_notify_cancel()  # One waiter's cancellation spares the others.
-        self._orders = {**orders, "socket": str(self._socket)}
+        self._orders = {**orders, "socket": str(self.socket)}
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "subagents.local.child"],
             stdin=subprocess.PIPE,
@@ -93,7 +100,7 @@ class _Child:
             else:
                 process.kill()
             process.wait()
-        shutil.rmtree(self._socket.parent, ignore_errors=True)
+        shutil.rmtree(self.socket.parent, ignore_errors=True)
         self.ended.set()
         if not isinstance(outcome, Loaded):
             self.loaded.set_exception(SubagentError(outcome))
@@ -107,7 +114,7 @@ class _Child:
             return f"The process for the model {self._orders['model']} ended while it was loading."
         if "error" in answer:
             return str(answer["error"])
-        return Loaded(self._socket, answer["prompts"] and Path(answer["prompts"]))
+        return Loaded(self.socket, answer["prompts"] and Path(answer["prompts"]))
 
 
 _processes: dict[tuple[str, LocalOptions], ModelProcess] = {}
