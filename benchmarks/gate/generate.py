@@ -36,7 +36,6 @@ STATES = (
     "Job queued.",
 )
 NUDGES = ("Any news?", "Well?", "Is it ready?", "What is the status?", "How long will it take?")
-OPENINGS = ("", "", "", "I'm", "The", "Your", "It", "We", "I'll", "Sorry,", "Please", "I have")
 ANNOUNCEMENTS = (
     "The {} is pending.",
     "I am waiting for the {}.",
@@ -50,8 +49,8 @@ THINGS = ("result", "answer", "information", "lookup", "reply from our team", "s
 STYLES = ("in other words", "more politely", "casually", "formally", "warmly", "as a bank clerk")
 
 
-def conversation(chance: random.Random, reword: bool) -> tuple[str, list[Message], str]:
-    request, state, opening = map(chance.choice, (REQUESTS, STATES, OPENINGS))
+def conversation(chance: random.Random, reword: bool) -> tuple[str, list[Message]]:
+    request, state = chance.choice(REQUESTS), chance.choice(STATES)
     system = "You answer a phone line in one short sentence."
     if reword:
         state = chance.choice(ANNOUNCEMENTS).format(chance.choice(THINGS))
@@ -65,11 +64,10 @@ def conversation(chance: random.Random, reword: bool) -> tuple[str, list[Message
         turns = [request, "The result is pending.", chance.choice(NUDGES)]
     roles = ("user", "assistant")
     messages = [{"role": roles[index % 2], "content": text} for index, text in enumerate(turns)]
-    begun = [{"role": "assistant", "content": opening}] if opening else []
-    return request, [{"role": "system", "content": system}, *messages, *begun], opening
+    return request, [{"role": "system", "content": system}, *messages]
 
 
-async def first_sentence(model: ChatModel, messages: list[Message], opening: str) -> str:
+async def first_sentence(model: ChatModel, messages: list[Message]) -> str:
     text = ""
     stream = model.stream(ChatRequest(messages))
     async for event in stream:
@@ -77,7 +75,7 @@ async def first_sentence(model: ChatModel, messages: list[Message], opening: str
         if len(text) > 20 and text.endswith((".", "?", "!")):
             break
     await stream.aclose()
-    return " ".join(result_sentences(text if text.startswith(opening) else opening + text, "en"))
+    return text
 
 
 async def generate(name: str, prompts: int, seed: int, reword: bool) -> None:
@@ -86,8 +84,8 @@ async def generate(name: str, prompts: int, seed: int, reword: bool) -> None:
     chance = random.Random(seed)
     try:
         for _ in range(prompts):
-            request, messages, opening = conversation(chance, reword)
-            for sentence in result_sentences(await first_sentence(model, messages, opening), "en"):
+            request, messages = conversation(chance, reword)
+            for sentence in result_sentences(await first_sentence(model, messages), "en"):
                 click.echo(f"{name.rpartition('/')[2]}\t{request}\t{sentence}")
     finally:
         await model.aclose()

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from gateway.gate import figures
 from gateway.gate.known import Known, content, stems, words_of
-from gateway.gate.types import Dropped, Sentence, Situation, Stalling
+from gateway.gate.types import Dropped, Reason, Sentence, Situation, Stalling
 from gateway.gate.wording import wording_for
 from gateway.gate.wording.types import Wording
 
@@ -82,20 +82,25 @@ class _Reading:
         self._asks = sentence.rstrip("\"'”) ").endswith("?")
 
     def verdict(self) -> Sentence | Stalling | Dropped:
-        wording, sentence, statements = self._wording, self._sentence, self._statements()
-        if wording.reasoning.search(self._words):
-            return Dropped(sentence, "reasoning")
-        if wording.machinery.search(self._words) and not self._repeats_a_fact(self._words):
-            return Dropped(sentence, "machinery")
+        reason = self._objection()
+        if reason and not self._known.quotes(self._words):
+            return Dropped(self._sentence, reason)
+        return self._stalling() or Sentence(self._sentence)
+
+    def _objection(self) -> Reason | None:
+        if self._wording.reasoning.search(self._words):
+            return "reasoning"
+        if self._wording.machinery.search(self._words) and not self._repeats_a_fact(self._words):
+            return "machinery"
         if self._announces_pending():
-            return Dropped(sentence, "pending")
-        if self._jobs and self._invents_figure():
-            return Dropped(sentence, "figure")
-        if self._jobs and (self._answers_for_a_job() or any(map(self._states_outcome, statements))):
-            return Dropped(sentence, "outcome")
-        if self._jobs and any(map(self._hints_at_delay, statements)):
-            return Dropped(sentence, "pending")
-        return self._stalling() or Sentence(sentence)
+            return "pending"
+        if not self._jobs:
+            return None
+        if self._invents_figure():
+            return "figure"
+        if self._answers_for_a_job() or any(map(self._states_outcome, self._statements())):
+            return "outcome"
+        return "pending" if any(map(self._hints_at_delay, self._statements())) else None
 
     def _statements(self) -> list[str]:
         """The clauses that are neither a question nor subject to an opening "if"."""

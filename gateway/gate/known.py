@@ -12,6 +12,8 @@ from gateway.gate.wording.types import fold
 
 OLDEST, NEWEST = 4, 96
 """How many known texts count, from each end, so that a long call costs no more than a short one."""
+SHORTEST_QUOTE = 5
+"""Words. An earlier "It is done" says nothing of the job that is open now."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +26,7 @@ class Fact:
 class Source:
     figures: frozenset[str]
     facts: tuple[Fact, ...]
+    sentences: frozenset[str]
 
 
 def words_of(text: str) -> str:
@@ -63,6 +66,13 @@ class Known:
             missing -= _read(text, self._language).figures
         return not missing
 
+    def quotes(self, words: str) -> bool:
+        """Whether a result said exactly this. The instructions may quote what not to say."""
+        earlier = (text for text in self._texts[1:] if text != self._turn)
+        return len(words.split()) >= SHORTEST_QUOTE and any(
+            words in _read(text, self._language).sentences for text in earlier
+        )
+
     def mentions(self, words: frozenset[str]) -> bool:
         return any(words & fact.words for fact in self._facts())
 
@@ -91,15 +101,19 @@ def _read(text: str, language: str) -> Source:
     wording = wording_for(language)
     allowed: set[str] = set()
     facts = []
+    sentences = set()
     for sentence in re.split(r"(?<=[.!?])\s+|\n", text):
         numbers = figures.allowed(sentence, language)
         allowed |= numbers
         words = words_of(sentence)
-        if sentence.endswith("?") or wording.not_a_fact.search(words):
+        if sentence.endswith("?"):
+            continue
+        sentences.add(words)
+        if wording.not_a_fact.search(words):
             continue
         parts = {words, *wording.joint.split(words)}
         facts += [
             Fact(content(part, language) | numbers, bool(wording.negation.search(part)))
             for part in parts
         ]
-    return Source(frozenset(allowed), tuple(facts))
+    return Source(frozenset(allowed), tuple(facts), frozenset(sentences))

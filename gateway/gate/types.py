@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+Reason = Literal["machinery", "reasoning", "pending", "outcome", "figure"]
+
 
 @dataclass(frozen=True, slots=True)
 class Situation:
@@ -11,7 +13,7 @@ class Situation:
     open_jobs: tuple[str, ...] = ()
     """For each job whose result the front has not seen, its request and the tool's description."""
     known: tuple[str, ...] = ()
-    """The instructions, the caller's words and the results so far."""
+    """The instructions, then the caller's words and the results so far, oldest first."""
     turn: str = ""
     """The caller's words that the front is answering."""
     scripted: bool = False
@@ -36,7 +38,7 @@ class Stalling:
 @dataclass(frozen=True, slots=True)
 class Dropped:
     text: str
-    reason: Literal["machinery", "reasoning", "pending", "outcome", "figure"]
+    reason: Reason
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,6 +13,7 @@ from gateway.front.matcher.reader import Part, Reader, Reading
 from gateway.front.matcher.scores import TALK_BAR, Label
 from gateway.gate.known import words_of
 from gateway.language import lexicon_for, phrases_for
+from gateway.language.lexicon import words_of as tokens_of
 from gateway.service.types import Speaker
 from subagents.catalog import Tool
 from subagents.chat.types import ChatRequest
@@ -88,7 +89,7 @@ class Decider:
         if tool not in self._tools or tool is None or others or not reading.asks:
             return []
         words = words_of(conversation.turn())
-        corrects = self._lexicon.correction.occur_in(words.split())
+        corrects = self._lexicon.correction.occur_in(tokens_of(conversation.turn()))
         short = len(words_of(part.request).split()) <= MAX_FOLLOW_UP_WORDS
         if not (corrects or (short and self._cues.follow_up.search(words))):
             return []
@@ -115,7 +116,7 @@ class Decider:
         return [reply.say] if reply else self._chat(part, reading)
 
     def _chat(self, part: Part, reading: Reading) -> list[Step]:
-        guess, words = part.guess, words_of(part.request).split()
+        guess, words = part.guess, tokens_of(part.request)
         if guess.score >= TALK_BAR and guess.labels[0].kind == "talk":
             return self._small_talk(guess.labels[0].name)
         if self._lexicon.thanks.occur_in(words) and not self._lexicon.request.occur_in(words):

@@ -8,6 +8,7 @@ from gateway.front.matcher.scores import MARGIN, Label
 from gateway.gate.known import content, words_of
 from gateway.gate.wording import base_language
 from gateway.language import Phrases, lexicon_for
+from gateway.language.lexicon import words_of as tokens_of
 
 MAX_ANSWER_WORDS = 8
 
@@ -41,7 +42,7 @@ class Questions:
         """The tools that the answer picks, perhaps none. None if it is no answer at all."""
         cues, lexicon = cues_for(self._language), lexicon_for(self._language)
         words = words_of(answer)
-        tokens = words.split()
+        tokens = tokens_of(answer)
         if len(tokens) > MAX_ANSWER_WORDS:
             return None
         if cues.neither.search(words) or lexicon.no.make_up(tokens, lexicon.filler, lexicon.thanks):
@@ -58,7 +59,9 @@ class Questions:
         cues, lexicon = cues_for(self._language), lexicon_for(self._language)
         words = words_of(answer)
         points = any(cue.search(words) for cue in (cues.first, cues.second, cues.both))
-        return not points and not lexicon.yes.make_up(words.split(), lexicon.filler, lexicon.thanks)
+        return not points and not lexicon.yes.make_up(
+            tokens_of(answer), lexicon.filler, lexicon.thanks
+        )
 
     def _by_topic(self, answer: str, tools: Sequence[str]) -> Sequence[str] | None:
         reading = self._reader.read(answer)

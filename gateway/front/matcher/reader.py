@@ -15,6 +15,8 @@ MAX_PARTS = 6
 """Clauses that are scored on their own. With the above, this bounds the work for a turn."""
 PART_BAR = 0.42
 """A clause out of its context must fit better than a whole turn."""
+MULTILINGUAL_CAUTION = 0.05
+"""The multilingual model rates strays higher, so its bar is higher by this much."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +41,9 @@ class Reader:
     def __init__(
         self, embedder: Embedder, examples: Mapping[Label, Sequence[str]], language: str
     ) -> None:
-        self.scorer = Scorer(embedder, examples)
         self._language = base_language(language)
+        caution = 0 if self._language == "en" else MULTILINGUAL_CAUTION
+        self.scorer = Scorer(embedder, examples, caution)
         self._cues = cues_for(language)
         texts = [text for group in examples.values() for text in group]
         self._said_so = {words_of(text) for text in texts}

@@ -53,7 +53,9 @@ class Scorer:
     similarity keeps a label with one or two examples in play.
     """
 
-    def __init__(self, embedder: Embedder, examples: Mapping[Label, Sequence[str]]) -> None:
+    def __init__(
+        self, embedder: Embedder, examples: Mapping[Label, Sequence[str]], caution: float
+    ) -> None:
         self._embedder = embedder
         elsewhere = embedder.embed_all(ELSEWHERE)
         self._stretch = TYPICAL_DISTANCE / float(1 - np.square(elsewhere.mean(axis=0)).sum())
@@ -70,7 +72,7 @@ class Scorer:
         self._vectors = np.concatenate([*groups.values(), self._apart(elsewhere, own)])
         self._weights = self._fit(sizes)
         # More examples give a stray sentence more chances to resemble one.
-        self._tool_bar = 0.30 + 0.011 * math.log2(max(len(own), 1))
+        self._tool_bar = 0.30 + caution + 0.011 * math.log2(max(len(own), 1))
 
     def scores(self, text: str) -> dict[Label, float]:
         similarity = self._similarity(self._embedder.embed(text)[None], self._vectors)[0]

@@ -21,7 +21,7 @@ phrases = Patterns(
     talking="""
         know, be, need, have to, explain, repeat, say, tell, clarify, rephrase, stay, remain, not
         never, ask you, leave, let, keep, remember, speak, talk, slow, help, assist, do my best
-        see you, try to (help|explain|speak), try my best, make a note, note, summari[sz]e, recap
+        see you, try to (help|explain|speak|be), try my best, make a note, note, summari[sz]e, recap
         read, spell, introduce, give you, admit, miss, start over, wait, take that as, use, hope
         call you, answer, stop, bear, take your word
     """,
@@ -77,6 +77,14 @@ phrases = Patterns(
     definite="your, the, that, this, both, an?(?= (new|replacement|refund|confirmation))",
     some="an?, any, the, that, this, your",
     not_now="until, yet, now, moment, time$, (an?|the) (status|response|update|result)",
+    idle="""
+        listening, doing, speaking, talking, hearing, feeling, joking, kidding, saying, hoping
+        having, learning, enjoying, going to, (some|no|any|every)thing, interesting, amazing
+        annoying, frustrating, worrying, upsetting, confusing, exciting, surprising, parking, during
+        raining, snowing, (dis)?appointing, reassuring, shocking, missing, following
+        looking forward
+        thinking of, wondering, guessing, assuming, willing, understanding, opening, closing
+    """,
     delivery="new, replacement, confirmation, refund, money",
     handed="submitted, initiated, started, forwarded, delegated, passed, escalated, relayed",
 )
@@ -152,11 +160,12 @@ WORDING = Wording(
     work=phrases("""
         <job>, answers?, information, info, details, data, (an|the|any) update, reply, team
         colleagues?, department, agents?, assistant, tools?, functions?, verification, question
-        experts?, confirmation, status
+        experts?, confirmation, (the|your) status
     """),
     unfinished=phrases(r"""
         pending, in progress, under ?way, ongoing, in process, processing, queued?, yet to, delayed
-        (?<!for )being \w+(ed|ne|t|n), (is|are) <adverbs>(<working>|coming|\w+ing (on|up) it)
+        (?<!for )being \w+(ed|ne|t|n)
+        (?<!you )(is|are) <adverbs>(<working>|coming|\w+ing (on|up) it)
         not ~ yet, not (ready|finished|complete|back|in$), shortly, soon, momentarily, await\w*
         in (just )?<span>, any <moment>, on (its|the|their) way, in the (background|works|pipeline)
         (almost|nearly) (there|done|ready|finished|complete), wait(ing)? (for|on|while|until)
@@ -177,7 +186,9 @@ WORDING = Wording(
         any time now
         (no|not (have|got\w*|seen?|seeing|had) ~ <some>) (\w+ )?(<news>|status|details|data)
         (<news>|details|more|data|numbers) (\w+ )?(is|are|will|should|to) ~ (com\w+|follow|in$)
-        (is|are) ~ (<working>|crunching|digging|dealing|on the case), under review, in flight
+        (?<!you )(am|is|are|been) <adverbs>(?!<idle>\b)\w{2,}ing, on the case, under review
+        in flight, (the|this|that) (process|job|check), forthcoming, imminent, hold ?up, busy
+        in the hands, begun, at present, in the middle of, incoming, en route, due (back|any)
         stay tuned, stand(ing)? by, on hold, outstanding, expecting, ^expect, in hand
         (is|it) with (the|our|a|my), (i|we) (will|should) (\w+ )?(know|hear|have|see)(?! (to|you)\b)
         not ~ (finish\w*|complet\w+|done|arrived|respond\w*|repl\w+|answered|received|returned)
@@ -194,8 +205,10 @@ WORDING = Wording(
         (talk|speak|see|hear from|chat)( to| with)? you, i hope, feel (free|better), get well
         (call|ring|try|visit)( us)? (back|again|later|any ?time), take your time, ^(never|always)
         usually, typically, normally, generally, ^an? (\w+ ){1,2}(is|means) (an?|one|when)
-        i (am (not |un)able|do not have the ability) to(?!.* <not_now>)
-        (will|here to|happy to) help, (if|once|when|whenever|after) you(?! wait), after i
+        i (am (not |un)(able|equipped|allowed)|do not have the ability) to(?!.* <not_now>)
+        (?<!ready )(will|to) (help|assist) you, (can|must) (only )?be <past>, depending on
+        i can not (?!see|tell|give|say|confirm)(?!.* <not_now>)\w+, (will|here to|happy to) help
+        (if|once|when|whenever|after) you(?! wait), after i
         as a result, i will (speak|slow|wait for you$)
         (no|not) longer, you (still )?(need|want|like), ^to \w+, i am (still )?(here|an?)
     """),
@@ -236,7 +249,8 @@ WORDING = Wording(
         you (have )?(said|mentioned|say|told me|noted|indicated), (make|making) sure, ensure
         (i|we|you) (can|could|may|might)(?! (not )?(see|confirm)), to (see|check|confirm)
         usually, typically, normally, generally, let me, i will, please, thanks?( you)? for
-        what, how, which, why, one that, must be, sounds, is (important|our|a priority)
+        ^(verify|identify|confirm|check|note), what, how, which, why, one that, must be, sounds
+        is (important|our|a priority)
     """),
     not_a_fact=phrases("""
         my, me, whether, if, never, say, tell, claim, mention, announce, avoid, pretend
