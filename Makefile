@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: demo test lint constraints
+
+demo: .venv/installed-local
+	$(BIN)/holdless demo
+
+# Most tests spend their time listening to a call, so more workers than cores pay off.
+test: .venv/installed-dev
+	$(BIN)/python -m pytest --numprocesses 4 --dist loadfile
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs uv. Versions that are already pinned stay as they are.
+constraints:
+	uv pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --output-file constraints.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else \
+		"Holdless needs Python 3.11 or later. Name one with: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed-local: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing Holdless into .venv, which takes a minute or two."
+	$(INSTALL) '.[local]'
+	@touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing Holdless and its test tools into .venv."
+	$(INSTALL) '.[local,temporal,dev]'
+	@touch $@ .venv/installed-local
