@@ -60,6 +60,14 @@ class Fallbacks:
     def prepare(self) -> None:
         self._in_order()[0].recogniser.prepare()
 
+    async def glance(self, sound: Sound) -> str:
+        """One attempt at something that can be done without. A failure is no text."""
+        try:
+            async with asyncio.timeout(self.timeout):
+                return (await self._in_order()[0].recogniser.transcribe(sound)).text
+        except Exception:
+            return ""
+
     async def transcribe(self, sound: Sound, *, spent: float = 0.0) -> Transcript:
         """Raises `AudioError` when the timeout, less the seconds already `spent`, has passed."""
         untried = self._in_order()

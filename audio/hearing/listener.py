@@ -16,6 +16,7 @@ from audio.hearing.silero import Detector
 from audio.hearing.turn import Turn, Understanding
 from audio.hearing.types import (
     Draft,
+    Glimpse,
     HearingEvent,
     NothingHeard,
     VoicePaused,
@@ -143,6 +144,8 @@ class CallListener:
             self._emit(VoiceResumed(onset * FRAME_SECONDS + self._lag()))
         elif turn.paused and not frame.voiced:
             self._close_if_over(turn)
+        elif turn.due_for_glimpse and self._activity.echo.playback.is_playing(frame.index):
+            turn.glimpse(lambda text: self._emit(Glimpse(text)))
 
     def _start_turn(self, onset: int) -> None:
         frames = list(self._activity.recent)[-onset - LEAD :]
@@ -209,8 +212,14 @@ class CallListener:
             live.push(frame.samples)
 
     def _on_live_text(self, text: str) -> None:
-        if self._turn is not None:
-            self._offer_draft(self._turn.revise(text))
+        turn = self._turn
+        if turn is None:
+            return
+        text = turn.revise(text)
+        if text and not turn.paused and self._activity.echo.playback.is_playing(self._framer.count):
+            self._emit(Glimpse(text))
+        if turn is self._turn:
+            self._offer_draft(text)
 
     def _offer_draft(self, text: str) -> None:
         if text and text != self._draft:

@@ -50,6 +50,9 @@ class Playback:
         if self._played:
             self._played[-1].end = min(self._played[-1].end, now + 1)
 
+    def is_playing(self, now: int) -> bool:
+        return bool(self._played) and self._played[-1].end > now
+
     def loudest(self, now: int) -> float:
         """The highest level whose echo could be arriving now."""
         self._forget(now)

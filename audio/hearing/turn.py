@@ -15,8 +15,10 @@ from audio.hearing.recording import Recording
 from audio.hearing.types import HearingEvent, HearingFailed, NothingHeard, TurnEnded
 from audio.hearing.words import WordLists
 from audio.settings import SttSettings
+from audio.sound import Sound
 
 _PAUSE = frames_in(0.1)
+_GLIMPSE = frames_in(0.22)
 _DOUBT_SECONDS = 0.7
 _WORDLESS_SECONDS = 0.5
 _SHORTEST_WORD = frames_in(0.1)
@@ -51,6 +53,7 @@ class Turn:
         self._on_read = on_read
         self._voiced = self._surely_voiced = 0
         self._reading: asyncio.Task[None] | None = None
+        self._glimpse: asyncio.Task[None] | None = None
         self._outcome: Transcript | AudioError | None = None
         self._wait: tuple[str | None, float] | None = None
 
@@ -74,6 +77,21 @@ class Turn:
         self._recording.add(frame, self.quiet_for)
         if not self.paused:
             self._recording.cut_if_long(read=self._live is None)
+
+    @property
+    def due_for_glimpse(self) -> bool:
+        wanted = self._glimpse is None and self._live is None and self._surely_voiced > 0
+        return wanted and self._voiced >= _GLIMPSE and not self.quiet_for
+
+    def glimpse(self, on_text: Callable[[str], None]) -> None:
+        """Read the first syllables, apart from the transcript."""
+
+        async def read(sound: Sound) -> None:
+            text = self._cleaned(await self._understanding.recognisers.glance(sound))
+            if text and self._outcome is None:
+                on_text(text)
+
+        self._glimpse = asyncio.create_task(read(self._recording.sound()))
 
     def pause(self) -> None:
         self.paused = True
@@ -110,6 +128,8 @@ class Turn:
     def close(self) -> None:
         self._void()
         self._recording.close()
+        if self._glimpse is not None:
+            self._glimpse.cancel()
 
     def _void(self) -> None:
         if self._reading is not None:

@@ -43,6 +43,10 @@ class Reading:
     log_probability: float
     """The mean over its tokens."""
     no_speech: float
+    last_word: float
+    """The log probability of the last word's last token."""
+    trails_off: float
+    """The log odds of "..." against a full stop after it. Zero if it wrote neither."""
     derailed: bool
     """Whether it ran on past what anybody could have said in the time, or stopped far short."""
 
@@ -51,6 +55,11 @@ def model_folder(name: str) -> Path:
     source = fetch(name, _FILES)
     source = source if source.is_dir() else source.parent
     return source if (source / "model.bin").exists() else converted(source)
+
+
+def _on_cpu(values: Any) -> NDArray[np.float32]:
+    values = values.to(ctranslate2.DataType.float32).to_device(ctranslate2.Device.cpu)
+    return np.array(values).ravel()
 
 
 class Whisper:
@@ -70,6 +79,10 @@ class Whisper:
         self._tokens = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._filters = FeatureExtractor(feature_size=self._model.n_mels).mel_filters
         self._first_timestamp: int = self._tokens.token_to_id("<|notimestamps|>") + 1
+        self._closing, self._trailing = (
+            [self._tokens.token_to_id(mark) for mark in marks]
+            for marks in (".?!", ("...", "-", "--"))
+        )
         self._silence: NDArray[np.float32] | None = None
         if not on_gpu:  # A GPU has the time for whole windows.
             features = np.full((len(self._filters), _FULL_WINDOW), _SILENT_FEATURE, np.float32)
@@ -105,30 +118,47 @@ class Whisper:
             max_length=min(448, max(2 * limit, len(prompt) + limit)),
             return_scores=True,
             return_no_speech_prob=True,
+            return_logits_vocab=True,
         )
         tokens = result.sequences_ids[0]
-        words, until = self._spoken_within(tokens, sound.seconds)
+        steps, until = self._spoken_within(tokens, sound.seconds)
+        words = [tokens[step] for step in steps]
         ran_on = len(tokens) >= limit and len(words) > limit - 4
         return Reading(
             self._tokens.decode(words).strip(),
             result.scores[0],
             result.no_speech_prob,
+            *self._ending(tokens, steps, result.logits[0]),
             derailed=ran_on or until < sound.seconds - _UNREAD_SECONDS,
         )
 
     def _spoken_within(self, tokens: list[int], seconds: float) -> tuple[list[int], float]:
-        """The text's tokens, less any that Whisper itself places after the sound, and their end."""
-        words: list[int] = []
+        """Where the words are, less any that Whisper places after the sound, and their end."""
+        steps: list[int] = []
         until = 0.0
-        for token in tokens:
+        for step, token in enumerate(tokens):
             if token < self._first_timestamp:
-                words.append(token)
+                steps.append(step)
                 until = seconds
             else:
                 until = (token - self._first_timestamp) * _TIMESTAMP_SECONDS
-                if words and until >= seconds - _TAIL_SECONDS:
+                if steps and until >= seconds - _TAIL_SECONDS:
                     break
-        return words, until
+        return steps, until
+
+    def _ending(
+        self, tokens: list[int], steps: list[int], logits: list[Any]
+    ) -> tuple[float, float]:
+        in_words = (s for s in reversed(steps) if self._tokens.decode([tokens[s]])[-1:].isalnum())
+        step = next(in_words, len(logits))
+        if step + 1 >= len(logits):
+            return 0.0, 0.0
+        at, after = (_on_cpu(logits[each]) for each in (step, step + 1))
+        chosen = at[tokens[step]]
+        odds = np.logaddexp.reduce(after[self._trailing]) - np.logaddexp.reduce(
+            after[self._closing]
+        )
+        return -float(np.log(np.exp(np.maximum(at, chosen - 50) - chosen).sum())), float(odds)
 
     def _encode(self, sound: Sound, *, whole_window: bool) -> Any:
         """A decoder that sees no long silence does not know to stop, so one is lent to it."""

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from audio.hearing.types import VoiceStarted
+from audio.hearing.types import Glimpse, VoiceStarted
 from audio.resample import resample, to_samples
 from audio.sound import Sound
 from benchmarks.understanding.feed import by_phone
@@ -86,3 +86,15 @@ async def test_audio_that_was_cleared_masks_nothing():
         ear.listener.playback_cleared()
         await ear.hear(silence(0.8), voice(0.4, gain=-22), silence(0.5), step=0.1)
     assert ear.turns == ["Stop."]
+
+
+async def test_speech_over_the_agent_is_glimpsed_once_and_other_speech_is_not():
+    recogniser = Scripted("Stop", "Stop talking.", "Go on.")
+    async with listening(recogniser) as ear:
+        ear.listener.playing(AGENT)
+        await ear.hear(silence(1), voice(0.4), step=0.1)
+        await ear.until(Glimpse)
+        ear.listener.playback_cleared()
+        await ear.hear(voice(0.4), silence(1), voice(0.8), silence(0.5), step=0.1)
+    assert ear.of(Glimpse) == [Glimpse("Stop")]
+    assert ear.turns == ["Stop talking.", "Go on."]
