@@ -1,6 +1,19 @@
+import os
 import socket
+from pathlib import Path
 
 import pytest
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """A failure shows what happened on its calls."""
+    report = yield
+    if report.failed and call.when == "call" and (folder := os.environ.get("HOLDLESS_RECORDS")):
+        for record in sorted(Path(folder).rglob("*.jsonl"))[:3]:
+            lines = record.read_text(errors="replace").splitlines()[-120:]
+            report.sections.append((f"Call {record.stem}", "\n".join(line[:240] for line in lines)))
+    return report
 
 
 @pytest.fixture(autouse=True)

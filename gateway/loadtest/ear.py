@@ -19,6 +19,8 @@ GAP_SECONDS = 0.03
 BRIDGE_SECONDS = 0.5
 """After a longer break, what follows is another sentence."""
 LENGTH_TOLERANCE = 0.05
+PAUSE_TOLERANCE = 0.1
+"""A gateway knows only roughly where in a sentence the caller's buffer was cleared."""
 
 _WINDOW = np.hanning(FRAME).astype(np.float32)
 _BINS = 512
@@ -35,6 +37,8 @@ class Heard:
     seconds: float = 0.0
     """How much of it has played."""
     gaps: list[float] = field(default_factory=list)
+    pauses: list[float] = field(default_factory=list)
+    """When the gateway paused it, to play the rest later."""
     cleared: bool = False
     """Whether the gateway dropped the rest from the buffer."""
 
@@ -115,6 +119,8 @@ class Ear:
             self._listen(samples, start)
         if self._unsure and now - self._unsure[-1].end > 3 * FRAME_SECONDS:
             self._settle()
+        if self._heard and not self._unsure and now - self._heard[-1].end > 3 * FRAME_SECONDS:
+            self._rejoin()
         return self._heard
 
     def recording(self, start: float, now: float) -> Sound:
@@ -148,6 +154,7 @@ class Ear:
             tone = self.tones.at(frame.slot) if self.tones else Tone(0)
             while self._is_labelled(frame):
                 _, tone = self._labels.popleft()
+            self._rejoin()
             self._heard.append(Heard(tone, self._unsure[0].start, self._unsure[0].start))
             self._absorb()
 
@@ -162,6 +169,26 @@ class Ear:
         if last.tone.seconds and last.complete and pause > GAP_SECONDS:
             return False
         return pause < BRIDGE_SECONDS and (not self.tones or frame.slot == last.tone.slot)
+
+    def _rejoin(self) -> None:
+        """Make one sentence of parts that add up to it: it was paused, and not begun again."""
+        first = len(self._heard) - 1
+        if first < 1 or not (last := self._heard[-1]).tone.seconds:
+            return
+        seconds = last.seconds
+        while first and seconds < last.tone.seconds - PAUSE_TOLERANCE:
+            if self._heard[first - 1].tone != last.tone or not self._heard[first - 1].cleared:
+                return
+            first -= 1
+            seconds += self._heard[first].seconds
+        if abs(seconds - last.tone.seconds) <= PAUSE_TOLERANCE:
+            whole = self._heard[first]
+            for part in self._heard[first + 1 :]:
+                whole.pauses.append(whole.end)
+                whole.gaps += [part.start - whole.end, *part.gaps]
+                whole.end, whole.cleared = part.end, part.cleared
+                whole.seconds = last.tone.seconds
+            del self._heard[first + 1 :]
 
     def _settle(self) -> None:
         """Give frames of no clear tone to the sentence that they trail, or else drop them."""

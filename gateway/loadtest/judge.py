@@ -119,6 +119,7 @@ def judge_turn(exchange: Exchange, heard: list[Heard], *, doubled: bool = False)
     unacknowledged = (first_sound is None and outcome != "abandoned") or (
         waited > (INSTANT_ANSWER if audible and audible[0] is answer else SILENCE_LIMIT)
     )
+    interrupted = exchange.barge_in or exchange.nudge
     breaches: dict[Breach, object] = {
         "no_acknowledgement": exchange.turn.delegates and unacknowledged,
         "lost_result": exchange.turn.delegates and outcome == "unanswered",
@@ -133,7 +134,7 @@ def judge_turn(exchange: Exchange, heard: list[Heard], *, doubled: bool = False)
         max(0.0, answer.start - exchange.asked) if answer and outcome == "answered" else None,
         _longest_silence(exchange, audible, answer),
         _stop_time(exchange.barge_in, heard),
-        tuple(gap for each in heard if not exchange.barge_in for gap in each.gaps),
+        tuple(gap for each in heard for gap in each.gaps if not interrupted),
         tuple(breach for breach, broken in breaches.items() if broken),
     )
 
@@ -176,5 +177,5 @@ def _stop_time(barge_in: Spoken | None, heard: list[Heard]) -> float | None:
     stop = None
     for each in heard:
         if each.start <= barge_in.start < each.end or (stop and each.start - stop < 0.1):
-            stop = each.end
+            stop = next((time for time in each.pauses if time > barge_in.start), each.end)
     return stop and stop - barge_in.start

@@ -100,7 +100,7 @@ def _match(
     span = np.searchsorted(known.energy / known.energy[-1], (0.0005, 0.9995))
     words = known.text.split()
     first, last = np.rint((voiced - span[0]) / (span[1] - span[0]) * len(words)).astype(int)
-    return _Found(explained, start, end, " ".join(words[max(0, first) : last]))
+    return _Found(explained, start, end, " ".join(words[max(0, first) : max(1, last)]))
 
 
 def _power_of_two(length: int) -> int:

@@ -54,6 +54,7 @@ def _replace_sections(file: Path, sections: Mapping[str, Any]) -> None:
     """Works on the syntax tree, so that every other value stays as it was written."""
     root = yaml.compose(read_text(file, Faults()) or "", yaml.SafeLoader)
     added = yaml.compose(yaml.safe_dump(dict(sections)), yaml.SafeLoader)
+    assert root and added
     dropped = {*OUTWARD_SECTIONS, *sections}
     root.value = [entry for entry in root.value if entry[0].value not in dropped] + added.value
     file.write_text(yaml.serialize(root, allow_unicode=True), encoding="utf-8")

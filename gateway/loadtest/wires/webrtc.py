@@ -5,6 +5,7 @@ import contextlib
 import json
 import time
 from fractions import Fraction
+from typing import Any
 
 import av
 import numpy as np
@@ -34,7 +35,7 @@ class _Microphone(MediaStreamTrack):
 
     def __init__(self) -> None:
         super().__init__()
-        self._packets: asyncio.Queue[av.Packet] = asyncio.Queue(MOST_UNSENT_FRAMES)
+        self._packets: asyncio.Queue[av.Packet[Any]] = asyncio.Queue(MOST_UNSENT_FRAMES)
         self._position = 0
         self._ringing = False
         self._codec = av.AudioCodecContext.create("libopus", "w")
@@ -50,13 +51,13 @@ class _Microphone(MediaStreamTrack):
             sound.sample_rate = RATE
             payload = b"".join(bytes(each) for each in self._codec.encode(sound))
         self._ringing = frame is not None
-        packet = av.Packet(payload)
+        packet: av.Packet[Any] = av.Packet(payload)
         packet.time_base, packet.pts = Fraction(1, RATE), self._position
         self._position += FRAME
         with contextlib.suppress(asyncio.QueueFull):
             self._packets.put_nowait(packet)
 
-    async def recv(self) -> av.Packet:
+    async def recv(self) -> "av.Packet[Any]":
         return await self._packets.get()
 
 
@@ -120,8 +121,8 @@ class WebRtcWire(Wire):
     async def _listen(self, track: MediaStreamTrack) -> None:
         with contextlib.suppress(MediaStreamError):
             while isinstance(frame := await track.recv(), av.AudioFrame):
-                samples = np.frombuffer(frame.planes[0], np.int16, 2 * frame.samples)
-                self.ear.play(samples[::DECODED_STRIDE].copy(), time.monotonic())
+                samples = frame.to_ndarray()[0, ::DECODED_STRIDE].astype(np.int16)
+                self.ear.play(samples, time.monotonic())
         self._on_end()
 
     def _on_end(self) -> None:

@@ -55,6 +55,18 @@ def test_cleared_audio_is_never_heard_and_a_second_try_is_a_new_sentence(ear):
     assert (again.text, again.start, again.complete) == (LONG, about(1.5), True)
 
 
+def test_a_sentence_that_is_paused_and_resumed_is_one_sentence_with_a_gap(ear):
+    samples = voice(ear.tones, LONG)
+    ear.play(samples, 1.0)
+    ear.clear(1.5)
+    ear.play(samples[4000:], 2.5)
+    ear.play(voice(ear.tones, SHORT), 2.5)
+    assert [(each.text, each.complete, each.gaps) for each in ear.heard(9)] == [
+        (LONG, True, [about(1.0)]),
+        (SHORT, True, []),
+    ]
+
+
 def test_a_sentence_played_twice_with_no_break_counts_twice(ear):
     ear.play(np.tile(voice(ear.tones, SHORT), 2), 1.0)
     assert [(each.text, each.complete) for each in ear.heard(9)] == [(SHORT, True)] * 2
