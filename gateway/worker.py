@@ -6,7 +6,8 @@ import signal
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 
-from gateway.models import create_models
+from gateway.models import create_models, subagent_models
+from gateway.service.providers import REALTIME
 from gateway.service.types import Service
 from subagents.catalog import Catalog
 from subagents.errors import SubagentError
@@ -49,9 +50,7 @@ async def work(service: Service, max_steps: int, drain: float, say: Callable[[st
 
 def _model_keys(catalog: Catalog) -> set[str]:
     """The subagents' models, and a front's if it is a hosted one: it may have to redo a call."""
-    working_models = {agent.model for agent in catalog.subagents()}
-    return {
-        key
-        for key, model in catalog.models.items()
-        if key in working_models or model.provider not in ("local", "openai-realtime")
+    hosted = {
+        key for key, each in catalog.models.items() if each.provider not in ("local", REALTIME)
     }
+    return hosted | subagent_models(catalog)

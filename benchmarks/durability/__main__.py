@@ -1,0 +1,54 @@
+"""python -m benchmarks.durability kills|gateway|latency"""
+
+import asyncio
+import os
+import sys
+import tempfile
+
+import click
+
+from benchmarks.durability import kills, latency
+from benchmarks.durability.server import dev_server
+
+
+@click.group()
+@click.pass_context
+def main(context):
+    scratch = context.with_resource(tempfile.TemporaryDirectory())
+    os.environ.update(
+        HOLDLESS_PHRASE_CACHE=f"{scratch}/phrases", HOLDLESS_RECORDS=f"{scratch}/calls"
+    )
+    context.obj = context.with_resource(dev_server())
+
+
+@main.command("kills")
+@click.option("--kills", "count", default=50)
+@click.option("--seed", default=1)
+@click.pass_obj
+def kill_workers(address, count, seed):
+    """Kill a worker at a random point of each job."""
+    tally = asyncio.run(kills.kill_workers(address, count, seed))
+    for name in dict.fromkeys([*tally, "lost", "repeated write"]):
+        click.echo(f"{name}: {tally[name]}")
+    sys.exit(bool(tally["lost"] or tally["repeated write"]))
+
+
+@main.command("gateway")
+@click.pass_obj
+def kill_gateway(address):
+    """Kill the gateway under a job that is meant to finish."""
+    event, effects = asyncio.run(kills.kill_gateway(address))
+    click.echo(f"webhook: {event['status']}, {event['text']!r}; writes: {dict(effects)}")
+
+
+@main.command("latency")
+@click.option("--calls", default=10)
+@click.option("--turns", default=5)
+@click.pass_obj
+def compare(address, calls, turns):
+    """Compare the engines on the standard workload."""
+    for engine, (first, answer) in asyncio.run(latency.measure(address, calls, turns)).items():
+        click.echo(f"{engine}: first sound {first} ms, answer beyond the job {answer} ms")
+
+
+main()
