@@ -7,8 +7,6 @@ from subagents.chat.models import create_chat_model
 from subagents.chat.settings import ModelSettings
 from subagents.chat.types import ChatModel
 
-REALTIME = "openai-realtime"
-
 
 def is_embedded_front(settings: ModelSettings) -> bool:
     return settings.provider == "local" and settings.model is None

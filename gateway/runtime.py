@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from audio.hearing.service import create_hearing
 from audio.hearing.types import Hearing
@@ -12,15 +13,22 @@ from audio.voice.types import Voice
 from gateway.call.call import Call
 from gateway.call.line import CallControl, Line
 from gateway.call.resources import Kit, Resources
+from gateway.delegation.role import Role
 from gateway.errors import GatewayError
 from gateway.front.chat import ChatFront
 from gateway.front.embedded import create_embedded_front
 from gateway.front.matcher import create_matcher
 from gateway.front.types import Front, Matcher
-from gateway.models import REALTIME, create_models, is_embedded_front, subagent_models
+from gateway.models import create_models, is_embedded_front, subagent_models
 from gateway.roles import phrases_to_render, role_of
+from gateway.service.providers import REALTIME
 from gateway.service.types import Service, Speaker
+from subagents.chat.settings import ModelSettings
+from subagents.chat.types import ChatModel, Warmable
 from subagents.runs.engines import create_engine
+
+if TYPE_CHECKING:
+    from gateway.front.realtime.provider import RealtimeProvider
 
 logger = logging.getLogger(__name__)
 
@@ -35,12 +43,13 @@ class ServiceRuntime:
         self.service = service
         catalog, speech = service.catalog, service.settings.speech
         fronts = {catalog.agents[key].model for key in service.speakers}
-        chat_fronts = {
-            key
+        self._audio_fronts = {
+            key: _audio_front(catalog.models[key])
             for key in fronts
-            if catalog.models[key].provider != REALTIME
-            and not is_embedded_front(catalog.models[key])
+            if catalog.models[key].provider == REALTIME
         }
+        embedded = {key for key in fronts if is_embedded_front(catalog.models[key])}
+        chat_fronts = fronts - embedded - self._audio_fronts.keys()
         in_process = service.settings.runs.engine != "temporal"
         self._models = create_models(
             catalog, chat_fronts | (subagent_models(catalog) if in_process else set())
@@ -64,7 +73,7 @@ class ServiceRuntime:
         for language, voice in self._voices.items():
             own = (speaker for speaker in speakers if speaker.language == language)
             await voice.start([text for speaker in own for text in phrases_to_render(speaker)])
-        for part in (*self._hearing.values(), *self._models.values(), self._engine):
+        for part in (*self._hearing.values(), *self._language_models(), self._engine):
             await part.start()
         kits = {speaker.key: await self._kit(speaker) for speaker in speakers}
         self._resources = Resources(self.service, kits, self._engine)
@@ -81,7 +90,7 @@ class ServiceRuntime:
     async def aclose(self) -> None:
         # Jobs that outlive their calls finish first, and they need the models.
         await self._engine.aclose()
-        parts = (*self._models.values(), *self._hearing.values(), *self._voices.values())
+        parts = (*self._language_models(), *self._hearing.values(), *self._voices.values())
         closers = (*self._closers, *(part.aclose for part in parts))
         for outcome in await asyncio.gather(
             *(close() for close in closers), return_exceptions=True
@@ -89,17 +98,23 @@ class ServiceRuntime:
             if isinstance(outcome, Exception):
                 logger.error("A provider did not close cleanly", exc_info=outcome)
 
+    def _language_models(self) -> "list[ChatModel | RealtimeProvider]":
+        return [*self._models.values(), *self._audio_fronts.values()]
+
     async def _kit(self, speaker: Speaker) -> Kit:
         matcher = await create_matcher(speaker)
+        role = role_of(self.service, speaker, self._engine.tools(speaker.key))
         return Kit(
-            role=role_of(self.service, speaker, self._engine.tools(speaker.key)),
+            role=role,
             matcher=matcher,
-            new_front=await self._front_factory(speaker, matcher),
+            new_front=await self._front_factory(speaker, role, matcher),
             hearing=self._hearing.get(speaker.language),
             voice=self._voices.get(speaker.language),
         )
 
-    async def _front_factory(self, speaker: Speaker, matcher: Matcher) -> Callable[[], Front]:
+    async def _front_factory(
+        self, speaker: Speaker, role: Role, matcher: Matcher
+    ) -> Callable[[], Front]:
         key = self.service.catalog.agents[speaker.key].model
         settings = self.service.catalog.models[key]
         if is_embedded_front(settings):
@@ -107,4 +122,16 @@ class ServiceRuntime:
             await embedded.start()
             self._closers.append(embedded.aclose)
             return partial(ChatFront, embedded)
-        return partial(ChatFront, self._models[key], matcher if speaker.replies else None)
+        if settings.provider == REALTIME:
+            return self._audio_fronts[key].new_front
+        model = self._models[key]
+        if isinstance(model, Warmable):
+            await model.warm(role.request([{"role": "system", "content": role.system({})}]))
+        return partial(ChatFront, model, matcher if speaker.replies else None)
+
+
+def _audio_front(settings: ModelSettings) -> "RealtimeProvider":
+    # The openai package takes a while to load, and only this front needs it.
+    from gateway.front.realtime.provider import RealtimeProvider
+
+    return RealtimeProvider(settings)

@@ -49,6 +49,10 @@ class Acoustics:
             for tap in self.taps:
                 tap("caller", max(0.0, self.now - sound.seconds), sound)
 
+    async def aclose(self) -> None:
+        if self.listener is not None:
+            await self.listener.aclose()
+
     def sentence_starts(self, speech: int) -> None:
         self._feed(SpeechStarted(speech))
 

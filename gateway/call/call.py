@@ -187,7 +187,8 @@ class Call:
             case actions.Cut():
                 self._speaking.cut()
             case actions.AskFront():
-                self._asking.ask(action, self._listening.turn_audio)
+                last_words = action.request.messages[-1]["content"]
+                self._asking.ask(action, self._listening.sound_of(last_words))
             case actions.DropFront():
                 self._asking.drop()
             case actions.Transfer(destination):
@@ -248,10 +249,9 @@ class Call:
             self._timer[1].cancel()
         self._listening.close()
         await self._tasks.aclose()
-        parts = (self._speaking, self._asking, self._acoustics.listener)
-        for part in filter(None, parts):
+        for close in (self._speaking.aclose, self._asking.aclose, self._acoustics.aclose):
             try:
                 async with asyncio.timeout(CLOSING_SECONDS):
-                    await part.aclose()
+                    await close()
             except Exception:
                 logger.exception("Call %s did not close cleanly", self._line.info.id)

@@ -14,6 +14,7 @@ from gateway.delegation.events import (
     TurnDrafted,
     TurnTaken,
     VoiceBegan,
+    VoiceGlimpsed,
     VoiceStopped,
 )
 from gateway.front.types import Match
@@ -50,8 +51,7 @@ class Listening:
         self._paused_at: float | None = None
         self._keys = ""
         self._key_timer: asyncio.TimerHandle | None = None
-        self.turn_audio: Sound | None = None
-        """The latest turn as it sounded, for a front that listens."""
+        self._last_turn: hearing.TurnEnded | None = None
 
     def start(self) -> None:
         self._tasks.start(self._relay(), "listening")
@@ -76,6 +76,11 @@ class Listening:
         else:
             self._key_timer = self._loop.call_later(KEY_GAP_SECONDS, self._enter_keys)
 
+    def sound_of(self, text: str | None) -> Sound | None:
+        """The latest spoken turn as it sounded, if these are its words."""
+        turn = self._last_turn
+        return turn.sound if turn is not None and turn.text == text else None
+
     def close(self) -> None:
         if self._key_timer is not None:
             self._key_timer.cancel()
@@ -96,20 +101,22 @@ class Listening:
             case hearing.VoicePaused():
                 self._paused_at = self._loop.time()
                 return VoiceStopped()
+            case hearing.Glimpse(text):
+                return VoiceGlimpsed(text)
             case hearing.Draft(text):
                 self._note_transcript()
                 return TurnDrafted(text, await self._match(text))
-            case hearing.TurnEnded(text, silence, sound):
+            case hearing.TurnEnded(text, silence):
                 self._note_transcript()
                 spoke_until = self._loop.time() - silence
-                matches, self.turn_audio = await self._match(text), sound
+                matches, self._last_turn = await self._match(text), event
                 return TurnTaken(text, matches, self._loop.time() - spoke_until)
             case hearing.NothingHeard(seconds):
                 return NoTurn(seconds)
             case hearing.HearingFailed(reason):
                 return NoTurn(failure=reason)
             case _Entered(text, keyed):
-                matches, self.turn_audio = () if keyed else await self._match(text), None
+                matches = () if keyed else await self._match(text)
                 return TurnTaken(text, matches, keyed=keyed) if text else NoTurn()
 
     def _note_transcript(self) -> None:

@@ -36,6 +36,9 @@ class Audience(Protocol):
 
 
 class Playout(io.AudioOutput):
+    _seconds: float
+    _complete: bool
+
     def __init__(self, line: Line, audience: Audience) -> None:
         super().__init__(label="holdless", capabilities=io.AudioOutputCapabilities(pause=True))
         self._line = line

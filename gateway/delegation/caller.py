@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 PAUSE_AFTER = 0.45
 """Voice that lasts this long pauses the agent, before any transcript says what it is."""
+BACKCHANNEL_SECONDS = 1.0
+"""Voice that begins like a backchannel is talked over for this long."""
 TRANSCRIPT_PATIENCE = 1.3
 """After this much silence with no transcript, the agent may speak."""
 
@@ -15,6 +17,7 @@ class Stretch:
     onset: float
     over_agent: bool
     typed: bool = False
+    tolerated: float = PAUSE_AFTER
     silent_since: float | None = None
     drafted: bool = False
     aside: bool = False
@@ -24,13 +27,16 @@ class Stretch:
     def voiced(self) -> bool:
         return self.silent_since is None
 
+    def glimpse(self, *, backchannel: bool) -> None:
+        self.tolerated = BACKCHANNEL_SECONDS if backchannel else 0.0
+
     def pauses_agent_at(self) -> float | None:
-        return self.onset + PAUSE_AFTER if self.voiced else None
+        return self.onset + self.tolerated if self.voiced else None
 
     def interrupts(self, now: float) -> bool:
-        return (self.drafted and not self.aside) or (
-            self.voiced and now >= self.onset + PAUSE_AFTER
-        )
+        if self.drafted:
+            return not self.aside
+        return self.tolerated == 0 or (self.voiced and now >= self.onset + self.tolerated)
 
     def yields_at(self) -> float | None:
         if self.silent_since is None or (self.drafted and not self.aside):

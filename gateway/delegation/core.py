@@ -122,6 +122,8 @@ class Delegation:
                 self._turns.voice_began(ago)
             case events.VoiceStopped():
                 self._turns.voice_stopped()
+            case events.VoiceGlimpsed(text):
+                self._turns.glimpsed(text)
             case events.TurnDrafted():
                 self._turns.drafted(event)
             case events.TurnTaken():

@@ -26,6 +26,13 @@ class VoiceStopped:
 
 
 @dataclass(frozen=True, slots=True)
+class VoiceGlimpsed:
+    """An early guess at how the caller's words begin."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class TurnDrafted:
     text: str
     matches: tuple[Match, ...] = ()
@@ -125,6 +132,7 @@ Event = (
     Greet
     | VoiceBegan
     | VoiceStopped
+    | VoiceGlimpsed
     | TurnDrafted
     | TurnTaken
     | NoTurn

@@ -40,8 +40,7 @@ class Judging:
         results = [job.as_tool_result() for job in thought.rewording]
         role = self._context.role
         known = (self._context.instructions(), role.replies, *self._history.facts(), *results)
-        # The embedded front says only what was configured, and so can invent nothing.
-        return Situation(tuple(matters) if role.converses else (), known, turn.text)
+        return Situation(tuple(matters), known, turn.text, scripted=not role.converses)
 
     def take(self, thought: Thought, verdict: Sentence | Stalling | Dropped) -> None:
         if isinstance(verdict, Dropped):
@@ -74,7 +73,7 @@ class Judging:
 
     def _dropped(self, thought: Thought, verdict: Dropped) -> None:
         role = self._context.role
-        if verdict.reason in ("outcome", "figure") and thought.purpose is Purpose.REPLY:
+        if verdict.reason in ("outcome", "figure", "pending") and thought.purpose is Purpose.REPLY:
             situation = self.situation(thought, as_it_stands=True)
             if isinstance(judge(verdict.text, role.language, role.tools, situation), Sentence):
                 thought.doubted.append(verdict.text)

@@ -1,16 +1,22 @@
 """All that the state machine knows about a speaking agent."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from gateway.language import Lexicon, Phrases
 from gateway.service.types import Manners
 from subagents.catalog import Instructions
-from subagents.chat.types import ToolSchema
+from subagents.chat.types import ChatRequest, Message, ToolSchema
 
 END_CALL = "end_call"
 TRANSFER_CALL = "transfer_call"
 TRANSFER_TO_AGENT = "transfer_to_agent"
+
+_MODEL_GIVES_UP_FIRST_BY = 0.1
+_MANNER = (
+    "You are speaking on a call: use short, plain sentences and no markup. To use a tool, call it"
+    " at once. The caller is told its result for you, so do not announce, guess or repeat one."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +53,16 @@ class Role:
     """Whether the front can start on a draft of the turn."""
     front_seconds: float = 3.1
     max_tool_calls: int = 12
+
+    def system(self, variables: Mapping[str, object]) -> str:
+        return f"{self.instructions.render(variables).strip()}\n\n{_MANNER}".lstrip()
+
+    def request(self, messages: Sequence[Message]) -> ChatRequest:
+        return ChatRequest(
+            messages=messages,
+            tools=[*(tool.schema for tool in self.tools.values()), *self.built_in_tools()],
+            first_output_seconds=self.front_seconds - _MODEL_GIVES_UP_FIRST_BY,
+        )
 
     def built_in_tools(self) -> list[ToolSchema]:
         tools = [

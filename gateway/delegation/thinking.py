@@ -19,11 +19,6 @@ from subagents.chat.types import ChatRequest, TextDelta, ToolCall, ToolNamed, Us
 FLUSH_AFTER = 0.15
 """A sentence that has its full stop waits this long for the space that confirms it."""
 MAX_HELD_OUTPUTS = 4000
-_MODEL_GIVES_UP_FIRST_BY = 0.1
-_MANNER = (
-    "You are speaking on a call: use short, plain sentences and no markup. To use a tool, call it"
-    " at once. The caller is told its result for you, so do not announce, guess or repeat one."
-)
 _REWORD = "Now tell the caller the latest tool result, briefly, keeping every figure as it is."
 
 
@@ -104,12 +99,8 @@ class Thinking:
 
     def _request(self, draft: str | None = None, task: str = "") -> ChatRequest:
         role = self._context.role
-        system = "\n\n".join(filter(None, (self._context.instructions(), _MANNER, task)))
-        return ChatRequest(
-            messages=self._history.messages(system, draft),
-            tools=[*(tool.schema for tool in role.tools.values()), *role.built_in_tools()],
-            first_output_seconds=role.front_seconds - _MODEL_GIVES_UP_FIRST_BY,
-        )
+        system = f"{role.system(self._context.variables)} {task}".rstrip()
+        return role.request(self._history.messages(system, draft))
 
     def _ask(self, purpose: Purpose, turn: Turn, request: ChatRequest) -> Thought:
         context = self._context

@@ -57,6 +57,11 @@ class Turns:
         if self.stretch is not None:
             self.stretch.silent_since = self.context.now
 
+    def glimpsed(self, text: str) -> None:
+        if self.stretch is not None:
+            intent = read(text, self.context.role.lexicon).intent
+            self.stretch.glimpse(backchannel=intent in (Intent.BACKCHANNEL, Intent.THANKS))
+
     def drafted(self, draft: TurnDrafted) -> None:
         stretch = self.stretch
         if stretch is None:
@@ -124,6 +129,7 @@ class Turns:
     def resume_postponed(self) -> None:
         if self.postponed is not None and not self._foreground_work(Stage.DELIVERING):
             turn, self.postponed = self.postponed, None
+            self.context.intervene("turn_resumed", "the synchronous tool has answered", turn.text)
             self.history.caller_went_on(turn.text)
             self._ask_front(turn)
 

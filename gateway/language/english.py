@@ -75,7 +75,7 @@ LEXICON = Lexicon(
         "tell me that again"
     ),
     goodbye=Words(
-        "bye, goodbye, good bye, bye bye, thats all, that is all, that will be all,"
+        "bye, goodbye, good bye, bye bye, thats all, that is all, that will be all, no thats it,"
         "thatll be all, thats everything, thats all i needed, thats all i need, see you,"
         "thats all for today, nothing else, have a good day, have a nice day, have a great day"
     ),

@@ -1,0 +1,1 @@
+"""A speech-to-speech front on the OpenAI Realtime protocol."""

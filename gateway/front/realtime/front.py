@@ -1,0 +1,158 @@
+"""A front that hears the caller's own voice and answers in its own."""
+
+import asyncio
+import base64
+import contextlib
+import json
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import replace
+from typing import Any
+
+from openai import AsyncOpenAI
+
+from audio.sound import Sound
+from gateway.front.realtime.request import response_create
+from gateway.front.realtime.socket import RealtimeSocket
+from gateway.front.realtime.spoken import SpokenReply
+from subagents.chat.settings import ModelSettings
+from subagents.chat.types import (
+    ChatEvent,
+    ChatModel,
+    ChatRequest,
+    TextDelta,
+    ToolCall,
+    ToolNamed,
+    Usage,
+)
+from subagents.errors import ModelError
+
+_REPLIES_KEPT = 3
+_CANCEL_SECONDS = 0.5
+
+
+class RealtimeFront:
+    """Falls back on `spare`, a text model, whose words a synthesiser then says."""
+
+    def __init__(
+        self, client: AsyncOpenAI, settings: ModelSettings, spare: ChatModel | None
+    ) -> None:
+        self._settings = settings
+        self._spare = spare
+        self._socket = RealtimeSocket(client, settings)
+        self._socket.open_soon()
+        self._replies: dict[int, SpokenReply] = {}
+
+    async def reply(
+        self, thought: int, request: ChatRequest, turn_audio: Sound | None
+    ) -> AsyncGenerator[ChatEvent, None]:
+        share = (request.first_output_seconds or 3.0) / (2 if self._spare else 1)
+        async with aclosing(self._respond(thought, request, turn_audio)) as response:
+            try:
+                async with asyncio.timeout(share):
+                    first = await anext(response, None)
+            except (ModelError, TimeoutError) as failure:
+                if self._spare is None:
+                    raise ModelError(str(failure) or "The audio model did not answer.") from None
+                rest = self._spare.stream(replace(request, first_output_seconds=share))
+            else:
+                if first is None:
+                    return
+                yield first
+                rest = response
+            async with aclosing(rest):
+                async for event in rest:
+                    yield event
+
+    async def audio(self, thought: int, sentence: str, rate: int) -> AsyncGenerator[Sound, None]:
+        if spoken := self._replies.get(thought):
+            async with aclosing(spoken.audio(sentence, rate)) as sounds:
+                async for sound in sounds:
+                    yield sound
+
+    async def aclose(self) -> None:
+        await self._socket.aclose()
+
+    async def _respond(
+        self, thought: int, request: ChatRequest, turn_audio: Sound | None
+    ) -> AsyncGenerator[ChatEvent, None]:
+        spoken = self._replies[thought] = SpokenReply()
+        self._replies = dict(list(self._replies.items())[-_REPLIES_KEPT:])
+        tag = f"thought_{thought}"
+        create = await asyncio.to_thread(
+            response_create, tag, request, turn_audio, self._settings.context_tokens
+        )
+        try:
+            response_id = await self._begin(tag, create)
+        except ModelError:
+            # Nobody reads the socket between turns, so this is where its loss shows.
+            response_id = await self._begin(tag, create)
+        done = False
+        try:
+            while not done:
+                event = await self._socket.receive()
+                if event.get("response_id", event.get("response", {}).get("id")) == response_id:
+                    done = event["type"] == "response.done"
+                    for output in self._translate(event, spoken):
+                        yield output
+        except (asyncio.CancelledError, GeneratorExit):
+            if not done:
+                await self._cancel(response_id)
+            raise
+        finally:
+            spoken.end()
+
+    async def _begin(self, tag: str, create: dict[str, Any]) -> str:
+        await self._socket.send(create)
+        while True:
+            event = await self._socket.receive()
+            if event.get("type") == "error" and event["error"].get("event_id") == tag:
+                raise ModelError(f"The audio model refused a request: {event['error']['message']}")
+            if event.get("type") == "response.created":
+                response = event["response"]
+                if (response.get("metadata") or {}).get("holdless", tag) == tag:
+                    return str(response["id"])
+                await self._cancel(response["id"])
+
+    async def _cancel(self, response_id: str) -> None:
+        with contextlib.suppress(ModelError, TimeoutError):
+            async with asyncio.timeout(_CANCEL_SECONDS):
+                cancel = {"type": "response.cancel", "response_id": response_id}
+                await self._socket.send({**cancel, "event_id": f"cancel_{response_id}"})
+
+    def _translate(self, event: dict[str, Any], spoken: SpokenReply) -> list[ChatEvent]:
+        item = event.get("item", {})
+        match event["type"]:
+            case "response.output_audio.delta":
+                spoken.add_audio(base64.b64decode(event["delta"]))
+            case "response.output_audio_transcript.delta" | "response.output_text.delta":
+                spoken.transcript += event["delta"]
+                return [TextDelta(event["delta"])]
+            case "response.output_audio_transcript.done":
+                spoken.end_transcript()
+                spoken.transcript += " "
+                return [TextDelta(" ")]
+            case "response.output_item.added" if item.get("type") == "function_call":
+                return [ToolNamed(item["name"])]
+            case "response.output_item.done" if item.get("type") == "function_call":
+                return [ToolCall(item.get("call_id", ""), item["name"], _arguments(item))]
+            case "response.done":
+                return self._conclusion(event["response"])
+        return []
+
+    def _conclusion(self, response: dict[str, Any]) -> list[ChatEvent]:
+        if response.get("status") == "failed":
+            raise ModelError("The audio model's response failed.")
+        if not (usage := response.get("usage")):
+            return []
+        tokens = usage.get("input_tokens", 0), usage.get("output_tokens", 0)
+        return [Usage(self._settings.model or "", *tokens)]
+
+
+def _arguments(item: dict[str, Any]) -> dict[str, Any]:
+    """Broken arguments become none: an agent then gets the caller's words, and a tool asks."""
+    try:
+        arguments = json.loads(item.get("arguments") or "{}")
+    except ValueError:
+        return {}
+    return arguments if isinstance(arguments, dict) else {}

@@ -1,0 +1,252 @@
+"""A caller, a front and runs that do anything in any order, with the promises always checked."""
+
+import itertools
+from collections import Counter
+
+from gateway.call.events import CallEvent
+from gateway.delegation import actions, events
+from subagents.chat.types import ToolCall
+from subagents.runs.types import Asked, Finished, Progressed, Write
+from tests.gateway.delegation.rehearsal import Rehearsal, call, matches, role, tool
+
+GUESS = "Your balance is $98765."
+TURNS = (
+    ("What is my balance?", "accounts"),
+    ("Also, did my rent go out?", "accounts"),
+    ("I lost my card.", "cards"),
+    ("Look up the rates and my balance.", "rates", "accounts"),
+    ("When do you close?",),
+    ("Hello? Still there?",),
+    ("Okay.",),
+    ("Yes.",),
+    ("The blue one.",),
+    ("Wait.",),
+    ("No, Friday.",),
+    ("Never mind.",),
+    ("Stop.",),
+    ("Say that again.",),
+    ("Goodbye.",),
+)
+LETS_A_RESULT_GO = ("No, Friday.", "Never mind.", "Stop.", "The blue one.")
+REPLIES = (
+    ("accounts",),
+    ("cards",),
+    ("rates",),
+    ("accounts", "cards", "accounts"),
+    ("Let me check. ", "accounts"),
+    ("Let me check. ",),
+    ("We close at five. ",),
+    ("cards", f"{GUESS} ", "The tool result is pending. "),
+    ("end_call",),
+    (),
+)
+ENDINGS = ("done", "wrote", "failed", "stale")
+FRONT = role(
+    tool("accounts", "Balances and payments.", timeout=40),
+    tool("cards", "Lost cards.", when="interrupt", on_hangup="finish"),
+    tool("rates", "Interest rates.", background=False, deliver="summarize"),
+    greeting="Hello.",
+)
+
+
+class World(Rehearsal):
+    def __init__(self):
+        super().__init__(FRONT, voice_is_instant=False)
+        self.voiced = self.speaking = self.held = self.hung_up = self.asked_again = False
+        self.turn = ""
+        self.corrections, self.cancelled, self.confirmations = Counter(), set(), {}
+        self.owed, self.excused, self.times_heard = {}, set(), Counter()
+        self.started, self.job_ends = [], Counter()
+        self.jobs_of_turn, self.acknowledged, self.answered = set(), False, False
+        self.last_heard, self.front_has_the_turn = None, False
+        self.send(events.Greet())
+
+    def caller_starts(self):
+        if not self.held:
+            self.voiced = self.speaking = True
+            self.send(events.VoiceBegan())
+
+    def caller_pauses(self, turn):
+        if self.voiced:
+            self.voiced = False
+            self.send(events.VoiceStopped())
+            self.send(events.TurnDrafted(turn[0], matches(turn[0], turn[1:])))
+
+    def caller_finishes(self, turn):
+        self.voiced = self.speaking = False
+        self.turn, *sure = turn
+        self.asked_again |= self.turn == "Say that again."
+        if self.turn in LETS_A_RESULT_GO:
+            self.excused.update(self.started)
+        self.send(events.TurnTaken(self.turn, matches(self.turn, sure)))
+
+    def caller_mumbles(self, failure):
+        self.voiced = self.speaking = False
+        self.send(events.NoTurn(1.0, failure))
+
+    def caller_holds(self):
+        self.held, self.voiced, self.speaking = not self.held, False, False
+        self.send(events.Held(self.held))
+
+    def caller_hangs_up(self):
+        self.hung_up = True
+        self.send(events.HungUp("caller hung up"))
+
+    def front_replies(self, reply, ends):
+        if self.thought is not None:
+            outputs = [self._output(each) for each in reply]
+            self.front_has_the_turn = not self.speaking
+            self.front_gives(*outputs, ends=ends)
+            self.front_has_the_turn = False
+
+    def front_fails(self):
+        if self.thought is not None:
+            thought, self.thought = self.thought, None
+            self.send(events.FromFront(thought.thought, events.FrontEnded("it broke")))
+
+    def voice_breaks(self):
+        if self.sounding is not None:
+            self.voice_fails()
+
+    def run_speaks(self, which, confirmation):
+        if job := self._pick(which):
+            question = f"Shall I go ahead with {len(self.log)}?"
+            self.confirmations.setdefault(job, set()).update([question] if confirmation else [])
+            self.send(events.FromRun(job, Progressed("I am halfway.")))
+            self.send(events.FromRun(job, Asked(question, confirmation, self.corrections[job])))
+
+    def run_ends(self, which, ending):
+        if not (job := self._pick(which)):
+            return
+        del self.runs[job]
+        number = job.rpartition("-")[2]
+        sentences = [f"Job {number} begins thus.", f"Job {number} ends thus."]
+        stale = ending == "stale" and self.corrections[job] > 0
+        writes = (Write("pay", f"Payment {number} went through."),) if ending == "wrote" else ()
+        if ending == "failed":
+            outcome = Finished("cancelled" if job in self.cancelled else "failed")
+        else:
+            taken = self.corrections[job] - stale
+            outcome = Finished("done", " ".join(sentences), writes=writes, corrections=taken)
+            self.owed[job] = None if stale else sentences
+        self.send(events.FromRun(job, outcome))
+
+    def play_out(self):
+        """Let everything finish, and check that nothing was lost."""
+        self.voice_is_instant = True
+        if self.held:
+            self.caller_holds()
+        if self.speaking:
+            self.caller_mumbles(None)
+        for _ in range(200):
+            if self.ended:
+                break
+            self.front_replies((), ends=True)
+            self.run_ends(0, "done")
+            self.voice_delivers()
+            self.wait(10)
+        assert self.ended, "the call never came to rest"
+        assert all(self.job_ends[job] == 1 for job in self.started), "a job had no single ending"
+        for job, sentences in self.owed.items():
+            if sentences and job not in self.excused:
+                assert all(self.times_heard[each] for each in sentences), f"{job} was lost"
+
+    def observe(self, action):
+        assert not self.ended, "an action came after the end"
+        match action:
+            case actions.StartRun(job, request):
+                assert all(each.tool != request.tool for each in self.runs.values()), "doubled run"
+                self.started.append(job)
+                if self.front_has_the_turn:
+                    self.jobs_of_turn.add(job)
+            case actions.CorrectRun(job):
+                self.corrections[job] += 1
+            case actions.CancelRun(job):
+                self.cancelled.add(job)
+            case actions.AnswerRun(job, answer) if answer.approved:
+                assert answer.text in ("Yes.", "Okay.")
+                assert self.last_heard in self.confirmations[job], "a yes to nothing heard"
+            case actions.AskFront():
+                check_history(action.request.messages)
+                self._check_only_heard(action.request.messages)
+            case actions.Play() | actions.Resume():
+                assert not (self.voiced or self.held) or self._dismissed(), "over the caller"
+            case actions.End():
+                self._ended()
+            case CallEvent():
+                self._observe_event(action)
+        super().observe(action)
+
+    def _observe_event(self, event):
+        what = event.data.get("what")
+        if event.type == "caller" or what == "turn_resumed":
+            self.jobs_of_turn, self.acknowledged, self.answered = set(), False, False
+        elif event.type == "acknowledgement":
+            assert not self.acknowledged, "a second acknowledgement"
+            assert not self.answered, "an acknowledgement after the answer"
+            self.acknowledged = True
+        elif event.type in ("result", "question"):
+            self.answered |= event.job in self.jobs_of_turn
+            assert self.owed.get(event.job, True) is not None, "a stale answer"
+        elif event.type == "reply":
+            assert GUESS not in event.text or not self.runs, "an invented figure"
+            assert "pending" not in event.text
+        elif event.type == "job_ended":
+            self.job_ends[event.job] += 1
+            if event.reason == "the run did not stop when told to":
+                del self.runs[event.job]
+        elif event.type == "speech_ended":
+            self._sentence_ended(event)
+        elif what == "result_lost":
+            self.excused.update(self.started)
+
+    def _sentence_ended(self, event):
+        self.last_heard = None if event.data["cut"] else event.text
+        if not event.data["cut"] and event.data["kind"] == "result":
+            self.times_heard[event.text] += 1
+            if not event.text.startswith("Job"):
+                self.excused.add(event.job)
+            else:
+                assert self.times_heard[event.text] == 1 or self.asked_again, "a doubled result"
+
+    def _check_only_heard(self, messages):
+        said = " ".join(each["content"] or "" for each in messages if each["role"] == "assistant")
+        for sentence in itertools.chain(*filter(None, self.owed.values())):
+            assert sentence not in said or self.times_heard[sentence], "unheard, yet in history"
+
+    def _dismissed(self):
+        return self.front.phrases.goodbye[0] in [cue.text for cue in self.core.upcoming()]
+
+    def _ended(self):
+        if self.hung_up:
+            self.excused.update(self.started)
+        self.runs.clear()
+
+    def _output(self, step):
+        if step == "end_call":
+            return ToolCall("", step, {})
+        return call(step, self.turn) if step in self.front.tools else step
+
+    def _pick(self, which):
+        jobs = list(self.runs)
+        return jobs[which % len(jobs)] if jobs else None
+
+
+def check_history(messages):
+    system, *rest = messages
+    assert system["role"] == "system"
+    assert rest[0]["role"] == "user"
+    assert rest[-1]["role"] in ("user", "tool")
+    may_follow = {"user": {"assistant"}, "assistant": {"user"}, "tool": {"assistant"}}
+    awaited, seen, previous = [], set(), "assistant"
+    for message in rest:
+        if awaited:
+            assert message["tool_call_id"] == awaited.pop(0)
+        else:
+            assert message["role"] in may_follow[previous]
+            awaited = [each["id"] for each in message.get("tool_calls", ())]
+            assert len(seen | set(awaited)) == len(seen) + len(awaited), "a call id was reused"
+            seen.update(awaited)
+        assert message["content"] or awaited
+        previous = message["role"]
+    assert not awaited
