@@ -17,7 +17,8 @@ h1 { margin: 0; font-size: 1.6rem; } h1 + p { margin-top: 0; color: #808892; }
 .note.failed { color: inherit; border-color: #d9434e; background: #d9434e1a; }
 .grid { display: grid; gap: 1.5rem 2rem; margin: 1.5rem 0; align-items: start;
   grid-template-columns: repeat(auto-fill, minmax(min(100%, 460px), 1fr)); }
-.grid > div { overflow-x: auto; }
+.tables { display: flex; flex-wrap: wrap; gap: 1.5rem 2rem; margin: 1.5rem 0; }
+.tables > div { flex: 1 1 auto; overflow-x: auto; } .tables > div + div { flex-basis: 300px; }
 table { width: 100%; border-collapse: collapse; font-size: .9rem; }
 th, td { padding: .3rem .5rem; border-bottom: 1px solid #80889240; text-align: left; }
 .times :is(th, td) { white-space: nowrap; font-variant-numeric: tabular-nums; }
@@ -41,7 +42,7 @@ def page(figures: Figures) -> str:
 <p>{escape(about)} in {figures["seconds"]} s. Times run from the caller's last speech sample
 to audio at the caller.</p>
 {"".join(notes)}
-<div class="grid">{times}{counts}</div>
+<div class="tables">{times}{counts}</div>
 <div class="grid">{"".join(_plots(figures))}</div>
 </html>
 """

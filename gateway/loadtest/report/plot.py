@@ -7,7 +7,7 @@ from html import escape
 from typing import Literal
 
 WIDTH, HEIGHT = 520, 280
-LEFT, RIGHT, TOP, BOTTOM = 56, 16, 52, 42
+LEFT, RIGHT, TOP, BOTTOM = 56, 24, 52, 42
 BLUE, ORANGE, GREEN, RED, GREY = "#2f7ed8", "#e08a1e", "#2ca06b", "#d9434e", "#808892"
 MOST_POINTS = 3000
 

@@ -26,7 +26,9 @@ def milliseconds(seconds: float | None) -> str:
 def time_rows(figures: Figures) -> list[list[str]]:
     rows = [_time_row(label, figures[name]) for name, label in TIME_LABELS.items()]
     stages = figures["stages"].items()
-    return rows + [_time_row(f"In the gateway: {stage}", spread) for stage, spread in stages]
+    return rows + [
+        _time_row(f"Stage: {stage.replace('_', ' ')}", spread) for stage, spread in stages
+    ]
 
 
 def count_rows(figures: Figures) -> list[list[str]]:
@@ -46,7 +48,7 @@ def count_rows(figures: Figures) -> list[list[str]]:
         ["Broken promises", ", ".join(breaches) or "none"],
     ]
     if cost := figures["gateway"]:
-        cpu = f"{cost['cpu_ms_per_call_second']} ms a call-second ({cost['cpu_cores']} cores)"
+        cpu = f"{cost['cpu_ms_per_call_second'] or 0} ms a call-second ({cost['cpu_cores']} cores)"
         memory = f"{cost['mb_per_call']} MB a call ({cost['mb_before']} to {cost['mb_peak']} MB)"
         rows += [["Gateway CPU", cpu], ["Gateway memory", memory]]
     if stand_ins := figures["stand_ins"]:
