@@ -31,6 +31,7 @@ class Draft:
     silent: bool = False
     """Its result is not for the caller."""
     misses: int = 0
+    read_again: bool = False
 
     @property
     def missing(self) -> Parameter | None:

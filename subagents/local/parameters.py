@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, Literal
 
-from jsonschema import Draft202012Validator
-
 from subagents.chat.types import ToolSchema
 from subagents.grounding import calendar, choices, numbers
 from subagents.grounding.mentions import Mention
+from subagents.tools import validation
 
 Kind = Literal["choice", "number", "code", "date", "time", "boolean", "text", "other"]
 
@@ -26,7 +25,7 @@ class Parameter:
     required: bool
     kind: Kind
     many: bool
-    schema: Mapping[str, Any]
+    schema: dict[str, Any]
     """Of one value, even if the parameter takes `many`."""
 
     @property
@@ -63,7 +62,7 @@ class Parameter:
         return [mention for mention in found if self.accepts(mention.value)]
 
     def accepts(self, value: object) -> bool:
-        return bool(Draft202012Validator(self.schema).is_valid(value))
+        return not validation.faults(value, self.schema)
 
     def _wordings(self, value: object, language: str) -> list[str]:
         """A value, and the words in brackets after it in the description: "phone (mobile)"."""

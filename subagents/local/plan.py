@@ -20,11 +20,16 @@ from subagents.runs.steps import ASK_CALLER
 from subagents.runs.wording import wording_for
 
 _MAX_MISSES = 3
-_BACKS_OUT = re.compile(
-    r"(?i)\b(?:never ?mind|forget (?:it|that)|cancel|stop|don't|do not|neither|none|nothing"
-    r"|changed my mind|no thanks?|esquece|lasci stare|olvídelo)\b|^\W*(?:no|nope|não)\W*$"
+_CALLS_OFF = (
+    r"never ?mind|(?:forget|cancel|stop|leave) (?:it|that)|changed my mind|no thanks?"
+    r"|esquece|lasci stare|olvídelo"
 )
-_DENIAL = re.compile(r"(?i)\b(?:don't|do not|not)\b[^,.;]*")
+_BACKS_OUT = re.compile(
+    rf"(?i)\b(?:{_CALLS_OFF}|neither|none|nothing|(?:don't|do not)(?! know| remember))\b"
+    r"|^\W*(?:no|nope|não|cancel|stop)\W*$"
+)
+_NO = re.compile(r"(?i)\b(?:no|nope|nah|not|não)\b")
+_UNWANTED = re.compile(rf"(?i)\b(?:{_CALLS_OFF}|(?:don't|do not|not)\b[^,.;]*)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,13 +127,21 @@ class Plan:
         elif step.error == "missing":
             await self._answered(step.caller_said[-MAX_HEARD:])
         elif step.error == "declined":
-            if not await self._revise(draft, step.caller_said[-MAX_HEARD:]):
-                self._give_up(self._wording.not_done)
+            await self._not_approved(draft, step.caller_said[-MAX_HEARD:])
         elif step.error == "tool_error" and step.message.endswith("?") and draft.arguments:
             draft.arguments.clear()
             self._miss(draft, step.message)
         else:
             self._give_up(step.message if step.error == "tool_error" else self._wording.failed)
+
+    async def _not_approved(self, draft: Draft, text: str) -> None:
+        """Words that are neither a no nor a change get the read-back once more."""
+        if await self._revise(draft, text):
+            draft.read_again = False
+        elif draft.read_again or _BACKS_OUT.search(text) or _NO.search(text):
+            self._give_up(self._wording.not_done)
+        else:
+            draft.read_again = True
 
     async def _establish(self, draft: Draft, step: Refused) -> None:
         """Put first the tool that is most like what the runtime requires, such as `verified`."""
@@ -170,14 +183,15 @@ class Plan:
         other = await self._another_tool(draft, text)
         if other is None:
             return draft.update(draft.reversed_by(text) | await self._filler.fill(draft.tool, text))
-        # A look-up is made on the way. Anything else takes the place of what was being done.
-        other.aside = other.tool.read_only and not draft.tool.read_only
+        # A look-up is made on the way, if a question remains that can carry its result.
+        # Anything else takes the place of what was being done.
+        other.aside = other.tool.read_only and self._drafts[0].missing is not None
         self._established -= {each.tool.name for each in self._drafts}
         self._drafts[: self._drafts.index(draft) + (not other.aside)] = [other]
         return True
 
     async def _another_tool(self, draft: Draft, text: str) -> Draft | None:
-        wanted = _DENIAL.sub("", text)
+        wanted = _UNWANTED.sub("", text)
         if len(self._chooser.tools) < 2 or not self._chooser.points_elsewhere(wanted, draft.tool):
             return None
         choice = await self._chooser.choose(wanted)

@@ -63,6 +63,14 @@ async def test_a_card_is_replaced_after_asking_which_and_with_no_pin(ask, ledger
     assert written_in(ledger) == ["replace credit"]
 
 
+async def test_a_reply_that_is_no_yes_no_or_change_gets_the_read_back_once_more(ask, ledger):
+    talk = ask("cards", "I lost my debit card.")
+    read_back = await talk.heard()
+    assert await talk.say("The debit one.") == read_back
+    assert await talk.say("The debit one.") == "All right, I haven't done that."
+    assert not written_in(ledger)
+
+
 async def test_a_refused_replacement_can_become_a_freeze(ask, ledger):
     talk = ask("cards", "I lost my debit card.")
     await talk.heard()
