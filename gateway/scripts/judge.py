@@ -28,10 +28,7 @@ def judge(turn: Turn, events: Sequence[CallEvent]) -> Iterator[Miss]:
     if turn.hear_any and not any(contains(heard, words) for words in turn.hear_any):
         yield Miss(("hear_any",), f"None of {_json(turn.hear_any)} was heard.")
     yield from forbidden(turn.not_hear, events)
-    taken = [
-        e.text for e in events if e.type == "transfer" and e.data.get("outcome") == "connected"
-    ]
-    if turn.transfer and not any(str(name).rpartition("/")[2] == turn.transfer for name in taken):
+    if turn.transfer and turn.transfer not in _takers(events):
         yield Miss(("transfer",), f"The call was not transferred to {turn.transfer}.")
     ended = any(event.type == "call_ended" for event in events)
     if turn.ends is not None and turn.ends != ended:
@@ -52,6 +49,14 @@ def heard_in(events: Sequence[CallEvent]) -> str:
 def contains(text: str, words: str) -> bool:
     """Whole words in order, whatever their case and punctuation."""
     return f" {_plain(words)} " in f" {_plain(text)} "
+
+
+def _takers(events: Sequence[CallEvent]) -> list[str]:
+    return [
+        str(event.text).rpartition("/")[2]
+        for event in events
+        if event.type == "transfer" and event.data.get("outcome") in ("connected", "agent")
+    ]
 
 
 def _plain(text: str) -> str:

@@ -14,18 +14,18 @@ from audio.hearing.service import create_hearing
 from audio.settings import SttSettings, TtsSettings
 from audio.voice.service import create_voice
 from gateway.errors import GatewayError
-from gateway.models import create_models
+from gateway.models import create_model
 from gateway.service.faults import Faults, quoted, suggestion
 from gateway.service.loader import Examined
 from gateway.service.node import Node
 from gateway.service.providers import REALTIME
+from gateway.service.types import Service
 from gateway.service.uses import Uses
-from subagents.catalog import Catalog, HttpTarget
+from subagents.catalog import HttpTarget
 from subagents.chat.settings import ModelSettings
 from subagents.chat.types import ChatRequest
 from subagents.errors import SubagentError
-from subagents.runs.engines import create_engine
-from subagents.runs.settings import RunSettings
+from subagents.runs.engines import require_temporal
 from subagents.tools.mcp import McpConnection
 from subagents.web import host_of, proxy_for
 
@@ -95,7 +95,7 @@ async def _try_provider(entry: ModelSettings | SttSettings | TtsSettings, langua
     elif entry.provider == REALTIME:
         await _try_host(entry.base_url or "https://api.openai.com")
     else:
-        async with aclosing(create_models(Catalog({}, {"": entry}))[""]) as model:
+        async with aclosing(create_model(entry)) as model:
             await model.start()
             question = ChatRequest([{"role": "user", "content": _WORD}])
             async with aclosing(model.stream(question)) as reply:
@@ -142,12 +142,15 @@ def _sections(examined: Examined) -> Iterator[_Trial]:
             where = node.at(key, "webhook")
             yield _Trial(f"the host of {key}.webhook", where, partial(_try_host, webhook.url))
     if settings.runs.engine == "temporal":
-        yield _Trial("Temporal", node.at("runs"), partial(_try_engine, settings.runs))
+        yield _Trial("Temporal", node.at("runs"), partial(_try_temporal, examined.service))
 
 
-async def _try_engine(settings: RunSettings) -> None:
-    async with aclosing(create_engine(Catalog({}, {}), {}, settings)) as engine:
-        await engine.start()
+async def _try_temporal(service: Service) -> None:
+    require_temporal()
+    from subagents.runs.temporal.connection import Connection
+
+    if not await Connection(service.settings.runs, service.catalog).count_workers():
+        raise GatewayError("Temporal answers, but has no worker. Start `holdless worker DIR`.")
 
 
 async def _try_host(url: str) -> None:

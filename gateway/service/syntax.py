@@ -12,6 +12,8 @@ _TAB = "A tab is used where YAML needs spaces. Indent with spaces."
 _CAUSES = (
     (r"^ *(?:-)?\t", _TAB),
     (r"^ *[\u00a0\u2000-\u200b\u3000]", "The line is indented with special spaces. Retype them."),
+    (r"^[^#]*?[:-][\u00a0\u2000-\u200b\u3000]", "A no-break space stands for a space. Retype it."),
+    (r"^ *```", "A Markdown fence was pasted with the YAML. Remove the ``` lines."),
     (r"^(?:<{7}|={7}|>{7})", "A merge conflict is left in the file. Resolve it."),
     (
         r"[\[{,] *(?:[\w-]+: +)?\$\{",
@@ -46,6 +48,8 @@ def explain(error: yaml.YAMLError, text: str) -> tuple[int, str]:
         return found + 1, "A backslash inside double quotes starts an escape. Use single quotes."
     if "quoted scalar" in context:
         return begun + 1, "A quote that opens here is never closed."
+    if "mapping values" in problem and found and re.search(r":\xa0", lines[found - 1]):
+        found -= 1
     for suspect in (begun, found) if "simple key" in context else (found,):
         for pattern, cause in _CAUSES:
             if re.search(pattern, lines[suspect][:1000]):

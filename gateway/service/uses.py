@@ -14,7 +14,7 @@ from gateway.service.toolsets import Toolset, build_toolset
 from gateway.service.types import PLAIN_TOOL_MANNERS, Manners
 from subagents.catalog import AgentTarget, JsonSchema, McpUse, Rules, Tool
 
-BUILT_IN_TOOLS = ("ask_caller", "end_call", "transfer_call")
+BUILT_IN_TOOLS = ("ask_caller", "report_progress", "end_call", "transfer_call", "transfer_to_agent")
 MANNERS_KEYS = tuple(MannersEntry.model_fields)
 
 REQUEST: JsonSchema = {

@@ -1,11 +1,8 @@
 """Small services written for one test, and the command line run on them."""
 
-import asyncio
 import contextlib
 import io
-import os
 import sys
-from dataclasses import dataclass
 from textwrap import dedent
 from unittest.mock import patch
 
@@ -13,6 +10,7 @@ import pytest
 
 from gateway.cli.main import main
 from gateway.service.loader import Needs, ServiceError, load_service
+from tests.support.commands import Finished
 
 TOOLS = '''
     from subagents import tool
@@ -52,13 +50,6 @@ def faults(folder, files, **environ):
     return [str(fault).removeprefix(f"{folder}/") for fault in raised.value.faults]
 
 
-@dataclass
-class Ran:
-    code: int
-    out: str
-    err: str
-
-
 def holdless(*arguments):
     """The command, in this process. An exception that it would print a traceback for escapes."""
     out, err = io.StringIO(), io.StringIO()
@@ -69,21 +60,4 @@ def holdless(*arguments):
         pytest.raises(SystemExit) as exited,
     ):
         main()
-    return Ran(exited.value.code, out.getvalue(), err.getvalue())
-
-
-async def holdless_apart(*arguments, **environ):
-    """The command in a process of its own, so that this one can serve it."""
-    process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-m", "gateway", *map(str, arguments)),
-        env={**os.environ, **environ},
-        stdout=asyncio.subprocess.PIPE,
-        stderr=asyncio.subprocess.PIPE,
-    )
-    try:
-        out, err = await process.communicate()
-    finally:
-        if process.returncode is None:
-            process.kill()
-    assert "Traceback" not in err.decode(), err.decode()
-    return Ran(process.returncode, out.decode(), err.decode())
+    return Finished(exited.value.code, out.getvalue(), err.getvalue())

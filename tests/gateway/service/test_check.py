@@ -7,6 +7,7 @@ import pytest
 
 from gateway.service.starter import BANK
 from tests.gateway.service.folders import TOOLS, faults, holdless, write
+from tests.support import commands
 
 BROKEN = {
     "service.yaml": """
@@ -84,8 +85,8 @@ def test_check_reports_every_fault_at_once_and_nothing_else(tmp_path):
         assert line.startswith(f"{tmp_path}/{place}: ") and message in line
 
 
-def test_serve_runs_the_same_checks(tmp_path):
-    ran = holdless("serve", write(tmp_path, BROKEN), "--port", "0")
+async def test_serve_runs_the_same_checks(tmp_path):
+    ran = await commands.holdless("serve", write(tmp_path, BROKEN), "--port", "0")
     assert ran.code == 1 and all(message in ran.err for _, message in EXPECTED[:-1])
 
 
