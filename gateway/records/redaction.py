@@ -25,6 +25,7 @@ _PIECE = re.compile(
     re.IGNORECASE,
 )
 _GAP = re.compile(r"(?:[\s.,;_/…–—-]|\b(?:and|then|u+[hm]+|erm?|dash)\b){0,12}", re.IGNORECASE)
+_MONEY = re.compile(r"[$€£]|\b(?:dollar|euro|pound|cent)s?\b", re.IGNORECASE)
 _WORDS_AROUND_A_GROUP = 3
 _NOT_SPEECH = frozenset({"t", "type", "job", "model", "stage"})
 
@@ -86,7 +87,7 @@ class Redactor:
 
     def _callers_words(self, text: str) -> str:
         is_group = len(re.findall(r"[^\W\d]+", _PIECE.sub("", text))) <= _WORDS_AROUND_A_GROUP
-        digits = GROUP_DIGITS if is_group else DICTATED_DIGITS
+        digits = GROUP_DIGITS if is_group and not _MONEY.search(text) else DICTATED_DIGITS
         for start, end, count in _runs(text):
             if count >= digits:
                 self._remember(text[start:end])

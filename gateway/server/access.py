@@ -118,8 +118,10 @@ def public_url(service: Service) -> str | None:
 def _token_holder(request: web.Request, service: Service, token: str) -> Visitor | None:
     origin = request.headers.get("Origin", "").lower()
     origins = service.settings.access.origins
-    if origin and origins and origin not in origins and not _is_own_page(request):
-        return None
+    if origin and origins and origin not in origins:
+        published_here = f"{public_url(service)}/".lower().startswith(f"{origin}/")
+        if not (published_here or _is_own_page(request)):
+            return None
     for key in _api_keys(service):
         if claims := tokens.verify(token, secret=key, purpose=_purpose(service)):
             return Visitor(

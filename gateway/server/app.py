@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 import socket
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import AsyncExitStack
@@ -102,9 +101,7 @@ class Gateway:
             if self._worker.replacement:
                 await self.warm()
             await self._listen(listener)
-            self._occupancy.reset(
-                self._worker.index, pid=os.getpid(), warming=not self._warm.is_set()
-            )
+            self._occupancy.mark_listening()
             self._stack.push_async_callback(self.switchboard.hang_up_all)
             self._stack = self._stack.pop_all()
         return self

@@ -8,6 +8,7 @@ from typing import Protocol
 from audio.errors import AudioError
 from gateway.call.line import CallControl, Line
 from gateway.errors import GatewayError
+from gateway.server.outages import Outages
 from gateway.service.types import Service
 from subagents.errors import SubagentError
 
@@ -39,6 +40,7 @@ class Hosted:
     def __init__(self, service: Service, runtime: Runtime) -> None:
         self.service = service
         self.runtime = runtime
+        self.outages = Outages(service.name)
         self.warm = False
         self.failure: Exception | None = None
         self.tried = asyncio.Event()

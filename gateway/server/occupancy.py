@@ -2,6 +2,7 @@
 
 import fcntl
 import mmap
+import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -61,9 +62,12 @@ class Occupancy:
         """The workers that may get a connection and cannot take a call yet."""
         return [int(index) for index in np.flatnonzero(self._table[:, _WARMING])]
 
-    def reset(self, index: int, *, pid: int = 0, warming: bool = False) -> None:
-        self._table[index, _CALLS:] = 0
-        self._table[index, :_CALLS] = pid, warming
+    def reset(self, index: int, *, warming: bool = False) -> None:
+        self._table[index] = 0
+        self._table[index, _WARMING] = warming
+
+    def mark_listening(self) -> None:
+        self._table[self._row, _PID] = os.getpid()
 
     def mark_warm(self) -> None:
         self._table[self._row, _WARMING] = 0

@@ -100,6 +100,7 @@ class Seat:
             on_release(self)
 
     def _on_event(self, event: CallEvent) -> None:
+        self._shielded(self._hosted.outages.note, self.id, event)
         for watcher in self._watchers:
             self._shielded(watcher.on_event, event)
 

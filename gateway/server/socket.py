@@ -16,9 +16,11 @@ PING_SECONDS = 10.0
 CLOSE_SECONDS = 2.0
 MAX_UNSENT_BYTES = 16 * 1024 * 1024
 MESSAGES_PER_SECOND, MESSAGES_AHEAD = 1000, 20_000
+BYTES_PER_SECOND, BYTES_AHEAD = 512 * 1024, 16 * 1024 * 1024
 AUDIO_SPEED, AUDIO_SECONDS_AHEAD = 2.0, 120.0
 
-_MESSAGES_PER_CHECK = 50
+_MESSAGES_PER_CHECK, _BYTES_PER_CHECK = 50, 64 * 1024
+_BYTES_PER_QUEUED_MESSAGE = 100
 _NETWORK_FAULTS = (ConnectionError, RuntimeError)  # uvloop raises the latter once closed.
 
 
@@ -95,7 +97,7 @@ class CallSocket:
     def send(self, message: bytes, kind: WSMsgType = WSMsgType.TEXT) -> None:
         if self._closing:
             return
-        self._unsent += len(message)
+        self._unsent += len(message) + _BYTES_PER_QUEUED_MESSAGE
         self._outbox.append((message, kind))
         self._wake.set()
         if self._unsent > MAX_UNSENT_BYTES:
@@ -111,19 +113,25 @@ class CallSocket:
 
     async def read(self, on_message: Callable[[bytes], bool | None]) -> None:
         """Pass on each message until the socket closes or `on_message` returns true."""
-        allowance = Allowance(MESSAGES_PER_SECOND, MESSAGES_AHEAD, "Too many messages.")
+        messages = Allowance(MESSAGES_PER_SECOND, MESSAGES_AHEAD, "Too many messages.")
+        volume = Allowance(BYTES_PER_SECOND, BYTES_AHEAD, "Too much data.")
+        count = size = 0
         while not self._closing:
             message = await self.response.receive()
             self._received += 1
+            count += 1
             if message.type is WSMsgType.TEXT or message.type is WSMsgType.BINARY:
+                size += len(message.data)
                 if on_message(message.data):
                     return
             elif message.type is WSMsgType.PING:
                 self.send(message.data, WSMsgType.PONG)
             elif message.type is not WSMsgType.PONG:
                 return
-            if self._received % _MESSAGES_PER_CHECK == 0:
-                allowance.spend(_MESSAGES_PER_CHECK)
+            if count == _MESSAGES_PER_CHECK or size >= _BYTES_PER_CHECK:
+                messages.spend(count)
+                volume.spend(size)
+                count = size = 0
                 # A buffered message is returned with no pause, which would starve other calls.
                 await asyncio.sleep(0)
 
@@ -135,7 +143,7 @@ class CallSocket:
                     await self._wake.wait()
                     continue
                 message, kind = self._outbox.popleft()
-                self._unsent -= len(message)
+                self._unsent -= len(message) + _BYTES_PER_QUEUED_MESSAGE
                 await self.response.send_frame(message, kind)
             code, reason = self._closing
             await self.response.close(code=code, message=reason.encode("ascii", "replace")[:123])

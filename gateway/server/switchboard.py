@@ -78,8 +78,7 @@ class Switchboard:
         found = [
             f"{each.service.name}: {why}" for each in self._directory if (why := each.problem())
         ]
-        others = [index for index in self._occupancy.warming if index != self.site.worker]
-        return found or [f"Worker {index} is warming up." for index in others]
+        return found or [f"Worker {index} is warming up." for index in self._occupancy.warming]
 
     def promise(self, service: Service) -> None:
         """Agree to a call whose audio comes on a later connection, perhaps to another replica."""
@@ -128,8 +127,8 @@ class Switchboard:
         if self.draining and not promised:
             raise self._refuse(service, "draining", "The gateway is shutting down.")
         # With nobody to overflow to, a call that can apologise is better than no call.
-        overflows = service.settings.limits.overflow and not promised and hosted.problem()
-        if not hosted.warm or overflows:
+        may_overflow = service.settings.limits.overflow and not promised
+        if not hosted.warm or (may_overflow and (hosted.problem() or hosted.outages.ongoing)):
             raise self._refuse(service, "unavailable", "The service is not ready.")
 
     def _full(self, service: Service) -> Refused:

@@ -107,6 +107,8 @@ class Responses:
         if response.item:
             self._close_item(response, response.item, "incomplete" if cancelled else "completed")
         view = self._view(response, "cancelled" if cancelled else "completed")
+        # Clients expect the field. What the service's models cost is the operator's business.
+        view["usage"] = {"input_tokens": 0, "output_tokens": 0, "total_tokens": 0}
         if cancelled:
             view["status_details"] = {"type": "cancelled", "reason": cancelled}
         self._conversation.emit("response.done", response=view)

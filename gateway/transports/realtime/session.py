@@ -27,6 +27,8 @@ from gateway.transports.realtime.requests import MAX_TEXT_CHARACTERS, RequestErr
 UNUSED_SECONDS = 120.0
 """How long a client may hold a seat before it says anything."""
 TURNS_PER_SECOND, TURNS_AHEAD = 10, 200
+MAX_COMMAS = 20_000
+"""Megabytes of audio parse at once; megabytes of tiny values would hold up other calls."""
 
 
 class Session:
@@ -252,6 +254,8 @@ _HANDLERS: dict[str, Callable[[Session, Json], None]] = {
 
 
 def _parse(data: bytes) -> Json:
+    if data.count(b",") > MAX_COMMAS:
+        raise RequestError("invalid_event", "The event has too many values.")
     try:
         event = from_json(data)
     except ValueError:

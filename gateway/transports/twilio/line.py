@@ -121,7 +121,7 @@ class TwilioLine(Line):
 
     def _receive(self, data: bytes) -> bool:
         try:
-            message = from_json(data)
+            message = from_json(data, cache_strings="keys")
             event = message["event"]
             if event == "media":
                 media = message["media"]

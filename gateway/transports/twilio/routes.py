@@ -1,5 +1,6 @@
 """Twilio's two requests. All that the stream needs from the webhook travels in a signed token."""
 
+import logging
 import secrets
 import time
 from collections.abc import Sequence
@@ -20,7 +21,11 @@ from gateway.transports.twilio import signature, twiml
 from gateway.transports.twilio.line import Start, TwilioLine, read_start
 from gateway.transports.twilio.rest import Handover
 
+logger = logging.getLogger(__name__)
+
 TOKEN_SECONDS = 60
+COMPLAINT_SECONDS = 60
+MAX_FORM_FIELDS = 500
 MAX_MESSAGE_BYTES = 1024 * 1024
 MAX_PARAMETER_CHARACTERS = 499
 """Twilio's limit on a `<Parameter>`, name and value together."""
@@ -56,13 +61,14 @@ class TwilioRoutes:
     def __init__(self, switchboard: Switchboard) -> None:
         self._switchboard = switchboard
         self._spent: dict[str, float] = {}
+        self._quiet_until = 0.0
 
     async def voice(self, request: web.Request) -> web.Response:
-        form = parse_qsl((await request.read()).decode(errors="replace"), keep_blank_values=True)
+        form = _parse_form(await request.read())
         services = self._switchboard.services
         vouched = [each for each in services if self._is_from_twilio(request, each, form)]
         if not vouched:
-            raise _unsigned()
+            raise self._unsigned(request)
         fields = dict(form)
         if not fields.get("CallSid"):
             raise Refused("bad_request", "The form has no CallSid.")
@@ -74,7 +80,7 @@ class TwilioRoutes:
         named = (s for s in self._switchboard.services if s.name == request.match_info["service"])
         service = next(named, None)
         if service is None or not self._is_from_twilio(request, service):
-            raise _unsigned()
+            raise self._unsigned(request)
         async with CallSocket(request, MAX_MESSAGE_BYTES) as socket:
             try:
                 await self._take_call(service, socket, await read_start(socket))
@@ -144,6 +150,12 @@ class TwilioRoutes:
         self._spent[claims["jti"]] = claims["exp"]
         return claims
 
+    def _unsigned(self, request: web.Request) -> Refused:
+        if signature.HEADER in request.headers and time.monotonic() >= self._quiet_until:
+            self._quiet_until = time.monotonic() + COMPLAINT_SECONDS
+            logger.warning("A Twilio signature does not match; check auth_token and public_url.")
+        return Refused("forbidden", "The request does not carry a valid Twilio signature.")
+
     def _is_from_twilio(self, request: web.Request, service: Service, form: Form = ()) -> bool:
         access = self._switchboard.access
         auth_token = _auth_token(service)
@@ -159,8 +171,12 @@ class TwilioRoutes:
         return signature.is_signed(offered, auth_token, urls, form)
 
 
-def _unsigned() -> Refused:
-    return Refused("forbidden", "The request does not carry a valid Twilio signature.")
+def _parse_form(body: bytes) -> Form:
+    try:
+        text = body.decode(errors="replace")
+        return parse_qsl(text, keep_blank_values=True, max_num_fields=MAX_FORM_FIELDS)
+    except ValueError:
+        raise Refused("bad_request", "The form has too many fields.") from None
 
 
 def _auth_token(service: Service) -> str:

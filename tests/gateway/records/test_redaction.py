@@ -50,8 +50,8 @@ def test_a_number_dictated_over_several_turns_leaves_no_group():
     ]
 
 
-def test_an_amount_in_a_sentence_is_kept():
-    text = "Please move 250 dollars to my savings."
+@pytest.mark.parametrize("text", ["Please move 250 to my savings.", "Pay 250 dollars.", "$1,250"])
+def test_a_callers_amount_is_kept(text):
     assert said(Redactor(), text) == text
 
 

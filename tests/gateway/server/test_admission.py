@@ -55,6 +55,19 @@ async def test_at_capacity_or_in_an_outage_phone_calls_go_to_a_person(person):
         assert dialled((await stage.webhook())[1]) == person
 
 
+async def test_a_model_that_fails_in_call_after_call_is_an_outage_until_it_works():
+    async with puppet_gateway(**BOTH, limits={"overflow": "+15550177"}) as stage:
+        for _ in range(3):
+            _, call = await stage.phone()
+            for _ in range(3):
+                call.emit("intervention", what="front_failed")
+        call.emit("timing", stage="stt", seconds=0.1)
+        assert dialled((await stage.webhook())[1]) == "+15550177"
+        assert (await stage.get("/readyz")).ok
+        call.emit("timing", stage="front", seconds=0.3)
+        assert await stage.phone()
+
+
 async def test_in_an_outage_with_nobody_to_overflow_to_calls_are_still_taken():
     async with puppet_gateway(**BOTH) as stage:
         stage.outage = "Temporal does not answer."

@@ -246,6 +246,8 @@ async def test_a_bad_event_gets_an_error_that_names_it_and_the_session_goes_on(s
     for garbage in ("{", "[" * 100_000, b"\xff\x00"):
         await client.connection.send_raw(garbage)
         assert (await client.next("error")).error.code == "invalid_json"
+    await client.connection.send_raw(json.dumps([0] * 100_000))
+    assert (await client.next("error")).error.code == "invalid_event"
     assert stage.calls == []
     await client.write("Still there?")
     assert (await stage.call()).told == [("type_text", "Still there?")]
@@ -256,6 +258,13 @@ async def test_audio_far_ahead_of_real_time_ends_the_call(stage):
     audio = base64.b64encode(bytes(8000 * 121)).decode()
     await socket.send_json({"type": "input_audio_buffer.append", "audio": audio})
     assert (await receive(socket))["error"]["code"] == "rate_limit_exceeded"
+    assert await close_code(socket) == 1008
+
+
+async def test_a_flood_of_data_ends_the_session(stage, monkeypatch):
+    monkeypatch.setattr("gateway.server.socket.BYTES_AHEAD", 100_000)
+    socket = await stage.realtime()
+    await socket.send_json({"type": "session.update", "session": {"instructions": "a" * 200_000}})
     assert await close_code(socket) == 1008
 
 

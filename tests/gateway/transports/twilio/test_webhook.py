@@ -48,10 +48,11 @@ async def test_an_unsigned_webhook_or_socket_starts_nothing(token):
         assert stage.calls == []
 
 
-async def test_a_signature_over_the_address_in_the_headers_is_refused():
+async def test_a_signature_over_the_address_in_the_headers_is_refused(caplog):
     async with puppet_gateway(transports=TWILIO) as stage:
         status, _ = await stage.webhook(signed_url=f"{stage.gateway.url}/twilio/voice")
         assert status == 403
+        assert "check auth_token and public_url" in caplog.text
 
 
 async def test_the_socket_may_be_signed_with_a_trailing_slash():
