@@ -1,0 +1,1 @@
+"""A rolling restart of two replicas behind HAProxy, under load."""
