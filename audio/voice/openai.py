@@ -15,6 +15,8 @@ NOT_AUDIO = ("application/json", "text/html", "text/event-stream")
 
 
 class OpenAiSynthesiser:
+    embedded = False
+
     def __init__(self, settings: TtsSettings) -> None:
         self._endpoint = Endpoint(settings, "speech")
         self._request = {

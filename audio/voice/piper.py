@@ -45,6 +45,8 @@ _workers = ThreadPoolExecutor(max(1, CORES // 2), "piper")
 
 
 class PiperSynthesiser:
+    embedded = True
+
     def __init__(self, settings: TtsSettings, language: str) -> None:
         self._language = language
         self._options = settings.options

@@ -19,6 +19,8 @@ NO_RETRIES = APIConnectOptions(max_retry=0)
 
 
 class PluginSynthesiser:
+    embedded = False
+
     def __init__(self, settings: TtsSettings) -> None:
         self._provider = settings.provider
         self._options = {

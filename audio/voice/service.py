@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 FIRST_AUDIO_SECONDS = 3.0
 STALL_SECONDS = 3.0
+EMBEDDED_SECONDS = 20.0
 RENDER_SECONDS = 30.0
 REST_SECONDS = 15.0
 MOST_SENTENCE_SECONDS = 120.0
@@ -128,7 +129,10 @@ class FallbackVoice:
         failures: list[AudioError] = []
         for synthesiser in candidates:
             share = (deadline - time.monotonic()) / (len(candidates) - len(failures))
-            stream = _within_deadlines(synthesiser, text, share, max(seconds, STALL_SECONDS))
+            last_resort = synthesiser.embedded and synthesiser is candidates[-1]
+            least = EMBEDDED_SECONDS if last_resort else 0
+            stall = max(least, seconds, STALL_SECONDS)
+            stream = _within_deadlines(synthesiser, text, max(least, share), stall)
             try:
                 return synthesiser, await anext(stream), stream
             except AudioError as error:

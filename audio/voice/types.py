@@ -16,7 +16,10 @@ class Voice(Protocol):
         """A phrase given to `start`, at once. The same object comes back every time."""
 
     def speak(self, sentence: str, rate: int) -> AsyncGenerator[Sound, None]:
-        """Stream one sentence. Raises `AudioError` within 3 s if no synthesiser makes a sound."""
+        """Stream one sentence. Raises `AudioError` within 3 s if no synthesiser makes a sound.
+
+        The embedded one is given 20 s when nothing else is left to try.
+        """
 
     async def aclose(self) -> None: ...
 
@@ -28,6 +31,8 @@ class Synthesiser(Protocol):
     """How messages refer to it. Holds no secret."""
     identity: str
     """Everything but the text that decides how a phrase sounds."""
+    embedded: bool
+    """Whether it runs in this process, where being late means being busy and not broken."""
 
     async def start(self) -> None:
         """Load the model or open a connection. May be called again."""

@@ -8,9 +8,9 @@ from audio.voice import service
 from tests.audio.voice.conftest import spoken
 
 
-@pytest.fixture(autouse=True)
-def patience(monkeypatch):
-    monkeypatch.setattr(service, "FIRST_AUDIO_SECONDS", 60)
+async def test_with_no_other_voice_left_it_may_be_late(started, monkeypatch):
+    monkeypatch.setattr(service, "FIRST_AUDIO_SECONDS", 0)
+    assert len(await spoken(await started({}), "Hello there.")) > 2000
 
 
 async def test_the_default_voice_sounds_at_once(started):
