@@ -5,6 +5,7 @@ the others on the gateway's loop, so that they share the models.
 """
 
 import asyncio
+import contextvars
 import json
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
@@ -37,6 +38,7 @@ class Room:
         self._caller = caller
         self._gateway_loop = gateway
         self._job_loop = asyncio.get_running_loop()
+        self._job_context = contextvars.copy_context()
         self._by_phone = caller.kind == rtc.ParticipantKind.PARTICIPANT_KIND_SIP
         self._readers: set[asyncio.Task[None]] = set()
 
@@ -137,7 +139,7 @@ class Room:
         )
 
     async def _in_job(self, work: Coroutine[Any, Any, T], seconds: float = REQUEST_SECONDS) -> T:
-        running = asyncio.run_coroutine_threadsafe(work, self._job_loop)
+        running = self._job_context.run(asyncio.run_coroutine_threadsafe, work, self._job_loop)
         return await asyncio.wait_for(asyncio.wrap_future(running), seconds)
 
 

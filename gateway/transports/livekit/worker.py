@@ -1,8 +1,10 @@
 """The gateway's place among a LiveKit server's agent workers."""
 
 import asyncio
+import contextvars
 import logging
 import math
+import os
 import sys
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
@@ -43,13 +45,16 @@ class RoomWorker:
 
     async def serving(self, app: web.Application) -> AsyncIterator[None]:
         cluster = self._cluster
+        # LiveKit would load 250 MB of turn detection that no call uses.
+        os.environ.setdefault("LIVEKIT_AGENTS_PRELOAD_LOCAL_INFERENCE", "0")
         server = AgentServer(
             ws_url=cluster.url,
             api_key=cluster.api_key,
             api_secret=cluster.api_secret,
             job_executor_type=JobExecutorType.THREAD,
             multiprocessing_context="spawn",
-            num_idle_processes=0,
+            num_idle_processes=1,
+            initialize_process_timeout=60,
             load_fnc=self._measure_load,
             load_threshold=math.inf,  # The gateway's own limits decide, in `_consider`.
             max_retry=sys.maxsize,
@@ -75,7 +80,9 @@ class RoomWorker:
         except (rtc.ConnectError, TimeoutError, RuntimeError) as error:
             logger.warning("No caller was reached in a LiveKit room (%s).", type(error).__name__)
         else:
-            call = asyncio.run_coroutine_threadsafe(self._hold(room), self._loop)
+            # In the job's context, the call's AgentSession would attach itself to the job.
+            outside = contextvars.Context()
+            call = outside.run(asyncio.run_coroutine_threadsafe, self._hold(room), self._loop)
             await asyncio.wrap_future(call)
         finally:
             job.shutdown("call ended")

@@ -1,6 +1,7 @@
 """Calls from programs that know nothing of this gateway."""
 
 import asyncio
+import contextlib
 import json
 import socket
 import time
@@ -13,6 +14,7 @@ from audio.sound import Sound
 from gateway.loadtest.wires.base import Wire
 from tests.gateway.transports.sip.phone import sip_desk
 from tests.gateway.transports.watching import events_of_the_call, front_was_told
+from tests.support.callers import until
 from tests.support.programs import require
 from tests.support.scripts import ACKNOWLEDGEMENTS, BALANCE, SMALL_TALK, after, delegating_front
 
@@ -83,16 +85,24 @@ class Baresip(Wire):
         return path
 
 
+async def get_across(line, phone, text):
+    """baresip drops audio when it is short of CPU, so say it again as a person would."""
+    for _ in range(4):
+        await phone.say(line.stand_ins.recogniser.speech(text))
+        with contextlib.suppress(AssertionError):
+            await until(lambda: text in line.stt.texts, patience=5)
+            return
+
+
 async def test_baresip_answers_a_challenge_delegates_and_barges_in(tmp_path):
     require("baresip")
     async with sip_desk(delegating_front, after(0.5), sip={"accounts": {"ana": "sesame"}}) as line:
-        line.tones.lengths[BALANCE] = 20
-        speech = line.stand_ins.recogniser.speech
+        line.tones.lengths[BALANCE] = 30
         caller = await line.call(phone := Baresip(tmp_path, line.sip))
-        await phone.say(speech("What is my balance?"))
+        await get_across(line, phone, "What is my balance?")
         await caller.hears(*ACKNOWLEDGEMENTS)
         await caller.starts_hearing(BALANCE)
-        await phone.say(speech("Wait, when do you close?"))
+        await get_across(line, phone, "Wait, when do you close?")
         await caller.hears(SMALL_TALK)
         await phone.command("hangup")
         assert BALANCE in caller.cut

@@ -41,7 +41,7 @@ async def type_in(page, text):
 async def test_a_spoken_call_is_delegated_interrupted_drawn_and_replayed(tmp_path):
     async with desk(delegating_front, after(0.5), {"service.yaml": ON_LOOPBACK}) as line:
         line.tones.lengths[BALANCE] = 30
-        speech = (4, "What is my balance?", 7, "Wait, when do you close?", 1)
+        speech = (4, "What is my balance?", 7, *["Wait, when do you close?", 5] * 3)
         async with chromium(microphone(tmp_path / "caller.wav", line, *speech)) as page:
             await page.goto(line.url)
             await page.get_by_role("button", name="Call", exact=True).click()
@@ -111,7 +111,7 @@ async def test_another_site_places_a_call_with_the_button_and_a_token(tmp_path):
 
         app = web.Application()
         app.add_routes([web.get("/", shop), web.post("/call-token", token)])
-        wav = microphone(tmp_path / "caller.wav", line, 3, "When do you close?", 1)
+        wav = microphone(tmp_path / "caller.wav", line, 3, *["When do you close?", 4] * 3)
         async with TestServer(app) as site, chromium(wav) as page:
             await page.goto(str(site.make_url("/")))
             await page.get_by_role("button", name="Talk to us").click()
