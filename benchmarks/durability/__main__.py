@@ -4,6 +4,7 @@ import asyncio
 import os
 import sys
 import tempfile
+from collections import Counter
 
 import click
 
@@ -23,11 +24,17 @@ def main(context):
 
 @main.command("kills")
 @click.option("--kills", "count", default=50)
+@click.option("--lanes", default=1, help="Services, each with one worker, that share the kills.")
 @click.option("--seed", default=1)
 @click.pass_obj
-def kill_workers(address, count, seed):
+def kill_workers(address, count, lanes, seed):
     """Kill a worker at a random point of each job."""
-    tally = asyncio.run(kills.kill_workers(address, count, seed))
+
+    async def in_lanes():
+        shares = [(len(range(lane, count, lanes)), f"{seed}/{lane}") for lane in range(lanes)]
+        return await asyncio.gather(*(kills.kill_workers(address, *share) for share in shares))
+
+    tally = sum(asyncio.run(in_lanes()), Counter())
     for name in dict.fromkeys([*tally, "lost", "repeated write"]):
         click.echo(f"{name}: {tally[name]}")
     sys.exit(bool(tally["lost"] or tally["repeated write"]))

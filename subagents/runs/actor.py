@@ -86,8 +86,11 @@ class Actor:
         for write in (*self._request.already_written, *self._state.writes):
             if write.fingerprint == identity and write.certain:
                 return results.repeated(self._written.get(identity, write.summary))
-            if write.tool == intent.call.name and not write.certain:
-                raise Stopped("done", "An earlier write is unconfirmed.", write.summary)
+            # Other arguments may still be the same write, unless the caller hears and wants them.
+            related = write.tool == intent.call.name and not intent.rules.confirm
+            if not write.certain and (related or write.fingerprint == identity):
+                text = f"{self._wording.not_again} {write.summary}"
+                raise Stopped("done", "An earlier write is unconfirmed.", text)
         return self._undeclared.get(identity)
 
     async def _unapproved(

@@ -24,6 +24,7 @@ class Wording:
     unconfirmed: str
     already: str
     not_done: str
+    not_again: str
     stopped: str
     failed: str
     timed_out: str
@@ -126,6 +127,7 @@ _WORDINGS = {
         unconfirmed="I couldn't confirm whether {} went through. Please check before trying again.",
         already="I had already acted before your change.",
         not_done="All right, I haven't done that.",
+        not_again="I haven't tried it a second time.",
         stopped="I've stopped, but some of it was already under way.",
         failed="Sorry, I couldn't finish that.",
         timed_out="Sorry, that took too long, and I couldn't finish it.",
@@ -144,6 +146,7 @@ _WORDINGS = {
         unconfirmed="Não consegui confirmar {}. Por favor, verifique antes de tentar de novo.",
         already="Eu já tinha avançado antes da sua alteração.",
         not_done="Certo, não fiz isso.",
+        not_again="Não tentei uma segunda vez.",
         stopped="Parei, mas uma parte já estava em andamento.",
         failed="Desculpe, não consegui terminar isso.",
         timed_out="Desculpe, demorou demais e não consegui terminar.",
@@ -162,6 +165,7 @@ _WORDINGS = {
         unconfirmed="Non ho potuto confermare {}. La prego di verificare prima di riprovare.",
         already="Avevo già proceduto prima della sua modifica.",
         not_done="Va bene, non l'ho fatto.",
+        not_again="Non ho fatto un secondo tentativo.",
         stopped="Ho interrotto, ma una parte era già in corso.",
         failed="Mi dispiace, non ho potuto completare l'operazione.",
         timed_out="Mi dispiace, ci è voluto troppo e non ho potuto finire.",
@@ -180,6 +184,7 @@ _WORDINGS = {
         unconfirmed="No pude confirmar {}. Por favor, compruébelo antes de intentarlo de nuevo.",
         already="Ya había actuado antes de su cambio.",
         not_done="De acuerdo, no lo he hecho.",
+        not_again="No lo he intentado por segunda vez.",
         stopped="Me he detenido, pero una parte ya estaba en marcha.",
         failed="Lo siento, no pude terminarlo.",
         timed_out="Lo siento, tardó demasiado y no pude terminarlo.",

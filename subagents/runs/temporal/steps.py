@@ -51,7 +51,8 @@ class Outbox:
 
 
 class WorkflowSteps:
-    def __init__(self) -> None:
+    def __init__(self, may_act: Callable[[], bool]) -> None:
+        self._may_act = may_act
         self.listeners: dict[str, Callable[[RunEvent], None]] = {}
         """Each child's, by workflow id."""
         self._children: list[asyncio.Task[None]] = []
@@ -60,9 +61,11 @@ class WorkflowSteps:
         name = wire.RESUME if request.messages else wire.PLAN
         seconds = request.role.policy.step_timeout
         try:
-            return wire.load(Plan, await _activity(name, wire.dump(request), seconds, _AGAIN))
+            plan = await _activity(name, wire.dump(request), seconds, _AGAIN)
         except ActivityError:
             return Plan(failure="No worker finished the plan step.")
+        await workflow.wait_condition(self._may_act)
+        return wire.load(Plan, plan)
 
     async def act(self, invocation: Invocation) -> Outcome:
         retry = _AGAIN if invocation.repeatable else _ONCE

@@ -33,7 +33,7 @@ class RunWorkflow:
         )
         self._request = self._start.assignment.request
         self._state = RunState(self._request, self._emit)
-        self._steps = WorkflowSteps()
+        self._steps = WorkflowSteps(self._is_known)
         self._events: list[Json] = []
         self._to_parent = _outbox_to_parent()
         self._polls = self._controls = 0
@@ -71,18 +71,20 @@ class RunWorkflow:
         self._steps.listeners.get(data.get("child", ""), self._emit)(wire.load_event(data))
 
     async def _run_job(self) -> None:
-        state = self._state
+        state, opening = self._state, self._start.assignment.opening
         watch = asyncio.create_task(self._watch_gateway())
-        # A gateway that never learnt of the start has told its caller that the job failed.
-        await workflow.wait_condition(
-            lambda: bool(self._polls or state.cancelled or state.detached)
-        )
+        if opening is not None and opening.kind == "tool":
+            await workflow.wait_condition(self._is_known)
         finished = await execute(self._start.assignment, state, self._steps)
         watch.cancel()
         self._finish(finished)
         if self._start.report:
             await self._report(finished)
         await workflow.wait_condition(workflow.all_handlers_finished)
+
+    def _is_known(self) -> bool:
+        """No tool runs before this: a gateway whose start timed out has reported a failure."""
+        return bool(self._to_parent or self._polls or self._state.cancelled or self._state.detached)
 
     async def _watch_gateway(self) -> None:
         """Two leases, since one may lapse merely because no worker was up to take the poll."""

@@ -214,6 +214,15 @@ async def test_a_write_that_times_out_is_unconfirmed_whatever_the_model_would_sa
     assert len(ledger.attempts) == 1
 
 
+async def test_a_later_run_does_not_try_an_unconfirmed_write_again(bench):
+    ledger = Ledger(ConnectionResetError())
+    script = then(PAY, Call("pay", {"payee": "Robert", "amount": 50}))
+    shop = await bench(agent("clerk", ledger.pay), clerk=script)
+    second = await shop.finish(already_written=(await shop.finish()).writes)
+    assert second.text == f"I haven't tried it a second time. {UNCONFIRMED}"
+    assert len(ledger.attempts) == 1
+
+
 async def test_a_nested_agents_unconfirmed_write_ends_the_outer_run_too(bench):
     ledger = Ledger(ConnectionResetError())
     shop = await bench(
