@@ -1,7 +1,9 @@
 """Finds the toolset that a name means, in this service or in a sibling folder."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from gateway.service.faults import Faults, ServiceError, listed, quoted, suggestion
@@ -98,16 +100,17 @@ class Directory:
         return None
 
     def _exported_as(self, name: str, user: Source) -> list[str]:
+        others = (each for each in self._all_exports if each.source.name != user.name)
+        return [each.reference for each in others if each.name == name]
+
+    @cached_property
+    def _all_exports(self) -> list[Provider]:
         """Siblings are only read for this. Their faults are theirs, and no code of theirs runs."""
-        references = []
+        found = []
         for sibling in self._siblings() | {self._home.name}:
-            try:
-                source = self.sources.get(sibling) or self._read(sibling, Faults())
-            except ServiceError:
-                continue
-            exports = (each for each in providers(source) if each.exported and source is not user)
-            references += [each.reference for each in exports if each.name == name]
-        return references
+            with suppress(ServiceError):
+                found += providers(self.sources.get(sibling) or self._read(sibling, Faults()))
+        return [each for each in found if each.exported]
 
     def _source(self, name: str) -> Source | None:
         if name not in self.sources and name in self._siblings():

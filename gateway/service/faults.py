@@ -60,12 +60,23 @@ class Faults:
         """The values that were read from the environment, each with its variable's name."""
         self.variables: set[str] = set()
         """The variables that were read without a default."""
+        self._unset: set[str] = set()
 
     def __len__(self) -> int:
         return len(self._faults)
 
     def add(self, where: Located, *sentences: str) -> None:
         self._faults.append(Fault(where.file, where.line, " ".join(filter(None, sentences))))
+
+    def add_unset(self, where: Located, name: str) -> None:
+        """Only a variable's first use is reported."""
+        if name not in self._unset:
+            self._unset.add(name)
+            self.add(
+                where,
+                f"The variable {name} is not set (or is empty):",
+                f"set it in the environment or in .env, or write ${{{name}:-default}}.",
+            )
 
     def warn(self, where: Located, message: str) -> None:
         self._warnings.append(Fault(where.file, where.line, f"Warning: {message}"))

@@ -53,8 +53,7 @@ def _text(agent: AgentSource) -> tuple[str, Path | None]:
             source.faults.add(node, "These instructions are only a file's name.", advice)
         return node.written.strip() if written else "", None
     for folder in (source.folder, agent.node.file.parent):
-        if existing_path(folder, written.file):
-            file = folder / Path(written.file.replace("\\", "/")).expanduser()
+        if file := existing_path(folder, written.file):
             return (read_text(file, source.faults) or "").rstrip(), file
     if not node.at("file").unset:
         advice = "A path starts at the service's folder."

@@ -14,7 +14,13 @@ from gateway.service.uses import MANNERS_KEYS, Uses, resolve_uses
 from subagents.catalog import Agent, AgentTarget, Catalog, Policy
 
 _SPEAKERS_KEYS = (
-    *("greeting", "notice", "acknowledge", "phrases", "backchannels", "replies", "transfer_to"),
+    "greeting",
+    "notice",
+    "acknowledge",
+    "phrases",
+    "backchannels",
+    "replies",
+    "transfer_to",
 )
 
 

@@ -34,6 +34,10 @@ _HTTP_SECONDS = 10
 _WORD = "Hello."
 
 
+class _Reported(Exception):
+    """A trial failed, and has put its own faults on their lines."""
+
+
 @dataclass(frozen=True, slots=True)
 class _Trial:
     name: str
@@ -50,6 +54,8 @@ async def try_endpoints(examined: Examined, faults: Faults) -> list[str]:
                 await trial.attempt()
         except (AudioError, SubagentError, GatewayError) as error:
             faults.add(trial.where, str(error))
+        except _Reported:
+            pass
         except TimeoutError:
             faults.add(trial.where, f"No answer came from {trial.name} in {DEADLINE_SECONDS} s.")
         else:
@@ -116,21 +122,22 @@ def _tools(examined: Examined, faults: Faults) -> Iterator[_Trial]:
 
 async def _try_servers(uses: Uses, faults: Faults) -> None:
     """Also finish the checks that had to wait for the names of the servers' tools."""
-    names, failures = list(uses.tools), []
+    names, failed = list(uses.tools), False
     for use, where in zip(uses.mcp, uses.mcp_places, strict=True):
         async with aclosing(McpConnection(use.server)) as connection:
             try:
                 await connection.start()
                 listed = [tool.name for tool in connection.tools(use)]
             except SubagentError as error:
-                failures.append((where, str(error)))
+                faults.add(where, str(error))
+                failed = True
                 continue
         for name in set(listed) & set(names):
             faults.add(where, f"Duplicate tool name {quoted(name)}.", "Leave it out with `only`.")
         names += listed
-    for where, message in failures:
-        faults.add(where, message)
-    for name, place in uses.unverified if not failures else ():
+    if failed:
+        raise _Reported
+    for name, place in uses.unverified:
         if name not in names:
             faults.add(place, f"This agent has no tool {quoted(name)}.", suggestion(name, names))
 

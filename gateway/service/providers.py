@@ -1,6 +1,8 @@
 """The entries of `models` and `speech`: their short forms, and the checks that need the folder."""
 
+import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -141,8 +143,9 @@ def _check_hosted(entry: Node, chat: bool, faults: Faults) -> None:
 
 def existing_path(folder: Path, written: str) -> Path | None:
     """The file or folder that a path in a service's file means, if there is one."""
-    try:
-        path = folder / Path(written.replace("\\", "/")).expanduser()
-        return path.absolute() if path.exists() else None
-    except (OSError, RuntimeError, ValueError):
-        return None
+    for spelling in (written, unicodedata.normalize("NFD", written)):
+        with suppress(OSError, RuntimeError, ValueError):
+            path = folder / Path(spelling.replace("\\", "/")).expanduser()
+            if path.exists():
+                return path
+    return None

@@ -75,20 +75,17 @@ class Source:
 
     def require(self, file: Path, *keys: Key) -> None:
         """Report the unset variables under `keys`, which is about to be used."""
-        if self.needs is Needs.NOTHING:
-            return
         for node, name in self._unset:
-            if node.file == file and node.keys[: len(keys)] == keys:
-                self.faults.add(
-                    node,
-                    f"The variable {name} is not set, or is empty.",
-                    f"Set it in the environment or in .env, or write ${{{name}:-default}}.",
-                )
+            wanted = self.needs is not Needs.NOTHING or node.keys == ("root",)
+            if wanted and node.file == file and node.keys[: len(keys)] == keys:
+                self.faults.add_unset(node, name)
 
     def require_settings(self) -> None:
-        for key in ServiceFile.model_fields:
-            if key not in (self.needs.value or ()):
-                self.require(self.node.file, key)
+        for key in dict.fromkeys(
+            node.keys[:1] for node, _ in self._unset if node.file == self.node.file
+        ):
+            if set(key).isdisjoint(self.needs.value or ()):
+                self.require(self.node.file, *key)
 
     def declares(self, section: str, name: str) -> bool:
         """Whether a name may have been in `section` of `service.yaml`, before a fault hid it."""
@@ -114,7 +111,7 @@ class Source:
             return
         for section in filter(None, map(root.child, _SERVER_SECTIONS)):
             for entry in section.children():
-                if entry.keys[0] != "transfers" and any(node.unset for node in entry.walk()):
+                if any(node.unset for node in entry.walk()):
                     section.drop(entry)
 
     def _agent_files(self) -> dict[str, Path]:

@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 
-from gateway.language import Phrases
+from gateway.language import LANGUAGES, Phrases
 from gateway.service.faults import nearest, quoted, suggestion
 from gateway.service.source import AgentSource, Source
 from gateway.service.types import Reply, Speaker
@@ -46,11 +46,15 @@ def _transfers(agent: AgentSource) -> tuple[str, ...]:
 
 def build_speaker(agent: AgentSource, uses: Uses, transfers: tuple[str, ...]) -> Speaker:
     file = agent.file
+    language = file.language or agent.service.settings.language
+    if language.partition("-")[0] not in LANGUAGES and not file.phrases:
+        problem = f"No phrases are built in for {quoted(language)}, so English ones are spoken."
+        agent.service.faults.warn(agent.node.at("language"), f"{problem} Give `phrases`.")
     return Speaker(
         key=agent.key,
         greeting=file.greeting,
         notice=file.notice,
-        language=file.language or agent.service.settings.language,
+        language=language,
         manners=uses.manners,
         replies=tuple(
             Reply(tuple(each.examples), each.say, each.end_call) for each in file.replies

@@ -30,7 +30,7 @@ def read_text(file: Path, faults: Faults) -> str | None:
         line = raw.count(b"\n", 0, error.start) + 1
         faults.add(Place(file, line), "The text's encoding is unclear. Save the file as UTF-8.")
         return None
-    text = re.sub(r"\r*\n|\r", "\n", text) if "\r" * 9 not in text else text.replace("\r", "\n")
+    text = re.sub(r"\r{1,2}\n|\r", "\n", text)
     text = text.replace("\ufeff", "").replace("\f", "").rstrip("\x1a")
     if control := _CONTROL.search(text):
         place = Place(file, text.count("\n", 0, control.start()) + 1)

@@ -21,8 +21,8 @@ class Manners:
     acknowledge: tuple[str, ...] = ()
     deliver: Literal["verbatim", "summarize"] = "verbatim"
     when: Literal["pause", "interrupt", "silent"] = "pause"
-    reassure_after: float | None = 8.0
-    reassure_every: float = 15.0
+    reassure_after: float | None = 6.0
+    reassure_every: float = 10.0
     timeout: float = 180.0
     on_hangup: Literal["cancel", "finish"] = "cancel"
     topic: str | None = None

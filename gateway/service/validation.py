@@ -50,6 +50,7 @@ def validate(root: Node, model: type[Model], faults: Faults) -> Model | None:
         for finding in findings:
             assert finding.parent is not None
             finding.parent.drop(finding.node)
+    faults.add(root, "The file is nested too deeply to be checked.")
     return None
 
 

@@ -186,6 +186,14 @@ def test_variables_come_from_the_environment_then_dotenv_then_defaults(tmp_path)
     assert "KEY" not in os.environ
 
 
+def test_an_unset_variable_is_reported_once_and_even_docs_needs_the_root(tmp_path):
+    files = {"service.yaml": "root: ${ROOT}\ndescription: ${ROOT}"}
+    [fault] = faults(tmp_path, files)
+    assert fault.startswith("service.yaml:1: The variable ROOT is not set")
+    with pytest.raises(ServiceError, match="ROOT"):
+        load(tmp_path, files, Needs.NOTHING)
+
+
 def test_a_variables_value_is_never_read_as_yaml_or_as_a_reference(tmp_path):
     value = "x: [{@TOOL: nothing}, {{caller}}, ${OTHER}]"
     files = {"agents/front.yaml": "instructions: Say ${NOTE} $${KEPT}"}
