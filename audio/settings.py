@@ -20,8 +20,8 @@ class SttSettings(ProviderSettings):
     """What callers speak, if not the service's language. `auto` lets the recogniser tell."""
     vocabulary: list[str] = Field(default_factory=list)
     """Names and terms that the recogniser should expect."""
-    timeout: float = Field(default=3.0, gt=0, le=120)
-    """Seconds to wait for a transcript, from this recogniser and its fallbacks together."""
+    timeout: float | None = Field(default=None, gt=0, le=120)
+    """Seconds to wait for a transcript, fallbacks included: 3, or 20 if the last one is local."""
     patience: float = Field(default=1.7, ge=0.2, le=10)
     """Seconds of silence that end a turn which sounds unfinished."""
     min_silence: float = Field(default=0.2, ge=0.1, le=10)

@@ -4,6 +4,7 @@ import re
 from enum import Enum
 from itertools import takewhile
 
+from audio.hearing.stops import Stop
 from audio.hearing.words import Entries, WordLists, words_of
 
 _LONGEST_PHRASE = 4
@@ -11,8 +12,9 @@ _CARD_DIGITS = 16
 _TRAILS_OFF = ("...", "…", "-", "–", "—", ",", ":", ";")
 _SENTENCE_END = re.compile(r"[.?!]\s+")
 _AMOUNT_OR_TIME = re.compile(r"([$€£]\s?[\d.,]+|\d\s?[$€£%]|\d:\d\d)\W*$")
-_LAST_FOUR = re.compile(
+_FOUR_DIGITS = re.compile(
     r"\b(end(s|ing)? (in|with)|(last|últimos|ultime) (four|4|quatro|cuatro|quattro)"
+    r"|(four|4) digit"
     r"|final|termina(d[oa])? (em|en|con)|finisce (con|in))\b"
 )
 
@@ -23,14 +25,23 @@ class Ending(Enum):
     UNFINISHED = "unfinished"
 
 
-def judge_ending(
-    text: str, lists: WordLists, *, question: str | None = None, broke_off: bool = False
-) -> Ending:
-    """`question` is what the agent last asked, and `broke_off` how the speech sounded."""
-    words = words_of(text)
+def narrow_question(question: str | None, lists: WordLists) -> list[str]:
+    """The words of a question that a fragment can answer, which "How can I help?" is not."""
     asked = words_of(question or "")
-    if _contains(asked, lists.open_questions):
-        asked = []
+    return [] if _contains(asked, lists.open_questions) else asked
+
+
+def judge_ending(text: str, lists: WordLists, asked: list[str], stop: Stop) -> Ending:
+    ending = _by_words(text, lists, asked)
+    if _made_of(words_of(text), lists.whole):
+        outweighs = Stop.CHOPPED
+    else:
+        outweighs = Stop.ABRUPT if ending is Ending.DOUBTFUL else Stop.BROKEN
+    return Ending.UNFINISHED if stop >= outweighs else ending
+
+
+def _by_words(text: str, lists: WordLists, asked: list[str]) -> Ending:
+    words = words_of(text)
     if _made_of(words, lists.whole):
         return Ending.FINISHED
     if _made_of(words, lists.greetings | lists.whole):
@@ -42,7 +53,7 @@ def judge_ending(
     if _is_number(words[-1], lists):
         return _after_number(text, words, asked, lists)
     sentence = words_of(_SENTENCE_END.split(text)[-1]) or words
-    if broke_off or _needs_more(sentence, asked, lists):
+    if _needs_more(sentence, asked, lists):
         return Ending.UNFINISHED
     return Ending.FINISHED if asked or text.endswith("?") else _unprompted(words, lists)
 
@@ -51,16 +62,24 @@ def _needs_more(sentence: list[str], asked: list[str], lists: WordLists) -> bool
     *before, last = sentence
     if last in lists.determiners or _ends_with(sentence, lists.dangling):
         return True
-    in_question = _contains(before[:-2], lists.question_words)
+    in_question = _asks_about_something(before, lists)
     if last in lists.stranded:
         return not in_question
     if last in lists.auxiliaries:
         short_answer = len(sentence) <= 4 and (bool(asked) or sentence[0] in lists.whole)
-        return not (in_question or (short_answer and len(before) > 0))
+        begins_question = sentence[0] in lists.question_words
+        return not (in_question or (short_answer and len(before) > 0 and not begins_question))
     if last in lists.verbs:
-        as_noun_or_passive = _ends_with(before, lists.determiners | lists.auxiliaries)
+        as_noun_or_passive = _ends_with(before, lists.determiners | lists.copulas)
+        in_question |= sentence[0] in lists.copulas
         return not (as_noun_or_passive or in_question or last in asked)
     return last in lists.modifiers and last not in asked and not (asked and len(sentence) <= 2)
+
+
+def _asks_about_something(words: list[str], lists: WordLists) -> bool:
+    """ "What my balance" may end with "is", and "how much money" may not."""
+    has_subject = not lists.subjects or _contains(words[1:], lists.subjects | lists.determiners)
+    return has_subject and _contains(words[:-1], lists.question_words)
 
 
 def _unprompted(words: list[str], lists: WordLists) -> Ending:
@@ -77,9 +96,9 @@ def _after_number(text: str, words: list[str], asked: list[str], lists: WordList
     number = list(takewhile(lambda word: _is_number(word, lists), reversed(words)))
     before = words[: -len(number)]
     digits = sum(sum(map(str.isdigit, word)) or 1 for word in number)
-    if _AMOUNT_OR_TIME.search(text) or digits >= _CARD_DIGITS:
+    if _AMOUNT_OR_TIME.search(text) or digits >= _CARD_DIGITS or (before and text.endswith("?")):
         return Ending.FINISHED
-    if _LAST_FOUR.search(" ".join([*asked, *before[-5:]])):
+    if _FOUR_DIGITS.search(" ".join([*asked, *before[-5:]])):
         return Ending.FINISHED if digits == 4 else Ending.UNFINISHED
     if _ends_with(before, lists.before_whole_number) and len(number) == 1 and digits <= 2:
         return Ending.DOUBTFUL

@@ -10,6 +10,7 @@ from audio.errors import AudioError
 from audio.hearing.recogniser import LiveTranscription, Recogniser, Transcript
 from audio.sound import Sound
 
+_TIMEOUT, _LOCAL_TIMEOUT = 3.0, 20.0
 _FAILURES_TO_REST = 3
 _REST_SECONDS = 15.0
 _RETRY_PAUSE = 0.1
@@ -37,8 +38,11 @@ class Fallbacks:
     The first answer wins. One that keeps failing goes to the back of the list for a while.
     """
 
-    def __init__(self, recognisers: Sequence[Recogniser], timeout: float) -> None:
-        self.timeout = timeout
+    def __init__(self, recognisers: Sequence[Recogniser], timeout: float | None) -> None:
+        self._timeout = timeout or _TIMEOUT
+        # A model in this process is slow on a busy machine, not broken, and is the last resort.
+        local_last = timeout is None and recognisers[-1].in_process
+        self._overtime = _LOCAL_TIMEOUT - _TIMEOUT if local_last else 0.0
         self._members = [_Member(recogniser) for recogniser in recognisers]
 
     async def start(self) -> None:
@@ -63,7 +67,7 @@ class Fallbacks:
     async def glance(self, sound: Sound) -> str:
         """One attempt at something that can be done without. A failure is no text."""
         try:
-            async with asyncio.timeout(self.timeout):
+            async with asyncio.timeout(self._timeout):
                 return (await self._in_order()[0].recogniser.transcribe(sound)).text
         except Exception:
             return ""
@@ -71,19 +75,19 @@ class Fallbacks:
     async def transcribe(self, sound: Sound, *, spent: float = 0.0) -> Transcript:
         """Raises `AudioError` when the timeout, less the seconds already `spent`, has passed."""
         untried = self._in_order()
-        if len(untried) == 1:
+        if len(untried) == 1 and not untried[0].recogniser.in_process:
             untried *= 2  # With nobody to fall back on, a second request is the best hope.
-        deadline = time.monotonic() + self.timeout - spent
+        deadline = time.monotonic() + self._timeout - spent
         asked: dict[asyncio.Task[Transcript], _Member] = {}
         reason = "The speech recogniser gave no answer in time."
         try:
-            while (untried or asked) and (left := deadline - time.monotonic()) > 0:
+            while (untried or asked) and time.monotonic() < deadline + self._overtime:
+                left = deadline - time.monotonic()
+                wait = left / len(untried) if len(untried) > 1 else left + self._overtime
                 if untried:
-                    left /= len(untried)
                     member = untried.pop(0)
-                    if member.recogniser.worth_repeating or member not in asked.values():
-                        asked[asyncio.create_task(member.recogniser.transcribe(sound))] = member
-                done, _ = await asyncio.wait(asked, timeout=left, return_when="FIRST_COMPLETED")
+                    asked[asyncio.create_task(member.recogniser.transcribe(sound))] = member
+                done, _ = await asyncio.wait(asked, timeout=wait, return_when="FIRST_COMPLETED")
                 for task in done:
                     member = asked.pop(task)
                     if (error := task.exception()) is None:

@@ -3,18 +3,22 @@
 import asyncio
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from audio.errors import AudioError
 from audio.hearing.recogniser import Recogniser, Transcript
-from audio.hearing.whisper import Whisper, shared_whisper
+from audio.hearing.whisper import FULL_WINDOW, Reading, Whisper, shared_whisper
 from audio.settings import SttSettings
 from audio.sound import Sound
 
 DEFAULT_MODEL = "openai/whisper-base"
+
+_MAX_BATCH = 6
+_NO_SPEECH, _GUESSWORK = 0.6, -1.0  # Whisper's own test for a window with no speech.
 
 _thread = ThreadPoolExecutor(1, "whisper")
 
@@ -26,9 +30,16 @@ class WhisperOptions(BaseModel):
     threads: int = Field(default=min(4, os.cpu_count() or 1), ge=1)
 
 
+@dataclass(frozen=True, eq=False)
+class _Request:
+    sound: Sound
+    window: int
+    outcome: Future[Transcript]
+
+
 class LocalRecogniser(Recogniser):
     name = "Whisper"
-    worth_repeating = False
+    in_process = True
 
     def __init__(self, settings: SttSettings, language: str | None, hints: Sequence[str]) -> None:
         self._settings = settings
@@ -36,6 +47,7 @@ class LocalRecogniser(Recogniser):
         self._hints = hints
         self._model: Whisper | None = None
         self._prompt: list[int] = []
+        self._waiting: list[_Request] = []
 
     async def start(self) -> None:
         try:
@@ -51,13 +63,43 @@ class LocalRecogniser(Recogniser):
     async def transcribe(self, sound: Sound) -> Transcript:
         if self._model is None:
             raise AudioError("Whisper is not loaded.")
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(_thread, self._read, self._model, sound)
+        request = _Request(sound, self._model.window_for(sound), Future())
+        self._waiting.append(request)
+        _thread.submit(self._read_batch, self._model)
+        return await asyncio.wrap_future(request.outcome)
 
-    def _read(self, model: Whisper, sound: Sound) -> Transcript:
-        reading = model.read(sound, self._prompt, detect=self._language is None)
-        if reading.derailed:
-            reading = model.read(sound, self._prompt, detect=self._language is None, careful=True)
-        if reading.derailed or (reading.no_speech > 0.6 and reading.log_probability < -1):
-            return Transcript("")
-        return Transcript(reading.text)
+    def _read_batch(self, model: Whisper) -> None:
+        """Nothing waits for a batch to fill: it is whatever queued up behind the last one."""
+        batch = self._take_batch()
+        try:
+            readings = self._read(model, batch, batch[0].window) if batch else []
+            for request, reading in sorted(
+                zip(batch, readings, strict=True), key=lambda pair: pair[1].derailed
+            ):
+                if reading.derailed and request.window < FULL_WINDOW:
+                    [reading] = self._read(model, [request], FULL_WINDOW)
+                request.outcome.set_result(_transcript(reading))
+        except Exception as error:
+            for request in batch:
+                if not request.outcome.done():
+                    request.outcome.set_exception(error)
+
+    def _take_batch(self) -> list[_Request]:
+        batch: list[_Request] = []
+        for request in self._waiting.copy():
+            if not batch or (request.window == batch[0].window and len(batch) < _MAX_BATCH):
+                self._waiting.remove(request)
+                if request.outcome.set_running_or_notify_cancel():
+                    batch.append(request)
+        return batch
+
+    def _read(self, model: Whisper, batch: list[_Request], window: int) -> list[Reading]:
+        sounds = [request.sound for request in batch]
+        return model.read(sounds, self._prompt, window, detect=self._language is None)
+
+
+def _transcript(reading: Reading) -> Transcript:
+    guessed = reading.no_speech > _NO_SPEECH and reading.log_probability < _GUESSWORK
+    if guessed or (reading.derailed and reading.log_probability < _GUESSWORK):
+        return Transcript("")
+    return Transcript(reading.text, reading.doubts)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from audio.hearing.words import NUMBER_WORDS, words_of
 
 MAX_CHARACTERS = 4000
+_AROUND_CREDITS = 30
 
 _SOUND_LABEL = re.compile(r"\[[^\]]*\]|\([^)]*\)|\*[^*\d]+\*|<[^>]*>|♪[^♪]*♪|[♪♫]")
 _LOOP = re.compile(r"\b([^\W\d][^\d]{2,80}?)(?:[\s,.!?]+\1\b){4,}", re.IGNORECASE)
@@ -25,7 +26,8 @@ def without_phantoms(text: str, *, faint: bool, hints: Sequence[str] = ()) -> st
     text = " ".join(_SOUND_LABEL.sub(_keep_digits, text[:MAX_CHARACTERS]).split())
     text = _LOOP.sub(_once_unless_digits, text)
     said = " ".join(words_of(text))
-    if not said or said == "you" or _CREDITS.search(said):
+    credits = _CREDITS.search(said)
+    if not said or said == "you" or (credits and len(said) - len(credits[0]) < _AROUND_CREDITS):
         return ""
     if len(hints) > 2 and " ".join(words_of(" ".join(hints[:3]))) in said:
         return ""

@@ -9,10 +9,19 @@ from audio.sound import Samples, Sound
 
 
 @dataclass(frozen=True, slots=True)
+class Doubts:
+    """How sure a model was of the end of what it wrote."""
+
+    last_word: float
+    """The log probability of the last word's last token."""
+    trails_off: float
+    """The log odds of "..." against a full stop after it. Zero if it wrote neither."""
+
+
+@dataclass(frozen=True, slots=True)
 class Transcript:
     text: str
-    unfinished: bool = False
-    """Whether the recogniser itself heard the speech break off."""
+    doubts: Doubts | None = None
 
 
 class LiveTranscription(Protocol):
@@ -43,8 +52,7 @@ class LiveTranscription(Protocol):
 class Recogniser(ABC):
     name: str
     """The subject of a sentence about it."""
-    worth_repeating = True
-    """Whether a second request can overtake a first that has stalled."""
+    in_process = False
 
     @abstractmethod
     async def start(self) -> None:

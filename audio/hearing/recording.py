@@ -12,7 +12,7 @@ from audio.hearing.frames import Frame, frames_in, level_of
 from audio.hearing.recogniser import Transcript
 from audio.sound import Samples, Sound
 
-LEAD = frames_in(0.3)
+LEAD = frames_in(0.2)
 _TAIL = frames_in(0.2)
 _BESIDE_VOICE = 3
 _LONG_PART = frames_in(8)
@@ -58,9 +58,11 @@ class Recording:
         else:
             self._frames.append(frame.samples)
 
-    def pause(self) -> None:
+    def pause(self) -> float:
+        """Fix what is to be read, and return its length in seconds."""
         self._at_pause = _Part(self._joined(self._frames))
         self._frames_at_pause = len(self._frames)
+        return sum(part.sound.seconds for part in [*self._parts, self._at_pause])
 
     def resume(self) -> None:
         part, self._at_pause = self._at_pause, None

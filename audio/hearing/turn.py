@@ -2,22 +2,25 @@
 
 import asyncio
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from audio.errors import AudioError
-from audio.hearing.ending import Ending, judge_ending
+from audio.hearing.ending import Ending, judge_ending, narrow_question
 from audio.hearing.fallback import Fallbacks
-from audio.hearing.frames import FRAME_SECONDS, Frame, frames_in
+from audio.hearing.frames import FRAME_SECONDS, SILENCE, Frame, frames_in
 from audio.hearing.phantoms import without_phantoms
 from audio.hearing.recogniser import LiveTranscription, Transcript
 from audio.hearing.recording import Recording
+from audio.hearing.stops import judge_stop, steepest_fall
 from audio.hearing.types import HearingEvent, HearingFailed, NothingHeard, TurnEnded
 from audio.hearing.words import WordLists
 from audio.settings import SttSettings
 from audio.sound import Sound
 
 _PAUSE = frames_in(0.1)
+_FADE = frames_in(0.08)
 _GLIMPSE = frames_in(0.22)
 _DOUBT_SECONDS = 0.7
 _WORDLESS_SECONDS = 0.5
@@ -52,6 +55,9 @@ class Turn:
         self._live = live
         self._on_read = on_read
         self._voiced = self._surely_voiced = 0
+        self._peak = SILENCE
+        self._levels: deque[float] = deque(maxlen=_PAUSE + _FADE)
+        self._fall = self._seconds = 0.0
         self._reading: asyncio.Task[None] | None = None
         self._glimpse: asyncio.Task[None] | None = None
         self._outcome: Transcript | AudioError | None = None
@@ -68,12 +74,14 @@ class Turn:
     def count_voice(self, frame: Frame) -> None:
         self._voiced += 1
         self._surely_voiced += frame.probability >= _SURE_VOICE
+        self._peak = max(self._peak, frame.level)
 
     def add(self, frame: Frame) -> None:
         self.frames += 1
         self.quiet_for = 0 if frame.voiced and not self.paused else self.quiet_for + 1
         if frame.voiced:
             self.count_voice(frame)
+        self._levels.append(frame.level)
         self._recording.add(frame, self.quiet_for)
         if not self.paused:
             self._recording.cut_if_long(read=self._live is None)
@@ -95,7 +103,8 @@ class Turn:
 
     def pause(self) -> None:
         self.paused = True
-        self._recording.pause()
+        self._fall = steepest_fall(list(self._levels)[: _FADE + 2], self._peak)
+        self._seconds = self._recording.pause()
         self._reading = asyncio.create_task(self._read())
 
     def resume(self) -> None:
@@ -140,12 +149,9 @@ class Turn:
         settings = self._understanding.settings
         if not isinstance(self._outcome, Transcript) or not self._outcome.text:
             return _WORDLESS_SECONDS
-        ending = judge_ending(
-            self._outcome.text,
-            self._understanding.lists,
-            question=question,
-            broke_off=self._outcome.unfinished,
-        )
+        asked = narrow_question(question, self._understanding.lists)
+        stop = judge_stop(self._outcome, self._fall, self._seconds, answering=bool(asked))
+        ending = judge_ending(self._outcome.text, self._understanding.lists, asked, stop)
         waits = {Ending.DOUBTFUL: min(_DOUBT_SECONDS, settings.patience)}
         waits[Ending.UNFINISHED] = settings.patience
         return max(settings.min_silence, waits.get(ending, 0))
@@ -168,7 +174,7 @@ class Turn:
         text = " ".join(filter(None, (self._cleaned(part.text) for part in parts)))
         if self._live is not None and text:
             self._live.drop()  # It missed words that were there.
-        return Transcript(text, parts[-1].unfinished)
+        return Transcript(text, parts[-1].doubts)
 
     def _cleaned(self, text: str) -> str:
         faint = self._surely_voiced < _SHORTEST_WORD

@@ -62,7 +62,7 @@ class NothingHeard:
 
 @dataclass(frozen=True, slots=True)
 class HearingFailed:
-    """Every recogniser failed or stalled, at most 3.3 s after the last speech sample."""
+    """Every recogniser failed or stalled, within `timeout` of the pause: 3 s if hosted."""
 
     reason: str
 

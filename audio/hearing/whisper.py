@@ -1,5 +1,6 @@
 """Whisper on CTranslate2, with a window only a little longer than the speech."""
 
+import math
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,27 +11,23 @@ from typing import Any
 import ctranslate2
 import numpy as np
 import tokenizers
-from faster_whisper.feature_extractor import FeatureExtractor
 from faster_whisper.tokenizer import Tokenizer
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from audio.errors import AudioError
 from audio.hearing.convert import converted
+from audio.hearing.mel import COLUMNS_PER_SECOND, RATE, Spectrograms
+from audio.hearing.recogniser import Doubts
 from audio.hub import fetch
-from audio.resample import resample
 from audio.sound import Sound
 
-RATE = 16000
-_FFT, _HOP = 400, 160
-_FULL_WINDOW = 3000
-_PADDING, _SHORTEST_WINDOW = 400, 750
-_SILENT_FEATURE = -0.7
+FULL_WINDOW = 30 * COLUMNS_PER_SECOND
+_PADDING, _SHORTEST_WINDOW, _WINDOW_STEP = 350, 750, 50
+_SILENT_FEATURE = -0.6
 _SILENCE_STEP = 8
 _TIMESTAMP_SECONDS = 0.02
 _TAIL_SECONDS = 0.2
 _UNREAD_SECONDS = 2.0
-_PEAK = 0.5
 _MAX_HINT_TOKENS = 64
 _TOKENS_PER_SECOND = 8
 
@@ -43,10 +40,7 @@ class Reading:
     log_probability: float
     """The mean over its tokens."""
     no_speech: float
-    last_word: float
-    """The log probability of the last word's last token."""
-    trails_off: float
-    """The log odds of "..." against a full stop after it. Zero if it wrote neither."""
+    doubts: Doubts
     derailed: bool
     """Whether it ran on past what anybody could have said in the time, or stopped far short."""
 
@@ -55,6 +49,10 @@ def model_folder(name: str) -> Path:
     source = fetch(name, _FILES)
     source = source if source.is_dir() else source.parent
     return source if (source / "model.bin").exists() else converted(source)
+
+
+def _most_tokens(sound: Sound) -> int:
+    return 14 + round(sound.seconds * _TOKENS_PER_SECOND)
 
 
 def _on_cpu(values: Any) -> NDArray[np.float32]:
@@ -77,16 +75,18 @@ class Whisper:
             intra_threads=threads,
         )
         self._tokens = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._filters = FeatureExtractor(feature_size=self._model.n_mels).mel_filters
+        self._spectrograms = Spectrograms(self._model.n_mels)
         self._first_timestamp: int = self._tokens.token_to_id("<|notimestamps|>") + 1
-        self._closing, self._trailing = (
+        self._end_marks = [
             [self._tokens.token_to_id(mark) for mark in marks]
-            for marks in (".?!", ("...", "-", "--"))
-        )
+            for marks in (("...", "-", "--"), ".?!")
+        ]
         self._silence: NDArray[np.float32] | None = None
         if not on_gpu:  # A GPU has the time for whole windows.
-            features = np.full((len(self._filters), _FULL_WINDOW), _SILENT_FEATURE, np.float32)
-            self._silence = np.array(self._run_encoder(features))
+            features = np.full((1, self._model.n_mels, FULL_WINDOW), _SILENT_FEATURE, np.float32)
+            self._silence = np.array(
+                self._model.encode(ctranslate2.StorageView.from_array(features))
+            )
 
     def prompt(self, language: str | None, hints: Sequence[str]) -> list[int]:
         """The tokens that open a transcript. With no language, English holds its place."""
@@ -101,18 +101,28 @@ class Whisper:
         context = tokenizer.encode(f" {', '.join(hints)}.")[:_MAX_HINT_TOKENS]
         return [tokenizer.sot_prev, *context, *start]
 
+    def window_for(self, sound: Sound) -> int:
+        """The window's width in columns. It grows in steps, so that sounds can share a batch."""
+        if self._silence is None:
+            return FULL_WINDOW
+        steps = math.ceil((sound.seconds * COLUMNS_PER_SECOND + _PADDING) / _WINDOW_STEP)
+        return min(max(steps * _WINDOW_STEP, _SHORTEST_WINDOW), FULL_WINDOW)
+
     def read(
-        self, sound: Sound, prompt: list[int], *, detect: bool = False, careful: bool = False
-    ) -> Reading:
-        """`careful` uses the whole 30 s window that the model was trained on."""
-        encoded = self._encode(sound, whole_window=careful or self._silence is None)
+        self, sounds: Sequence[Sound], prompt: list[int], window: int, *, detect: bool = False
+    ) -> list[Reading]:
+        """Sounds that are read together give what each would give alone."""
+        encoded = self._encode(sounds, window)
+        prompts = [prompt] * len(sounds)
         if detect and self._model.is_multilingual:
-            language = self._model.detect_language(encoded)[0][0][0]
-            prompt = [*prompt[:-2], self._tokens.token_to_id(language), prompt[-1]]
-        limit = 14 + round(sound.seconds * _TOKENS_PER_SECOND)
-        [result] = self._model.generate(
+            prompts = [
+                [*prompt[:-2], self._tokens.token_to_id(languages[0][0]), prompt[-1]]
+                for languages in self._model.detect_language(encoded)
+            ]
+        limit = max(map(_most_tokens, sounds))
+        results = self._model.generate(
             encoded,
-            [prompt],
+            prompts,
             beam_size=1,
             # CTranslate2 writes at most half of this many tokens.
             max_length=min(448, max(2 * limit, len(prompt) + limit)),
@@ -120,15 +130,17 @@ class Whisper:
             return_no_speech_prob=True,
             return_logits_vocab=True,
         )
-        tokens = result.sequences_ids[0]
+        return [self._reading(*pair) for pair in zip(results, sounds, strict=True)]
+
+    def _reading(self, result: Any, sound: Sound) -> Reading:
+        tokens = result.sequences_ids[0][: _most_tokens(sound)]
         steps, until = self._spoken_within(tokens, sound.seconds)
-        words = [tokens[step] for step in steps]
-        ran_on = len(tokens) >= limit and len(words) > limit - 4
+        ran_on = len(tokens) == _most_tokens(sound) and len(steps) > len(tokens) - 4
         return Reading(
-            self._tokens.decode(words).strip(),
+            self._tokens.decode([tokens[step] for step in steps]).strip(),
             result.scores[0],
             result.no_speech_prob,
-            *self._ending(tokens, steps, result.logits[0]),
+            self._doubts(tokens, steps, result.logits[0]),
             derailed=ran_on or until < sound.seconds - _UNREAD_SECONDS,
         )
 
@@ -146,47 +158,26 @@ class Whisper:
                     break
         return steps, until
 
-    def _ending(
-        self, tokens: list[int], steps: list[int], logits: list[Any]
-    ) -> tuple[float, float]:
+    def _doubts(self, tokens: list[int], steps: list[int], logits: list[Any]) -> Doubts:
         in_words = (s for s in reversed(steps) if self._tokens.decode([tokens[s]])[-1:].isalnum())
         step = next(in_words, len(logits))
         if step + 1 >= len(logits):
-            return 0.0, 0.0
-        at, after = (_on_cpu(logits[each]) for each in (step, step + 1))
+            return Doubts(0, 0)
+        at, after = _on_cpu(logits[step]), _on_cpu(logits[step + 1])
         chosen = at[tokens[step]]
-        odds = np.logaddexp.reduce(after[self._trailing]) - np.logaddexp.reduce(
-            after[self._closing]
-        )
-        return -float(np.log(np.exp(np.maximum(at, chosen - 50) - chosen).sum())), float(odds)
+        last_word = -np.log(np.exp(np.maximum(at, chosen - 50) - chosen).sum())
+        trailing, closing = (np.logaddexp.reduce(after[marks]) for marks in self._end_marks)
+        return Doubts(float(last_word), float(trailing - closing))
 
-    def _encode(self, sound: Sound, *, whole_window: bool) -> Any:
+    def _encode(self, sounds: Sequence[Sound], window: int) -> Any:
         """A decoder that sees no long silence does not know to stop, so one is lent to it."""
-        encoded = self._run_encoder(self._features(sound, whole_window))
-        if whole_window or self._silence is None:
+        features = np.stack([self._spectrograms.of(sound, window) for sound in sounds])
+        encoded = self._model.encode(ctranslate2.StorageView.from_array(features))
+        if self._silence is None or window == FULL_WINDOW:
             return encoded
         states = np.asarray(encoded)
-        states = np.concatenate(
-            (states, self._silence[:, states.shape[1] :: _SILENCE_STEP]), axis=1
-        )
-        return ctranslate2.StorageView.from_array(states)
-
-    def _run_encoder(self, features: NDArray[np.float32]) -> Any:
-        return self._model.encode(ctranslate2.StorageView.from_array(features[None]))
-
-    def _features(self, sound: Sound, whole_window: bool) -> NDArray[np.float32]:
-        """The log-mel spectrogram, worked out for the speech alone and then padded."""
-        samples = resample(sound, RATE).samples.astype(np.float32)
-        samples *= _PEAK / max(float(np.abs(samples).max()), 1.0)
-        frames = sliding_window_view(np.pad(samples, (_FFT // 2, _FFT)), _FFT)[::_HOP]
-        power = np.abs(np.fft.rfft(frames * np.hanning(_FFT + 1)[:-1].astype(np.float32))) ** 2
-        # Not a matrix product, whose BLAS threads would go on spinning against the model's.
-        mel = np.log10(np.maximum(np.einsum("mf,tf->mt", self._filters, power), 1e-10))
-        width = _FULL_WINDOW if whole_window else max(len(frames) + _PADDING, _SHORTEST_WINDOW)
-        width = min(width, _FULL_WINDOW)
-        features = np.full((len(mel), width), mel.max() - 8, np.float32)
-        np.maximum(mel[:, :width], mel.max() - 8, out=features[:, : len(frames)])
-        return (features + 4) / 4
+        silence = self._silence[:, states.shape[1] :: _SILENCE_STEP].repeat(len(sounds), axis=0)
+        return ctranslate2.StorageView.from_array(np.concatenate((states, silence), axis=1))
 
 
 _loading = threading.Lock()
@@ -208,7 +199,8 @@ def shared_whisper(name: str, device: str, threads: int) -> Whisper:
 def _load(name: str, device: str, threads: int) -> Whisper:
     try:
         model = Whisper(name, device, threads)
-        model.read(Sound(np.zeros(RATE, np.int16), RATE), model.prompt("en", ()))
+        silence = Sound(np.zeros(RATE, np.int16), RATE)
+        model.read([silence], model.prompt("en", ()), model.window_for(silence))
     except RuntimeError:
         if device != "auto" or not ctranslate2.get_cuda_device_count():
             raise

@@ -30,7 +30,9 @@ class WordLists:
     dangling: Entries
     stranded: Entries
     question_words: Entries
+    subjects: Entries
     auxiliaries: Entries
+    copulas: Entries
     verbs: Entries
     modifiers: Entries
     numbers: Entries

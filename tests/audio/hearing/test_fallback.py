@@ -43,6 +43,14 @@ async def test_when_all_stall_the_deadline_names_one():
         await text_from(Fallbacks([stalled], 0.2))
 
 
+async def test_a_local_model_is_given_longer_and_asked_once():
+    slow = Scripted(done := asyncio.Event())
+    slow.in_process = True
+    asyncio.get_running_loop().call_later(0.1, done.set)
+    assert (await Fallbacks([slow], None).transcribe(silence(1), spent=3)).text == "late"
+    assert len(slow.sounds) == 1
+
+
 async def test_one_that_keeps_failing_is_asked_last():
     first = Scripted(DOWN)
     fallbacks = Fallbacks([first, Scripted("spare")], 60)
