@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from gateway.delegation.role import FrontTool, Role
 from gateway.gate.stream import result_sentences
-from gateway.language import lexicon_for, phrases_for
+from gateway.language import Phrases, lexicon_for, phrases_for
 from gateway.models import is_embedded_front
 from gateway.service.providers import REALTIME
 from gateway.service.types import PLAIN_TOOL_MANNERS, Service, Speaker
@@ -24,7 +24,7 @@ def role_of(service: Service, speaker: Speaker, tools: Sequence[Tool]) -> Role:
         key=speaker.key,
         instructions=agent.instructions,
         language=speaker.language,
-        phrases=phrases_for(speaker.language, speaker.phrases),
+        phrases=_phrases(speaker),
         lexicon=lexicon_for(speaker.language, speaker.backchannels),
         tools={tool.name: _front_tool(speaker, tool) for tool in tools},
         greeting=speaker.greeting,
@@ -41,11 +41,16 @@ def role_of(service: Service, speaker: Speaker, tools: Sequence[Tool]) -> Role:
 
 def phrases_to_render(speaker: Speaker) -> Iterator[str]:
     """Every sentence of a speaker's that is known before any call."""
-    yield from phrases_for(speaker.language, speaker.phrases).fixed()
+    yield from _phrases(speaker).fixed()
     for manners in speaker.manners.values():
         yield from manners.acknowledge
     for text in (speaker.notice, speaker.greeting, *(reply.say for reply in speaker.replies)):
         yield from result_sentences(text or "", speaker.language)
+
+
+def _phrases(speaker: Speaker) -> Phrases:
+    farewells = tuple(reply.say for reply in speaker.replies if reply.end_call)
+    return phrases_for(speaker.language, {"goodbye": farewells[:1], **speaker.phrases})
 
 
 def _front_tool(speaker: Speaker, tool: Tool) -> FrontTool:

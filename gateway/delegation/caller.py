@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 
+from gateway.delegation.utterance import Utterance
+
 PAUSE_AFTER = 0.45
 """Voice that lasts this long pauses the agent, before any transcript says what it is."""
 BACKCHANNEL_SECONDS = 1.0
 """Voice that begins like a backchannel is talked over for this long."""
 TRANSCRIPT_PATIENCE = 1.3
 """After this much silence with no transcript, the agent may speak."""
+SLOW_HEARING_SECONDS = 3.5
 
 
 @dataclass(slots=True)
@@ -22,6 +25,8 @@ class Stretch:
     drafted: bool = False
     aside: bool = False
     """Its draft is only a backchannel."""
+    cover: Utterance | None = None
+    """The phrase that played while its transcript was overdue."""
 
     @property
     def voiced(self) -> bool:
@@ -42,6 +47,11 @@ class Stretch:
         if self.silent_since is None or (self.drafted and not self.aside):
             return None
         return self.silent_since + (0.0 if self.aside else TRANSCRIPT_PATIENCE)
+
+    def overdue_at(self) -> float | None:
+        if self.silent_since is None or self.drafted or self.cover is not None:
+            return None
+        return self.silent_since + SLOW_HEARING_SECONDS
 
     def holds_floor(self, now: float) -> bool:
         yields_at = self.yields_at()

@@ -33,10 +33,7 @@ class Calling:
     def expect(self, turn: Turn, name: str, reason: str) -> None:
         """Acknowledge ahead of the call, unless it may well turn out to start nothing."""
         tool = self._context.role.tools.get(name)
-        if tool is None or self._jobs.live(name):
-            return
-        done_before = any(job.tool.name == name for job in self._jobs.closed)
-        if not done_before or turn.surely_asks_for(name):
+        if tool is not None and not self._jobs.live(name) and not turn.reading.empty:
             self.acknowledge(turn, tool, reason)
 
     def call(self, call: ToolCall, turn: Turn) -> bool:

@@ -210,6 +210,8 @@ class Delegation:
         filler_at = self._filler_at()
         if filler_at is not None and now >= filler_at and self._thinking.thought is not None:
             self._calling.acknowledge(self._thinking.thought.turn, None, "the front is slow")
+        self._turns.cover_for_slow_hearing()
+        self._floor.cover_for_slow_voice()
         if self._held or self._closing.transferring:
             self._floor.pause()
         elif stretch is None or not stretch.holds_floor(now) or self._floor.must_be_heard:
@@ -264,7 +266,8 @@ class Delegation:
         yield from self._deliveries.deadlines(self._jobs.open)
         yield self._front_first_until()
         yield self._filler_at()
+        yield self._floor.slow_voice_at()
         if stretch := self._turns.stretch:
-            yield from (stretch.pauses_agent_at(), stretch.yields_at())
+            yield from (stretch.pauses_agent_at(), stretch.yields_at(), stretch.overdue_at())
         if self._quiet:
             yield self._silence.deadline()

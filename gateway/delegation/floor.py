@@ -13,6 +13,7 @@ from gateway.delegation.utterance import Playhead, Utterance
 LAST_WORD_SECONDS = 0.35
 """A sentence that is cut off this near its end has been heard."""
 MAX_WAITING_REPLIES = 60
+SLOW_VOICE_SECONDS = 3.2
 _SENTENCES_AHEAD = 2
 
 
@@ -97,8 +98,26 @@ class Floor:
             self.current = min(ready, key=lambda u: (u.job is not None, u.kind == "question"))
             self._waiting.remove(self.current)
         cue = self.current.cue(self.current.position)
-        self._playhead = Playhead(self._context.number("speech"), cue.text)
+        self._playhead = Playhead(self._context.number("speech"), cue.text, self._context.now)
         self._context.do(Play(self._playhead.speech, cue))
+
+    def slow_voice_at(self) -> float | None:
+        playhead = self._playhead
+        if playhead is None or playhead.started or playhead.paused:
+            return None
+        if self.current is not None and self.current.kind in ("acknowledgement", "reassurance"):
+            return None
+        return playhead.asked_at + SLOW_VOICE_SECONDS
+
+    def cover_for_slow_voice(self) -> None:
+        """Put a rendered phrase ahead of the sentence that is still being synthesised."""
+        slow_at, slow = self.slow_voice_at(), self.current
+        if slow is None or slow_at is None or self._context.now < slow_at:
+            return
+        self._stop_current()
+        self._context.intervene("reassurance", "the voice is slow")
+        phrase = self._context.rotate(self._context.role.phrases.reassure)
+        self._waiting[:0] = [Utterance("reassurance", (phrase,), slow.speaker), slow]
 
     def pause(self) -> None:
         if self._playhead is not None and not self._playhead.paused:
@@ -163,7 +182,7 @@ class Floor:
 
     def _resume(self, playhead: Playhead) -> None:
         if playhead.paused:
-            playhead.paused = False
+            playhead.paused, playhead.asked_at = False, self._context.now
             playhead.run(self._context.now)
             self._context.do(Resume())
 

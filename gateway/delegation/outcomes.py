@@ -69,7 +69,9 @@ class Outcomes:
 
     def _pass_on_forgotten_answer(self, turn: Turn) -> bool:
         asking = [job for job in self.jobs.at(Stage.ASKING) if job.id == turn.owes_answer_to]
-        if not asking or turn.delegated or turn.reading.question or turn.matches:
+        if not asking or turn.delegated or turn.reading.question:
+            return False
+        if turn.reading.asks and turn.matches:
             return False
         self.context.intervene("answer_forwarded", "the front did not", tool=asking[0].tool.name)
         self.calling.answer(asking[0], turn)

@@ -55,13 +55,11 @@ def needless_repeat(call: ToolCall, turn: Turn, closed: Job) -> bool:
         return False
     if turn is closed.turn:
         return True
+    wrote = closed.outcome is not None and bool(closed.outcome.writes)
     if turn.reading.yes:
-        return closed.outcome is not None and bool(closed.outcome.writes)
-    if turn.reading.empty:
-        return True
-    succeeded = closed.outcome is not None and closed.outcome.status == "done"
-    unrelated = turn.reading.subject and not turn.reading.subject & closed.subject
-    return bool(succeeded and unrelated and not turn.surely_asks_for(call.name))
+        return wrote
+    related = turn.reading.subject & closed.subject or turn.surely_asks_for(call.name)
+    return turn.reading.empty or (wrote and not related)
 
 
 def _words(call: ToolCall) -> list[str]:

@@ -39,7 +39,7 @@ class Steering:
             case Intent.WAIT:
                 return self.wait()
             case Intent.REPEAT:
-                return self._repeat(cut)
+                return self._repeat()
             case Intent.GOODBYE if not self.context.role.converses:
                 self.closing.hang_up("goodbye")
                 return True
@@ -78,8 +78,8 @@ class Steering:
             delivery.not_before = self.context.now + TIME_TO_THINK
         return True
 
-    def _repeat(self, cut: Utterance | None) -> bool:
-        last = cut if cut is not None and cut.begun else self.floor.last
+    def _repeat(self) -> bool:
+        last = next((each for each in self.floor.repeatable if self._owner(each)), None)
         job = self._owner(last)
         if job is not None and job.stage is Stage.ASKING:
             self.deliveries.ask_again(job, "the caller asked")

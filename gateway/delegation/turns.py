@@ -104,7 +104,8 @@ class Turns:
         context.report("keys" if event.keyed else "caller", text, spoke_until=round(spoke_until, 3))
         turn = Turn(text, reading, event.matches, spoke_until)
         turn.approves = reading.yes and self._heard_the_question(stretch)
-        cut = self.floor.cut()
+        turn.acknowledged = stretch.cover is not None
+        cut = None if stretch.cover and self.floor.current is stretch.cover else self.floor.cut()
         self.floor.turn_ended(spoke_until)
         self.closing.call_off()
         self._join_to_latest(turn, stretch)
@@ -114,6 +115,15 @@ class Turns:
         else:
             self._ask_front(turn)
         self._report_offered_again(cut)
+
+    def cover_for_slow_hearing(self) -> None:
+        stretch = self.stretch
+        if stretch is None or self.floor.busy or self.jobs.open or self.thinking.thought:
+            return
+        if (overdue_at := stretch.overdue_at()) is not None and self.context.now >= overdue_at:
+            phrases = self.context.role.phrases
+            stretch.cover = self.floor.say_phrase("reassurance", phrases.acknowledge)
+            self.context.intervene("reassurance", "the transcript is slow")
 
     def interrupted(self) -> None:
         thought = self.thinking.thought
@@ -215,9 +225,8 @@ class Turns:
             self.silence.reassure("a synchronous tool has not answered yet")
             return
         self.thinking.reply_to(turn)
-        if not turn.reading.empty:
-            for match in turn.matches:
-                self.calling.expect(turn, match.tool, "the words match the tool's examples")
+        for match in turn.matches:
+            self.calling.expect(turn, match.tool, "the words match the tool's examples")
 
     def _foreground_work(self, *stages: Stage) -> bool:
         jobs = self.jobs.at(Stage.WORKING, *stages, *([Stage.REWORDING] if stages else []))

@@ -47,6 +47,7 @@ class Playhead:
 
     speech: int
     text: str
+    asked_at: float
     started: bool = False
     paused: bool = False
     seconds: float | None = None

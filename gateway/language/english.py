@@ -43,7 +43,9 @@ LEXICON = Lexicon(
         "yes, yeah, yep, yup, sure, ok, okay, correct, thats right, that is right, thats correct,"
         "that is correct, go ahead, do it, do that, please do, i do, i am, confirm, i confirm,"
         "confirmed, absolutely, of course, definitely, exactly, all right, alright, sounds good,"
-        "thats fine, go for it, proceed, send it, pay it, book it, i would, it is"
+        "thats fine, go for it, proceed, send it, pay it, book it, i would, it is,"
+        "that would be great, thatd be great, that would be good, sounds great, thats great, great,"
+        "perfect, you can, go on, id like that, i would like that, thats what i want, lets do it"
     ),
     no=Words("no, nope, nah"),
     thanks=Words(

@@ -138,7 +138,7 @@ def test_a_phrase_that_has_not_begun_is_skipped_for_an_instant_answer():
 
 
 def test_reassurance_is_sparse_and_tells_of_progress():
-    line = Rehearsal()
+    line = Rehearsal(role(tool("accounts", "", reassure_after=8, reassure_every=15)))
     line.delegate()
     line.wait(30)
     line.run_gives("accounts", Progressed("I have found the account."))
@@ -173,3 +173,27 @@ def test_a_jobs_timeout_stands_still_while_it_waits_for_the_caller():
     line.wait(3)
     assert line.events("job_ended")[0].data["status"] == "timed_out"
     assert "took too long" in line.heard[-1]
+
+
+def test_a_slow_voice_is_covered_by_a_phrase_and_its_sentence_is_not_lost():
+    line = Rehearsal()
+    line.delegate()
+    line.voice_is_instant = False
+    line.run_gives("accounts", "You have forty dollars.")
+    line.wait(3.5)
+    line.voice_is_instant = True
+    line.voice_delivers()
+    line.wait(5)
+    assert line.heard[1:] == ["I'm still on it.", "You have forty dollars."]
+
+
+def test_a_slow_transcript_is_covered_by_the_turns_one_phrase():
+    line = Rehearsal()
+    line.send(events.VoiceBegan())
+    line.send(events.VoiceStopped())
+    line.wait(4.5)
+    line.send(events.TurnTaken("What is my balance?", silence=4.6))
+    line.front_gives(call("accounts"))
+    line.wait(3)
+    assert line.speech[0].t < 3.9
+    assert line.heard == ["One second."]
