@@ -36,6 +36,10 @@ class CompatibleModel:
         if not settings.base_url:
             self._key = self._key or os.environ.get("OPENAI_API_KEY", "").strip()
         self._name = f"The model {settings.model} at {host_of(self._url.geturl())}"
+        if not self._key and self._url.hostname == urlsplit(OPENAI_URL).hostname:
+            raise ModelError(f"{self._name} needs a key: set its api_key.")
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise ModelError(f"{self._name} has an api_key with characters that no key has.")
         self._refused_fields: set[str] = set()
         self._session = WarmSession()
 
@@ -62,6 +66,8 @@ class CompatibleModel:
                         yield event
                     if parser.finished or chunk is DONE:
                         break
+                else:
+                    raise PassingFault(f"{self._name} broke off its reply.")
                 # Some servers say `stop` after each of several tool calls.
                 for event in await self._trailer(chunks, parser):
                     yield event
@@ -84,7 +90,7 @@ class CompatibleModel:
     ) -> list[ChatEvent]:
         """Read on briefly: usage comes last, and only a drained connection is used again."""
         events: list[ChatEvent] = []
-        with suppress(TimeoutError, aiohttp.ClientError):
+        with suppress(TimeoutError, ValueError, aiohttp.ClientError):
             async with asyncio.timeout(_TRAILER_SECONDS) as deadline:
                 async for chunk in chunks:
                     if more := list(parser.feed(chunk)):
@@ -134,10 +140,6 @@ class CompatibleModel:
         return {k: v for k, v in body.items() if v is not None and k not in self._refused_fields}
 
     def _send(self, method: str, path: str, body: dict[str, Any] | None = None) -> Any:
-        if not self._key and self._url.hostname == urlsplit(OPENAI_URL).hostname:
-            raise ModelError(f"{self._name} needs a key: set its api_key.")
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise ModelError(f"{self._name} has an api_key with characters that no key has.")
         url = self._url._replace(path=f"{self._url.path.rstrip('/')}/{path}").geturl()
         keyed = self._key and not self._url.username
         return self._session.get().request(

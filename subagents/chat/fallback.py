@@ -39,6 +39,10 @@ class Choice:
     context_tokens: int
     rests_until: float = 0.0
 
+    @property
+    def resting(self) -> bool:
+        return self.rests_until > time.monotonic()
+
 
 @dataclass(slots=True)
 class _Attempt:
@@ -63,7 +67,7 @@ class FallbackModel:
 
     async def warm(self, request: ChatRequest) -> None:
         for choice in self._choices:
-            if isinstance(choice.model, Warmable) and choice.rests_until <= time.monotonic():
+            if isinstance(choice.model, Warmable) and not choice.resting:
                 await choice.model.warm(request)
 
     async def stream(self, request: ChatRequest) -> AsyncGenerator[ChatEvent, None]:
@@ -76,8 +80,9 @@ class FallbackModel:
             attempt = queue.pop(0)
             if attempt.not_before > now:
                 await asyncio.sleep(attempt.not_before - now)
-            untried = sum(other.retries == _RETRIES for other in queue)
-            share = (deadline - time.monotonic()) / (1 + untried)
+            untried = [other.choice for other in queue if other.retries == _RETRIES]
+            rivals = sum(attempt.choice.resting or not choice.resting for choice in untried)
+            share = (deadline - time.monotonic()) / (1 + rivals)
             resumer.begin_attempt()
             try:
                 async with aclosing(_ask(attempt, request, share, patience)) as events:
@@ -111,11 +116,10 @@ class FallbackModel:
         return None
 
     def _in_order(self, request: ChatRequest) -> list[_Attempt]:
-        now = time.monotonic()
         tools = history.count_tokens(str(request.tools))
         return [
             _Attempt(choice, int(choice.context_tokens * (1 - _ANSWER_SHARE)) - tools)
-            for choice in sorted(self._choices, key=lambda choice: choice.rests_until > now)
+            for choice in sorted(self._choices, key=lambda choice: choice.resting)
         ]
 
 

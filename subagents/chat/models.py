@@ -12,7 +12,10 @@ PluginFactory = Callable[[ModelSettings], ChatModel]
 
 
 def create_chat_model(settings: ModelSettings, plugin: PluginFactory | None = None) -> ChatModel:
-    """The model with its fallbacks. `plugin` makes those that are neither openai nor local."""
+    """The model with its fallbacks. `plugin` makes those that are neither openai nor local.
+
+    Raises `SubagentError` for a fault that trying again cannot mend, such as a missing key.
+    """
     return FallbackModel(
         [
             Choice(entry.model or entry.provider, _create_one(entry, plugin), entry.context_tokens)

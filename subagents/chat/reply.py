@@ -74,7 +74,7 @@ class ReplyParser:
                 yield TextDelta(text)
             for part in delta.get("tool_calls") or ():
                 yield from self._add(part)
-            self.finished = self.finished or bool(choice.get("finish_reason"))
+            self.finished |= bool(choice.get("finish_reason")) or delta is choice.get("message")
 
     def calls(self) -> list[ToolCall]:
         """Every tool call, or `BrokenArguments` and none of them."""

@@ -22,8 +22,10 @@ from subagents.webhooks import post_event
 
 logger = logging.getLogger(__name__)
 
-CLOSE_SECONDS = 30.0
-"""How long closing waits for writes in flight, and for jobs that outlive their calls."""
+FINISH_SECONDS = 120.0
+"""How long closing waits for jobs that outlive their calls."""
+CANCEL_SECONDS = 25.0
+"""How long it then waits for their writes in flight and their webhooks."""
 
 
 class InlineEngine:
@@ -33,7 +35,7 @@ class InlineEngine:
         self._settings = settings
         self._toolbox = Toolbox(catalog)
         self._planner = Planner(self._toolbox, models)
-        self._tasks: dict[asyncio.Task[None], Callable[[], None]] = {}
+        self._tasks: dict[asyncio.Task[None], tuple[RunRequest, RunState]] = {}
 
     async def start(self) -> None:
         await self._toolbox.start()
@@ -53,15 +55,19 @@ class InlineEngine:
         listener = Listener(on_event)
         state = RunState(request, emit)
         task = asyncio.create_task(self._run_job(request, state))
-        self._tasks[task] = state.detach if request.outlives_call else state.cancel
+        self._tasks[task] = request, state
         task.add_done_callback(self._tasks.pop)
         return state
 
     async def aclose(self) -> None:
-        for wind_up in self._tasks.values():
-            wind_up()
-        if self._tasks:
-            await asyncio.wait(self._tasks, timeout=CLOSE_SECONDS)
+        for seconds, lets_finish in ((FINISH_SECONDS, True), (CANCEL_SECONDS, False)):
+            for request, state in self._tasks.values():
+                if lets_finish and request.outlives_call:
+                    state.detach()
+                else:
+                    state.cancel()
+            if self._tasks:
+                await asyncio.wait(self._tasks, timeout=seconds)
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)

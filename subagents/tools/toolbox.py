@@ -123,15 +123,17 @@ class Toolbox:
     async def _attempt(
         self, tool: Tool, arguments: dict[str, Any], context: ToolContext
     ) -> Outcome:
+        ids = {"call": context.call_id, "tool": tool.name}
         try:
             return _returned(await self._dispatch(tool, arguments, context), tool)
         except ToolError as error:
             return Outcome("tool_error", str(error)[:MAX_RESULT_CHARACTERS])
         except ToolFault as fault:
-            logger.warning("The tool %s failed. %s", tool.name, fault)
+            if not isinstance(fault, Rejected):  # A refusal may quote the caller's data.
+                logger.warning("The tool %s failed. %s", tool.name, fault, extra=ids)
             return Outcome(_KINDS.get(type(fault), "unknown"), str(fault))
         except Exception as error:
-            logger.exception("The tool %s raised an exception.", tool.name)
+            logger.exception("The tool %s raised an exception.", tool.name, extra=ids)
             return Outcome("unknown", f"The tool failed with {type(error).__name__}.")
 
     async def _dispatch(self, tool: Tool, arguments: dict[str, Any], context: ToolContext) -> Any:

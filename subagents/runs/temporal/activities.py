@@ -1,6 +1,7 @@
 """What a worker does for a workflow. Only here are models, tools and secrets at hand."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
@@ -19,6 +20,8 @@ from subagents.runs.types import Progressed
 from subagents.tools.toolbox import Toolbox
 from subagents.tools.types import Invocation
 from subagents.webhooks import post_event
+
+logger = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 1.0
 _SIGNAL_TIMEOUT = timedelta(seconds=2)
@@ -43,9 +46,13 @@ class Activities:
         return await self.plan(request)
 
     @activity.defn(name=wire.ACT)
-    async def act(self, invocation: Json) -> Json:
+    async def act(self, data: Json) -> Json:
+        invocation = wire.load(Invocation, data)
         async with _heartbeats(), _progress() as progress:
-            return wire.dump(await self._toolbox.call(wire.load(Invocation, invocation), progress))
+            outcome = await self._toolbox.call(invocation, progress)
+        ids = {"call": invocation.call_id, "job": activity.info().workflow_id}
+        logger.info("Tool called.", extra=ids | {"tool": invocation.tool, "status": outcome.kind})
+        return wire.dump(outcome)
 
     @activity.defn(name=wire.REPORT)
     async def report(self, event: Json) -> None:

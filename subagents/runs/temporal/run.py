@@ -80,7 +80,7 @@ class TemporalRun(RemoteRun):
                         self._deliver(wire.load_event(event))
         except Exception as error:
             self._patience = None
-            self._abandon(error)
+            self._abandon(self._trouble or self._explain(error))
         self._patience = None
         if self._sending is not None:
             with suppress(TimeoutError):
@@ -132,15 +132,7 @@ class TemporalRun(RemoteRun):
             self._over = True
         self._listener(event)
 
-    def _abandon(self, error: Exception) -> None:
-        if isinstance(error, WorkflowFailureError):
-            self._trouble = "The workflow was cancelled or terminated in Temporal."
-        elif isinstance(error, SubagentError):
-            self._trouble = str(error)
-        elif isinstance(error, TimeoutError) and self._handle is not None:
-            queue = self._connection.task_queue
-            self._trouble = self._trouble or f"No worker answered on the task queue {queue}."
-        reason = self._trouble or self._connection.explain(error)
+    def _abandon(self, reason: str) -> None:
         assignment = self._start.assignment
         caller_gone = not self._listener.is_open
         if self._begun:
@@ -152,6 +144,17 @@ class TemporalRun(RemoteRun):
         else:
             self.cancel()
         self._over = True
+
+    def _explain(self, error: Exception) -> str:
+        if isinstance(error, WorkflowFailureError):
+            return "The workflow was cancelled or terminated in Temporal."
+        if isinstance(error, TimeoutError) and self._handle is not None:
+            return f"No worker answered on the task queue {self._connection.task_queue}."
+        if isinstance(error, RPCError | RuntimeError | TimeoutError):
+            return self._connection.explain(error)
+        if isinstance(error, SubagentError):
+            return str(error)
+        return f"The workflow could not be followed: {type(error).__name__}."
 
     def _wait_for(self, seconds: float) -> None:
         if self._patience is not None and not self._patience.expired():

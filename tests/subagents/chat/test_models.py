@@ -1,6 +1,7 @@
 """The chat client against the ways in which compatible servers really behave."""
 
 import contextlib
+import json
 
 import pytest
 from aiohttp import web
@@ -233,6 +234,21 @@ async def test_a_plain_json_answer_is_read_and_the_connection_is_used_again(serv
         ("POST", "/v1/chat/completions"),
     ]
     assert len({peer[2] for peer in peers}) == 1
+
+
+async def test_a_stream_that_ends_before_its_reply_does_is_retried(served):
+    bodies = [json.dumps(WHOLE), 'data: {"choices": [{"delta": {"content": "H"}}]}\n\n']
+
+    async def handler(request):
+        return web.Response(text=bodies.pop())
+
+    assert text_of(await reply(await served(handler))) == "Hi."
+
+
+def test_openai_without_a_key_is_refused_before_any_request(monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    with pytest.raises(SubagentError, match="needs a key: set its api_key"):
+        create_chat_model(ModelSettings(provider="openai", model="any"))
 
 
 async def test_a_web_page_is_no_reply(served):

@@ -41,6 +41,16 @@ async def test_a_subagent_sees_the_conversation_calls_a_tool_and_answers(bench):
     assert [usage.model for usage in job.all(Usage)] == ["clerk", "clerk"]
 
 
+async def test_text_that_is_not_valid_unicode_does_not_break_a_run(bench):
+    shop = await bench(
+        agent("clerk"), clerk=then(Call("ask_caller", {"question": "\ud83d?"}), echo)
+    )
+    job = shop.start(arguments={"request": "\ud83d"}, conversation=(Said("caller", "\ud83d"),))
+    await job.asked()
+    job.run.answer(Answer("Blue \ud83d"))
+    assert (await job.finished()).text == "Result: Blue ?"
+
+
 async def test_without_a_request_the_callers_last_words_serve(bench):
     shop = await bench(agent("clerk"), clerk=lambda prompt: prompt.said)
     finished = await shop.finish(arguments={}, conversation=(Said("caller", "Any hats?"),))
