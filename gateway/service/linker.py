@@ -7,8 +7,14 @@ from gateway.service.directory import Directory, providers
 from gateway.service.faults import quoted, suggestion
 from gateway.service.instructions import parse_instructions
 from gateway.service.models import Models
+from gateway.service.providers import is_embedded_front
 from gateway.service.source import AgentSource, Source
-from gateway.service.speakers import build_speaker, find_root, find_transfers
+from gateway.service.speakers import (
+    build_speaker,
+    find_root,
+    find_transfers,
+    warn_of_tools_without_examples,
+)
 from gateway.service.types import Speaker
 from gateway.service.uses import MANNERS_KEYS, Uses, resolve_uses
 from subagents.catalog import Agent, AgentTarget, Catalog, Policy
@@ -49,6 +55,8 @@ class Linker:
             speaks, works = key in self._speaking, key in working
             model = models.choose(self._agent(key), speaks=speaks, works=works)
             agents[key] = self._build(self._agent(key), model)
+            if speaks and is_embedded_front(models.used[model]):
+                warn_of_tools_without_examples(self._agent(key), self.uses[key])
         speakers = {
             key: build_speaker(self._agent(key), self.uses[key], self._transfers[key])
             for key in self._speaking

@@ -21,6 +21,10 @@ _BUILT_IN = ("local", "openai", REALTIME)
 _PATH_STARTS = ("./", "../", "/", "~")
 
 
+def is_embedded_front(settings: ModelSettings) -> bool:
+    return settings.provider == "local" and settings.model is None
+
+
 def expand_short_forms(root: Node, faults: Faults) -> None:
     """Rewrite lists, named fallbacks and plugins' own keys as the settings models spell them."""
     for entry, _ in _entries(root):

@@ -66,6 +66,13 @@ def build_speaker(agent: AgentSource, uses: Uses, transfers: tuple[str, ...]) ->
     )
 
 
+def warn_of_tools_without_examples(agent: AgentSource, uses: Uses) -> None:
+    for name, manners in uses.manners.items():
+        if not manners.examples:
+            problem = f"The embedded front cannot choose {quoted(name)}, which has no `examples`."
+            agent.service.faults.warn(uses.places[name], problem)
+
+
 def _phrases(agent: AgentSource) -> dict[str, tuple[str, ...]]:
     faults = agent.service.faults
     phrases = {kind: tuple(texts) for kind, texts in agent.file.phrases.items()}
