@@ -54,7 +54,7 @@ def temporal(**options):
 
 @main.command()
 @click.option("--calls", default=2000)
-@click.option("--rate", default=9.0, help="Calls a second.")
+@click.option("--rate", default=7.0, help="Calls a second.")
 def soak(**options):
     """Short calls with abrupt hang-ups and provider faults, then a look for leaks."""
     sys.exit(0 if run_loop(endurance.soak(**options)) else 1)

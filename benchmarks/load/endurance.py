@@ -16,8 +16,7 @@ from gateway.loadtest.scenario import STANDARD
 
 SOAK_LIMITS = {"calls.refused": 0, "calls.dropped": 0, "turns.unanswered": 0}
 SOAK_LIMITS |= {"broken_promises.total": 0}
-SETTLE_SECONDS = 90
-"""Idle connections to providers are kept for a while."""
+SETTLE_SECONDS = 30
 MEMORY_ALLOWANCE = 1.05
 
 
@@ -58,7 +57,6 @@ async def soak(calls, rate):
         for _ in range(SETTLE_SECONDS):
             if not _leaks(before, end := await _state(rig)):
                 break
-            await asyncio.sleep(1)
     print("\n| | Calls | Tasks | Files and sockets | Memory (MB) |\n|---|---|---|---|---|")
     for label, state in (states | {"At the end": end}).items():
         print(f"| {label} | {' | '.join(f'{value:.0f}' for value in state.values())} |")
@@ -72,6 +70,8 @@ def _leaks(before, after):
 
 
 async def _state(rig):
+    rig.workload.stand_ins.drop_connections()
+    await asyncio.sleep(1)
     async with aiohttp.ClientSession() as http, http.get(f"{rig.gateway.url}/metrics") as reply:
         families = text_string_to_metric_families(await reply.text())
     metrics = {family.name: sum(each.value for each in family.samples) for family in families}

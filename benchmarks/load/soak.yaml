@@ -1,4 +1,5 @@
-# Short calls, of which two in five end abruptly, while one provider request in twenty goes wrong.
+# Short calls, most of which end abruptly at some random moment,
+# while one provider request in twenty goes wrong.
 patience: 90s
 stand_ins:
   stt: {faults: 0.05}
@@ -11,9 +12,9 @@ turns:
     tool: ask_accounts
     answer: You have forty dollars.
     pause: 0
-    hang_up: {after: 400ms, chance: 0.2, abruptly: true}
+    hang_up: {within: 3s, chance: 0.6, abruptly: true}
   - say: I lost my card.
     tool: ask_cards
     answer: A new card is on its way.
     pause: 0
-    hang_up: {after: 2500ms, chance: 0.25, abruptly: true}
+    hang_up: {within: 3s, chance: 0.25, abruptly: true}

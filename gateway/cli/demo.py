@@ -23,10 +23,10 @@ REQUEST = "How much money is in my checking account?"
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, a free one.")
 def command(port: int) -> None:
     """Serve the bundled bank on the embedded models, and place one spoken call."""
-    asyncio.run(_demo(port))
+    asyncio.run(run_demo(port))
 
 
-async def _demo(port: int) -> None:
+async def run_demo(port: int) -> None:
     click.echo("Starting the bank on the embedded models. The first start downloads them.")
     async with embed(load_service(BANK), port) as gateway:
         (request,) = await synthesise([REQUEST], TtsSettings(), RATE)

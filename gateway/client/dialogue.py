@@ -64,15 +64,16 @@ class Dialogue:
 
     async def await_answer(self) -> None:
         """Return when the agent has answered, or has ended the call as it may."""
-        while not self.ended and not self._answered:
-            silence = time.monotonic() - self._last_event
-            if self._phone.complaint:
-                raise GatewayError(f"The gateway refused the turn: {self._phone.complaint}")
+        began = time.monotonic()
+        while not (self.ended or self._answered or self._phone.complaint):
+            silence = time.monotonic() - max(began, self._last_event)
             if self._voice_only and silence > WORDLESS_SECONDS:
                 return
             if silence > STALL_SECONDS:
                 raise GatewayError(f"The gateway was silent for {STALL_SECONDS:.0f} seconds.")
             await asyncio.sleep(POLL_SECONDS)
+        if self._phone.complaint:
+            raise GatewayError(f"The gateway refused the turn: {self._phone.complaint}")
         if self.ended and self._end_reason in (None, *FAULTS):
             reason = self._phone.fault or self._end_reason or "the connection was lost"
             raise GatewayError(f"The call broke off: {reason.rstrip('.')}.")

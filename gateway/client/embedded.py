@@ -1,11 +1,13 @@
 """A gateway in the caller's own process."""
 
 import contextlib
+import logging
 import secrets
 from collections.abc import AsyncIterator
 from dataclasses import replace
 
 from gateway.loadtest.target import Target
+from gateway.server import hosting
 from gateway.server.app import Gateway
 from gateway.service.types import Service
 
@@ -17,7 +19,12 @@ async def embed(service: Service, port: int = 0) -> AsyncIterator[Target]:
     """Serve on loopback, warm, with a key that opens the service to its operator."""
     key = secrets.token_urlsafe()
     async with Gateway([service], port=port, operator_key=key) as gateway:
-        await gateway.ready()
+        level = hosting.logger.level
+        hosting.logger.setLevel(logging.ERROR)  # It would only say what `ready` raises.
+        try:
+            await gateway.ready()
+        finally:
+            hosting.logger.setLevel(level)
         yield Target(gateway.url, "realtime", service.name, key)
 
 

@@ -23,15 +23,20 @@ class View(ABC):
     def __init__(self) -> None:
         self._asked: float | None = None
         self._heard_something = False
+        self._asked_for: dict[str | None, float] = {}
 
     def take(self, event: Event) -> None:
         kind = event["type"]
         if kind == "caller":
             self._asked, self._heard_something = event.get("spoke_until", event["t"]), False
+        elif kind == "job_started" and self._asked is not None:
+            self._asked_for[event["job"]] = self._asked
         elif kind in AGENT_SPEECH and self._asked is not None and not event.get("sentence"):
-            if kind in ("question", "result") or not self._heard_something:
-                event = {"wait": event["t"] - self._asked} | event
-                event["wait"] = round(event["wait"], 3)
+            if kind in ("question", "result"):
+                asked = self._asked_for.pop(event.get("job"), self._asked)
+                event = event | {"wait": round(event["t"] - asked, 3)}
+            elif not self._heard_something:
+                event = {"wait": round(event["t"] - self._asked, 3)} | event
             self._heard_something = True
         if kind not in NOISE and (kind != "speech_ended" or event.get("cut")):
             self._show(event)

@@ -53,8 +53,9 @@ class Conversation:
         waiting = self._await_answer(exchange)
         if turn.hang_up and self._random.random() < turn.hang_up.chance:
             exchange.left, self.abrupt = True, turn.hang_up.abruptly
+            wait = turn.hang_up.after + self._random.uniform(0, turn.hang_up.within)
             try:
-                await asyncio.wait_for(waiting, turn.hang_up.after)
+                await asyncio.wait_for(waiting, wait)
             except TimeoutError:
                 exchange.cut_short = True
         else:

@@ -36,6 +36,8 @@ class Remark(Speech):
 
 class HangUp(Part):
     after: Seconds = 0
+    within: Seconds = 0
+    """A further wait, chosen at random up to this."""
     chance: Share = 1
     abruptly: bool = False
 

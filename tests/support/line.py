@@ -11,6 +11,8 @@ import yaml
 from gateway.loadtest.standins.server import StandIns
 from gateway.loadtest.tones import Tones
 from gateway.loadtest.wires.twilio import TwilioWire
+from gateway.server.app import Gateway
+from gateway.service.loader import load_service
 from tests.support.callers import ScriptedCaller
 from tests.support.scripts import delegating_front, specialist
 
@@ -96,9 +98,6 @@ async def desk(
     pace=0.01,
     **gateway_options,
 ):
-    from gateway.server.app import Gateway
-    from gateway.service.loader import load_service
-
     async with contextlib.AsyncExitStack() as stack:
         parent = stack.enter_context(tempfile.TemporaryDirectory())
         stand_ins = await stack.enter_async_context(providers(front, deep, pace=pace))

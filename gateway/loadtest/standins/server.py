@@ -50,6 +50,11 @@ class StandIns:
     async def __aexit__(self, *_: object) -> None:
         await self._runner.cleanup()
 
+    def drop_connections(self) -> None:
+        """Close what clients have pooled, as a real server does after a while."""
+        for connection in self._runner.server.connections if self._runner.server else ():
+            connection.force_close()
+
     async def _list_models(self, request: web.Request) -> web.Response:
         common = {"object": "model", "created": 0, "owned_by": "stand-in"}
         models = [common | {"id": name} for name in self.chat.scripts]

@@ -94,9 +94,11 @@ async def test_with_no_turns_it_chats_on_standard_input_and_takes_a_key():
         files={"service.yaml": {"access": {"api_keys": ["k3y"]}}}, examples=False
     ) as line:
         refused = await holdless("call", line.url, "--key", "wrong")
+        too_long = await holdless("call", line.url, "--key", "k3y", "--say", "x" * 5000)
         typed = "What is my balance?\r\n\nWhen do you close?"
         finished = await holdless("call", line.url, env={"HOLDLESS_KEY": "k3y"}, stdin=typed)
     assert_one_sentence(refused, "API key")
+    assert (too_long.code, "refused the turn" in too_long.err) == (1, True)
     places = [finished.out.index(text) for text in (GREETING, BALANCE, "When do", SMALL_TALK)]
     assert places == sorted(places)
 

@@ -28,6 +28,14 @@ def test_a_result_that_is_cut_off_and_offered_again_is_two_events_in_time_order(
     ]
 
 
+def test_a_result_s_wait_counts_from_its_own_request():
+    request, small_talk = ({"type": "caller", "text": text} for text in ("Balance?", "Hello?"))
+    lines = shown(
+        JsonLines, request, {"type": "job_started", "job": "j"}, small_talk, sentence("Ten.", 0)
+    )
+    assert json.loads(lines[-1])["wait"] == 3
+
+
 def test_a_sentence_that_was_never_spoken_is_not_given_as_text():
     (line,) = shown(JsonLines, {"type": "intervention", "what": "dropped", "text": "Pending."})
     assert "text" not in json.loads(line)
