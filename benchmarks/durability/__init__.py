@@ -1,1 +1,1 @@
-"""Jobs on a real Temporal server: what survives a kill, and what it costs."""
+"""Jobs on a real Temporal server: what survives a kill."""

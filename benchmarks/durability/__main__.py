@@ -1,4 +1,4 @@
-"""python -m benchmarks.durability kills|gateway|latency"""
+"""python -m benchmarks.durability kills|gateway"""
 
 import asyncio
 import os
@@ -8,7 +8,7 @@ from collections import Counter
 
 import click
 
-from benchmarks.durability import kills, latency
+from benchmarks.durability import kills
 from benchmarks.durability.server import dev_server
 
 
@@ -46,16 +46,6 @@ def kill_gateway(address):
     """Kill the gateway under a job that is meant to finish."""
     event, effects = asyncio.run(kills.kill_gateway(address))
     click.echo(f"webhook: {event['status']}, {event['text']!r}; writes: {dict(effects)}")
-
-
-@main.command("latency")
-@click.option("--calls", default=10)
-@click.option("--turns", default=5)
-@click.pass_obj
-def compare(address, calls, turns):
-    """Compare the engines on the standard workload."""
-    for engine, (first, answer) in asyncio.run(latency.measure(address, calls, turns)).items():
-        click.echo(f"{engine}: first sound {first} ms, answer beyond the job {answer} ms")
 
 
 main()

@@ -65,11 +65,13 @@ def check(call: ToolCall, role: Role, toolbox: Toolbox) -> Intent:
     if tool is None:
         return Intent(call, "question" if call.name == ASK_CALLER else "progress")
     properties = {k: v for k, v in parameters.get("properties", {}).items() if isinstance(v, dict)}
+    wanted = str(properties.get(missing[0], {}).get("description", "")).strip() if missing else ""
     delegate = _delegate(tool, toolbox.catalog)
     return Intent(
         call,
         "tool" if delegate is None else "agent",
         missing=tuple(missing),
+        question=wanted if wanted.endswith("?") else "",
         rules=tool.rules,
         defaults={k: v["default"] for k, v in properties.items() if "default" in v},
         titles={k: str(v["title"]) for k, v in properties.items() if "title" in v},

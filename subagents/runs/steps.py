@@ -39,6 +39,8 @@ class Intent:
     kind: Literal["tool", "agent", "question", "progress", "invalid"]
     fault: str = ""
     missing: tuple[str, ...] = ()
+    question: str = ""
+    """The first missing argument's description, if its author worded it as a question."""
     rules: Rules = field(default_factory=Rules)
     defaults: dict[str, Any] = field(default_factory=dict)
     titles: dict[str, str] = field(default_factory=dict)

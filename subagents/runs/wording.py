@@ -31,7 +31,8 @@ class Wording:
     lost: str
 
     def question_for(self, intent: Intent) -> str:
-        return self.missing.format(self._listed([_title(intent, n) for n in intent.missing]))
+        titles = [_title(intent, name) for name in intent.missing]
+        return intent.question or self.missing.format(self._listed(titles))
 
     def read_back(self, intent: Intent, arguments: Mapping[str, Any]) -> str:
         """A question that holds every argument that the model gave."""

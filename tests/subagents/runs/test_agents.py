@@ -2,6 +2,9 @@
 
 import asyncio
 import json
+from typing import Annotated
+
+from pydantic import Field
 
 from subagents import ToolContext, tool
 from subagents.catalog import AgentTarget, Tool
@@ -84,6 +87,13 @@ async def test_a_missing_argument_becomes_a_question(bench):
     assert (await job.asked()).question == "Could you tell me the item?"
     job.run.answer(Answer("caps"))
     assert (await job.finished()).text == 'Result: {"caps": 3}'
+
+
+async def test_a_description_that_is_a_question_is_asked_as_it_stands(bench):
+    def fit(size: Annotated[int, Field(description="What size are you?")]): ...
+
+    shop = await bench(agent("front", fit))
+    assert (await shop.start("fit", {}).asked()).question == "What size are you?"
 
 
 async def test_bad_calls_go_back_to_the_model_with_what_to_correct(bench):
