@@ -20,29 +20,35 @@ _KEYWORDS = {
 }
 
 
-def object_schema(node: Node, faults: Faults) -> JsonSchema:
-    """From a mapping of fields, or from a schema that is written out."""
+def declared_schema(node: Node, faults: Faults) -> JsonSchema:
+    """From a mapping of fields, a bare type, or a schema that is written out."""
     if not isinstance(node.value, dict) or _is_written_out(node):
         schema = _field_schema(node, faults)
     else:
-        schema = {"type": "object", **_fields(node, None, faults)}
+        schema = {"type": "object", **_fields(node, _required_list(node), faults)}
     if schema.get("type") == "object":
         schema = {"properties": {}, "required": [], **schema}
     return schema
 
 
 def _is_written_out(node: Node) -> bool:
-    kind = node.child("type")
-    return bool(kind and kind.text in ("object", "array") and _only_keywords(node))
+    """`{type: string}` is a result's type, but among arguments it is a field named `type`."""
+    kind = node.at("type").text
+    others = [child for child in node.children() if child.keys[-1] != "type"]
+    if not all(child.keys[-1] in _KEYWORDS for child in others):
+        return False
+    is_result = node.keys[-1] == "returns" and not any(each.text in _TYPES for each in others)
+    return kind in ("object", "array") or (kind in _TYPES and is_result)
 
 
-def _only_keywords(node: Node) -> bool:
-    return all(child.keys[-1] in _KEYWORDS for child in node.children())
+def _required_list(node: Node) -> Node | None:
+    listed = node.child("required")
+    return listed if listed and isinstance(listed.value, list) else None
 
 
 def _fields(node: Node, listed: Node | None, faults: Faults) -> JsonSchema:
     """Fields are required unless they say otherwise, or unless `listed` names the required."""
-    fields = {str(child.keys[-1]): child for child in node.children()}
+    fields = {str(child.keys[-1]): child for child in node.children() if child is not listed}
     properties = {name: _field_schema(child, faults) for name, child in fields.items()}
     if listed is None:
         required = [name for name, child in fields.items() if _is_required(child, faults)]
@@ -76,9 +82,7 @@ def _field_schema(node: Node, faults: Faults) -> JsonSchema:
             nested = "Put an object's fields under `properties`, and quote text with a comma."
             faults.add(child, f"Unknown key {quoted(key)} in a field.", advice or nested)
         elif key == "properties":
-            listed = node.child("required")
-            listed = listed if listed and isinstance(listed.value, list) else None
-            schema |= {"type": "object", **_fields(child, listed, faults)}
+            schema |= {"type": "object", **_fields(child, _required_list(node), faults)}
         elif key != "required":
             schema[key] = _keyword(key, child, node, faults)
     return schema

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from gateway.service.faults import Faults, quoted, suggestion
-from gateway.service.fields import object_schema
+from gateway.service.fields import declared_schema
 from gateway.service.node import Node
 from gateway.service.source import Source
 from gateway.service.toolset_schema import HttpEntry, Passthrough, ToolEntry
@@ -90,7 +90,7 @@ class ToolBuilder:
     def _arguments(self) -> JsonSchema | None:
         if self._entry.args is None:
             return None
-        schema = object_schema(self._node.at("args"), self._faults)
+        schema = declared_schema(self._node.at("args"), self._faults)
         if schema.get("type") != "object":
             self._faults.add(self._node.at("args"), "`args` must be a mapping of named fields.")
         return schema
@@ -109,7 +109,7 @@ class ToolBuilder:
 
     def _finished(self, tool: Tool) -> Tool:
         if self._entry.returns is not None:
-            tool = replace(tool, returns=object_schema(self._node.at("returns"), self._faults))
+            tool = replace(tool, returns=declared_schema(self._node.at("returns"), self._faults))
         for key, text in (("confirm", tool.rules.confirm), ("action", tool.rules.action)):
             if isinstance(text, str):
                 check_fields(text, tool, self._node.at(key), self._faults)

@@ -44,7 +44,7 @@ def validate(root: Node, model: type[Model], faults: Faults) -> Model | None:
         for finding in findings[: MOST_FAULTS_SHOWN * 2]:
             known = keys_at(model, finding.error["loc"][:-1])
             if not _follows_from_another(finding, findings, known):
-                faults.add(finding.node, word(finding.error, finding.node, known))
+                faults.add(finding.node, word(finding.error, finding.node, model))
         if len(findings) > MOST_FAULTS_SHOWN or any(each.parent is None for each in findings):
             return None
         for finding in findings:

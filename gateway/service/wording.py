@@ -9,7 +9,7 @@ from typing import Annotated, Any, Union
 from pydantic import BaseModel
 from pydantic_core import ErrorDetails
 
-from gateway.service.faults import nearest, quoted, suggestion
+from gateway.service.faults import listed, nearest, quoted, suggestion
 from gateway.service.node import Key, Node
 
 _DEMANDS = {
@@ -33,10 +33,12 @@ _DEMANDS = {
 }
 
 
-def word(error: ErrorDetails, node: Node, known: list[str]) -> str:
+def word(error: ErrorDetails, node: Node, model: type[BaseModel]) -> str:
     kind, context = error["type"], error.get("ctx", {})
     if kind == "extra_forbidden":
-        return _unknown_key(str(error["loc"][-1]), node, known)
+        return _unknown_key(str(error["loc"][-1]), node, keys_at(model, error["loc"][:-1]))
+    if kind == "missing" and isinstance(error["loc"][-1], int):
+        return f"{node.label} must be a list with more entries."
     if kind == "missing":
         return f"{node.label} lacks {quoted(error['loc'][-1])}, which is required. Add it."
     if error["loc"][-1:] == ("[key]",):
@@ -49,7 +51,8 @@ def word(error: ErrorDetails, node: Node, known: list[str]) -> str:
         demand = _DEMANDS[kind].format_map(context).rstrip(".")
     else:
         demand = re.sub(r"^\w+ should", "must", error["msg"])
-    return f"{node.label} {demand}.{_hint(error, node)}"
+    own_keys = keys_at(model, error["loc"]) if kind == "model_type" else []
+    return f"{node.label} {demand}.{_hint(error, node, own_keys)}"
 
 
 def _unknown_key(key: str, node: Node, known: list[str]) -> str:
@@ -66,7 +69,7 @@ def _unknown_key(key: str, node: Node, known: list[str]) -> str:
     return f"Unknown key {quoted(key)}. {suggestion(key, known, 'Remove it.')}"
 
 
-def _hint(error: ErrorDetails, node: Node) -> str:
+def _hint(error: ErrorDetails, node: Node, own_keys: list[str]) -> str:
     if error["type"] == "string_type" and isinstance(node.value, dict):
         return " YAML reads an unquoted colon or { } as a mapping, so put the text in quotes."
     if error["type"] == "string_type" and isinstance(node.value, list):
@@ -74,9 +77,9 @@ def _hint(error: ErrorDetails, node: Node) -> str:
     if error["type"] == "literal_error":
         close = nearest(node.text, re.findall(r"'([^']*)'", error["ctx"]["expected"]))
         return f" Did you mean {quoted(close)}?" if close else ""
-    if error["type"] in ("model_type", "dict_type") and re.match(r"[\w-]+:\S", node.text):
+    if error["type"] in ("model_type", "dict_type") and re.match(r"[\w-]+:[^\s/]", node.text):
         return " A key's colon needs a space after it."
-    return ""
+    return f" Its keys are {listed(own_keys)}." if own_keys else ""
 
 
 def keys_at(model: type[BaseModel], loc: Sequence[Key]) -> list[str]:

@@ -177,6 +177,22 @@ def test_another_services_export_is_answered_by_its_agent_on_its_model(desk, wri
     assert service.catalog.models["office/m"].model == "theirs"
 
 
+@pytest.mark.parametrize(
+    ("written", "required", "optional"),
+    [
+        ("{type: string, b: {type: int, default: 1}}", ["type"], ["b"]),
+        ("{a: string, b: integer, required: [a]}", ["a"], ["b"]),
+        ("{type: object, properties: {a: string, b: integer}, required: [b]}", ["b"], ["a"]),
+    ],
+)
+def test_arguments_are_fields_or_a_whole_schema(desk, written, required, optional):
+    tool = "{http: {url: 'http://x'}, args: %s, returns: {type: string}}".replace("%s", written)
+    front = f"use: [{{toolset: {{tools: {{t: {tool}}}}}}}]"
+    [tool] = tools_of(load(desk, {"agents/front.yaml": front})).values()
+    assert (tool.parameters["required"], tool.returns) == (required, {"type": "string"})
+    assert set(tool.parameters["properties"]) == {*required, *optional}
+
+
 def test_what_is_not_exported_cannot_be_used_from_outside(desk):
     write(desk.parent / "office", LEDGER)
     front = "use:\n- toolset: office/ledger\n- toolset: ledger\n- agent: office/front"
