@@ -31,6 +31,7 @@ class Activity:
         self.echo.judge(self.recent)
         frame.voiced = (
             not frame.echo
+            and (speaking or frame.loud)
             and frame.probability >= (_GOES_ON if speaking else _STARTS)
             and frame.level > self._peak - _RANGE
         )
@@ -59,7 +60,7 @@ class Activity:
         self.recent.clear()
 
     def _is_sounding(self, frame: Frame) -> bool:
-        return frame.window is not None and not frame.echo and frame.level > self._peak - _RANGE
+        return frame.loud and not frame.echo and frame.level > self._peak - _RANGE
 
 
 def _is_steady(frames: list[Frame]) -> bool:

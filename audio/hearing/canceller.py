@@ -21,10 +21,11 @@ def heard_in(frames: Sequence[Frame]) -> Waveform:
 
 def find_echo(playback: Playback, frames: Sequence[Frame]) -> Match:
     """What these consecutive frames are most like. The offset is a sample number."""
-    start = (frames[0].index - MAX_DELAY) * FRAME
-    sent = playback.waveform(start, (frames[-1].index + 3) * FRAME)
+    heard, end = heard_in(frames), (frames[-1].index + 1) * FRAME
+    start = end - len(heard) - MAX_DELAY * FRAME
+    sent = playback.waveform(start, end + 2 * FRAME)
     # Differences weigh the higher bands, where two voices of one pitch still differ.
-    match = best_match(np.diff(heard_in(frames)), np.diff(sent))
+    match = best_match(np.diff(heard), np.diff(sent))
     return match._replace(offset=start + match.offset)
 
 
@@ -48,7 +49,8 @@ class Canceller:
         taps = np.linalg.solve(gram, np.einsum("ti,t->i", shifts, heard))
         left = heard - np.correlate(sent, taps)
         if level_of(to_samples(left)) < level_of(to_samples(heard)) - _CANCELLED:
-            self._taps, self._delay = taps, frames[0].index * FRAME - match.offset
+            self._taps = taps
+            self._delay = (frames[-1].index + 1) * FRAME - len(heard) - match.offset
             self._sentence = self._playback.sentence_at(match.offset + len(heard))
 
     def forget(self) -> None:

@@ -47,7 +47,7 @@ class EchoGuard:
         block.sent, block.heard = max(block.sent, sent), max(block.heard, frame.level)
         if frame.window is not None:
             self._mask(recent, sent + self._return)
-            block.unmasked |= not frame.echo
+            block.unmasked |= frame.loud and not frame.echo
         if block.frames == _BLOCK:
             self._block = _Block()
             if not block.unmasked or find_echo(self.playback, list(recent)).likeness > _MOSTLY_ECHO:

@@ -18,9 +18,10 @@ SILENCE = -90.0
 _NO_SAMPLES: Samples = np.zeros(0, np.int16)
 _FAINTEST = -66.0
 _ABOVE_NOISE = 7.0
+_SOFT_SYLLABLE = 22.0
 _NOISE_BLOCK = 15  # Frames. The noise is the quietest frame of the last few blocks.
 _NOISE_BLOCKS = 6
-_HANGOVER = 15
+_HANGOVER = 20
 _LEAD = 4
 _DETECTOR_LEVEL = -26.0
 _MAX_GAIN = 20.0
@@ -45,7 +46,9 @@ class Frame:
     """At the detector's rate."""
     level: float = SILENCE
     window: Window | None = None
-    """The detector's latest window, if this frame stands out from the noise."""
+    """The detector's latest window, unless the frame's level shows that it holds no voice."""
+    loud: bool = False
+    """Whether it stands out from the line's noise."""
     echo: bool = False
     voiced: bool = False
 
@@ -90,7 +93,7 @@ class Framer:
             narrow = self._to_narrow.push(samples)
             level = level_of(narrow)
         self._last_data = data
-        self._last = Frame(self.count, samples, narrow, level, self._gate.admit(narrow, level))
+        self._last = Frame(self.count, samples, narrow, level, *self._gate.admit(narrow, level))
         self.count += 1
         return self._last
 
@@ -109,7 +112,8 @@ class _Gate:
         self._open_for = 0
         self._peak = SILENCE
 
-    def admit(self, samples: Samples, level: float) -> Window | None:
+    def admit(self, samples: Samples, level: float) -> tuple[Window | None, bool]:
+        """The frame's `window` and `loud`."""
         self._follow_noise(level)
         loud = level > _FAINTEST and level > self._noise + _ABOVE_NOISE
         self._unsent.append(samples)
@@ -123,7 +127,9 @@ class _Gate:
             self._send()
         else:
             del self._unsent[:-_LEAD]
-        return self._window if loud else None
+        # On a noisy line a soft syllable is no louder than a pause, and only the detector can tell.
+        drowned = self._open_for > 0 and level > max(self._peak - _SOFT_SYLLABLE, _FAINTEST)
+        return self._window if loud or drowned else None, loud
 
     def _follow_noise(self, level: float) -> None:
         self._noise = min(self._noise, level)

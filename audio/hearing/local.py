@@ -10,6 +10,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from audio.errors import AudioError
+from audio.hearing.phantoms import without_phantoms
 from audio.hearing.recogniser import Recogniser, Transcript
 from audio.hearing.whisper import FULL_WINDOW, Reading, Whisper, shared_whisper
 from audio.settings import SttSettings
@@ -99,7 +100,7 @@ class LocalRecogniser(Recogniser):
 
 
 def _transcript(reading: Reading) -> Transcript:
-    guessed = reading.no_speech > _NO_SPEECH and reading.log_probability < _GUESSWORK
-    if guessed or (reading.derailed and reading.log_probability < _GUESSWORK):
+    guessed = reading.log_probability < _GUESSWORK
+    if guessed and (reading.derailed or reading.no_speech > _NO_SPEECH):
         return Transcript("")
-    return Transcript(reading.text, reading.doubts)
+    return Transcript(without_phantoms(reading.text, faint=guessed), reading.doubts)

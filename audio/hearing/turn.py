@@ -25,6 +25,7 @@ _GLIMPSE = frames_in(0.22)
 _DOUBT_SECONDS = 0.7
 _WORDLESS_SECONDS = 0.5
 _SHORTEST_WORD = frames_in(0.1)
+_SHORTEST_VOWEL = frames_in(0.06)
 _SURE_VOICE = 0.85
 
 
@@ -165,7 +166,7 @@ class Turn:
         self._on_read(outcome.text if isinstance(outcome, Transcript) else "")
 
     async def _transcribe(self) -> Transcript:
-        if self._voiced < _SHORTEST_WORD or not self._surely_voiced:
+        if self._voiced < _SHORTEST_WORD or self._surely_voiced < _SHORTEST_VOWEL:
             return Transcript("")
         began = time.monotonic()
         if self._live is not None and (text := await self._live.settle()):

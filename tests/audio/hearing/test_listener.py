@@ -86,9 +86,9 @@ async def test_a_word_of_200_ms_is_a_turn_at_any_loudness(gain):
 
 async def test_a_turn_ends_on_a_noisy_line():
     async with listening(Scripted(REQUEST)) as ear:
-        await ear.hear(mixed(joined(silence(1), voice(1)), hiss(400, 3)), step=0.1)
-    assert ear.turns == [REQUEST]
-    assert ear.time_of(TurnEnded) < 2.35
+        await ear.hear(mixed(joined(silence(1), voice(1)), hiss(800, 3)), step=0.1)
+    assert ear.kinds == [VoiceStarted, VoicePaused, Draft, TurnEnded]
+    assert ear.time_of(TurnEnded) < 2.5
 
 
 @pytest.mark.parametrize("text", ["", " . ", "[coughing]", "Thanks for watching!"])
