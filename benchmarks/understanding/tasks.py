@@ -28,7 +28,11 @@ from gateway.service.types import Service
 VOICES = ("en_US-john-medium", "en_GB-cori-high")
 TARGET = 0.85
 _RATE = 8000
-_MAX_TURNS = 10
+_CHUNK = 800
+_HASTE = 5
+_BREATH_SECONDS = 0.5
+"""A yes that seems to begin before its question has ended does not count."""
+_MAX_TURNS = 9
 _TURN_SECONDS = 60
 _UNHEARD_SECONDS = 8
 _ANSWERS = ("reply", "question", "result", "apology")
@@ -63,11 +67,15 @@ class InstantLine(Line):
     def mark(self, name: str) -> None:
         asyncio.get_running_loop().call_soon(self.call.played, name)
 
-    def say(self, sound: Sound) -> None:
+    async def say(self, sound: Sound) -> None:
         """The listener counts time in samples, so it first gets the silence under the agent."""
         self.call.hear(np.zeros(self._played, np.int16))
-        self.call.hear(padded(by_phone(sound)).samples)
         self._played = 0
+        await asyncio.sleep(_BREATH_SECONDS)
+        samples = padded(by_phone(sound)).samples
+        for start in range(0, len(samples), _CHUNK):
+            self.call.hear(samples[start : start + _CHUNK])
+            await asyncio.sleep(_CHUNK / _RATE / _HASTE)
 
     async def answer(self) -> str:
         """What the agent says until it has answered. Empty if it never took the turn."""
@@ -174,7 +182,7 @@ async def _converse(line: InstantLine, caller: BankCaller, voice: Voice) -> str:
     words: str | None = caller.task["say"]
     while words and len(heard) < _MAX_TURNS:
         await voice.start([words])  # Rendered as a phrase, so that each run hears the same audio.
-        line.say(voice.phrase(words, _RATE))
+        await line.say(voice.phrase(words, _RATE))
         heard.append(await line.answer())
         words = caller.reply(heard[-1])
     return " ".join(heard).strip()
