@@ -17,7 +17,7 @@ from gateway.service.speakers import (
 )
 from gateway.service.types import Speaker
 from gateway.service.uses import MANNERS_KEYS, Uses, resolve_uses
-from subagents.catalog import Agent, AgentTarget, Catalog, Policy
+from subagents.catalog import Agent, AgentTarget, Catalog, Policy, Tool
 
 _SPEAKERS_KEYS = (
     "greeting",
@@ -62,6 +62,12 @@ class Linker:
             for key in self._speaking
         }
         return Catalog(agents, models.used), speakers
+
+    def exports(self) -> dict[str, tuple[Tool, ...]]:
+        exported = (each for each in providers(self._home) if each.exported)
+        return {
+            each.reference: tuple(self.directory.toolset(each).tools.values()) for each in exported
+        }
 
     def _agent(self, key: str) -> AgentSource:
         service, _, name = key.partition("/")

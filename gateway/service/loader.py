@@ -62,6 +62,7 @@ def examine(
         speakers=speakers,
         root=linker.root,
         on_call_start=_call_start_hook(source),
+        exports=linker.exports(),
         warnings=tuple(map(str, faults.warnings())),
         variables=tuple(sorted(faults.variables)),
         secrets=faults.secrets,

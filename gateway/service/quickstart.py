@@ -54,6 +54,7 @@ class _Page:
             self._table(("For", "Provider", "Model", "Fallbacks"), self._models()),
             "## Tools",
             self._table(("Agent", "Tool", "Answered by", "Rules", "Description"), self._tools()),
+            *self._exports(),
             "## Policies",
             self._table(
                 ("Agent", "Tool calls", "Failures in a row", "Time", "Step", "Tool", "Retries"),
@@ -114,6 +115,13 @@ class _Page:
             yield [name, server, _rules(use.rules.get(name, Rules())), ""]
         if use.only is None:
             yield ["all that it lists", server, "", ""]
+
+    def _exports(self) -> list[str]:
+        rows = [
+            [reference, ", ".join(map(_signature, tools)) or "those of its MCP server"]
+            for reference, tools in self._service.exports.items()
+        ]
+        return ["## Exports", self._table(("Use as", "Tools"), rows)] if rows else []
 
     def _target(self, tool: Tool) -> str:
         match tool.target:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from subagents.catalog import Catalog
+from subagents.catalog import Catalog, Tool
 
 if TYPE_CHECKING:
     from gateway.service.schema import ServiceFile
@@ -76,6 +76,8 @@ class Service:
     """The key of the speaker that answers."""
     on_call_start: Callable[..., Any] | None = None
     """Sync or async; see `gateway.service.hooks`."""
+    exports: Mapping[str, tuple[Tool, ...]] = field(default_factory=dict)
+    """What other services may use, by the name that they write."""
     warnings: tuple[str, ...] = ()
     """What is allowed but is probably a mistake, each with its file and line."""
     variables: tuple[str, ...] = ()

@@ -85,6 +85,14 @@ def test_docs_needs_no_variable_and_shows_no_secret(tmp_path, monkeypatch):
     assert r"Uses ${TOKEN} \| \<b\>" in page and "`NEVER_SET`" in page and "HTTP GET" in page
 
 
+def test_the_quickstart_lists_what_other_services_may_use(tmp_path):
+    folder = shutil.copytree(CONFIGS / "warehouse", tmp_path / "warehouse")
+    assert holdless("docs", folder).code == 0
+    page = (folder / QUICKSTART).read_text()
+    assert "| warehouse/dispatcher/shipping | estimate_delivery(code, city), track_order" in page
+    assert "warehouse/inventory" in page and "warehouse/routes" not in page
+
+
 def test_quickstart_false_writes_no_page(tmp_path):
     folder = write(tmp_path, {"service.yaml": "root: front\nquickstart: false"})
     assert holdless("docs", folder, "--schemas").code == 0
