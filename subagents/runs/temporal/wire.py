@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any, Literal, TypeVar, get_args
 
 from pydantic import TypeAdapter
 
-from subagents.runs.steps import Assignment
+from subagents.runs.steps import Assignment, Plan, PlanRequest
 from subagents.runs.types import Answer, Run, RunEvent
+from subagents.tools.types import Invocation, Outcome
 
 Value = TypeVar("Value")
 Json = dict[str, Any]
@@ -57,6 +57,13 @@ class Control:
                 run.detach()
 
 
+# Built at import, so that the first job does not wait for them.
+_ADAPTERS: dict[type, TypeAdapter[Any]] = {
+    kind: TypeAdapter(kind)
+    for kind in (Start, Control, PlanRequest, Plan, Invocation, Outcome, *_EVENT_TYPES.values())
+}
+
+
 class RemoteRun:
     """A `Run` that turns each call into a `Control`."""
 
@@ -85,12 +92,12 @@ class RemoteRun:
 
 
 def dump(value: object) -> Json:
-    dumped: Json = _adapter(type(value)).dump_python(value, mode="json", fallback=str)
+    dumped: Json = _ADAPTERS[type(value)].dump_python(value, mode="json", fallback=str)
     return dumped
 
 
 def load(kind: type[Value], data: Json) -> Value:
-    loaded: Value = _adapter(kind).validate_python(data)
+    loaded: Value = _ADAPTERS[kind].validate_python(data)
     return loaded
 
 
@@ -101,8 +108,3 @@ def dump_event(event: RunEvent) -> Json:
 def load_event(data: Json) -> RunEvent:
     event: RunEvent = load(_EVENT_TYPES[data["event"]], data)
     return event
-
-
-@cache
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)

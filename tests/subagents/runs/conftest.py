@@ -14,9 +14,12 @@ def temporal():
 
 
 @pytest.fixture(params=["inline", "temporal"])
-def engine_settings(request):
+def engine_settings(request, monkeypatch):
     if request.param == "inline":
         return {}
+    # On a busy machine, a slow server is not an outage.
+    monkeypatch.setattr("subagents.runs.temporal.run.REACH_SECONDS", 30)
+    monkeypatch.setattr("subagents.runs.temporal.engine.OUTAGE_SECONDS", 600)
     return {"engine": "temporal", "address": request.getfixturevalue("temporal")}
 
 

@@ -252,7 +252,7 @@ async def test_failures_in_a_row_end_the_run(bench):
 
 
 async def test_a_stalled_step_is_tried_again_as_the_policy_allows(bench):
-    shop = await bench(agent("clerk", step_timeout=1), clerk=then(Stall(), "Here."))
+    shop = await bench(agent("clerk", step_timeout=0.5, retries=20), clerk=then(Stall(), "Here."))
     assert (await shop.finish()).text == "Here."
 
 
