@@ -27,8 +27,9 @@ from audio.sound import Samples, Sound
 
 _LONGEST_TURN = frames_in(120)
 _LONGEST_BACKLOG = frames_in(180)
+_BURST = frames_in(0.5)
 _JITTER_SECONDS = 0.12
-_LONGEST_CHUNK_SECONDS = 0.5
+_LONGEST_CHUNK_SECONDS = 1.0
 _IDLE_GAP_SECONDS = 1.5
 _WATCH_SECONDS = 0.06
 
@@ -115,14 +116,22 @@ class CallListener:
             return
         self._advancing = True
         try:
-            while self._queue and not self._forced:
+            while self._queue and not self._awaits_transcript():
                 frame = self._queue[0]
                 if frame is not None and not frame.judged:
                     break
                 self._queue.popleft()
-                self._step(frame) if frame else self._force_end()
+                if frame is None:
+                    self._force_end()
+                else:
+                    self._step(frame)
         finally:
             self._advancing = False
+
+    def _awaits_transcript(self) -> bool:
+        """Audio that came in a burst must not run past the pause that may end a turn."""
+        ahead = len(self._queue) > _BURST and self._turn is not None and self._turn.could_end
+        return self._forced or ahead
 
     def _step(self, frame: Frame) -> None:
         turn = self._turn
@@ -174,7 +183,10 @@ class CallListener:
             self._emit(NothingHeard())
             return
         self._forced = True
-        self._close_if_over(turn) if turn.paused else self._pause(turn)
+        if turn.paused:
+            self._close_if_over(turn)
+        else:
+            self._pause(turn)
 
     def _on_read(self, text: str) -> None:
         turn = self._turn
@@ -187,7 +199,8 @@ class CallListener:
         return not self._queue and not self._activity.recent[-1].voiced
 
     def _close_if_over(self, turn: Turn) -> None:
-        if not turn.reading if self._forced else not self._manual and turn.is_over(self._question):
+        forced = self._forced and not turn.reading
+        if forced or (not self._manual and turn.is_over(self._question)):
             event = turn.closing_event(self._lag())
             self._forget_turn()
             self._emit(event)

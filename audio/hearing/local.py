@@ -10,7 +10,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from audio.errors import AudioError
-from audio.hearing.phantoms import without_phantoms
+from audio.hearing.phantoms import first_of_repeats, has_number, without_phantoms
 from audio.hearing.recogniser import Recogniser, Transcript
 from audio.hearing.whisper import FULL_WINDOW, Reading, Whisper, shared_whisper
 from audio.settings import SttSettings
@@ -75,9 +75,9 @@ class LocalRecogniser(Recogniser):
         try:
             readings = self._read(model, batch, batch[0].window) if batch else []
             for request, reading in sorted(
-                zip(batch, readings, strict=True), key=lambda pair: pair[1].derailed
+                zip(batch, readings, strict=True), key=lambda pair: _is_suspect(pair[1])
             ):
-                if reading.derailed and request.window < FULL_WINDOW:
+                if _is_suspect(reading) and request.window < FULL_WINDOW:
                     [reading] = self._read(model, [request], FULL_WINDOW)
                 request.outcome.set_result(_transcript(reading))
         except Exception as error:
@@ -99,8 +99,14 @@ class LocalRecogniser(Recogniser):
         return model.read(sounds, self._prompt, window, detect=self._language is None)
 
 
+def _is_suspect(reading: Reading) -> bool:
+    """A short window may double what it hears, and "12 12" may also be what was said."""
+    return reading.derailed or has_number(first_of_repeats(reading.text) or "")
+
+
 def _transcript(reading: Reading) -> Transcript:
     guessed = reading.log_probability < _GUESSWORK
     if guessed and (reading.derailed or reading.no_speech > _NO_SPEECH):
         return Transcript("")
-    return Transcript(without_phantoms(reading.text, faint=guessed), reading.doubts)
+    text = reading.text if has_number(reading.text) else first_of_repeats(reading.text)
+    return Transcript(without_phantoms(text or reading.text, faint=guessed), reading.doubts)

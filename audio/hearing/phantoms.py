@@ -36,6 +36,21 @@ def without_phantoms(text: str, *, faint: bool, hints: Sequence[str] = ()) -> st
     return text
 
 
+def first_of_repeats(text: str) -> str | None:
+    """The start of a text that is nothing but that start, two to four times over."""
+    parts = text.split()
+    for size in range(1, len(parts) // 2 + 1):
+        times, rest = divmod(len(parts), size)
+        first = " ".join(parts[:size])
+        if not rest and times <= 4 and words_of(first) * times == words_of(text):
+            return first.rstrip(",")
+    return None
+
+
+def has_number(text: str) -> bool:
+    return any(word[0].isdigit() or word in NUMBER_WORDS for word in words_of(text))
+
+
 def _keep_digits(label: re.Match[str]) -> str:
     """The brackets of "(415) 555 0100" hold no label."""
     return label[0] if any(map(str.isdigit, label[0])) else " "

@@ -69,6 +69,13 @@ class Turn:
         return self.paused and self._outcome is None
 
     @property
+    def could_end(self) -> bool:
+        """Whether only the transcript is missing."""
+        return self.reading and self.quiet_for >= frames_in(
+            self._understanding.settings.min_silence
+        )
+
+    @property
     def due_to_pause(self) -> bool:
         return not self.paused and self.quiet_for >= _PAUSE
 

@@ -8,7 +8,7 @@ from rich.table import Table
 
 from audio.errors import AudioError
 
-PARTS = ("recognition", "noise", "commands", "pauses", "routing", "tasks")
+PARTS = ("recognition", "loudness", "speed", "noise", "commands", "pauses", "routing", "tasks")
 
 
 @click.command()
@@ -16,7 +16,6 @@ PARTS = ("recognition", "noise", "commands", "pauses", "routing", "tasks")
 @click.option("--part", "parts", multiple=True, type=click.Choice(PARTS), help="Only these parts.")
 def main(data: Path, parts: tuple[str, ...]) -> None:
     """Score the embedded models on the recordings and texts in DATA. Exits 1 on a missed target."""
-    table = Table("Measure", "Result", "Target", "Met")
     missed = False
     for part in parts or PARTS:
         click.echo(f"Scoring {part}...", err=True)
@@ -26,11 +25,12 @@ def main(data: Path, parts: tuple[str, ...]) -> None:
             click.echo(f"Cannot score {part}: {error}", err=True)
             missed = True
             continue
+        table = Table("Measure", "Result", "Target", "Met", expand=True)
         for row in rows:
             met = {True: "yes", False: "NO", None: ""}[row.met]
             table.add_row(row.measure, row.result, row.target, met)
             missed |= row.met is False
-    Console(markup=False).print(table)
+        Console(markup=False).print(table)
     sys.exit(missed)
 
 

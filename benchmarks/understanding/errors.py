@@ -35,3 +35,9 @@ def word_errors(reference: str, heard: str) -> int:
         for index, other in enumerate(found):
             costs.append(min(above[index] + (word != other), above[index + 1] + 1, costs[-1] + 1))
     return costs[-1]
+
+
+def errors_in(references: list[str], heard: list[str]) -> tuple[int, int]:
+    """The errors, and the words that were said."""
+    errors = sum(word_errors(*pair) for pair in zip(references, heard, strict=True))
+    return errors, sum(len(normalised(reference)) for reference in references)

@@ -12,11 +12,7 @@ from audio.settings import SttSettings
 from audio.sound import Sound
 
 STEP_SECONDS = 0.1
-
-
-def local_hearing(**options) -> ServiceHearing:
-    """Its clock stands still, so that time is only the audio's."""
-    return ServiceHearing(SttSettings(timeout=120), language="en", clock=lambda: 0.0, **options)
+CALLS_AT_ONCE = 6
 
 
 def by_phone(sound: Sound) -> Sound:
@@ -29,22 +25,34 @@ def padded(sound: Sound, before: float = 0.5, after: float = 2.2) -> Sound:
     )
 
 
-async def events_of(
-    hearing: ServiceHearing, sound: Sound, question: str | None = None
-) -> list[tuple[float, HearingEvent]]:
-    """Each event with the time, in the audio, by which it had come."""
-    events = []
+async def hear_each(sounds: list[Sound]) -> list[list[HearingEvent]]:
+    """The events of each sound, as a call of its own to the embedded recogniser."""
+    # The clock stands still, so that time is only the audio's.
+    hearing = ServiceHearing(SttSettings(timeout=120), language="en", clock=lambda: 0.0)
+    lines = asyncio.Semaphore(CALLS_AT_ONCE)
+
+    async def call(sound: Sound) -> list[HearingEvent]:
+        async with lines:
+            return await _events_of(hearing, sound)
+
+    try:
+        await hearing.start()
+        return await asyncio.gather(*map(call, sounds))
+    finally:
+        await hearing.aclose()
+
+
+async def _events_of(hearing: ServiceHearing, sound: Sound) -> list[HearingEvent]:
+    events: list[HearingEvent] = []
+    listener = hearing.listen(sound.rate, events.append)
     size = round(STEP_SECONDS * sound.rate)
-    end = 0
-    listener = hearing.listen(sound.rate, lambda event: events.append((end / sound.rate, event)))
-    listener.expect_answer(question)
-    for end in range(size, len(sound.samples) + size, size):
-        listener.hear(sound.samples[end - size : end])
+    for start in range(0, len(sound.samples), size):
+        listener.hear(sound.samples[start : start + size])
         while listener.busy:  # noqa: ASYNC110
-            await asyncio.sleep(0.002)
+            await asyncio.sleep(0.01)
     await listener.aclose()
     return events
 
 
-def turns_in(events: list[tuple[float, HearingEvent]]) -> list[TurnEnded]:
-    return [event for _, event in events if isinstance(event, TurnEnded)]
+def turns_in(events: list[HearingEvent]) -> list[TurnEnded]:
+    return [event for event in events if isinstance(event, TurnEnded)]

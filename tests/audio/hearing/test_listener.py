@@ -135,6 +135,12 @@ async def test_every_rate_and_chunk_size_gives_the_same_turns():
         assert lengths == pytest.approx(heard[0][1], abs=0.11)
 
 
+async def test_audio_sent_all_at_once_gives_the_same_turns():
+    async with listening(Scripted(REQUEST, "Stop.")) as ear:
+        await ear.hear(joined(*[voice(0.6), silence(1)] * 2), step=10)
+    assert ear.turns == [REQUEST, "Stop."]
+
+
 async def test_each_of_many_callers_is_heard_as_if_alone():
     def fingerprint(sound):
         return f"It is {zlib.crc32(sound.samples)} in all."

@@ -1,6 +1,6 @@
 import pytest
 
-from audio.hearing.phantoms import without_phantoms
+from audio.hearing.phantoms import first_of_repeats, without_phantoms
 
 HINTS = ["balance", "debit card", "PIN", "transfer"]
 
@@ -40,3 +40,11 @@ def test_what_a_caller_may_well_say_is_kept(text):
 @pytest.mark.parametrize("text, said", [("Thank you.", ""), ("PIN.", ""), ("Yes.", "Yes.")])
 def test_a_doubtful_voice_gives_no_courtesy_or_hint(text, said):
     assert without_phantoms(text, faint=True, hints=HINTS) == said
+
+
+@pytest.mark.parametrize(
+    "text, first",
+    [("Yes. Yes.", "Yes."), ("Freeze it, freeze it.", "Freeze it"), ("Yes. Yes please.", None)],
+)
+def test_a_text_that_only_repeats_itself_is_noticed(text, first):
+    assert first_of_repeats(text) == first
