@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from benchmarks.load.rigs import holdless_desk, measure, script
-from gateway.loadtest.launch import free_port, holdless, running
+from gateway.loadtest.launch import free_port, running
 
 
 async def compare(calls, turns, server):
@@ -37,7 +37,5 @@ async def _on_temporal(scenario, sounds, server):
         async with (
             running(start, Path(logs) / "server", {}),
             holdless_desk(scenario, sounds, sections={"runs": runs}) as rig,
-            running(holdless("worker", rig.folder), Path(logs) / "worker", {}),
         ):
-            await rig.warm_up()  # This one also waits for the worker to start.
             yield rig

@@ -22,7 +22,7 @@ from gateway.loadtest.resources import Meter
 
 START_SECONDS = 1800.0
 """Long enough for a first download of the embedded models."""
-COMPLAINT_SECONDS = 20.0
+COMPLAINT_SECONDS = 45.0
 STOP_SECONDS = 5.0
 
 

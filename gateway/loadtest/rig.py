@@ -14,7 +14,7 @@ from gateway.errors import GatewayError
 from gateway.loadtest.figures import Figures, Observations, summarise
 from gateway.loadtest.generator import Dialled, Effort, Load, News, Plan, generate
 from gateway.loadtest.judge import TurnResult
-from gateway.loadtest.launch import Launched, free_port, holdless, launch
+from gateway.loadtest.launch import Launched, free_port, holdless, launch, running
 from gateway.loadtest.scenario import Scenario
 from gateway.loadtest.speech import Sounds
 from gateway.loadtest.staging import stage, stand_in_sections
@@ -31,8 +31,6 @@ class Rig:
     sounds: Sounds
     workload: Workload | None = None
     gateway: Launched | None = None
-    folder: Path | None = None
-    """The copy of the service that the gateway serves."""
 
     async def warm_up(self) -> None:
         """One short call, so that what a gateway loads on first use counts in no figure."""
@@ -94,7 +92,7 @@ class Subject:
     own_models: bool = False
     workers: int = 1
     sections: Mapping[str, Any] | None = None
-    """Put into the copy's `service.yaml`."""
+    """Put into the copy's `service.yaml`. With `runs`, a worker is started too."""
 
 
 @contextlib.asynccontextmanager
@@ -114,6 +112,9 @@ async def serve(subject: Subject, scenario: Scenario, sounds: Sounds) -> AsyncIt
         command = holdless("serve", copies / name, "--workers", subject.workers)
         if subject.protocol == "sip":
             command += ["--sip-port", str(sip_port)]
+        if "runs" in sections:
+            worker = holdless("worker", copies / name)
+            await stack.enter_async_context(running(worker, copies / ".worker.log", {}))
         gateway = await stack.enter_async_context(launch(command))
         url = f"sip://127.0.0.1:{sip_port}" if subject.protocol == "sip" else gateway.url
-        yield Rig(Target(url, subject.protocol), scenario, sounds, workload, gateway, copies / name)
+        yield Rig(Target(url, subject.protocol), scenario, sounds, workload, gateway)
