@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
@@ -19,16 +20,21 @@ from audio.sound import Sound
 DEFAULT_MODEL = "openai/whisper-base"
 
 _MAX_BATCH = 6
+_DOUBLED_DIGITS = re.compile(r"^\D*(\d+(?=\D)|\d{2,})\D{0,3}\1\D*$")
 _NO_SPEECH, _GUESSWORK = 0.6, -1.0  # Whisper's own test for a window with no speech.
 
 _thread = ThreadPoolExecutor(1, "whisper")
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class WhisperOptions(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     device: Literal["auto", "cpu", "cuda"] = "auto"
-    threads: int = Field(default=min(4, os.cpu_count() or 1), ge=1)
+    threads: int = Field(default=min(4, _usable_cores()), ge=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +107,10 @@ class LocalRecogniser(Recogniser):
 
 def _is_suspect(reading: Reading) -> bool:
     """A short window may double what it hears, and "12 12" may also be what was said."""
-    return reading.derailed or has_number(first_of_repeats(reading.text) or "")
+    doubled = _DOUBLED_DIGITS.search(reading.text) or has_number(
+        first_of_repeats(reading.text) or ""
+    )
+    return reading.derailed or bool(doubled)
 
 
 def _transcript(reading: Reading) -> Transcript:

@@ -50,7 +50,7 @@ async def test_a_reading_is_void_once_the_caller_goes_on():
     async with listening(Scripted(first, REQUEST)) as ear:
         await ear.hear(voice(0.6), silence(0.3), wait=False)
         await ear.until(VoicePaused)
-        await ear.hear(voice(0.6), wait=False)
+        await ear.hear(voice(0.2), wait=False)
         await ear.until(VoiceResumed)
         first.set()
         await ear.hear(silence(0.4))
