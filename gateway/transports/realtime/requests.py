@@ -6,8 +6,11 @@ Everything else is dropped unread. That is how instructions, tools and voices st
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
+from pydantic_core import from_json
 
 MAX_TEXT_CHARACTERS = 4000
+MAX_COMMAS = 20_000
+"""Megabytes of audio parse at once; megabytes of tiny values would hold up other calls."""
 
 Id = Annotated[str, Field(min_length=1, max_length=128)]
 Modalities = Annotated[list[Literal["audio", "text"]], Field(min_length=1, max_length=2)]
@@ -20,6 +23,23 @@ class RequestError(Exception):
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
         self.code = code
+
+
+def parse(data: bytes) -> dict[str, Any]:
+    if data.count(b",") > MAX_COMMAS:
+        raise RequestError("invalid_event", "The event has too many values.")
+    try:
+        event = from_json(data)
+    except ValueError:
+        raise RequestError("invalid_json", "The message is not valid JSON.") from None
+    if not isinstance(event, dict):
+        raise RequestError("invalid_event", "An event is a JSON object.")
+    return event
+
+
+def id_of(event: dict[str, Any]) -> str | None:
+    event_id = event.get("event_id")
+    return event_id[:512] if isinstance(event_id, str) else None
 
 
 class Format(BaseModel):

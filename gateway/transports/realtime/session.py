@@ -8,9 +8,7 @@ import asyncio
 from collections.abc import Callable
 
 from pydantic import ValidationError
-from pydantic_core import from_json
 
-from audio.resample import StreamResampler
 from gateway.call.events import CallEvent
 from gateway.call.line import CallControl
 from gateway.server.access import Visitor
@@ -18,8 +16,8 @@ from gateway.server.http import describe_fault
 from gateway.server.seat import Seat
 from gateway.server.socket import Allowance, CallSocket, ProtocolError
 from gateway.service.hooks import CallInfo
-from gateway.transports.formats import FORMATS, PCM, AudioFormat, from_base64
 from gateway.transports.realtime import requests
+from gateway.transports.realtime.audio import InputAudio, choose_format, describe_format
 from gateway.transports.realtime.conversation import Conversation, Json, message
 from gateway.transports.realtime.line import RealtimeLine
 from gateway.transports.realtime.requests import MAX_TEXT_CHARACTERS, RequestError
@@ -27,8 +25,6 @@ from gateway.transports.realtime.requests import MAX_TEXT_CHARACTERS, RequestErr
 UNUSED_SECONDS = 120.0
 """How long a client may hold a seat before it says anything."""
 TURNS_PER_SECOND, TURNS_AHEAD = 10, 200
-MAX_COMMAS = 20_000
-"""Megabytes of audio parse at once; megabytes of tiny values would hold up other calls."""
 
 
 class Session:
@@ -40,11 +36,8 @@ class Session:
         self._line = RealtimeLine(info, self._conversation)
         self._started: CallControl | None = None
         self._as_text = False
-        self._input_format = PCM
-        self._resampler = StreamResampler(PCM.rate, PCM.rate)
-        self._half_sample = b""
+        self._input = InputAudio()
         self._unsent_text = ""
-        self._audio = Allowance.for_audio()
         self._turns = Allowance(TURNS_PER_SECOND, TURNS_AHEAD, "Too many turns.")
 
     async def converse(self, settings: requests.Session, *, with_events: bool) -> None:
@@ -73,9 +66,8 @@ class Session:
         return self._started or self._start()
 
     def _start(self, *subscribers: Callable[[CallEvent], None]) -> CallControl:
-        self._line.input_rate = self._input_format.rate
+        self._line.input_rate = self._input.fix_rate()
         self._line.output_rate = self._line.output_format.rate
-        self._resampler = StreamResampler(self._input_format.rate, self._line.input_rate)
         self._started = call = self._seat.connect(self._line)
         for subscriber in (self._line.on_event, *subscribers):
             call.subscribe(subscriber)
@@ -98,14 +90,16 @@ class Session:
     def _receive(self, data: bytes) -> None:
         event: Json = {}
         try:
-            event = _parse(data)
+            event = requests.parse(data)
             if not (handle := _HANDLERS.get(str(event.get("type")))):
                 raise RequestError("unsupported_event", "That type of event is not supported.")
             handle(self, event)
         except RequestError as error:
-            self._conversation.emit_error(error.code, str(error), _id_of(event))
+            self._conversation.emit_error(error.code, str(error), requests.id_of(event))
         except ValidationError as error:
-            self._conversation.emit_error("invalid_value", describe_fault(error), _id_of(event))
+            self._conversation.emit_error(
+                "invalid_value", describe_fault(error), requests.id_of(event)
+            )
 
     def _update(self, event: Json) -> None:
         self._configure(requests.SessionUpdate.model_validate(event).session)
@@ -113,11 +107,9 @@ class Session:
 
     def _configure(self, settings: requests.Session) -> None:
         heard, line = settings.audio.input, self._line
-        input_format = _format(heard.format, self._input_format)
-        line.output_format = _format(settings.audio.output.format, line.output_format)
-        if input_format is not self._input_format:
-            self._input_format, self._half_sample = input_format, b""
-            self._resampler = StreamResampler(input_format.rate, line.input_rate)
+        input_format = choose_format(heard.format, self._input.format)
+        line.output_format = choose_format(settings.audio.output.format, line.output_format)
+        self._input.change(input_format)
         if "turn_detection" in heard.model_fields_set:
             line.manual_turns = heard.turn_detection is None
         if settings.output_modalities:
@@ -134,24 +126,16 @@ class Session:
             "output_modalities": ["text" if self._as_text else "audio"],
             "tools": [],
             "audio": {
-                "input": _format_view(self._input_format) | heard,
-                "output": _format_view(self._line.output_format),
+                "input": describe_format(self._input.format) | heard,
+                "output": describe_format(self._line.output_format),
             },
         }
 
     def _append(self, event: Json) -> None:
-        try:
-            data = self._half_sample + from_base64(event["audio"])
-        except (KeyError, TypeError, ValueError):
-            raise RequestError("invalid_value", "audio must be base64 text.") from None
-        whole = len(data) - len(data) % self._input_format.sample_bytes
-        self._half_sample = data[whole:]
-        samples = self._input_format.decode(data[:whole])
-        seconds = len(samples) / self._input_format.rate
-        self._audio.spend(seconds)
+        samples, seconds = self._input.decode(event.get("audio"))
         call = self._call
         self._line.turns.heard(seconds)
-        if len(samples := self._resampler.push(samples)):
+        if len(samples):
             call.hear(samples)
 
     def _commit(self, event: Json, item_id: str | None = None) -> None:
@@ -251,35 +235,3 @@ _HANDLERS: dict[str, Callable[[Session, Json], None]] = {
     "output_audio_buffer.clear": Session._clear_output,
     "holdless.keys": Session._press,
 }
-
-
-def _parse(data: bytes) -> Json:
-    if data.count(b",") > MAX_COMMAS:
-        raise RequestError("invalid_event", "The event has too many values.")
-    try:
-        event = from_json(data)
-    except ValueError:
-        raise RequestError("invalid_json", "The message is not valid JSON.") from None
-    if not isinstance(event, dict):
-        raise RequestError("invalid_event", "An event is a JSON object.")
-    return event
-
-
-def _id_of(event: Json) -> str | None:
-    event_id = event.get("event_id")
-    return event_id[:512] if isinstance(event_id, str) else None
-
-
-def _format(wanted: requests.Format | None, current: AudioFormat) -> AudioFormat:
-    if wanted is None:
-        return current
-    chosen = FORMATS[wanted.type]
-    if wanted.rate not in (None, chosen.rate):
-        raise RequestError("invalid_value", f"The rate of {chosen.name} is {chosen.rate}.")
-    return chosen
-
-
-def _format_view(audio_format: AudioFormat) -> Json:
-    return {
-        "format": {"type": audio_format.name} | ({"rate": PCM.rate} if audio_format is PCM else {})
-    }
