@@ -8,10 +8,6 @@ from subagents.chat.settings import ModelSettings
 from subagents.chat.types import ChatModel
 
 
-def is_embedded_front(settings: ModelSettings) -> bool:
-    return settings.provider == "local" and settings.model is None
-
-
 def subagent_models(catalog: Catalog) -> set[str]:
     """The keys of the models that serve an agent used as a tool."""
     return {agent.model for agent in catalog.subagents()}

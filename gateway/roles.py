@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from gateway.delegation.role import FrontTool, Role
 from gateway.gate.stream import result_sentences
 from gateway.language import Phrases, lexicon_for, phrases_for
-from gateway.models import is_embedded_front
-from gateway.service.providers import REALTIME
+from gateway.service.providers import REALTIME, is_embedded_front
 from gateway.service.types import PLAIN_TOOL_MANNERS, Service, Speaker
 from subagents.catalog import AgentTarget, Tool
 from subagents.chat.types import ToolSchema

@@ -19,9 +19,9 @@ from gateway.front.chat import ChatFront
 from gateway.front.embedded import create_embedded_front
 from gateway.front.matcher import create_matcher
 from gateway.front.types import Front, Matcher
-from gateway.models import create_models, is_embedded_front, subagent_models
+from gateway.models import create_models, subagent_models
 from gateway.roles import phrases_to_render, role_of
-from gateway.service.providers import REALTIME
+from gateway.service.providers import REALTIME, is_embedded_front
 from gateway.service.types import Service, Speaker
 from subagents.chat.settings import ModelSettings
 from subagents.chat.types import ChatModel, Warmable

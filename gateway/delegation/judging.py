@@ -78,7 +78,7 @@ class Judging:
             if isinstance(judge(verdict.text, role.language, role.tools, situation), Sentence):
                 thought.doubted.append(verdict.text)
                 return
-        thought.turn.promised |= verdict.reason == "pending"
+        thought.turn.promised |= verdict.reason == "pending" and not thought.turn.reading.empty
         self._drop(verdict.text, _REASONS[verdict.reason])
 
     def _stalling(self, thought: Thought, stalling: Stalling) -> None:

@@ -11,6 +11,7 @@ from gateway.delegation.job import BUSY, Stage
 from gateway.delegation.jobs import Jobs
 from gateway.delegation.judging import Judging
 from gateway.delegation.reading import Intent
+from gateway.delegation.role import END_CALL
 from gateway.delegation.silence import Silence
 from gateway.delegation.thinking import Thinking
 from gateway.delegation.thought import Purpose, Thought
@@ -80,7 +81,11 @@ class Outcomes:
     def _close(self, turn: Turn) -> bool:
         said = turn.last_said
         asked_back = said is not None and said.sentences[-1].endswith("?")
-        if not turn.ends_call and (turn.reading.intent is not Intent.GOODBYE or asked_back):
+        said_goodbye = turn.reading.intent is Intent.GOODBYE
+        if turn.ends_call and turn.delegated and not said_goodbye:
+            self.context.intervene("call_refused", "the caller has just asked", tool=END_CALL)
+            return False
+        if not turn.ends_call and (not said_goodbye or asked_back):
             return False
         self.closing.hang_up("goodbye", said)
         return True

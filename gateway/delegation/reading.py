@@ -41,6 +41,12 @@ class Reading:
     about_the_wait: bool
 
     @property
+    def takes_back(self) -> bool:
+        """A bare "never mind" or "stop", which is about the last thing that was said."""
+        bare_cancel = self.intent is Intent.CANCEL and not (self.subject or self.everything)
+        return self.intent is Intent.STOP or bare_cancel
+
+    @property
     def empty(self) -> bool:
         """Asks for nothing new."""
         return self.intent in (Intent.BACKCHANNEL, Intent.THANKS, Intent.NUDGE, Intent.GOODBYE)

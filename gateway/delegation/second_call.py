@@ -37,9 +37,9 @@ def second_call(call: ToolCall, turn: Turn, job: Job, lexicon: Lexicon) -> Secon
         return SecondCall.ANSWER if in_the_call or not reading.question else SecondCall.NUDGE
     if not says_more(turn, job):
         return SecondCall.NUDGE
-    if reading.intent is Intent.CORRECTION or turn.continues is job.turn:
-        return SecondCall.CORRECTION
     news = (reading.subject - job.subject) & set(_words(call))
+    if reading.intent is Intent.CORRECTION or (turn.continues is job.turn and not repeated):
+        return SecondCall.CORRECTION
     if reading.second_thought and not reading.adds and (news or not reading.asks):
         return SecondCall.CORRECTION
     if repeated:

@@ -108,9 +108,13 @@ class Turns:
         cut = None if stretch.cover and self.floor.current is stretch.cover else self.floor.cut()
         self.floor.turn_ended(spoke_until)
         self.closing.call_off()
+        takes_it_back = reading.takes_back and self._unserved() is not None
         self._join_to_latest(turn, stretch)
         self.latest = turn
-        if self.steering.steer(turn, cut, over_agent=stretch.over_agent):
+        if takes_it_back:
+            self.thinking.drop()
+            self.floor.say_phrase("reply", context.role.phrases.dismissed)
+        elif self.steering.steer(turn, cut, over_agent=stretch.over_agent):
             self.thinking.drop()
         else:
             self._ask_front(turn)
@@ -163,7 +167,8 @@ class Turns:
             speaking = self.floor.current
             mere_phrase = speaking is None or speaking.kind in ("acknowledgement", "reassurance")
             return reading.intent is Intent.BACKCHANNEL or not mere_phrase
-        return reading.intent is Intent.BACKCHANNEL and bool(self.jobs.at(*BUSY))
+        expecting = self.jobs.at(*BUSY, Stage.DELIVERING)
+        return reading.intent is Intent.BACKCHANNEL and bool(expecting)
 
     def _replies(self, stretch: Stretch) -> bool:
         """Whether the stretch follows a question, or only overlaps its last word."""
@@ -183,31 +188,32 @@ class Turns:
         is_last = self.floor.last is job.delivery
         return job.question.confirmation and heard and is_last and self._replies(stretch)
 
+    def _unserved(self) -> Turn | None:
+        """The caller's last request, if nothing has come of it yet."""
+        thought = self.thinking.thought
+        if thought is None or thought.speculative or thought.purpose is Purpose.REWORD:
+            return self.postponed
+        return None if thought.turn.acted_on else thought.turn
+
     def _join_to_latest(self, turn: Turn, stretch: Stretch) -> None:
-        """Record the turn, as one with the last if the front has not yet dealt with that."""
-        earlier, thought = self.postponed or self.latest, self.thinking.thought
-        pending = thought is not None and thought.purpose is not Purpose.REWORD
-        unserved = earlier is not None and (
-            earlier is self.postponed
-            or (
-                pending and thought is not None and thought.turn is earlier and not earlier.acted_on
-            )
-        )
-        if turn.reading.intent in _DROPS_THE_REQUEST:
-            self.postponed = None
-        elif earlier is not None and unserved and not turn.reading.empty:
+        """Record the turn, as one with the last if that is unserved or was only half said."""
+        earlier, latest, reading = self._unserved(), self.latest, turn.reading
+        if reading.intent in _DROPS_THE_REQUEST:
+            earlier = self.postponed = None
+        if reading.empty:
+            earlier = None
+        fragment = reading.intent is Intent.OTHER and not (reading.asks or reading.adds)
+        soon = latest is not None and stretch.onset - latest.spoke_until <= GOES_ON_WITHIN
+        if earlier is None and latest is not None and fragment and soon and not stretch.typed:
+            turn.continues = latest
+            # The embedded front reads one turn at a time, so it needs the sentence whole.
+            if not latest.delegated and not self.context.role.converses:
+                earlier = latest
+        if earlier is None:
+            self.history.caller_said(turn.text)
+        else:
             self.postponed = None
             self._merge(turn, earlier)
-            return
-        elif earlier is not None and not stretch.typed:
-            soon = stretch.onset - earlier.spoke_until <= GOES_ON_WITHIN
-            fragment = turn.reading.intent is Intent.OTHER and not turn.reading.asks
-            if soon and fragment and not turn.reading.adds:
-                turn.continues = earlier
-                if not earlier.delegated and not self.context.role.converses:
-                    self._merge(turn, earlier)
-                    return
-        self.history.caller_said(turn.text)
 
     def _merge(self, turn: Turn, earlier: Turn) -> None:
         turn.text = f"{earlier.text} {turn.text}"[-MAX_TURN_CHARACTERS:]

@@ -89,7 +89,8 @@ LEXICON = Lexicon(
         "how long will this, how long is this, taking so long, taking long, taking a while,"
         "taking forever, still waiting, im waiting, still working, still checking, still looking,"
         "done yet, ready yet, it yet, are you done, is it done, is it ready, did you hear,"
-        "did you get that, did you find, did it work, whats happening, whats going on, hurry"
+        "did you get that, did you find, did it work, whats happening, whats going on, hurry,"
+        "anyone, anybody, im still here, is it coming, going to take, will it take, got anything"
     ),
     correction=Words(
         "i meant, i mean, make that, make it, instead, change that, change it, correction,"

@@ -218,3 +218,22 @@ def test_a_long_call_asks_the_front_no_more_than_a_short_one():
         line.front_gives("We close at five.")
         line.wait(2)
     assert sizes[-1] == sizes[80]
+
+
+def test_never_mind_before_the_front_has_answered_spares_the_older_job():
+    line = with_accounts()
+    line.say("I lost my card.", "cards")
+    line.say("Oh, never mind.")
+    line.wait(2)
+    assert [run.tool for run in line.runs.values()] == ["accounts"]
+    assert not line.did(actions.CancelRun)
+    assert line.heard[-1] == "All right."
+
+
+def test_the_front_cannot_hang_up_on_a_caller_who_has_just_made_a_request():
+    line = Rehearsal()
+    line.say("What is my balance?")
+    line.front_gives(call("accounts"), ToolCall("", "end_call", {}))
+    line.run_gives("accounts", "You have forty dollars.")
+    line.wait(8)
+    assert not line.ended
