@@ -127,6 +127,8 @@ def _tag(text: str, tools: Collection[str]) -> Mark | None:
         block = Block(kind, found[0], (f"</{name}>", f"</{name} >"))
         return Mark(found.start(), block, complete=bool(empty))
     breaks = re.fullmatch(r"br|p|li|div|tr|h\d|\w+_of_turn", name)
+    if not breaks and found[2].isupper() and len(name) > 3:
+        return None  # A code, as in <SAVE10>.
     return Mark(found.start(), "break" if breaks else "skip")
 
 

@@ -9,13 +9,15 @@ from gateway.gate.types import Dropped, Reason, Sentence, Situation, Stalling
 from gateway.gate.wording import wording_for
 from gateway.gate.wording.types import Wording
 
-_PAUSE = re.compile(r"[,;:](?!\d)|[—–…!()]|\.{2,}|\s-\s")
+MAX_OPENING_CLAUSES = 3
+
+_PAUSE = re.compile(r"[,;:](?!\d)|[—–…!()]|\.{2,}|\s-\s|(?<=[a-z])\.(?=[A-Z])")
 _IDENTIFIER = re.compile(r"(?<![\w@./-])[a-z]+(?:_[a-z]+)+(?![\w@/-]|\.\w)")
 _PLACEHOLDER = re.compile(r"\[[^\]]*(\]|$)|[$€£]\s?[Xx_]+\b|\bX{3,}\b(?![ -]?\d)")
 _OTHER_ROLE = re.compile(
     r"(?i)(user|caller|customer|human|system|tool|observation|action\b.*?)\s*:"
 )
-_THOUGHT = re.compile(r"(?i)(thoughts?|thinking|reasoning|analysis|plan|note to self)\s*:")
+_THOUGHT = re.compile(r"(?i)(thoughts?|thinking|reasoning|note to self)\s*:")
 
 
 def names_a_tool(sentence: str, tools: Collection[str]) -> bool:
@@ -27,8 +29,18 @@ def names_a_tool(sentence: str, tools: Collection[str]) -> bool:
     )
 
 
-def is_thought(sentence: str) -> bool:
-    return bool(_THOUGHT.match(sentence))
+def is_thought(sentence: str, language: str) -> bool:
+    spoken_of = wording_for(language).reasoning.search(words_of(sentence))
+    return bool(spoken_of or _THOUGHT.match(sentence))
+
+
+def honest_opening(sentence: str, language: str, situation: Situation) -> tuple[str, str] | None:
+    """Part "Yes, I'm here" or a known fact from the promise or claim that follows it."""
+    for pause in reversed(list(re.finditer(r"[,;] |\s?[—–]\s?", sentence))[:MAX_OPENING_CLAUSES]):
+        opening = sentence[: pause.start()]
+        if _Reading(opening, language, situation).is_plain_answer():
+            return f"{opening}.", sentence[pause.end() :]
+    return None
 
 
 def judge_claims(
@@ -39,7 +51,7 @@ def judge_claims(
         return Sentence(sentence)
     if _is_machinery(sentence, tools, situation):
         return Dropped(sentence, "machinery")
-    if is_thought(sentence):
+    if is_thought(sentence, language) or is_thought(sentence, "en"):
         return Dropped(sentence, "reasoning")
     verdict = _Reading(sentence, language, situation).verdict()
     if isinstance(verdict, Sentence) and language != "en" and _looks_english(sentence, language):
@@ -79,7 +91,7 @@ class _Reading:
             for clause in self._wording.joint.split(words_of(part))
             if clause.strip()
         ]
-        self._asks = sentence.rstrip("\"'”) ").endswith("?")
+        self._asks = sentence.rstrip(") ").endswith("?")
 
     def verdict(self) -> Sentence | Stalling | Dropped:
         reason = self._objection()
@@ -87,9 +99,17 @@ class _Reading:
             return Dropped(self._sentence, reason)
         return self._stalling() or Sentence(self._sentence)
 
+    def is_plain_answer(self) -> bool:
+        wording = self._wording
+        rest = [
+            clause
+            for clause in self._clauses
+            if not (wording.courtesy.fullmatch(clause) or wording.yes_or_no.fullmatch(clause))
+        ]
+        answers = (wording.presence.fullmatch(each) or self._known.supports(each) for each in rest)
+        return bool(rest) and all(answers) and isinstance(self.verdict(), Sentence)
+
     def _objection(self) -> Reason | None:
-        if self._wording.reasoning.search(self._words):
-            return "reasoning"
         if self._wording.machinery.search(self._words) and not self._repeats_a_fact(self._words):
             return "machinery"
         if self._announces_pending():
@@ -173,11 +193,13 @@ class _Reading:
             return False
         if self._is_about_a_job(claim):
             return not self._known.supports(claim)
-        if not wording.status.search(claim):
+        # A job's words cannot list all that it touches, so what nobody has spoken of counts too.
+        if wording.unfinished.search(claim) and wording.possession.match(claim):
+            return False
+        if not (wording.status.search(claim) or wording.possession.match(claim)):
             return False
         subject = content(wording.status.split(claim, maxsplit=1)[0], self._language)
-        pending = bool(wording.unfinished.search(claim)) and bool(subject)
-        return not pending and not self._known.mentions(subject)
+        return not (wording.addressed.search(claim) or self._known.mentions(subject))
 
     def _rests_on_a_figure(self, claim: str) -> bool:
         """ "It" may be anything, so only a detail shows that an earlier result is meant."""

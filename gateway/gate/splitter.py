@@ -15,6 +15,7 @@ MAX_SENTENCE = 600
 _ENDED = re.compile(r"(\S*?)([.…!?]+)[\"'”’»)\]*_`]*$")
 _LIST_NUMBER = re.compile(r"[\s*#]*(\d{1,2}|[a-z])\.\**")
 _IN_ATTRIBUTE = re.compile(r'<\w+ [^<>]*="[^"<>]*$')
+_DATA = re.compile(r"""["':=@]|^\W*$|\(\)""")
 _LINE_ITEM = re.compile(r"\s*([-*+•#>|]|\d{1,2}[.)])")
 _TITLES = frozenset(
     [
@@ -195,7 +196,7 @@ class Splitter:
 
     def _close(self, block: Block) -> None:
         self._block = None
-        if block.kind == "data" and not re.search(r"""["':=(@]|^\W*$""", block.text):
+        if block.kind == "data" and not self._holds_data(block.text):
             self._read_as_prose(block.text)
             return
         if block.kind == "data":
@@ -204,9 +205,12 @@ class Splitter:
         self._pieces.append(Hidden(block.text, block.kind, self._lead))
         self._lead = ""
 
+    def _holds_data(self, text: str) -> bool:
+        return bool(_DATA.search(text)) or any(f"{tool}(" in text for tool in self._tools)
+
     def _read_as_prose(self, text: str) -> None:
         """Braces with no data in them hold a placeholder or an aside, as square brackets do."""
-        for character in text.translate({ord("{"): "[", ord("}"): "]"}):
+        for character in text.translate({ord("{"): "[", ord("}"): "]", ord("("): " ("}):
             self._read(character)
 
     def _end_sentence(self, *, broken: bool = False) -> None:

@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Callable, Collection
+from dataclasses import replace
 
-from gateway.gate.claims import is_thought, judge_claims, names_a_tool
+from gateway.gate.claims import honest_opening, is_thought, judge_claims, names_a_tool
 from gateway.gate.markup import plain
 from gateway.gate.recovery import recover_calls
 from gateway.gate.splitter import Hidden, Piece, Prose, Splitter
@@ -65,11 +66,18 @@ class SpeechGate:
         if sentence := plain(text):
             if names_a_tool(sentence, self._tools):
                 self._named = sentence
-            verdict = judge_claims(sentence, self._language, self._tools, self._situation())
-            if piece.broken and isinstance(verdict, Sentence):
-                verdict = Dropped(sentence, "machinery")
-            verdicts.append(verdict)
+            verdicts += self._sentence(sentence, broken=piece.broken)
         return verdicts
+
+    def _sentence(self, sentence: str, *, broken: bool) -> list[Verdict]:
+        situation = self._situation()
+        verdict = judge_claims(sentence, self._language, self._tools, situation)
+        if isinstance(verdict, Sentence):
+            return [Dropped(sentence, "machinery") if broken else verdict]
+        if not (parts := honest_opening(sentence, self._language, situation)):
+            return [verdict]
+        opening = judge_claims(parts[0], self._language, self._tools, situation)
+        return [opening, replace(verdict, text=parts[1])]
 
 
 def judge(sentence: str, language: str, tools: Collection[str], situation: Situation) -> Verdict:
@@ -81,11 +89,12 @@ def judge(sentence: str, language: str, tools: Collection[str], situation: Situa
             return Dropped(sentence, verdict.reason)
     spoken = [verdict for verdict in verdicts if isinstance(verdict, Sentence | Stalling)]
     text = " ".join(verdict.text for verdict in spoken)
-    stalls = [verdict for verdict in spoken if isinstance(verdict, Stalling)]
     if not spoken:
         return Dropped(sentence, "machinery")
-    if len(stalls) == len(spoken):
-        return Stalling(text, any(stall.promises_work for stall in stalls))
+    stalls = [verdict for verdict in spoken if isinstance(verdict, Stalling)]
+    promises = any(stall.promises_work for stall in stalls)
+    if len(stalls) == len(spoken) or (promises and isinstance(spoken[-1], Stalling)):
+        return Stalling(text, promises)
     return Sentence(text)
 
 
@@ -101,7 +110,7 @@ def result_sentences(text: str, language: str, tools: Collection[str] = ()) -> l
         if isinstance(piece, Prose)
         and (sentence := plain(piece.text).replace("[", "").replace("]", ""))
         and not (piece.broken and len(sentence.split()) < 4)
-        and not (names_a_tool(sentence, tools) or is_thought(sentence))
+        and not (names_a_tool(sentence, tools) or is_thought(sentence, base_language(language)))
     ]
     if sentences:
         return sentences

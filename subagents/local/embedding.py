@@ -39,16 +39,29 @@ class Embedder:
         self._network = network
         self._first_token = first_token
         # The early match and the embedded front read the same words, one after the other.
-        self.embed = lru_cache(maxsize=1024)(self._embed)
+        self._pooled = lru_cache(maxsize=1024)(self._pool)
+
+    def embed(self, text: str) -> Vectors:
+        """A vector of unit length, pooled as the model's authors pool it."""
+        return self._pooled(text)[0]
+
+    def embed_words(self, text: str) -> Vectors:
+        """The same without the start and end marks, which blur short sentences together."""
+        return self._pooled(text)[1]
 
     def embed_all(self, texts: Sequence[str]) -> Vectors:
         return np.stack([self.embed(text) for text in texts])
 
-    def _embed(self, text: str) -> Vectors:
-        """A vector of unit length."""
+    def _pool(self, text: str) -> tuple[Vectors, Vectors]:
         tokens = self._network(self._tokenizer.encode(text.encode(errors="ignore").decode()).ids)
-        vector: Vectors = tokens[0] if self._first_token else tokens.mean(axis=0)
-        return vector / np.linalg.norm(vector)
+        if self._first_token:
+            return _unit(tokens[0]), _unit(tokens[0])
+        words = tokens[1:-1] if len(tokens) > 2 else tokens
+        return _unit(tokens.mean(axis=0)), _unit(words.mean(axis=0))
+
+
+def _unit(vector: Vectors) -> Vectors:
+    return vector / np.linalg.norm(vector)
 
 
 async def in_background(work: Callable[[], T]) -> T:

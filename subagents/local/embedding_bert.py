@@ -77,6 +77,7 @@ def _map_weights(path: Path) -> dict[str, Array]:
             first, last = entry["data_offsets"]
             values = data[start + first : start + last].view(kind).reshape(entry["shape"])
             # Older files leave tensors unaligned, and BLAS would copy those for every product.
-            needs = None if "word_embeddings" in name else "A"
-            weights[name.removeprefix("bert.")] = np.require(values, np.float32, needs)
+            if "word_embeddings" not in name:
+                values = np.require(values, requirements="A")
+            weights[name.removeprefix("bert.")] = values.astype(np.float32, copy=False)
     return weights

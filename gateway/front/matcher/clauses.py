@@ -9,6 +9,7 @@ from gateway.gate.known import words_of
 
 MAX_NAME_WORDS = 3
 
+_BETWEEN = frozenset({"between", "entre", "tra", "fra"})
 _CLAUSE_END = re.compile(r"(?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bMrs)[.,;:!?…—]['\"”)]*$")
 
 
@@ -44,7 +45,9 @@ def _runs(text: str, cues: Cues) -> Iterator[list[str]]:
 
 def _starts_clause(word: str, run: list[str], cues: Cues) -> bool:
     if word in cues.joint:
-        return bool(_gist(run, cues))
+        words = words_of(" ".join(run)).split()
+        pairs = _BETWEEN.intersection(words) and not cues.joint.intersection(words[1:])
+        return bool(_gist(run, cues)) and not pairs
     # The last token is left out, so that "I don't want" keeps the word after it.
     return word in cues.restart and bool(cues.refusal.search(words_of(" ".join(run[:-1]))))
 

@@ -57,13 +57,13 @@ class Scorer:
         self, embedder: Embedder, examples: Mapping[Label, Sequence[str]], caution: float
     ) -> None:
         self._embedder = embedder
-        elsewhere = embedder.embed_all(ELSEWHERE)
+        elsewhere = self._embed(ELSEWHERE)
         self._stretch = TYPICAL_DISTANCE / float(1 - np.square(elsewhere.mean(axis=0)).sum())
-        groups = {label: embedder.embed_all(texts) for label, texts in examples.items() if texts}
+        groups = {label: self._embed(texts) for label, texts in examples.items() if texts}
         own = np.concatenate([elsewhere[:0], *groups.values()])
-        self._small_talk = embedder.embed_all([t for texts in SMALL_TALK.values() for t in texts])
+        self._small_talk = self._embed([t for texts in SMALL_TALK.values() for t in texts])
         for name, texts in SMALL_TALK.items():
-            if len(kept := self._apart(embedder.embed_all(texts), own)):
+            if len(kept := self._apart(self._embed(texts), own)):
                 groups[Label("talk", name)] = kept
         self._labels = list(groups)
         sizes = [len(vectors) for vectors in groups.values()]
@@ -75,7 +75,7 @@ class Scorer:
         self._tool_bar = 0.30 + caution + 0.011 * math.log2(max(len(own), 1))
 
     def scores(self, text: str) -> dict[Label, float]:
-        similarity = self._similarity(self._embedder.embed(text)[None], self._vectors)[0]
+        similarity = self._similarity(self._embed([text]), self._vectors)[0]
         nearest = np.maximum.reduceat(similarity[: self._labelled], self._starts)
         fitted = _kernel(similarity) @ self._weights
         return dict(zip(self._labels, ((nearest + fitted) / 2).tolist(), strict=True))
@@ -92,14 +92,17 @@ class Scorer:
 
     def is_small_talk(self, text: str) -> bool:
         """Whether the words are a pleasantry, even one that the service has its own reply to."""
-        vector = self._embedder.embed(text)[None]
+        vector = self._embed([text])
         return bool(self._similarity(vector, self._small_talk).max() > OVERLAP)
 
     def is_off_topic(self, text: str) -> bool:
         """Whether the words are plainly about something that no example is."""
-        similarity = self._similarity(self._embedder.embed(text)[None], self._vectors)[0]
+        similarity = self._similarity(self._embed([text]), self._vectors)[0]
         elsewhere = similarity[self._labelled :].max(initial=0)
         return bool(elsewhere > max(TALK_BAR, similarity[: self._labelled].max() + 2 * MARGIN))
+
+    def _embed(self, texts: Sequence[str]) -> Vectors:
+        return np.stack([self._embedder.embed_words(text) for text in texts])
 
     def _fit(self, sizes: list[int]) -> Vectors:
         kernel = _kernel(self._similarity(self._vectors, self._vectors))

@@ -21,7 +21,8 @@ phrases = Patterns(
     talking="""
         know, be, need, have to, explain, repeat, say, tell, clarify, rephrase, stay, remain, not
         never, ask you, leave, let, keep, remember, speak, talk, slow, help, assist, do my best
-        see you, try to (help|explain|speak|be), try my best, make a note, note, summari[sz]e, recap
+        see you, try to (help|explain|speak|be|clarify), make sure to (keep|be|speak), try my best
+        make a note, note, summari[sz]e, recap
         read, spell, introduce, give you, admit, miss, start over, wait, take that as, use, hope
         call you, answer, stop, bear, take your word
     """,
@@ -47,7 +48,7 @@ phrases = Patterns(
     """,
     finite=r"""
         is, are, was, were, has, have, had, will, did, does, looks?, seems?, shows?, stands?, comes?
-        came, went, remains?, appears?, costs?, should, got, \w+[^e\W]ed(?=$| (on|at|to|in|\w+ly)\b)
+        came, went, remains?, appears?, costs?, should, got, \w+[^e\W]ed(?=$| <when>\b)
     """,
     call="call\\w*, invok\\w+, quer\\w+, execut\\w+, trigger\\w*, ask\\w*, waiting (for|on)",
     inform="""
@@ -71,21 +72,26 @@ phrases = Patterns(
     """,
     result="""
         done, set, sorted, finished, completed?, confirmed, booked, paid, sent, approved, fixed
-        success(ful)?, cancell?ed, blocked, declined
+        success(ful)?, ordered, cancell?ed, blocked, declined
     """,
-    funds="enough, plenty, (in)?sufficient, nothing(?! to worry), no (?!need|reason)\\w+",
+    funds="enough, plenty, (in)?sufficient, nothing(?! to), anything, no (?!need|reason)\\w+",
+    when=r"on, at, to, in, \w+ly, yesterday, today, last, this, earlier, already",
     definite="your, the, that, this, both, an?(?= (new|replacement|refund|confirmation))",
     some="an?, any, the, that, this, your",
     not_now="until, yet, now, moment, time$, (an?|the) (status|response|update|result)",
     idle="""
         listening, doing, speaking, talking, hearing, feeling, joking, kidding, saying, hoping
         having, learning, enjoying, going to, (some|no|any|every)thing, interesting, amazing
-        annoying, frustrating, worrying, upsetting, confusing, exciting, surprising, parking, during
+        charming, annoying, frustrating, worrying, upsetting, confusing, exciting, surprising
+        parking, during
         raining, snowing, (dis)?appointing, reassuring, shocking, missing, following
         looking forward
         thinking of, wondering, guessing, assuming, willing, understanding, opening, closing
     """,
-    delivery="new, replacement, confirmation, refund, money",
+    delivered="""
+        it, them, (an?|your|the) (new|replacement|confirmation|refund|money)
+        .* (by|within|tomorrow)
+    """,
     handed="submitted, initiated, started, forwarded, delegated, passed, escalated, relayed",
 )
 
@@ -115,7 +121,8 @@ WORDING = Wording(
     promise=phrases(r"""
         (let me|lemme|let us|allow me to|i will|i shall) <adverbs>(?!<adverbs><talking>\b)\w+
         i (am going to|am about to|am gonna|(will )?(need|have) to) <adverbs><work_verb>
-        we will <adverbs>(check|look), i can <adverbs>(check|look|pull|find) ~ (now|away|for you)$
+        we will <adverbs>(check|look)
+        i can <adverbs>(check|look|pull|find) ~ (now|away|you|that|up)$
         (i am|we are) <adverbs><working>(?! (forward|hours|to help|here|for you to))
         ^<adverbs><working>( on| into| up| for)?( (it|that|this|now|your)\b(?!.* <finite>\b).*)?$
         ^((please|just|wait|only|hold|hang|on|for) )*<span>( please| more)?($| while| as| and| to)
@@ -140,7 +147,7 @@ WORDING = Wording(
         background (task|job|process|agent|request|work)s?
     """),
     reasoning=phrases(r"""
-        ^(\w+ ){0,2}the (user|caller|customer) (is \w+ing|wants|ask(s|ed)|said|says|needs|has|would)
+        ^(\w+ ){0,2}the (user|caller|customer) (is (ask|want|try)ing|wants|asks|asked|sa(id|ys))
         (tell|ask|inform|answer|respond to|reply to|let|reassure) the (user|caller)
         ^i should (probably |now |first )?(call|use|respond|reply|answer|acknowledge|not say)
         (according to|per) (my|the) (system )?(prompt|instructions), my instructions (say|are|tell)
@@ -168,7 +175,7 @@ WORDING = Wording(
         (?<!you )(is|are) <adverbs>(<working>|coming|\w+ing (on|up) it)
         not ~ yet, not (ready|finished|complete|back|in$), shortly, soon, momentarily, await\w*
         in (just )?<span>, any <moment>, on (its|the|their) way, in the (background|works|pipeline)
-        (almost|nearly) (there|done|ready|finished|complete), wait(ing)? (for|on|while|until)
+        (almost|nearly) (there|<finish>), wait(ing)? (for|on|while|until)
         tak(e|es|ing) (just |only )?(<span>|some time|longer|a little|long), not be long
         (once|when|as soon as|until) ~ <finish>, (has|have|was|is) (been |now )?<handed>
         (i|we) (have )?(just )?(<handed>|asked|sent|handed|requested|kicked)
@@ -181,20 +188,26 @@ WORDING = Wording(
         yet, later
         still, longer, slow(er)?, delay\w*, progress\w*, load(s|ed|ing)?, running, process(ed|ing)
         (hear|heard|hearing|come|comes|coming|came|get|gets|getting|got|gotten|be) back
-        <span>(?! of an?\b), (few|more|within|in) <moment>, some (more )?time, bit of time
+        <span>(?! of an?\b| there| ago), (few|more|within|in) <moment>, some (more )?time
+        bit of time
         in no time
         any time now
         (no|not (have|got\w*|seen?|seeing|had) ~ <some>) (\w+ )?(<news>|status|details|data)
         (<news>|details|more|data|numbers) (\w+ )?(is|are|will|should|to) ~ (com\w+|follow|in$)
         (?<!you )(am|is|are|been) <adverbs>(?!<idle>\b)\w{2,}ing, on the case, under review
-        in flight, (the|this|that) (process|job|check), forthcoming, imminent, hold ?up, busy
+        (has|have) not (?!been to|gone|tried|seen (it|that)$|met|got a|the)\w+, not ~ until
+        not ~ (complete|ready|known|final|available|through|in$), (the|that) (\w+ )?(data|work)
+        (the|an|your) (answer|reply|outcome)(?! is (yes|no|that))(?! to), not ~ confirmation
+        (present|current) (moment|time), (takes?|taking|needs?) ~ time, in flight
+        (the|this|that) (process|job|check), forthcoming, imminent, hold ?up, busy
         in the hands, begun, at present, in the middle of, incoming, en route, due (back|any)
         stay tuned, stand(ing)? by, on hold, outstanding, expecting, ^expect, in hand
         (is|it) with (the|our|a|my), (i|we) (will|should) (\w+ )?(know|hear|have|see)(?! (to|you)\b)
         not ~ (finish\w*|complet\w+|done|arrived|respond\w*|repl\w+|answered|received|returned)
         (i|we) (have )?(just )?(asked|put in|reached out), finish(es|ing), complet(es|ing|ion)
         hang in
-        ^nothing (is |has |back|new|to (report|share)|final|from|on my), as we speak, moving along
+        will (\w+ly )?(respond|reply), (someone|somebody) ~ <working>, nothing to (report|share)
+        ^nothing (is |has |back|new|final|from|on my), as we speak, moving along
         getting (close|there), (at|for) (this|the) (time|moment|point|stage), (my|our) (end|side)
     """),
     addressed=phrases(r"""
@@ -204,11 +217,12 @@ WORDING = Wording(
         (i|we) can (only|also|not) (help|speak|do|give (\w+ )?advice|offer|cancel|change|update)
         (talk|speak|see|hear from|chat)( to| with)? you, i hope, feel (free|better), get well
         (call|ring|try|visit)( us)? (back|again|later|any ?time), take your time, ^(never|always)
+        (is|are) (very |so )?(good|great|excellent|lovely|nice|welcome|kind), comes? first
         usually, typically, normally, generally, ^an? (\w+ ){1,2}(is|means) (an?|one|when)
         i (am (not |un)(able|equipped|allowed)|do not have the ability) to(?!.* <not_now>)
         (?<!ready )(will|to) (help|assist) you, (can|must) (only )?be <past>, depending on
         i can not (?!see|tell|give|say|confirm)(?!.* <not_now>)\w+, (will|here to|happy to) help
-        (if|once|when|whenever|after) you(?! wait), after i
+        (if|once|when|whenever|after) you(?! wait| receive| get| hear), after i
         as a result, i will (speak|slow|wait for you$)
         (no|not) longer, you (still )?(need|want|like), ^to \w+, i am (still )?(here|an?)
     """),
@@ -217,10 +231,14 @@ WORDING = Wording(
         (you are|it is|that is|everything is) (now )?(all set|good to go|taken care of|in order)
         (?<!if )(?<!all )(i|we) (have )?<adverbs>((gone|went) ahead and )?(?!<heard>\b)<past>
         (i|we) (was|were|have been) (not |un)?able to, i (could|did) not (find|locate|see)
-        (good|great|bad) news, consider it done, successfully, it worked, ^(all )?done for you
+        there (is|are) (no|nothing|enough|plenty) ~ left, ^(?!(i|you|well|duly) )\w+ <result>$
+        ^((the|some) )?(good|great|bad) news, consider it done, successfully, ^(it|that) worked
+        ^(all )?done for you
         here (is|are) (your|what i found), you (do not )?(have|owe) (got )?<funds>
-        you (will|should) <adverbs>(receive|get|see|have) (it|them|(an?|your|the) <delivery>)
-        you are (now |not |currently )?(overdrawn|approved|eligible|booked|confirmed|in credit)
+        you (will|should) <adverbs>(receive|get|see|have) <delivered>
+        you are (\w+ ){0,2}(overdrawn|approved|eligible|booked|confirmed|in credit|covered|due)
+        ^no(body|thing| one) (has|was), you are (out of|all good)
+        the (old|new|replacement) (one )?(<finite>|ships|arrives)
         you are (up to date|in the (red|black|clear)), ^(yes |no )?it (did|has|was)( not)?$
     """),
     status=phrases(r"""
@@ -239,13 +257,14 @@ WORDING = Wording(
         ^\w+ (is|was) (not )?(free|available|open|booked|full|taken|fine|<result>)$
         ^(?!(i|you) )(\w+ ){1,2}(<past>|complete|successful)$
     """),
-    possession=phrases(r"(\w+ )?(your|the)"),
+    possession=phrases(r"(\w+ )?your"),
     pronoun=phrases(r"""
         ^((and|but|so|yes|no|now|\w+ly) )*(it|that|this|they|everything|both) <adverbs><finite>
     """),
     unasserted=phrases("""
         if, whether, once, when, whenever, as soon as, until, unless, in case, as long as, before
         sorry (to hear|about|that|for|you|your), i (understand|hope|know|hear|gather|realize)
+        glad (you|to hear)
         you (have )?(said|mentioned|say|told me|noted|indicated), (make|making) sure, ensure
         (i|we|you) (can|could|may|might)(?! (not )?(see|confirm)), to (see|check|confirm)
         usually, typically, normally, generally, let me, i will, please, thanks?( you)? for

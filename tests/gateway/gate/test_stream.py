@@ -203,6 +203,19 @@ def test_a_model_that_rambles_or_nests_without_end_is_taken_in_bounded_pieces(un
     assert all(len(text) <= 2 * MAX_SENTENCE + 1 for text in spoken(unit * 3000))
 
 
+def test_an_honest_opening_is_spoken_without_what_follows_it():
+    situation = Situation(("What is my balance?",), ("The branch closes at five.",))
+    speech = SpeechGate("en", TOOLS, lambda: situation)
+    assert speech.push("Yes, I'm still here, just waiting for the result. ") == [
+        Sentence("Yes, I'm still here."),
+        Dropped("just waiting for the result.", "pending"),
+    ]
+    assert speech.push("The branch closes at five, and I'll check your balance. ") == [
+        Sentence("The branch closes at five."),
+        Stalling("and I'll check your balance."),
+    ]
+
+
 def test_whole_text_is_dropped_if_any_part_of_it_is():
     text = "Hello. The result is pending."
     assert judge(text, "en", TOOLS, Situation()) == Dropped(text, "pending")
@@ -216,6 +229,9 @@ def test_whole_text_is_dropped_if_any_part_of_it_is():
         "Your test results are pending, and we will let you know as soon as they arrive.",
         "Order #W12 (status: pending) has the drill tool.",
         "Transfer complete.",
+        "Plan: Gold costs $5 a month.",
+        "The customer has two cards.",
+        "Use the code <SAVE10> today.",
     ],
 )
 def test_a_result_keeps_every_fact_about_the_world(text):
@@ -223,7 +239,9 @@ def test_a_result_keeps_every_fact_about_the_world(text):
 
 
 def test_a_result_loses_its_reasoning_and_machinery():
-    text = f"I must look. Yes.</think>I called ask_cards. {CALL} Your card is **blocked**."
+    text = (
+        f"Hm. Yes.</think>The user wants it. I called ask_cards. {CALL} Your card is **blocked**."
+    )
     assert result_sentences(text, "en", TOOLS) == ["Your card is blocked."]
 
 
