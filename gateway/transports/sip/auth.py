@@ -26,7 +26,6 @@ class Doorkeeper:
     def admits(self, incoming: Incoming, settings: SipSettings, *, exposed: bool) -> bool:
         """If not, the request has been challenged or refused."""
         source = ipaddress.ip_address(incoming.source[0])
-        source = getattr(source, "ipv4_mapped", None) or source
         unguarded = not (exposed or settings.allow or settings.accounts)
         if unguarded or any(source in network for network in settings.allow):
             return True

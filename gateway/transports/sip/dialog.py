@@ -47,7 +47,7 @@ class SipDialog:
         self._line = SipLine(info, invite.source[0], settings.media_timeout, self._refer)
         self._tasks = Owner()
         self._unacknowledged: dict[int, asyncio.Event] = {}
-        self._awaits_answer = self._ended_by_caller = False
+        self._awaits_answer = self._ended_by_caller = self._over = False
         self._settled = asyncio.Event()
         self._referral: refer.Referral | None = None
         seat.on_hang_up = lambda: self._abandon("gateway shut down")
@@ -59,6 +59,7 @@ class SipDialog:
             await self._settled.wait()
             await self._line.converse(self._seat, metronome)
         finally:
+            self._over = True
             self._line.close()
             self._seat.release()
             await self._tasks.aclose(grace=0)
@@ -70,6 +71,9 @@ class SipDialog:
         sequence = request.cseq.seq if request.cseq else 0
         if request.method == "ACK":
             self._acknowledge(request, sequence)
+            return
+        if self._over and request.method not in ("BYE", "NOTIFY"):
+            incoming.respond(481)
             return
         if sequence <= self._dialog.remote_cseq:
             incoming.respond(500)
@@ -104,7 +108,7 @@ class SipDialog:
         request, sdp = incoming.request, ""
         contacts = request.contact
         if offer := description_in(request):
-            stream = stream_of(offer)
+            stream = stream_of(offer, incoming.source[0])
             sdp = self._description.answer(offer, stream)
             self._line.follow(stream)
         elif request.method == "INVITE":
@@ -141,7 +145,7 @@ class SipDialog:
             try:
                 if not (answer := description_in(ack)):
                     raise SdpNegotiationError("The ACK has no answer.")
-                self._line.follow(stream_of(answer))
+                self._line.follow(stream_of(answer, self._peer[0]))
             except (SdpNegotiationError, ValueError):
                 self._abandon("no usable audio")
 

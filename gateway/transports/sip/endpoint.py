@@ -95,6 +95,7 @@ class SipEndpoint(asyncio.DatagramProtocol):
         self._pending: dict[str | None, asyncio.Future[SipResponse]] = {}
 
     async def open(self, host: str, port: int) -> None:
+        host = "0.0.0.0" if host == "::" else host  # SDP has room for only one family.
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         self._transport, _ = await asyncio.get_running_loop().create_datagram_endpoint(
             lambda: self, (host, port), family=family
@@ -107,7 +108,7 @@ class SipEndpoint(asyncio.DatagramProtocol):
 
     def host_facing(self, peer: Address) -> str:
         """This machine's address on the way to `peer`. Connecting a UDP socket sends nothing."""
-        if self.host in ("0.0.0.0", "::"):
+        if self.host == "0.0.0.0":
             with suppress(OSError), socket.socket(self.family, socket.SOCK_DGRAM) as probe:
                 probe.connect(peer)
                 return str(probe.getsockname()[0])

@@ -48,7 +48,7 @@ def description_in(message: SipMessage) -> SdpMessage | None:
     return parse_sdp(message.text[start:].partition("\n--")[0])
 
 
-def stream_of(description: SdpMessage) -> Stream:
+def stream_of(description: SdpMessage, signalling_host: str) -> Stream:
     audio, address = description.audio, description.rtp_address
     if not (audio and address and 0 < audio.port < 65536 and audio.proto.upper() == "RTP/AVP"):
         raise SdpNegotiationError("There is no plain RTP audio.")
@@ -57,8 +57,11 @@ def stream_of(description: SdpMessage) -> Stream:
         host = ipaddress.ip_address(address[0])
     except ValueError:
         raise SdpNegotiationError("The audio's address is not an IP address.") from None
-    if not usable or host.is_multicast:
-        raise SdpNegotiationError("There is no unicast PCMU or PCMA.")
+    sender = ipaddress.ip_address(signalling_host)
+    if not usable or host.is_multicast or host.version != sender.version:
+        raise SdpNegotiationError("There is no unicast PCMU or PCMA on the caller's IP version.")
+    if host.is_loopback or host.is_link_local:
+        host = sender  # From another machine, such an address would name one of our own ports.
     keypads = [
         codec.payload_type
         for codec in audio.codecs

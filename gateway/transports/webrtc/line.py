@@ -47,7 +47,7 @@ class PacketTrack(MediaStreamTrack):
 
 
 class WebRtcLine(PacedLine):
-    input_rate = 48000
+    input_rate = 16000
     output_rate = opus.RATE
 
     def __init__(self, call_id: str, visitor: Visitor, phrases: opus.OpusPhrases) -> None:
@@ -84,6 +84,7 @@ class WebRtcLine(PacedLine):
 
     async def listen(self, track: MediaStreamTrack) -> None:
         """Read the caller's track to its end: aiortc queues unread frames without limit."""
+        resampler = av.AudioResampler("s16", "mono", self.input_rate)
         started, seconds = time.monotonic(), 0.0
         while True:
             try:
@@ -91,8 +92,9 @@ class WebRtcLine(PacedLine):
             except MediaStreamError:
                 return
             assert isinstance(frame, av.AudioFrame)
-            seconds += frame.samples / self.input_rate
+            seconds += frame.samples / frame.sample_rate
             if seconds > FASTEST_AUDIO * (time.monotonic() - started) + AUDIO_BURST_SECONDS:
                 self.leave("audio came too fast")
             elif self.call:
-                self.call.hear(frame.to_ndarray()[0, ::2].astype(np.int16))
+                for mono in resampler.resample(frame):
+                    self.call.hear(np.frombuffer(bytes(mono.planes[0]), np.int16, mono.samples))

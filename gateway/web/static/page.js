@@ -11,6 +11,7 @@ const STATUS = {
   new: "Ready to call",
   connecting: "Calling…",
   connected: "Connected",
+  typing: "Microphone off",
   reconnecting: "Connection unsteady…",
   ended: "Call ended",
 };
@@ -59,7 +60,7 @@ function render() {
   $("service").hidden = services.length < 2;
   $("title").textContent = service ? sentence(service.id) : "Holdless";
   const typing = call?.state === "connected" && !call.listening;
-  if (!replay) $("status").textContent = service ? STATUS[call?.state ?? "new"] + (typing ? ", microphone off" : "") : "Not connected";
+  if (!replay) $("status").textContent = service ? STATUS[typing ? "typing" : (call?.state ?? "new")] : "Not connected";
   $("call").lastChild.textContent = inCall() ? "Hang up" : "Call";
   $("call").disabled = $("message").disabled = !service;
   $("microphone").ariaPressed = String(Boolean(call?.listening));
@@ -89,7 +90,7 @@ function openRecord(summary) {
   reset();
   replay = new Replay();
   render();
-  $("status").textContent = summary.state === "live" ? `Call of ${started(summary)}, live` : started(summary);
+  $("status").textContent = started(summary);
   replay.open(summary, token);
 }
 

@@ -92,7 +92,12 @@ def test_a_stream_may_move_to_another_port_once_the_old_one_is_silent():
 
 @pytest.mark.parametrize("session", ["c=IN IP4 0.0.0.0", "c=IN IP4 127.0.0.1\na=sendonly"])
 def test_older_ways_of_saying_hold_are_understood(session):
-    assert stream_of(parse_sdp(f"v=0\n{session}\nm=audio 4000 RTP/AVP 0")).held
+    assert stream_of(parse_sdp(f"v=0\n{session}\nm=audio 4000 RTP/AVP 0"), "127.0.0.1").held
+
+
+def test_a_remote_caller_cannot_point_the_audio_at_the_gateways_own_machine():
+    description = parse_sdp("v=0\nc=IN IP4 127.0.0.1\nm=audio 4000 RTP/AVP 0")
+    assert stream_of(description, "198.51.100.7").address == ("198.51.100.7", 4000)
 
 
 def test_a_number_is_dialled_in_the_callers_domain_if_it_has_one():

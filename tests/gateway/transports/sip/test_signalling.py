@@ -147,6 +147,7 @@ async def test_faulty_requests_get_sips_own_errors_and_hold_no_seat(caplog):
                 (sdp.replace(" 9 0 ", " 9 "), {}, 488),
                 (sdp.replace("RTP/AVP", "RTP/SAVP"), {}, 488),
                 (sdp.replace("IP4 127.0.0.1", "IP4 phone.invalid"), {}, 488),
+                (sdp.replace("IP4 127.0.0.1", "IP6 ::1"), {}, 488),
                 ("hello", {"Content-Type": "text/plain"}, 488),
                 (sdp.replace("m=audio ", "m=audio x"), {}, 400),
                 (sdp, {"From": None}, 400),

@@ -1,11 +1,14 @@
 """Headless Chromium, with a WAV file as its microphone and an ear on what it receives."""
 
+import asyncio
 import contextlib
+from collections import Counter
 
 import numpy as np
 from playwright.async_api import async_playwright, expect
 
 from gateway.loadtest.ear import Ear
+from tests.support.callers import PATIENCE
 from tests.support.programs import require
 
 expect.set_options(timeout=45_000)
@@ -56,11 +59,14 @@ async def chromium(microphone=None, **context):
         assert not faults
 
 
-async def played_in(page, tones):
-    """Each sentence that reached the browser's speaker, with how many seconds of it did."""
-    ear = Ear(tones)
-    ear.play(np.array((await page.evaluate("received.join()")).split(","), np.int16), 0)
-    seconds = {}
-    for heard in ear.heard(1e6):
-        seconds[heard.text] = seconds.get(heard.text, 0) + heard.seconds
+async def played_in(page, tones, *, until):
+    """Wait for a sentence to reach the speaker. Return how many seconds of each one have."""
+    seconds = Counter()
+    async with asyncio.timeout(PATIENCE):
+        while until not in seconds:
+            await asyncio.sleep(0.5)
+            ear, seconds = Ear(tones), Counter()
+            ear.play(np.array((await page.evaluate("[0, ...received].join()")).split(","), "i2"), 0)
+            for heard in ear.heard(1e6):
+                seconds[heard.text] += heard.seconds
     return seconds

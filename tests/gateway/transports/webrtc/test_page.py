@@ -48,12 +48,10 @@ async def test_a_spoken_call_is_delegated_interrupted_drawn_and_replayed(tmp_pat
             transcript = page.get_by_role("log")
             await expect(transcript).to_contain_text(SMALL_TALK)
             await expect(transcript.locator(".result").first).to_contain_text("interrupted")
-            await expect(transcript.locator(".reply .speaking")).to_have_count(0)
             await expect(page.locator(".lane-agent b")).to_have_text("ask_accounts")
             await expect(page.locator(".block.wait").first).to_be_attached()
-            await page.wait_for_timeout(500)
+            played = await played_in(page, line.tones, until=SMALL_TALK)
             await page.get_by_role("button", name="Hang up").click()
-            played = await played_in(page, line.tones)
             assert (await events_of_the_call(line))[-1]["reason"] == "caller hung up"
 
             await page.get_by_role("button", name="Past calls").click()
@@ -63,7 +61,6 @@ async def test_a_spoken_call_is_delegated_interrupted_drawn_and_replayed(tmp_pat
             await page.get_by_role("button", name="Replay").click()
             await expect(transcript).not_to_contain_text("Call ended")
     assert len(set(played) & set(ACKNOWLEDGEMENTS)) == 1
-    assert SMALL_TALK in played
     assert 0.5 < played[BALANCE] < 20
 
 
@@ -94,6 +91,20 @@ async def test_a_key_holder_with_a_blocked_microphone_types_and_sees_only_the_co
         await expect(transcript).to_contain_text("Call ended")
         await type_in(page, "Hello?")
         await expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+
+
+async def test_a_call_begun_by_typing_hears_the_microphone_whenever_it_is_on(tmp_path):
+    async with desk(files={"service.yaml": ON_LOOPBACK}) as line:
+        wav = microphone(tmp_path / "caller.wav", line, 1, *["When do you close?", 4] * 3)
+        async with chromium(wav) as page:
+            await page.goto(line.url)
+            await type_in(page, "What is my balance?")
+            await expect(page.get_by_role("log")).to_contain_text(BALANCE)
+            for times in (1, 2):
+                await page.get_by_role("button", name="Microphone", pressed=False).click()
+                await expect(page.get_by_role("log").get_by_text(SMALL_TALK)).to_have_count(times)
+                await page.get_by_role("button", name="Microphone", pressed=True).click()
+                await expect(page.get_by_role("status")).to_contain_text("Microphone off")
 
 
 async def test_another_site_places_a_call_with_the_button_and_a_token(tmp_path):
