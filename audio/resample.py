@@ -5,7 +5,6 @@ from functools import lru_cache
 
 import numpy as np
 import soxr
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from audio.sound import Samples, Sound
@@ -15,7 +14,7 @@ _REACH = 24  # Samples, at the lower rate, that the stream filter looks to each 
 
 def to_samples(values: NDArray[np.floating]) -> Samples:
     """Round and clip values on the 16-bit scale."""
-    samples: Samples = np.clip(np.rint(values), -32768, 32767).astype(np.int16)
+    samples: Samples = np.minimum(np.maximum(np.rint(values), -32768), 32767).astype(np.int16)
     return samples
 
 
@@ -56,13 +55,19 @@ class StreamResampler:
     def push(self, samples: Samples) -> Samples:
         if self._up == self._down or not len(samples):
             return samples
-        joined = np.concatenate((self._past, samples))
-        end = len(samples) * self._up
-        starts, phases = np.divmod(np.arange(self._next, end, self._down), self._up)
-        self._next = (self._next - end) % self._down
+        joined = np.concatenate((self._past, samples), dtype=np.float32)
+        first, end = self._next, len(samples) * self._up
+        self._next = (first - end) % self._down
         self._past = joined[len(samples) :].copy()
-        windows = sliding_window_view(joined, len(self._past) + 1)[starts]
-        return to_samples(np.einsum("ij,ij->i", windows, self._phases[phases]))
+        # Row n is the filter's span from sample n. This is a view, and cheaper than numpy's helper.
+        shape = (len(samples), len(self._past) + 1)
+        windows = np.ndarray(shape, np.float32, joined, strides=2 * joined.strides)
+        if self._up == 1:
+            return to_samples(np.einsum("ij,j->i", windows[first :: self._down], self._phases[0]))
+        if self._down == 1:
+            return to_samples(np.einsum("ij,pj->ip", windows, self._phases).ravel())
+        starts, phases = np.divmod(np.arange(first, end, self._down), self._up)
+        return to_samples(np.einsum("ij,ij->i", windows[starts], self._phases[phases]))
 
     def flush(self) -> Samples:
         """Return what is still inside, and start afresh."""

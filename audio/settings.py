@@ -24,7 +24,7 @@ class SttSettings(ProviderSettings):
     """Seconds to wait for a transcript, fallbacks included: 3, or 20 if the last one is local."""
     patience: float = Field(default=1.7, ge=0.2, le=10)
     """Seconds of silence that end a turn which sounds unfinished."""
-    min_silence: float = Field(default=0.2, ge=0.1, le=10)
+    min_silence: float = Field(default=0.24, ge=0.1, le=10)
     """Seconds of silence that end a turn which sounds finished."""
     fallback: list["SttSettings"] = Field(default_factory=list)
 

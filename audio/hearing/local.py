@@ -117,5 +117,6 @@ def _transcript(reading: Reading) -> Transcript:
     guessed = reading.log_probability < _GUESSWORK
     if guessed and (reading.derailed or reading.no_speech > _NO_SPEECH):
         return Transcript("")
+    faint = guessed and reading.doubts.last_word < _GUESSWORK
     text = reading.text if has_number(reading.text) else first_of_repeats(reading.text)
-    return Transcript(without_phantoms(text or reading.text, faint=guessed), reading.doubts)
+    return Transcript(without_phantoms(text or reading.text, faint=faint), reading.doubts)

@@ -11,7 +11,7 @@ from audio.sound import Sound
 RATE = 16000
 COLUMNS_PER_SECOND = 100
 _FFT = 400
-_PEAK = 0.9
+_PEAK = 0.4
 _DECADES = 8
 
 

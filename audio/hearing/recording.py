@@ -12,7 +12,7 @@ from audio.hearing.frames import Frame, frames_in, level_of
 from audio.hearing.recogniser import Transcript
 from audio.sound import Samples, Sound
 
-LEAD = frames_in(0.2)
+LEAD = frames_in(0.3)
 _TAIL = frames_in(0.2)
 _BESIDE_VOICE = 3
 _LONG_PART = frames_in(8)

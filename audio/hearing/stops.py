@@ -14,7 +14,7 @@ from audio.hearing.recogniser import Transcript
 _RANGE = 42.0  # Decibels below the peak, under which all levels are the same silence.
 _DEAD_STOP = 25.0
 _LONG_SECONDS = 3.0
-_BROKEN, _BROKEN_ANSWER, _CHOPPED = 0.2, 2.0, 6.0
+_BROKEN, _BROKEN_ANSWER, _CHOPPED = 0.0, 2.0, 6.0
 
 
 class Stop(IntEnum):

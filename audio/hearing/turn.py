@@ -160,9 +160,19 @@ class Turn:
         asked = narrow_question(question, self._understanding.lists)
         stop = judge_stop(self._outcome, self._fall, self._seconds, answering=bool(asked))
         ending = judge_ending(self._outcome.text, self._understanding.lists, asked, stop)
-        waits = {Ending.DOUBTFUL: min(_DOUBT_SECONDS, settings.patience)}
-        waits[Ending.UNFINISHED] = settings.patience
-        return max(settings.min_silence, waits.get(ending, 0))
+        waits = {
+            Ending.FINISHED: self._breath() if self._outcome.doubts else 0,
+            Ending.DOUBTFUL: min(_DOUBT_SECONDS, settings.patience),
+            Ending.UNFINISHED: settings.patience,
+        }
+        return max(settings.min_silence, waits[ending])
+
+    def _breath(self) -> float:
+        """Long speakers breathe between clauses, and Whisper misreads a clause on its own.
+
+        A CPU takes about this long over the transcript anyway.
+        """
+        return min(0.22 + 0.035 * self._seconds, 0.45)
 
     async def _read(self) -> None:
         try:

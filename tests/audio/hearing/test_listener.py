@@ -41,8 +41,8 @@ async def test_a_finished_request_is_read_at_once_and_ends_soon(text):
     assert ear.time_of(VoiceStarted) <= 0.66
     assert ear.time_of(VoiceStarted) - started.ago == pytest.approx(0.5, abs=0.03)
     assert ear.time_of(Draft) == pytest.approx(1.6, abs=0.021)
-    assert ear.time_of(TurnEnded) == pytest.approx(1.7, abs=0.021)
-    assert (turn.text, turn.silence) == (text, pytest.approx(0.2, abs=0.021))
+    assert ear.time_of(TurnEnded) == pytest.approx(1.74, abs=0.021)
+    assert (turn.text, turn.silence) == (text, pytest.approx(0.24, abs=0.021))
 
 
 async def test_a_reading_is_void_once_the_caller_goes_on():
@@ -88,7 +88,7 @@ async def test_a_turn_ends_on_a_noisy_line():
     async with listening(Scripted(REQUEST)) as ear:
         await ear.hear(mixed(joined(silence(1), voice(1)), hiss(800, 3)), step=0.1)
     assert ear.kinds == [VoiceStarted, VoicePaused, Draft, TurnEnded]
-    assert ear.time_of(TurnEnded) < 2.5
+    assert ear.time_of(TurnEnded) < 2.55
 
 
 @pytest.mark.parametrize("text", ["", " . ", "[coughing]", "Thanks for watching!"])
