@@ -34,7 +34,7 @@ _BREATH_SECONDS = 0.5
 """A yes that seems to begin before its question has ended does not count."""
 _MAX_TURNS = 9
 _TURN_SECONDS = 60
-_UNHEARD_SECONDS = 8
+_UNHEARD_SECONDS = 15
 _ANSWERS = ("reply", "question", "result", "apology")
 
 
@@ -102,18 +102,20 @@ class InstantLine(Line):
 
 def score(data: Path) -> list[Row]:
     """The tasks are synthesised, so `data` is not read."""
-    return _rows(asyncio.run(_attempt_all(load_tasks("held-out"), {})))
+    return _rows(asyncio.run(_attempt_all(load_tasks("held-out"), busy=False)))
 
 
 @click.command()
 @click.argument("name", type=click.Choice(["held-out", "tuning"]))
 @click.option("--first", default=0, help="The number of the first task.")
 @click.option("--count", default=1000, help="How many tasks.")
-@click.option("--nice", default=19, help="The chat model's niceness. 0 suits a busy machine.")
-def main(name: str, first: int, count: int, nice: int) -> None:
+@click.option(
+    "--busy", is_flag=True, help="One thread a model and no niceness, for a busy machine."
+)
+def main(name: str, first: int, count: int, busy: bool) -> None:
     """Score one set of tasks, and print each call that went wrong."""
     tasks = load_tasks(name)[first : first + count]
-    for row in _rows(asyncio.run(_attempt_all(tasks, {"nice": nice}))):
+    for row in _rows(asyncio.run(_attempt_all(tasks, busy=busy))):
         click.echo(f"{row.measure}: {row.result}")
 
 
@@ -127,8 +129,8 @@ def _rows(outcomes: list[Outcome]) -> list[Row]:
     ]
 
 
-async def _attempt_all(tasks: list[dict[str, Any]], options: dict[str, Any]) -> list[Outcome]:
-    runtime = ServiceRuntime(_patient_bank(options))
+async def _attempt_all(tasks: list[dict[str, Any]], *, busy: bool) -> list[Outcome]:
+    runtime = ServiceRuntime(_patient_bank(busy=busy))
     voices = [create_voice(TtsSettings(voice=name), language="en") for name in VOICES]
     outcomes = []
     try:
@@ -136,21 +138,22 @@ async def _attempt_all(tasks: list[dict[str, Any]], options: dict[str, Any]) -> 
         for number, task in enumerate(tasks):
             outcome = await _attempt(runtime, BankCaller(task), voices[number % len(voices)])
             outcomes.append(outcome)
-            if not outcome.right:
-                click.echo(
-                    "\n  ".join([f"Wrong: {task['say']}", *outcome.transcript[2:]]), err=True
-                )
+            lines = [] if outcome.right and not outcome.unconfirmed else outcome.transcript[2:]
+            verdict = f"{'Right' if outcome.right else 'Wrong'}: {task['say']}"
+            click.echo("\n  ".join([verdict, *lines]), err=True)
     finally:
         for part in (runtime, *voices):
             await part.aclose()
     return outcomes
 
 
-def _patient_bank(options: dict[str, Any]) -> Service:
+def _patient_bank(*, busy: bool) -> Service:
     """Understanding is scored here, not speed, so a slow transcript is waited for."""
     bank = load_service(Path(configs.__file__).with_name("bank"))
     speech = bank.settings.speech
-    speech = speech.model_copy(update={"stt": speech.stt.model_copy(update={"timeout": 60})})
+    stt = speech.stt.model_copy(update={"timeout": 60, "options": {"threads": 1} if busy else {}})
+    speech = speech.model_copy(update={"stt": stt})
+    options = {"nice": 0, "threads": 1} if busy else {}
     models = {
         key: model.model_copy(update={"options": options})
         for key, model in bank.catalog.models.items()
