@@ -2,13 +2,11 @@
 
 import contextlib
 import shutil
-import tempfile
-from pathlib import Path
 
 import click
 
+from benchmarks.durability.server import dev_server
 from benchmarks.load.rigs import holdless_desk, measure, script
-from gateway.loadtest.launch import free_port, running
 
 
 async def compare(calls, turns, server):
@@ -30,12 +28,7 @@ async def compare(calls, turns, server):
 
 @contextlib.asynccontextmanager
 async def _on_temporal(scenario, sounds, server):
-    port = free_port()
-    start = [server, "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", str(port)]
-    runs = {"engine": "temporal", "address": f"127.0.0.1:{port}"}
-    with tempfile.TemporaryDirectory() as logs:
-        async with (
-            running(start, Path(logs) / "server", {}),
-            holdless_desk(scenario, sounds, sections={"runs": runs}) as rig,
-        ):
+    with dev_server(server) as address:
+        runs = {"engine": "temporal", "address": address}
+        async with holdless_desk(scenario, sounds, sections={"runs": runs}) as rig:
             yield rig

@@ -13,10 +13,13 @@ from gateway.loadtest.clock import Clock
 from gateway.loadtest.ear import FRAME_SECONDS, Ear, Heard
 from gateway.loadtest.wires.base import Wire
 
+QUIET = 0.02
+"""The share of a sound's peak below which it is not speech."""
+
 
 @dataclass(slots=True)
 class Spoken:
-    """When the first and the last sample of an utterance left the caller, by `time.monotonic`."""
+    """When an utterance began, and when its speech ended, by `time.monotonic`."""
 
     start: float = 0.0
     end: float = 0.0
@@ -25,6 +28,8 @@ class Spoken:
 @dataclass(slots=True)
 class _Utterance:
     frames: deque[Samples]
+    fading: int
+    """How many of the frames come after the last sample of speech."""
     spoken: Spoken = field(default_factory=Spoken)
     sent: asyncio.Event = field(default_factory=asyncio.Event)
 
@@ -56,8 +61,9 @@ class Caller:
             resample(sound, self.wire.rate).samples,
             round(self.wire.rate * FRAME_SECONDS),
         )
-        padded = np.concatenate((np.zeros(-len(samples) % size, np.int16), samples))
-        utterance = _Utterance(deque(padded.reshape(-1, size)))
+        _, last = speech_span(samples)
+        padded = np.pad(samples, (-last % size, (last - len(samples)) % size))
+        utterance = _Utterance(deque(padded.reshape(-1, size)), -((last - len(samples)) // size))
         if self.ended or not utterance.frames:
             return Spoken(time.monotonic(), time.monotonic())
         self._mouth.append(utterance)
@@ -82,6 +88,8 @@ class Caller:
         utterance = self._mouth[0]
         utterance.spoken.start = utterance.spoken.start or time.monotonic() - FRAME_SECONDS
         self._send(utterance.frames.popleft())
+        if len(utterance.frames) == utterance.fading:
+            utterance.spoken.end = time.monotonic()
         if not utterance.frames or self.ended:
             self._finish_utterance()
 
@@ -90,6 +98,13 @@ class Caller:
 
     def _finish_utterance(self) -> None:
         utterance = self._mouth.popleft()
-        utterance.spoken.end = time.monotonic()
+        utterance.spoken.end = utterance.spoken.end or time.monotonic()
         utterance.spoken.start = utterance.spoken.start or utterance.spoken.end
         utterance.sent.set()
+
+
+def speech_span(samples: Samples) -> tuple[int, int]:
+    """The slice from the first to the last sample of speech, or all of a silent sound."""
+    level = np.abs(samples.astype(np.int32))
+    loud = np.flatnonzero(level > QUIET * level.max(initial=0))
+    return (int(loud[0]), int(loud[-1]) + 1) if len(loud) else (0, len(samples))

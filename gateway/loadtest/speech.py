@@ -2,19 +2,17 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from audio.errors import AudioError
 from audio.files import read_sound
 from audio.settings import TtsSettings
 from audio.sound import Sound
 from gateway.loadtest.babble import babble
+from gateway.loadtest.caller import speech_span
 from gateway.loadtest.ear import RATE
 from gateway.loadtest.scenario import Scenario, Speech
 
 Sounds = dict[tuple[str, Path | None], Sound]
-QUIET = 0.02
-"""The share of a sound's peak below which its edges count as silence."""
+FADE_SECONDS = 0.25
 
 
 async def render(scenario: Scenario, folder: Path, voice: TtsSettings | None) -> Sounds:
@@ -44,7 +42,6 @@ async def synthesise(texts: list[str], settings: TtsSettings, rate: int) -> list
 
 
 def trimmed(sound: Sound) -> Sound:
-    """Without silence at either end, so that times count from the last sample of speech."""
-    level = np.abs(sound.samples.astype(np.int32))
-    loud = np.flatnonzero(level > QUIET * level.max(initial=0))
-    return Sound(sound.samples[loud[0] : loud[-1] + 1], sound.rate) if len(loud) else sound
+    """Without long silence at either end. The voice must still fade: a cut sounds unfinished."""
+    first, last = speech_span(sound.samples)
+    return Sound(sound.samples[first : last + round(FADE_SECONDS * sound.rate)], sound.rate)

@@ -5,9 +5,12 @@ import contextlib
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from audio.sound import Sound
 from gateway.loadtest import thresholds
+from gateway.loadtest.babble import babble
 from gateway.loadtest.caller import Caller
 from gateway.loadtest.ear import Ear
 from gateway.loadtest.generator import Load
@@ -120,3 +123,12 @@ async def test_a_wrong_token_fails_twilio_s_own_check():
     async with rig_on_fake() as (rig, _):
         with pytest.raises(Refused, match="403"):
             await TwilioWire(rig.target.url, "wrong", fake.PUBLIC_URL).dial()
+
+
+async def test_a_recording_s_quiet_tail_is_sent_but_is_not_counted_as_speech():
+    async with rig_on_fake() as (rig, _):
+        caller = Caller(rig.target.wire(), Ear())
+        await caller.dial()
+        spoken = await caller.speak(Sound(np.pad(babble("Hi.").samples, (0, 16_050)), 8000))
+        assert time.monotonic() - spoken.end > 1
+        await caller.hang_up()
