@@ -94,7 +94,7 @@ async def get_across(line, phone, text):
             return
 
 
-async def test_baresip_answers_a_challenge_delegates_and_barges_in(tmp_path):
+async def test_baresip_answers_a_challenge_delegates_barges_in_and_keys(tmp_path):
     require("baresip")
     async with sip_desk(delegating_front, after(0.5), sip={"accounts": {"ana": "sesame"}}) as line:
         line.tones.lengths[BALANCE] = 30
@@ -104,6 +104,8 @@ async def test_baresip_answers_a_challenge_delegates_and_barges_in(tmp_path):
         await caller.starts_hearing(BALANCE)
         await get_across(line, phone, "Wait, when do you close?")
         await caller.hears(SMALL_TALK)
+        await phone.command("sndcode", "19#")
+        await front_was_told(line, "19")
         await phone.command("hangup")
         assert BALANCE in caller.cut
         assert (await events_of_the_call(line))[-1]["reason"] == "caller hung up"
