@@ -10,7 +10,7 @@ _DENIED = re.compile(
     r"(?: (?:the|my|a|an|from|to|for|on|in|o|il|la|el))* \$?$"
 )
 _REPAIR = re.compile(
-    r"\b(?:no|nope|sorry|actually|wait|i meant?|make (?:it|that)|or rather|scratch that"
+    r"\b(?:no|nope|sorry|actually|wait|i meant?|make (?:it|that)|or rather|scratch that|correction"
     r"|não|aliás|desculpe|anzi|scusi|perdón|digo)\b"
 )
 

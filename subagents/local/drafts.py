@@ -78,17 +78,32 @@ async def read_request(brief: Brief, chooser: Chooser, filler: Filler) -> list[D
     earlier = [text for _, text in brief.conversation if brief.request not in text][-2:]
     for part in _parts(brief.request[-MAX_HEARD:], chooser.tools):
         choice = await chooser.choose(part)
-        if choice.plausible:
+        if choice.plausible and (several := one_for_each(choice.tool, part, filler)):
+            drafts += several
+        elif choice.plausible:
             draft = Draft(choice.tool, await filler.fill(choice.tool, part))
             if _REFERS_BACK.search(part):
                 _refer_back(draft, earlier, filler)
-            _keep_grounded(draft, brief, filler)
             if not (drafts and _repeats(draft, drafts[-1])):
                 drafts.append(draft)
             else:
                 drafts[-1].update(draft.arguments)
         earlier.append(part)
+    for draft in drafts:
+        _keep_grounded(draft, brief, filler)
     return drafts
+
+
+def one_for_each(tool: ToolSchema, text: str, filler: Filler) -> list[Draft]:
+    """For "debit and credit" or "both", if the tool needs just that one choice."""
+    only, *others = [each for each in parameters_of(tool) if each.required] or [None]
+    if only is None or others or only.kind != "choice" or only.many:
+        return []
+    values = filler.named_in(only, text)
+    if not values and len(only.options) == 2 and re.search(r"(?i)\bboth\b", text):
+        values = only.options
+    together = len(values) > 1 and re.search(r"(?i)\b(?:and|both)\b", text)
+    return [Draft(tool, {only.name: value}) for value in values] if together else []
 
 
 async def _typed(words: str, given: dict[str, Any], chooser: Chooser) -> Draft:
@@ -124,8 +139,8 @@ def _refer_back(draft: Draft, earlier: Sequence[str], filler: Filler) -> None:
     wanted = draft.missing
     if wanted is not None and wanted.kind == "choice":
         for line in reversed(earlier):
-            if (value := filler.only_mention(wanted, line[-MAX_HEARD:])) is not None:
-                draft.arguments[wanted.name] = value
+            if len(values := filler.named_in(wanted, line[-MAX_HEARD:])) == 1:
+                draft.arguments[wanted.name] = values if wanted.many else values[0]
                 return
 
 
@@ -139,6 +154,8 @@ def _keep_grounded(draft: Draft, brief: Brief, filler: Filler) -> None:
         for speaker, text in reversed(brief.conversation[-12:])
         if speaker == "caller" or not text.endswith("?")
     ]
+    if any(brief.request in text for text in sources):
+        return
     for parameter in parameters_of(draft.tool):
         value = draft.arguments.get(parameter.name)
         if value is not None and not filler.is_grounded(parameter, value, sources):

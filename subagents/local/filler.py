@@ -40,10 +40,9 @@ class Filler:
                 values[parameter.name] = [value] if _needs_list(parameter, value) else value
         return values
 
-    def only_mention(self, parameter: Parameter, text: str) -> Any:
+    def named_in(self, parameter: Parameter, text: str) -> list[Any]:
         heard = with_digits(text, self.language)
-        mentions = meant(parameter.mentions(heard, self.language), heard)
-        return mentions[0].value if len(mentions) == 1 and not parameter.many else None
+        return [mention.value for mention in meant(parameter.mentions(heard, self.language), heard)]
 
     def is_grounded(self, parameter: Parameter, value: Any, sources: Sequence[str]) -> bool:
         if parameter.kind == "boolean" or passes_the_request(parameter):

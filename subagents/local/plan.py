@@ -11,7 +11,7 @@ from typing import Any
 from subagents.chat.types import Brief
 from subagents.local import wording
 from subagents.local.chooser import Chooser
-from subagents.local.drafts import MAX_HEARD, Draft, read_request
+from subagents.local.drafts import MAX_HEARD, Draft, one_for_each, read_request
 from subagents.local.filler import Filler
 from subagents.local.lookups import Lookups
 from subagents.local.parameters import spaced
@@ -157,6 +157,9 @@ class Plan:
         self._unsaid.clear()
         draft = self._drafts[0]
         wanted = draft.missing
+        if several := one_for_each(draft.tool, text, self._filler):
+            self._drafts[:1] = several
+            return
         if self._lookups.fill(draft, text):
             return
         if draft.update(await self._filler.fill(draft.tool, text, wanted.name if wanted else "")):
@@ -175,7 +178,11 @@ class Plan:
                 self._done = Draft(choice.tool) if choice.plausible else None
             self._drafts = [self._done] if self._done else []
         goal = self._goal()
-        if goal and not await self._revise(goal, text) and _BACKS_OUT.search(text):
+        if goal is None or await self._revise(goal, text):
+            return
+        # After a no that was not understood, the old arguments must not be acted on.
+        unclear = not (self._drafts[0].missing or await self._filler.fill(goal.tool, text))
+        if _BACKS_OUT.search(text) or (unclear and _NO.search(text)):
             self._give_up(self._wording.not_done)
 
     async def _revise(self, draft: Draft, text: str) -> bool:

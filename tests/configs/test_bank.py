@@ -71,6 +71,15 @@ async def test_a_reply_that_is_no_yes_no_or_change_gets_the_read_back_once_more(
     assert not written_in(ledger)
 
 
+async def test_both_cards_are_confirmed_one_by_one(ask, ledger):
+    talk = ask("cards", "Freeze my cards.")
+    await talk.heard()
+    assert await talk.say("Both of them.") == "Shall I freeze your debit card?"
+    assert await talk.say("Yes.") == "Shall I freeze your credit card?"
+    assert (await talk.say("Yes.")).count("is now frozen") == 2
+    assert written_in(ledger) == ["freeze debit", "freeze credit"]
+
+
 async def test_a_refused_replacement_can_become_a_freeze(ask, ledger):
     talk = ask("cards", "I lost my debit card.")
     await talk.heard()

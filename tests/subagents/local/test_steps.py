@@ -59,6 +59,12 @@ async def test_a_refused_read_back_can_change_a_value(ask):
     assert not talk.calls
 
 
+async def test_a_correction_that_is_not_understood_stops_the_old_call(ask):
+    talk = ask("Book a single room for three nights from tomorrow.")
+    await talk.heard()
+    assert await talk.correct("No, the one by the pool.") == "All right, I haven't done that."
+
+
 async def test_a_value_that_only_the_front_model_said_is_asked_for(ask):
     said = (Said("caller", "I need a double room from tomorrow."),)
     talk = ask("Book a double room for 2 nights from tomorrow.", conversation=said)
