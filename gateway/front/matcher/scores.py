@@ -14,7 +14,7 @@ from subagents.local.embedding import Embedder, Vectors
 # Tuned on CLINC150's train split; see docs/front.md.
 SHARPNESS = 2.0
 RIDGE = 0.05
-MARGIN = 0.06
+MARGIN = 0.08
 """How far ahead of the next label a sure match is."""
 DOUBT = 0.1
 """How far below the bar a label is still worth asking about."""
@@ -99,7 +99,7 @@ class Scorer:
         """Whether the words are plainly about something that no example is."""
         similarity = self._similarity(self._embed([text]), self._vectors)[0]
         elsewhere = similarity[self._labelled :].max(initial=0)
-        return bool(elsewhere > max(TALK_BAR, similarity[: self._labelled].max() + 2 * MARGIN))
+        return bool(elsewhere > max(TALK_BAR, similarity[: self._labelled].max() + DOUBT))
 
     def _embed(self, texts: Sequence[str]) -> Vectors:
         return np.stack([self._embedder.embed_words(text) for text in texts])
