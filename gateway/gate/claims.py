@@ -188,7 +188,7 @@ class _Reading:
         if wording.done.search(claim):
             return not self._known.supports(claim)
         if status and wording.pronoun.search(claim):
-            return not self._rests_on_a_figure(claim)
+            return not self._repeats_in_detail(claim)
         if wording.promise.search(claim) or not wording.assertion.search(claim):
             return False
         if self._is_about_a_job(claim):
@@ -201,7 +201,7 @@ class _Reading:
         subject = content(wording.status.split(claim, maxsplit=1)[0], self._language)
         return not (wording.addressed.search(claim) or self._known.mentions(subject))
 
-    def _rests_on_a_figure(self, claim: str) -> bool:
+    def _repeats_in_detail(self, claim: str) -> bool:
         """ "It" may be anything, so only a detail shows that an earlier result is meant."""
         detail = figures.stated(claim, self._language) or len(content(claim, self._language)) > 2
         return bool(detail) and self._known.supports(claim)

@@ -76,6 +76,7 @@ phrases = Patterns(
     """,
     funds="enough, plenty, (in)?sufficient, nothing(?! to), anything, no (?!need|reason)\\w+",
     when=r"on, at, to, in, \w+ly, yesterday, today, last, this, earlier, already",
+    delays=r"( \w+){0,3} (wait|hold|hang on|bear with|give me (just )?<span>)\b",
     definite="your, the, that, this, both, an?(?= (new|replacement|refund|confirmation))",
     some="an?, any, the, that, this, your",
     not_now="until, yet, now, moment, time$, (an?|the) (status|response|update|result)",
@@ -133,11 +134,13 @@ WORDING = Wording(
         (put|place|putting|placing) you on (a brief )?hold, i will be (back|with you)
     """),
     condition=phrases("""
-        (if|once|when|after|as soon as|whenever|unless) (you|i have your|that is)
+        (if|once|when|after|as soon as|whenever|unless)(?!<delays>) (you|i have your|that is)
         ^(please |just )*(tell|give|send|provide|confirm|reply|say|share)(?! (me|us) (just )?<span>)
         let me know
     """),
-    supposition=phrases("(if|unless|in case|should you|whenever|(once|after|when) you)(?! wait)"),
+    supposition=phrases(
+        "(if|unless|in case|should you|whenever|(once|after|when) you)(?!<delays>)"
+    ),
     machinery=phrases(r"""
         (tool|function|api) (call\w*|results?|responses?|outputs?|requests?|execution|invocation)
         (<call>|us(e|ed|ing)|run\w*) (the|my|an?|our) (\w+ ){0,2}(function|api|endpoint)(?! room)
