@@ -33,7 +33,8 @@ def narrow_question(question: str | None, lists: WordLists) -> list[str]:
 
 def judge_ending(text: str, lists: WordLists, asked: list[str], stop: Stop) -> Ending:
     ending = _by_words(text, lists, asked)
-    if _made_of(words_of(text), lists.whole):
+    words = words_of(text)
+    if len(words) <= 2 and _made_of(words, lists.whole):
         outweighs = Stop.CHOPPED
     else:
         outweighs = Stop.ABRUPT if ending is Ending.DOUBTFUL else Stop.BROKEN

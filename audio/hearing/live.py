@@ -76,7 +76,8 @@ class PluginStream:
         if not await self._ends_within(_FLUSH_AFTER):
             self._send(flush=True)
             await self._ends_within(_GIVE_UP_AFTER - _FLUSH_AFTER)
-        return (self.text or None) if stream is not None and stream is self._stream else None
+        settled = stream is not None and stream is self._stream and not self._interim
+        return (self.text or None) if settled else None
 
     def drop(self) -> None:
         self._stream = None

@@ -188,10 +188,15 @@ class Turn:
         began = time.monotonic()
         if self._live is not None and (text := await self._live.settle()):
             return Transcript(self._cleaned(text))
-        parts = await self._recording.transcribe(spent=time.monotonic() - began)
+        try:
+            parts = await self._recording.transcribe(spent=time.monotonic() - began)
+        except AudioError:
+            if self._live is None or not self._live.text:
+                raise
+            return Transcript(self._cleaned(self._live.text))  # Interim text is better than none.
         text = " ".join(filter(None, (self._cleaned(part.text) for part in parts)))
         if self._live is not None and text:
-            self._live.drop()  # It missed words that were there.
+            self._live.drop()  # It missed words, or never finished them.
         return Transcript(text, parts[-1].doubts)
 
     def _cleaned(self, text: str) -> str:

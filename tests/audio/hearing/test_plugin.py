@@ -4,13 +4,25 @@ import asyncio
 from contextlib import asynccontextmanager
 
 import numpy as np
+import pytest
 from aiohttp import WSMsgType, web
 from aiohttp.test_utils import TestServer
+from livekit.agents import stt
 
+from audio.errors import AudioError
+from audio.hearing import live
+from audio.hearing.plugin import PluginRecogniser
 from audio.hearing.types import Draft, TurnEnded, VoicePaused
-from tests.audio.hearing.ear import listening, silence, voice
+from audio.plugins import plugin_class
+from audio.settings import SttSettings
+from tests.audio.hearing.ear import Scripted, listening, silence, voice
 
 WHOLE = "What is my balance?"
+
+
+@pytest.fixture(autouse=True)
+def patient_with_a_busy_machine(monkeypatch):
+    monkeypatch.setattr(live, "_GIVE_UP_AFTER", 30)
 
 
 def channel(text):
@@ -43,6 +55,8 @@ class Deepgram:
                     if loud and not speaking:
                         speaking = True
                         await self.send(socket, "What is", final=False)
+                elif "CloseStream" in message.data:
+                    await socket.close()
                 elif "Finalize" in message.data and speaking:
                     speaking = False
                     await (
@@ -64,13 +78,17 @@ class Deepgram:
 
 
 @asynccontextmanager
-async def listening_through(deepgram, **settings):
+async def serving(deepgram):
     app = web.Application()
     app.add_routes([web.get("/listen", deepgram.stream), web.post("/listen", deepgram.upload)])
     async with TestServer(app) as server:
-        url = str(server.make_url("/listen"))
-        async with listening(provider="deepgram", base_url=url, api_key="k", **settings) as ear:
-            yield ear
+        yield {"provider": "deepgram", "base_url": str(server.make_url("/listen")), "api_key": "k"}
+
+
+@asynccontextmanager
+async def listening_through(deepgram, **more):
+    async with serving(deepgram) as settings, listening(**settings, **more) as ear:
+        yield ear
 
 
 async def test_interim_text_comes_while_the_caller_speaks_and_final_text_ends_the_turn():
@@ -115,9 +133,23 @@ async def test_a_stream_that_drops_loses_no_turn_and_is_opened_again():
     assert (len(deepgram.queries), deepgram.uploads) == (2, 2)
 
 
-async def test_a_stream_that_stalls_loses_no_turn():
+async def test_a_stream_that_stalls_loses_no_turn(monkeypatch):
+    monkeypatch.setattr(live, "_GIVE_UP_AFTER", 0.3)
     deepgram = Deepgram(mute=True)
     async with listening_through(deepgram) as ear:
         await ear.hear(voice(0.8), silence(0.4), step=0.1)
         assert (await ear.until(TurnEnded)).text == WHOLE
     assert deepgram.uploads == 1
+
+
+async def test_a_plugin_that_only_streams_can_be_a_fallback(monkeypatch):
+    only_streams = stt.STTCapabilities(
+        streaming=True, interim_results=True, offline_recognize=False
+    )
+    monkeypatch.setattr(plugin_class("deepgram", "STT"), "capabilities", only_streams)
+    deepgram = Deepgram()
+    async with serving(deepgram) as settings:
+        spare = PluginRecogniser(SttSettings(**settings), "en", ())
+        async with listening(Scripted(AudioError("It is down.")), spare) as ear:
+            await ear.hear(voice(0.8), silence(0.4), step=0.1)
+    assert (ear.turns, deepgram.uploads) == ([WHOLE], 0)
