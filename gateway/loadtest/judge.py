@@ -54,8 +54,10 @@ class Exchange:
         replies = self.replies(heard)
         if self.ear.tones:
             slot = self.ear.tones.of(self.turn.answer).slot
-            return next((each for each in replies if each.tone.slot == slot), None)
-        if not self.turn.delegates:
+            expected = next((each for each in replies if each.tone.slot == slot), None)
+            if expected or self.turn.delegates:
+                return expected
+        if not self.turn.delegates:  # The gateway may have a reply of its own.
             return next((each for each in replies if not is_apology(each)), None)
         if any(each.text for each in replies):
             return next((each for each in replies if each.tone.kind == "expected"), None)

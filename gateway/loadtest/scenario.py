@@ -1,5 +1,6 @@
 """What each caller does, and how the stand-ins behave meanwhile."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -50,13 +51,21 @@ class Turn(Speech):
     keys: str = Field("", pattern=r"^[0-9*#]*$")
     delegates: bool = True
     tool: str | None = None
-    answer: str = Field("Here is what I found.", pattern=r"^[A-Za-z][A-Za-z ,']*[.?!]$")
+    answer: str = "Here is what I found."
     nudge: Remark | None = None
     """Said while the caller waits, counted from the end of the request."""
     barge_in: Remark | None = None
     """Said over the answer, counted from its start."""
     hang_up: HangUp | None = None
     """Counted from the end of the request."""
+
+    @field_validator("answer")
+    @classmethod
+    def _is_spoken_as_written(cls, text: str) -> str:
+        """A gateway would split or reword anything else, and the caller would not know its tone."""
+        if not re.fullmatch(r"[A-Za-z][A-Za-z ,']*[.?!]", text):
+            raise ValueError("must be one sentence of plain words, with no digits, and a full stop")
+        return text
 
     @property
     def speeches(self) -> list[Speech]:

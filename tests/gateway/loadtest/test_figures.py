@@ -41,6 +41,13 @@ def test_a_result_that_comes_a_turn_late_is_lost_once_and_not_doubled():
     assert [turn.breaches for turn in turns] == [("lost_result",), ()]
 
 
+def test_a_turn_that_needs_no_job_may_be_answered_in_the_service_s_own_words():
+    ear = hearing((10.3, "We are open until five."))
+    direct = Exchange(Turn(say="Open?", delegates=False), ear, 0, [Spoken(9, 10)], ended=13)
+    (turn,) = judge([direct], ear.heard(99))
+    assert (turn.outcome, turn.answer) == ("answered", pytest.approx(0.3, abs=0.002))
+
+
 def test_an_answer_that_breaks_off_is_no_answer():
     ear = hearing((10.3, "Got it."), (14, FIRST))
     ear.clear(14.5)
