@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -23,6 +24,7 @@ T = TypeVar("T")
 
 MOST_UNSENT_EVENTS = 256
 MOST_UNHEARD_FRAMES = 100
+CLOSE_SECONDS = 2.0
 
 
 class RoomLine(PacedLine):
@@ -90,7 +92,9 @@ class RoomLine(PacedLine):
                 if self.call:
                     self.call.hear(np.frombuffer(event.frame.data, np.int16))
         finally:
-            await stream.aclose()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(CLOSE_SECONDS):
+                    await stream.aclose()
 
 
 def _offer(queue: asyncio.Queue[T], item: T | None) -> None:

@@ -140,7 +140,8 @@ class Room:
 
     async def _in_job(self, work: Coroutine[Any, Any, T], seconds: float = REQUEST_SECONDS) -> T:
         running = self._job_context.run(asyncio.run_coroutine_threadsafe, work, self._job_loop)
-        return await asyncio.wait_for(asyncio.wrap_future(running), seconds)
+        async with asyncio.timeout(seconds):
+            return await asyncio.wrap_future(running)
 
 
 async def _read_text(reader: rtc.TextStreamReader) -> str:

@@ -80,7 +80,8 @@ class Account:
         try:
             while True:
                 with suppress(TimeoutError):
-                    return await asyncio.wait_for(lost.get(), KEEP_ALIVE_SECONDS)
+                    async with asyncio.timeout(KEEP_ALIVE_SECONDS):
+                        return await lost.get()
                 endpoint.send(b"\r\n\r\n", registrar)  # Keeps a NAT's mapping open.
         except asyncio.CancelledError:
             registration.unregister()

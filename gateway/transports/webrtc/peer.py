@@ -63,7 +63,8 @@ class Peer:
         listening = asyncio.create_task(self._line.listen(track)) if track else None
         try:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._settled.wait(), CONNECT_SECONDS)
+                async with asyncio.timeout(CONNECT_SECONDS):
+                    await self._settled.wait()
             if self._is_ready():
                 await self._line.converse(self._seat, metronome)
                 if self._line.channel:
