@@ -20,7 +20,8 @@ from tests.support.scripts import Call
 ANSWER = "Your trip is booked and paid."
 UNCONFIRMED = "whether the booking went through"
 REQUEST = "What is my balance?"
-JOB_SECONDS = 2.5
+_PLANS = 6
+_STEP_SECONDS = 0.8
 _PLAN_SECONDS = 0.15
 _PATIENCE = 120
 
@@ -29,10 +30,14 @@ class Job:
     """A lookup, an idempotent write, and then a nested agent with a write that is not."""
 
     def __init__(self):
-        self.begun, self.answered = asyncio.Event(), asyncio.Event()
+        self.plans = 0
+        self.answered = False
+
+    async def reaches(self, plan):
+        await until(lambda: self.plans >= plan, patience=_PATIENCE)
 
     def __call__(self, prompt):
-        self.begun.set()
+        self.plans += 1
         yield _PLAN_SECONDS
         done = len(prompt.texts("tool"))
         if "book" in prompt.tools:
@@ -40,7 +45,7 @@ class Job:
         elif done < 3:
             yield (Call("look"), Call("charge"), Call("ask_cards", {"request": "Book it."}))[done]
         else:
-            self.answered.set()
+            self.answered = True
             yield ANSWER
 
 
@@ -69,7 +74,7 @@ def take_effects(folder):
     return Counter(line.split()[1] for line in lines)
 
 
-async def kill_workers(address, kills, seed, latest=JOB_SECONDS):
+async def kill_workers(address, kills, seed):
     """One call for each kill. The only worker dies, and another is started in its place."""
     moments, tally = random.Random(seed), Counter()
     async with desk(files=service_files(address)) as line, contextlib.AsyncExitStack() as workers:
@@ -80,9 +85,10 @@ async def kill_workers(address, kills, seed, latest=JOB_SECONDS):
             job = line.chat.scripts["deep-model"] = Job()
             caller = await line.call()
             await caller.say(REQUEST)
-            await asyncio.wait_for(job.begun.wait(), _PATIENCE)
-            await asyncio.sleep(moments.uniform(0, latest))
-            in_mid_job = not job.answered.is_set()
+            # By step and not by the clock, or a slow machine would never kill the later steps.
+            await job.reaches(moments.randint(1, _PLANS))
+            await asyncio.sleep(moments.uniform(0, _STEP_SECONDS))
+            in_mid_job = not job.answered
             if in_mid_job:
                 await kill(process)
                 process = await workers.enter_async_context(worker(line.stand_ins, folder))
@@ -134,6 +140,6 @@ async def kill_gateway(address):
         stack.push_async_callback(caller.hang_up)
         await caller.hears()
         await caller.say(REQUEST)
-        await asyncio.wait_for(job.begun.wait(), _PATIENCE)
+        await job.reaches(1)
         await kill(gateway)
         return await asyncio.wait_for(events.get(), _PATIENCE), take_effects(folder)

@@ -178,7 +178,7 @@ async def test_a_job_waiting_on_a_gateway_that_died_ends_by_its_policy(
 
 
 async def test_the_caller_hears_the_answer_though_the_worker_is_killed(temporal):
-    tally = await kills.kill_workers(temporal, kills=1, seed=1, latest=1.0)
+    tally = await kills.kill_workers(temporal, kills=1, seed=1)
     assert (tally["kills"], tally["lost"], tally["repeated write"]) == (1, 0, 0)
 
 
