@@ -31,7 +31,7 @@ export class Activity {
       case "tool_started":
         return this.#start(`${event.job} ${event.tool}`, event, "tool", element("code", "", `${event.tool}()`));
       case "tool_ended":
-        return this.#finish(`${event.job} ${event.tool}`, event, "", event.outcome && `→ ${brief(event.outcome)}`);
+        return this.#finish(`${event.job} ${event.tool}`, event, brief(event.outcome));
       case "intervention":
         $("figure-interventions").textContent++;
         return this.#row(event, tone(event), sentence(words(event.what)), [event.text && `“${event.text}”`, event.reason].filter(Boolean).join(" · "));
