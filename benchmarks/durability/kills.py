@@ -66,16 +66,18 @@ def service_files(address, **runs):
     }
 
 
-def take_effects(folder):
-    """How often each write took effect since this was last called."""
+def effects_in(folder):
+    """How often each write took effect."""
     path = folder / "effects.txt"
     lines = path.read_text().splitlines() if path.exists() else []
-    path.unlink(missing_ok=True)
     return Counter(line.split()[1] for line in lines)
 
 
-async def kill_workers(address, kills, seed):
-    """One call for each kill. The only worker dies, and another is started in its place."""
+async def kill_workers(address, kills, seed, during=None):
+    """One call for each kill. The only worker dies, and another is started in its place.
+
+    With `during`, it dies when that write has taken effect, and not at a random moment.
+    """
     moments, tally = random.Random(seed), Counter()
     async with desk(files=service_files(address)) as line, contextlib.AsyncExitStack() as workers:
         folder = line.service.folder
@@ -85,9 +87,12 @@ async def kill_workers(address, kills, seed):
             job = line.chat.scripts["deep-model"] = Job()
             caller = await line.call()
             await caller.say(REQUEST)
-            # By step and not by the clock, or a slow machine would never kill the later steps.
-            await job.reaches(moments.randint(1, _PLANS))
-            await asyncio.sleep(moments.uniform(0, _STEP_SECONDS))
+            if during:
+                await until(lambda: effects_in(folder)[during], patience=_PATIENCE)
+            else:
+                # By step and not by the clock, or a slow machine would spare the later steps.
+                await job.reaches(moments.randint(1, _PLANS))
+                await asyncio.sleep(moments.uniform(0, _STEP_SECONDS))
             in_mid_job = not job.answered
             if in_mid_job:
                 await kill(process)
@@ -106,7 +111,8 @@ async def _verdict(caller, folder):
     with contextlib.suppress(AssertionError):
         await until(outcomes, patience=_PATIENCE)
     await caller.hears_quiet()
-    effects = take_effects(folder)
+    effects = effects_in(folder)
+    (folder / "effects.txt").unlink(missing_ok=True)
     repeated = ["repeated write"] if max(effects.values(), default=0) > 1 else []
     if len(outcomes()) != 1 or not effects["charge"]:
         return ["lost", *repeated]
@@ -142,4 +148,4 @@ async def kill_gateway(address):
         await caller.say(REQUEST)
         await job.reaches(1)
         await kill(gateway)
-        return await asyncio.wait_for(events.get(), _PATIENCE), take_effects(folder)
+        return await asyncio.wait_for(events.get(), _PATIENCE), effects_in(folder)

@@ -177,8 +177,8 @@ async def test_a_job_waiting_on_a_gateway_that_died_ends_by_its_policy(
         assert events[-1]["status"] == status
 
 
-async def test_the_caller_hears_the_answer_though_the_worker_is_killed(temporal):
-    tally = await kills.kill_workers(temporal, kills=1, seed=1)
+async def test_a_worker_killed_in_mid_write_repeats_nothing_and_the_caller_is_told(temporal):
+    tally = await kills.kill_workers(temporal, kills=1, seed=1, during="book")
     assert (tally["kills"], tally["lost"], tally["repeated write"]) == (1, 0, 0)
 
 
