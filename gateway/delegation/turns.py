@@ -204,7 +204,8 @@ class Turns:
             earlier = None
         fragment = reading.intent is Intent.OTHER and not (reading.asks or reading.adds)
         soon = latest is not None and stretch.onset - latest.spoke_until <= GOES_ON_WITHIN
-        if earlier is None and latest is not None and fragment and soon and not stretch.typed:
+        goes_on = fragment and soon and not (stretch.typed or self._replies(stretch))
+        if earlier is None and latest is not None and goes_on:
             turn.continues = latest
             # The embedded front reads one turn at a time, so it needs the sentence whole.
             if not latest.delegated and not self.context.role.converses:
