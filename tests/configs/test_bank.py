@@ -72,7 +72,7 @@ async def test_a_reply_that_is_no_yes_no_or_change_gets_the_read_back_once_more(
 
 
 async def test_both_cards_are_confirmed_one_by_one(ask, ledger):
-    talk = ask("cards", "Freeze my cards.")
+    talk = ask("cards", "Put my cards on hold.")
     await talk.heard()
     assert await talk.say("Both of them.") == "Shall I freeze your debit card?"
     assert await talk.say("Yes.") == "Shall I freeze your credit card?"
