@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import random
 import tempfile
+import time
 import uuid
 from collections import Counter
 from pathlib import Path
@@ -94,10 +95,14 @@ async def kill_workers(address, kills, seed, during=None):
                 await job.reaches(moments.randint(1, _PLANS))
                 await asyncio.sleep(moments.uniform(0, _STEP_SECONDS))
             in_mid_job = not job.answered
+            killed_at = time.monotonic()
             if in_mid_job:
                 await kill(process)
                 process = await workers.enter_async_context(worker(line.stand_ins, folder))
+            gap = time.monotonic() - killed_at
             verdict = await _verdict(caller, folder)
+            if "lost" in verdict:
+                print(f"No worker for {gap:.0f} s. Heard: {caller.heard}. Cut: {caller.cut}.")
             await caller.hang_up()
             if in_mid_job:
                 tally.update(["kills", *verdict])

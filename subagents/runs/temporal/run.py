@@ -24,7 +24,7 @@ from subagents.runs.temporal.steps import TASK_TIMEOUT
 from subagents.runs.temporal.wire import Control, Json, RemoteRun, Start
 from subagents.runs.types import Answer, Asked, Finished, RunEvent
 
-SILENCE_SECONDS = wire.POLL_SECONDS + 30
+SILENCE_SECONDS = wire.POLL_SECONDS + 80
 """How long a job under way may go without a worker before its caller is told."""
 _RETRY_SECONDS = 0.2
 _EXECUTION_TIMEOUT = timedelta(days=2)

@@ -20,7 +20,7 @@ TASK_TIMEOUT = timedelta(seconds=4)
 """How soon the turn of a workflow whose worker has died goes to another."""
 HEARTBEAT_TIMEOUT = timedelta(seconds=5)
 """The same for an activity."""
-_QUEUE_TIMEOUT = timedelta(seconds=60)
+_QUEUE_TIMEOUT = timedelta(seconds=90)
 _MARGIN_SECONDS = 5
 
 # A step's own faults come back as values, and the loop retries them by the agent's policy. These
