@@ -16,6 +16,7 @@ OWED["credit card"] = 312.45
 SAVINGS = 8150
 
 _QUESTIONS = {
+    "topic": "Is that about",
     "pin": "PIN",
     "card": "Which card",
     "bill": "Which bill",
@@ -23,6 +24,7 @@ _QUESTIONS = {
     "to": "go to",
     "from": "come from",
 }
+_TOPICS = {"pay": "A payment.", "move": "A payment.", "replace": "My cards.", "freeze": "My cards."}
 _AMOUNT = r"\$(?P<amount>[0-9,.]+)"
 _READ_BACKS = {
     "replace {what}": r"I cancel your (?P<what>\w+) card",
@@ -78,6 +80,9 @@ class BankCaller:
     def _from_goal(self, topic: str) -> str:
         """For a detail that the request held, but that the agent did not catch."""
         goal = re.fullmatch(r"\w+ ([a-z ]+?)(?: ([0-9.]+))?", "".join(self._goals[:1]))
+        if topic == "topic":
+            verb = "".join(self._goals[:1]).partition(" ")[0]
+            return _TOPICS.get(verb, "My accounts.") if self._asked[topic] == 1 else "Never mind."
         if topic == "pin":
             return PIN
         if goal is None or (topic == "amount" and not goal[2]):

@@ -54,6 +54,7 @@ use:
       - I want to transfer money between my accounts.
       - Move two hundred dollars from checking to savings.
       - Put some money into my savings.
+      - Send $75 from savings to checking.
 
 replies:
   - examples: [Hello., Hi there., Good morning., Good afternoon.]
