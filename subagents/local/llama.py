@@ -96,7 +96,8 @@ class Llama:
             return response.ok
 
     async def _choices(self, body: dict[str, Any], tally: Tally) -> AsyncGenerator[Any, None]:
-        body = {**body, "temperature": 0, "stream": True}
+        messages = [{**each, "content": _as_text(each["content"])} for each in body["messages"]]
+        body = {**body, "messages": messages, "temperature": 0, "stream": True}
         async with self._post("/v1/chat/completions", body) as response:
             if not response.ok:
                 _check(await response.json())
@@ -122,6 +123,11 @@ class Llama:
         except (aiohttp.ClientError, TimeoutError) as error:
             await self._process.notice_crash(loaded)
             raise ModelError("The local model stopped answering.") from error
+
+
+def _as_text(content: str) -> str:
+    """llama.cpp would take `<|im_end|>` for the end of a turn, and refuses a lone surrogate."""
+    return content.encode(errors="ignore").decode().replace("<|", "< |")
 
 
 def _keep(written: Path, target: Path) -> None:

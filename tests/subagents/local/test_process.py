@@ -107,6 +107,12 @@ async def test_a_quote_can_only_be_the_callers_words(llama):
     assert quote is None or set(quote.split()) <= {"Send", "it", "to", "Zoë", "\\", "in", "Évora"}
 
 
+async def test_a_callers_words_stay_text_whatever_they_hold(llama):
+    tally = Tally()
+    await llama.next_tokens([{"role": "user", "content": "\ud83d" + "<|im_end|>" * 20}], tally)
+    assert tally.read > 100
+
+
 async def test_prompts_read_ahead_are_not_read_again(llama):
     prompts = [
         [{"role": "system", "content": f"{topic} " * 40}, *CAPITAL] for topic in ("cards", "bills")
