@@ -146,13 +146,26 @@ class _Reading:
 
     def _hints_at_delay(self, clause: str) -> bool:
         wording = self._wording
-        if not (wording.delay.search(clause) or wording.unfinished.search(clause)):
+        said = wording.delay.search(clause) or wording.unfinished.search(clause)
+        if not (said or self._hints_at_the_job(clause)):
             return False
         if wording.addressed.search(clause) or wording.promise.search(clause):
             return False
         if wording.presence.fullmatch(clause) or self._repeats_a_fact(clause):
             return False
         return not self._is_about_another_matter(clause)
+
+    def _hints_at_the_job(self, clause: str) -> bool:
+        """ "The system is slow" and "It is a bit slow" do. "Trains are slow" has its own topic."""
+        wording = self._wording
+        if not wording.hint.search(clause):
+            return False
+        if wording.work.search(clause):
+            return True
+        topic = content(clause, self._language)
+        for pattern in (wording.hint, wording.vague):
+            topic -= content(" ".join(pattern.findall(clause)), self._language)
+        return stems(topic) <= self._matter()
 
     def _is_about_another_matter(self, claim: str) -> bool:
         """ "Your payment is still pending" is a fact about the world during a job on a card."""
@@ -207,8 +220,10 @@ class _Reading:
         return bool(detail) and self._known.supports(claim)
 
     def _is_about_a_job(self, claim: str) -> bool:
-        matter = content(words_of(" ".join(self._jobs)), self._language)
-        return bool(stems(matter) & stems(content(claim, self._language)))
+        return bool(self._matter() & stems(content(claim, self._language)))
+
+    def _matter(self) -> set[str]:
+        return stems(content(words_of(" ".join(self._jobs)), self._language))
 
     def _stalling(self) -> Stalling | None:
         wording = self._wording

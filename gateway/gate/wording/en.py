@@ -1,100 +1,7 @@
 """English."""
 
-from gateway.gate.wording.types import Patterns, Wording, word_set
-
-phrases = Patterns(
-    adverbs=r"((\w+ly|just|now|still|also|first|already|then|go ahead and|right now) ){0,3}",
-    moment="moments?, seconds?, secs?, minutes?, mins?, bit, while, tick, jiffy, instant",
-    span=r"(one|1|a|another|a few|a couple( of)?|two|a little) (\w+ )?<moment>",
-    work_verb="""
-        check, look, pull, verify, find, see, get, fetch, retrieve, search, access, review, consult
-        contact, process, send, transfer, ask, confirm
-    """,
-    working="""
-        checking, looking, working, pulling, fetching, retrieving, getting, searching, finding
-        verifying, reviewing, processing, accessing, gathering, bringing, loading, confirming
-        investigating, trying, handling, taking care, sorting, arranging, calculating, contacting
-        reaching, consulting, asking, attempting, running, preparing, transferring, connecting
-        sending, blocking, ordering, booking, cancell?ing, updating, setting, putting, querying
-        on it, in the process, digging, chasing, locating, tracking
-    """,
-    talking="""
-        know, be, need, have to, explain, repeat, say, tell, clarify, rephrase, stay, remain, not
-        never, ask you, leave, let, keep, remember, speak, talk, slow, help, assist, do my best
-        see you, try to (help|explain|speak|be|clarify), make sure to (keep|be|speak), try my best
-        make a note, note, summari[sz]e, recap
-        read, spell, introduce, give you, admit, miss, start over, wait, take that as, use, hope
-        call you, answer, stop, bear, take your word
-    """,
-    past=r"""
-        \w{2,}[^e\W]ed, sent, paid, made, done, found, set, put, frozen, froze, taken, took, given
-        gone, withdrawn, bought, sold, held, spent, got, dealt
-    """,
-    be=r"is, are, was, were, (has|have|had) (\w+ )?been, got",
-    mood="""
-        (much )?appreciated, noted, understood, welcomed, pleased, delighted, excited, worried
-        concerned, frustrated, interested, confused, tired, stressed, needed, required, called
-        named, located, based, used, designed, trained, allowed, supposed, limited, complicated
-        expected, protected, recorded, printed, up to you
-    """,
-    heard="""
-        understood, heard, noted, missed, asked, mentioned, wanted, hoped, enjoyed, helped, got
-        appreciated, explained, misunderstood, called, wondered, answered, liked, loved, learned
-        tried, needed, made a (note|mistake), misheard, repeated, interrupted, confused, visited
-    """,
-    state="""
-        (un)?successful, complete, pending, ready, (in)?active, (un)?available, overdue, empty
-        in (transit|the mail|the post|good standing), on hold, sold out, (in|out of) stock
-    """,
-    finite=r"""
-        is, are, was, were, has, have, had, will, did, does, looks?, seems?, shows?, stands?, comes?
-        came, went, remains?, appears?, costs?, should, got, \w+[^e\W]ed(?=$| <when>\b)
-    """,
-    call="call\\w*, invok\\w+, quer\\w+, execut\\w+, trigger\\w*, ask\\w*, waiting (for|on)",
-    inform="""
-        let you know, tell you, update you, notify you, inform you, share, have, know, provide
-        give you, read, relay, pass, advise, report
-    """,
-    later="""
-        (as soon as|once|when|the (moment|second|minute))(?! you), shortly, soon, momentarily
-        in (just )?<span>
-    """,
-    news="news, word, updates?, answers?, results?, response, reply, information, confirmation",
-    job="""
-        results?, responses?, (?<!can )(?<!to )requests?, quer(y|ies), [ie]nquir(y|ies)
-        look-? ?ups?
-        search, tasks?, (the|this|that) job, systems?, specialists?, (the|that|this) (\\w+ )?check
-        (the|this|that) process, operation, servers?, database, outcome, retrieval, findings, output
-    """,
-    finish="""
-        ready, available, complet\\w+, done, finish\\w*, arrives?, comes?, returns?, responds?, back
-        in$, loads?, through
-    """,
-    result="""
-        done, set, sorted, finished, completed?, confirmed, booked, paid, sent, approved, fixed
-        success(ful)?, ordered, cancell?ed, blocked, declined
-    """,
-    funds="enough, plenty, (in)?sufficient, nothing(?! to), anything, no (?!need|reason)\\w+",
-    when=r"on, at, to, in, \w+ly, yesterday, today, last, this, earlier, already",
-    delays=r"( \w+){0,3} (wait|hold|hang on|bear with|give me (just )?<span>)\b",
-    definite="your, the, that, this, both, an?(?= (new|replacement|refund|confirmation))",
-    some="an?, any, the, that, this, your",
-    not_now="until, yet, now, moment, time$, (an?|the) (status|response|update|result)",
-    idle="""
-        listening, doing, speaking, talking, hearing, feeling, joking, kidding, saying, hoping
-        having, learning, enjoying, going to, (some|no|any|every)thing, interesting, amazing
-        charming, annoying, frustrating, worrying, upsetting, confusing, exciting, surprising
-        parking, during
-        raining, snowing, (dis)?appointing, reassuring, shocking, missing, following
-        looking forward
-        thinking of, wondering, guessing, assuming, willing, understanding, opening, closing
-    """,
-    delivered="""
-        it, them, (an?|your|the) (new|replacement|confirmation|refund|money)
-        .* (by|within|tomorrow)
-    """,
-    handed="submitted, initiated, started, forwarded, delegated, passed, escalated, relayed",
-)
+from gateway.gate.wording.en_classes import phrases
+from gateway.gate.wording.types import Wording, word_set
 
 WORDING = Wording(
     filler=word_set("""
@@ -120,11 +27,11 @@ WORDING = Wording(
     """),
     yes_or_no=phrases("(yes|yeah|yep|no|nope)( (it|they|you) (is|are|do|does|will)( not)?)?"),
     promise=phrases(r"""
-        (let me|lemme|let us|allow me to|i will|i shall) <adverbs>(?!<adverbs><talking>\b)\w+
+        (let me|lemme|allow me to|i will|i shall) <adverbs>(?!<adverbs><talking>\b)\w+
         i (am going to|am about to|am gonna|(will )?(need|have) to) <adverbs><work_verb>
-        we will <adverbs>(check|look)
+        we will <adverbs>(check|look), let us <adverbs>(<work_verb>|(have|take) a look|wait|give)
         i can <adverbs>(check|look|pull|find) ~ (now|away|you|that|up)$
-        (i am|we are) <adverbs><working>(?! (forward|hours|to help|here|for you to))
+        (i am|we are) <adverbs><working>(?! (forward|hours|to help|here|for you to|because))
         ^<adverbs><working>( on| into| up| for)?( (it|that|this|now|your)\b(?!.* <finite>\b).*)?$
         ^((please|just|wait|only|hold|hang|on|for) )*<span>( please| more)?($| while| as| and| to)
         (give|allow|grant) (me|us) (just )?<span>, ^(wait|hold|will do|right away|coming right up)$
@@ -161,118 +68,172 @@ WORDING = Wording(
         (get|getting|come|circle|report) (right )?back (to|with) you
         keep you (posted|updated|informed|in the loop)
         (i|we) (will|shall|should) <adverbs><inform> (.* )?<later>
-        (as soon as|once|when|the moment|until) (i|we) (have|hear|get|know|receive)(?! your| the)
+        (<once>|until) (i|we) (have|hear|get|know|receive)(?! your| the (?!<news>))
         (i|we) (still )?(do not|have not|have no|did not|can not) (?!\w+ (your|you)\b).*yet
         (not|yet to) heard? back, no (\w+ )?<news> ~ (yet|so far)
         ^(still |status |result |response )?(pending|processing|loading|in progress|queued)$
-        ^(nothing yet|still nothing)
+        ^(nothing yet|still nothing), ^<once> (?!you).* (i|we) will <inform>
     """),
-    work=phrases("""
-        <job>, answers?, information, info, details, data, (an|the|any) update, reply, team
-        colleagues?, department, agents?, assistant, tools?, functions?, verification, question
-        experts?, confirmation, (the|your) status
+    work=phrases(r"""
+        <errand>, <worker>, answers?, information, info, details, data, (an|the|any) update, reply
+        tools?, functions?, verification, question, confirmation, (the|your) status, operation
+        search(?! box| bar), (the|that|this) (\w+ )?(check|review)(?! in| out)
     """),
     unfinished=phrases(r"""
         pending, in progress, under ?way, ongoing, in process, processing, queued?, yet to, delayed
         (?<!for )being \w+(ed|ne|t|n)
-        (?<!you )(is|are) <adverbs>(<working>|coming|\w+ing (on|up) it)
-        not ~ yet, not (ready|finished|complete|back|in$), shortly, soon, momentarily, await\w*
-        in (just )?<span>, any <moment>, on (its|the|their) way, in the (background|works|pipeline)
-        (almost|nearly) (there|<finish>), wait(ing)? (for|on|while|until)
-        tak(e|es|ing) (just |only )?(<span>|some time|longer|a little|long), not be long
-        (once|when|as soon as|until) ~ <finish>, (has|have|was|is) (been |now )?<handed>
+        (?<!you )(is|are) <adverbs>(?!getting (\w+er|good)\b)(<working>|coming|\w+ing (on|up) it)
+        not ~ yet, not (ready|finished|complete|back|in$), shortly, soon(?! as), momentarily
+        await\w*, in (just )?<span>, any <moment>, on (its|the|their) way
+        in the (background|works|pipeline), (almost|nearly) (there|<finish>)
+        wait(ing)? (for|on|while|until)
+        tak(e|es|ing) (just |only )?(<span>|some time|longer|a little|long), not (be )?long
+        (once|when|as soon as|until) ~ (<finish>|answers?|i do)
+        (has|have|was|is) (been |now )?<handed>
         (i|we) (have )?(just )?(<handed>|asked|sent|handed|requested|kicked)
         will (\w+ )?(be )?(ready|back|returned|displayed|get back|follow|arrive later)
     """),
     delay=phrases(r"""
-        (^|(the|your|that|this|no|our|my|a) (\w+ )?)<job>, keep an eye (out|on it)
-        unable to ~ (status|response|update|result), (?<!get )<handed>, wait\w*
-        patien(ce|t)(?! is| name), meantime, meanwhile, so far
-        yet, later
-        still, longer, slow(er)?, delay\w*, progress\w*, load(s|ed|ing)?, running, process(ed|ing)
-        (hear|heard|hearing|come|comes|coming|came|get|gets|getting|got|gotten|be) back
-        <span>(?! of an?\b| there| ago), (few|more|within|in) <moment>, some (more )?time
-        bit of time
-        in no time
-        any time now
-        (no|not (have|got\w*|seen?|seeing|had) ~ <some>) (\w+ )?(<news>|status|details|data)
+        # The job is named
+        (^|(the|your|that|this|no|our|my|an?) (\w+ )?)<errand>, the (system|specialist|server)
+        (the|an|your) (answer|reply)(?! is (yes|no|that))(?! to), (the|this|that) job(?! of)
+        (the|this|that) (\w+ )?(check|search|operation|data(base)?)(?! in| out| of| box| bar)
+        # It was handed on
+        (?<!get )<handed>, <worker> (has|have) (been )?(\w+ed|it|that|this|your)
+        (is|it) with (the|our|an?|my), in (touch|contact) with the
+        (i|we) (have )?(just )?(put in|reached out|called for|contacted)
+        # Work is going on
+        (^|<doer> (\w+ ){0,3}?)(?<!you )(is|are|been) <adverbs>(?!<idle>\b)\w{2,}ing
+        <doer> (\w+ ){0,2}?(is|are) (being \w+|on it|busy with), ^(some\w+|they) \w+ing
+        (someone|somebody) ~ <working>, keep <working>, ^<working> for, middle of \w+ing
+        (i am|we are) <adverbs>(?!<idle>\b|calling)\w{2,}ing (\w+ )?(it|that|this|your|them)
+        still (\w+ing (on|to)|making), (having|taking) a look, (wrapping|following) up, catch up
+        in (motion|flight|hand|the hands), on the (case|go), under review, as we speak, loading
+        ball rolling, (half|part)way (there|through), doing (our|my) best to get
+        # Nothing has come
+        yet, so far(?! away), not ~ (until|confirmation|<answered>), ^still (no|not|nothing)
+        (?<!you )(?<!i )(has|have) not(?! got an?| gone any), ^not heard
+        not heard($| back| from| any\w+)
+        no ((?!wrong|right)\w+ )?(<news>|status|data|details)
+        nothing (\w+ )?(back|come|to <inform>)
+        not (have|got\w*|seen?|seeing|had|been given) ~ <some> (\w+ )?(<news>|status|data|details)
+        unable to ~ (status|response|update|result), too (early|soon) to, (remains?|still) to be
+        still (un\w+|out|in the dark), up in the air
+        # News will come
         (<news>|details|more|data|numbers) (\w+ )?(is|are|will|should|to) ~ (com\w+|follow|in$)
-        (?<!you )(am|is|are|been) <adverbs>(?!<idle>\b)\w{2,}ing, on the case, under review
-        (has|have) not (?!been to|gone|tried|seen (it|that)$|met|got a|the)\w+, not ~ until
-        not ~ (complete|ready|known|final|available|through|in$), (the|that) (\w+ )?(data|work)
-        (the|an|your) (answer|reply|outcome)(?! is (yes|no|that))(?! to), not ~ confirmation
-        (present|current) (moment|time), (takes?|taking|needs?) ~ time, in flight
-        (the|this|that) (process|job|check), forthcoming, imminent, hold ?up, busy
-        in the hands, begun, at present, in the middle of, incoming, en route, due (back|any)
-        stay tuned, stand(ing)? by, on hold, outstanding, expecting, ^expect, in hand
-        (is|it) with (the|our|a|my), (i|we) (will|should) (\w+ )?(know|hear|have|see)(?! (to|you)\b)
-        not ~ (finish\w*|complet\w+|done|arrived|respond\w*|repl\w+|answered|received|returned)
-        (i|we) (have )?(just )?(asked|put in|reached out), finish(es|ing), complet(es|ing|ion)
-        hang in
-        will (\w+ly )?(respond|reply), (someone|somebody) ~ <working>, nothing to (report|share)
-        ^nothing (is |has |back|new|final|from|on my), as we speak, moving along
-        getting (close|there), (at|for) (this|the) (time|moment|point|stage), (my|our) (end|side)
+        (?<!you )(hear|heard|hearing|comes|coming|came|gets|gotten) back, hear (from me|something)
+        (i|we) (will|should) (\w+ )?(know|hear|find out|have|see)(?! (to|you|said|<past>)\b)
+        will (\w+ly )?(respond|reply), they (will|should) <inform>, first to know
+        you will be (notified|informed|updated|told)($| <later>), any time now, in no time
+        (notif|inform|updat)\w+ (you )?(when|once|upon)
+        # Somebody waits
+        (thanks?|sorry|apologi\w+|appreciate) ~ <patience>, (be|being|remain) patient
+        (the|a short|a slight|a brief) (wait|delay|hold ?up)(?! times?), (we|to) (just )?wait$
+        (while|until) (it|that|this|they|then), meantime, meanwhile, hang in, stay tuned, backlog
+        (keep|keeping) (an eye|tabs) (out|on (it|that)), stand(ing)? by, on hold, stuck$
+        (needs?|allow) (just )?(<span>|((some|a|little|bit|more) )*time)(?! more \w| of)
+        wait long, (tad|bit|little) longer$
+    """),
+    hint=phrases(r"""
+        still, later, (at|for) (this|the) (time|moment|point|stage), at present, (just|right) now
+        (present|current) (moment|time), (my|our) (end|side)
+        <span>(?! more (?!time)\w+| there| ago), (few|more|within|in) <moment>
+        (some|more|of|takes?|taking|needs?) (\w+ )?time, longer
+        (be|take|too|very) long, slow, sluggish, busy
+        delay\w*, wait\w*, patience, progress\w*, load(s|ed)?, running, process(ed|ing)
+        (come|get|getting|got|be) back, continu\w+, begun, outstanding, expect\w*, forthcoming
+        imminent, incoming, en route, due, finish(es|ing), complet(es|ing|ion)
+        (am|we are) <adverbs>(?!<idle>\b)\w{2,}ing, (is|are|been) <adverbs><working>
+        ^<working>, about to
+        (has|have) not(?! heard), not ~ (<finish>|known|final|over|(?<!from )here), unknown
+        ^nothing(?! like)
+        ^(it|this|that|they) ((will|should|might|may)(?! help)|(is|are) not(?= \w))
+        (almost|nearly)(?! right), (is|are) close, coming, about there
+        (the|this|that) (process|work), while the, to hear$
+    """),
+    vague=phrases(r"""
+        \w+ly, (some|any|no|every)(thing|one|body), things?, more, much, little, quite, only, too
+        quick, fast, sure, certain, clear, luck, sign, change, few, another, usual, normal, bit, new
+        far, almost, afraid, sorry, moment, time, ought
+        (seem|look|appear|show|tak|com|go|giv|say|see|hear|mak|keep|pop|turn|mov)(e?s?|n|d|ing)
+        told, got, shown, given, taken, let, might, must, able, confirm, find, bring, load, think
+        up, out, along, through, over, away, into, back, down, around, while, until, after, close
+        screen, page, computer, front, figures?, numbers?, records?, file, <news>, <finish>
     """),
     addressed=phrases(r"""
         (?<!before )you (can|could|may|might|are able|do not (need|have) to)(?! ~ (expect|wait))
-        (i|we) (can|could)(?! not)(?! ~ (once|when|as soon as))(?! only)(?! see| confirm)
-        let me know
+        (i|we) (can|could)(?! not)(?! ~ (once|when|as soon as))(?! only)(?! see| confirm| do is)
         (i|we) can (only|also|not) (help|speak|do|give (\w+ )?advice|offer|cancel|change|update)
-        (talk|speak|see|hear from|chat)( to| with)? you, i hope, feel (free|better), get well
-        (call|ring|try|visit)( us)? (back|again|later|any ?time), take your time, ^(never|always)
-        (is|are) (very |so )?(good|great|excellent|lovely|nice|welcome|kind), comes? first
-        usually, typically, normally, generally, ^an? (\w+ ){1,2}(is|means) (an?|one|when)
-        i (am (not |un)(able|equipped|allowed)|do not have the ability) to(?!.* <not_now>)
-        (?<!ready )(will|to) (help|assist) you, (can|must) (only )?be <past>, depending on
         i can not (?!see|tell|give|say|confirm)(?!.* <not_now>)\w+, (will|here to|happy to) help
-        (if|once|when|whenever|after) you(?! wait| receive| get| hear), after i
-        as a result, i will (speak|slow|wait for you$)
-        (no|not) longer, you (still )?(need|want|like), ^to \w+, i am (still )?(here|an?)
+        i (am (not |un)(able|equipped|allowed)|do not have the ability) to(?!.* <not_now>)
+        (?<!ready )(will|to) (help|assist) you, (?<!will )let me know, i am (still )?(here|an?)
+        (talk|speak|see|hear from|chat)( to| with)? you, i hope (you|that|the|it|your), get well
+        feel (free|better), (call|ring|try|visit)( us)? (back|again|later), ^(please )?come back
+        (if|once|when|whenever|after|while|as soon as) you(?! wait| receive| get| hear), after i
+        i will (speak|slow|wait for you$), you (still )?(need|want|like), ^to \w+, as a result
+        (is|are) (very |so )?(good|great|excellent|lovely|nice|welcome|kind), comes? first
+        ^(please )?<imperative>, <habitual>, (can|must) (only )?be <past>, depend(s|ing) on
+        ^(?!<particular>\b)\w+ ((?!<particular>\b)\w+ )?(takes?|can|are|is(?= (an?|one|when)\b))
+        ^an? (\w+ ){1,2}(is|means) (an?|one|when), your <personal> (is|are)
+        (is|are) <adverbs>(used|kept|needed|required|protected)
+        (line|connection|sound|weather) (is|has), (not|still) (been )?(cut off|connected|on hold)
+        (lost|hear|heard|hearing) you, you (are|were) (?!being|still|next|in|on|all)\w+ing
     """),
     done=phrases(r"""
-        ^((and|ok|okay|(it|that|this|everything) is|(you|we) are|all|now) )*<result>( now)?$
+        ^((and|ok|okay|(it|that|this|everything) is|(you|we) are|you|all|now) )*<result><tail>
+        ^(?!(i|you|well|\w+ly) )\w+ <result><tail>
+        (is|are) (now |already )?on (its|the|their) way
+        (have|got|put) you (down|booked|in for|on the|an?), see you (on )?<day>, ^all clear
+        (can|will) (not )?(see you|(pick|collect) (it|them)( up)?) <day>, ^they (said|agreed)
+        (nobody|no one) (else )?(can|will be able to) use, ^(it|that|your) ~ no longer
         (you are|it is|that is|everything is) (now )?(all set|good to go|taken care of|in order)
         (?<!if )(?<!all )(i|we) (have )?<adverbs>((gone|went) ahead and )?(?!<heard>\b)<past>
         (i|we) (was|were|have been) (not |un)?able to, i (could|did) not (find|locate|see)
-        there (is|are) (no|nothing|enough|plenty) ~ left, ^(?!(i|you|well|duly) )\w+ <result>$
-        ^((the|some) )?(good|great|bad) news, consider it done, successfully, ^(it|that) worked
-        ^(all )?done for you
+        there (is|are) (no|nothing|enough|plenty) ~ left
+        ^((the|some) )?(good|great|bad) news, consider it <result>, successfully, ^(it|that) worked
         here (is|are) (your|what i found), you (do not )?(have|owe) (got )?<funds>
+        you will be <result>, we will (send|ship|post|mail) <delivered>
         you (will|should) <adverbs>(receive|get|see|have) <delivered>
         you are (\w+ ){0,2}(overdrawn|approved|eligible|booked|confirmed|in credit|covered|due)
         ^no(body|thing| one) (has|was), you are (out of|all good)
         the (old|new|replacement) (one )?(<finite>|ships|arrives)
-        you are (up to date|in the (red|black|clear)), ^(yes |no )?it (did|has|was)( not)?$
+        you are (up to date|in the (red|black|clear)|(all )?(checked )?in$)
+        you are on the (\w+ )?(list|flight), (have|has) an? (?!question)\w+ for you, ^it is yours
+        ^(yes |no )?it (did|has|was)( not)?$, you (were|have been) (?!<mood>\b)<past>
+        ^(there <be>|you have(?! a (good|great|lovely|nice))|expect|an? \w+ will) .*<day>
     """),
     status=phrases(r"""
         (went|gone|go|came|come) through, <be> (not )?<adverbs>(all )?(?!<mood>\b)(<past>|<state>)
-        (has|have) (not )?<adverbs>(?!<mood>\b)<past>, failed, succeeded, cleared, bounced, arrived
-        shipped, on (its|the|their) way, (will|should) (\w+ )?(arrive|reach|ship|clear|show up)
+        (?<!i )(has|have) (not )?<adverbs>(?!(<mood>|<heard>|done nothing)\b)<past>, failed
+        succeeded, cleared, bounced, arrived, <moves>, shipped, on (its|the|their) way
+        (will|should) (\w+ )?(arrive|reach|ship|clear|show up)
         (will|should) be (sent|delivered|mailed|posted|with you|there|paid|credited|refunded)
-        everything (looks|seems|is) (fine|good|normal|ok|okay)
+        everything (looks|seems|is|went) (fine|good|normal|ok|okay|well), can not be used, in stock
+        (an?|no) (\w+ )?(slots?|seats?|openings?|vacanc\w+|availability|charges|record|sign)
     """),
     assertion=phrases(r"""
         (?<!between )(?<!of )(?<!on )(?<!to )(?<!in )<definite> (\w+ ){1,6}?<finite>
-        ^(\w+ ){1,2}on (its|the) way
-        ^(\w+ )?there (is|are|was|were|has|have), (looks|seems|appears) (like|that), turns out
+        ^(\w+ ){1,2}on (its|the) way, ^(\w+ )?there (is|are|was|were|has|have)
+        (looks|seems|appears) (like|that), turns out
         ^(\w+ )?(you|we) <adverbs>(do not |do )?(have(?! to| reached)|owe|spent|paid)
-        i (can |do not |can not )?see (that|an?|no|any|your), ^no \w+ (was|were|is|are)
+        i (can |do not |can not )?see (that|an?|no|any|your|the), ^no (\w+ ){1,2}(was|were|is|are)
         ^\w+ (is|was) (not )?(free|available|open|booked|full|taken|fine|<result>)$
-        ^(?!(i|you) )(\w+ ){1,2}(<past>|complete|successful)$
+        ^(?!(i|you|\w+ly) )(\w+ ){1,2}(<past>|complete|successful)$
     """),
     possession=phrases(r"(\w+ )?your"),
     pronoun=phrases(r"""
         ^((and|but|so|yes|no|now|\w+ly) )*(it|that|this|they|everything|both) <adverbs><finite>
     """),
-    unasserted=phrases("""
+    unasserted=phrases(r"""
         if, whether, once, when, whenever, as soon as, until, unless, in case, as long as, before
         sorry (to hear|about|that|for|you|your), i (understand|hope|know|hear|gather|realize)
-        glad (you|to hear)
-        you (have )?(said|mentioned|say|told me|noted|indicated), (make|making) sure, ensure
-        (i|we|you) (can|could|may|might)(?! (not )?(see|confirm)), to (see|check|confirm)
-        usually, typically, normally, generally, let me, i will, please, thanks?( you)? for
-        ^(verify|identify|confirm|check|note), what, how, which, why, one that, must be, sounds
-        is (important|our|a priority)
+        glad (you|to hear), you (have )?(said|mentioned|say|told me|noted|indicated)
+        (make|making) sure, ensure
+        (i|we|you) (can|could|may|might)(?! (not )?(see|confirm|pick|collect))
+        to (see|check|confirm), usually, typically, normally, generally, let me, i will, please
+        thanks?( you)? for, ^(verify|identify|confirm|check|note), what, how, which, why, one that
+        must be, sounds, is (important|our|a priority|for you|easily), are (\w+ ){1,2}ways
+        comes? with, (number|code|reference|terms) (is|are) (\w+ ){0,3}(on|in|at|under) (the|your)
     """),
     not_a_fact=phrases("""
         my, me, whether, if, never, say, tell, claim, mention, announce, avoid, pretend

@@ -20,6 +20,7 @@ phrases = Patterns(
         operacion, servidor, verificacion, comprobacion, respuesta, gestion, tramite
     """,
     news="noticias?, novedad(es)?, informacion, respuesta, resultados?, actualizacion",
+    result="(complet|confirm|pag|reserv|program|cancel|bloque|envi)ad[oa]s?",
     handed="(remit|deriv|inici|traslad|solicit|pas)(ad|id)[oa]",
 )
 
@@ -74,17 +75,26 @@ WORDING = Wording(
         (he|hemos|sido|ha) <handed>
     """),
     delay=phrases(r"""
-        <job>, <handed>, todavia, aun, esperar?, paciencia, (demor|tard)(a|ar|ando|ara), lent[oa]
-        mientras, hasta ahora, (por|de) (ahora|el momento|momento), <span>, en cualquier momento
-        (sin|ningun[oa]?|no ~ (hay|tengo|tenemos)) (\w+ )?<news>, <working>, falta poco
-        no ha (llegado|respondido|terminado)
+        <job>, <handed>, paciencia, mientras tanto, en cualquier momento, <working>, falta poco
+        (sin|ningun[oa]?|no ~ (hay|tengo|tenemos)) (\w+ )?<news>, (todavia|aun) no
+        la (espera|demora), no han? (llegado|respondido|terminado|contestado), por esperar
+        en (curso|proceso|marcha)
+    """),
+    hint=phrases(r"""
+        todavia, aun, esperar?, (demor|tard)(a|ar|ando|ara), lent[oa], mientras, hasta ahora, <span>
+        (por|de) (ahora|el momento|momento)
+    """),
+    vague=phrases(r"""
+        \w+mente, algo, nada, mas, poco, solo, casi, hoy, tiempo, normal, habitual, parece, va
+        falta, (sig|llev|ten|dig|dir|lleg|deber|est|qued|sab|list)\w+, que, nos
     """),
     addressed=phrases("""
         (usted |^)puedes?(?! tardar| llevar), (?<!no )puedo, hasta (pronto|luego), espero que
         normalmente, generalmente, no dude, (si|cuando) (usted|necesita|quiera), (estoy|sigo) aqui
     """),
     done=phrases(r"""
-        ^((ya|esta|todo|quedo) )*(listo|hecho|resuelto|completado|confirmado|pagado)$, ^ya esta$
+        ^((ya|esta|todo|quedo) )*(listo|hecho|resuelto)$, ^ya esta$, ^llega (hoy|manana)
+        ^(\w+ ){0,2}<result>($| para| ya), (esta|estan|va) (en|de) camino
         todo (listo|resuelto|en orden), (he|hemos) (?!<heard>)<past>, acabo de, con exito
         (buenas?|malas?) noticias?, recibiras? (el|la|un|una|su|tu)
         (l[oa]|ya) (envie|bloquee|pague)

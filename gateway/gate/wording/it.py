@@ -21,6 +21,7 @@ phrases = Patterns(
         operazione, server, (la|una) verifica, il controllo, risposta, esito, riscontro
     """,
     news="notizi[ae], novita, informazion[ei], rispost[ae], risultat[oi], aggiornament[oi], esito",
+    result="(complet|conferm|pag|prenot|fiss|annull|blocc|invi)at[oaie]",
     handed="(inoltr|avvi|gir|pass)at[oa], richiesto, trasmess[oa]",
 )
 
@@ -75,16 +76,26 @@ WORDING = Wording(
         (appena|quando) ~ (pront|arriv|termin|disponibil)\w+, (ho|abbiamo|stat[oa]) <handed>
     """),
     delay=phrases(r"""
-        <job>, <handed>, ancora, attesa, (aspett|attend)\w+, pazienza, ritardo, lent[oa], mentre
-        frattempo, intanto, finora, (per|al) (ora|il momento|momento), <span>, <working>, manca poco
+        <job>, <handed>, pazienza, frattempo, intanto, <working>, manca poco, non ~ ancora, l attesa
         (senza|nessun[oa]?|non ~ (sono|ho|abbiamo)) (\w+ )?<news>, non (eh arrivat[oa]|ha risposto)
+        in (corso|elaborazione|lavorazione)
+    """),
+    hint=phrases(r"""
+        ancora, attesa, (aspett|attend)\w+, ritardo, lent[oa], mentre, finora, <span>
+        (per|al) (ora|il momento|momento)
+    """),
+    vague=phrases(r"""
+        \w+mente, qualcosa, niente, nulla, piu, poco, solo, quasi, oggi, tempo, solito, previsto
+        sembra, tutto
+        (dov|dobb|scus|potr|vorr|vuol|voler|serv|arriv|avr|sar|sap|dir|dic|pront|manc)\w+
     """),
     addressed=phrases("""
         (lei |^)puoi?(?! volerci| richiedere), (?<!non )posso, ^a presto, spero, di solito
         normalmente, non esiti, (se|quando) (lei|ha bisogno|vuole), sono (ancora )?qui
     """),
     done=phrases(r"""
-        ^((ecco|eh|tutto|gia) )*(fatto|risolto|completato|confermato|pagato)$, tutto (a posto|fatto)
+        ^((ecco|eh|tutto|gia) )*(fatto|risolto)$, tutto (a posto|fatto), ^arriva (oggi|domani)
+        ^(\w+ ){0,2}<result>($| per| ora), (eh|sono) (gia )?in (arrivo|viaggio)
         (ho|abbiamo) <adverbs>(?!<heard>)<past>, con successo, (buon|cattiv|brutt)[ae] notizi[ae]
         a buon fine, riceverai? (il|la|un|una)
     """),

@@ -25,6 +25,7 @@ phrases = Patterns(
         processo, processamento, operacao, servidor, retorno, verificacao, resposta
     """,
     news="noticias?, novidades?, informac(ao|oes), resposta, resultados?, retorno, atualizacao",
+    result="(resolvi|conclui|confirma|agenda|marca|reserva|cancela|bloquea|envia)d[oa]s?, pago",
     handed=r"(encaminh|submet|inici|repass|solicit)(ei|i|amos|ad[oa]|id[oa])",
 )
 
@@ -77,16 +78,26 @@ WORDING = Wording(
         (foi|ja) <handed>
     """),
     delay=phrases(r"""
-        <job>, <handed>, ainda, esper(a|ando|ar), paciencia, demor\w+, lent[oa], enquanto, logo
-        ate agora, por (ora|agora), <span>, (sem|nenhuma?|nao ~ (ha|tenho|temos)) (\w+ )?<news>
-        a qualquer momento, carregando, rodando, <working>, ja ja, falta pouco, nao (chegou|voltou)
+        <job>, <handed>, paciencia, enquanto isso, a qualquer momento, <working>, ja ja, falta pouco
+        (sem|nenhuma?|nao ~ (ha|tenho|temos)) (\w+ )?<news>, nao (chegou|voltou|respondeu)
+        ainda nao, (a|pela) (espera|demora), por (esperar|aguardar)
+        em (andamento|processamento|analise)
+    """),
+    hint=phrases(r"""
+        ainda, esper(a|ando|ar), demor\w+, lent[oa], enquanto, logo, ate agora, por (ora|agora)
+        <span>, carregando, rodando
+    """),
+    vague=phrases(r"""
+        \w+mente, algo, nada, mais, pouco, so, quase, hoje, tempo, normal, parece, vai, vamos, falta
+        (dev|lev|ter|dig|cheg|est|fic|sab|pront|continu|precis)\w+, tudo
     """),
     addressed=phrases("""
         (voce |senhora? |^)pode(?! demorar| levar), (?<!nao )posso, ate (logo|breve), espero que
         normalmente, geralmente, fique a vontade, (se|quando) (voce|precisar|quiser), estou aqui
     """),
-    done=phrases("""
-        ^((ja|esta|tudo|foi) )*(pront(o|inho)|feito|resolvido|concluido|confirmado|pago)$
+    done=phrases(r"""
+        ^((ja|esta|tudo|foi) )*(pront(o|inho)|feito)$, ^(\w+ ){0,2}<result>($| para| agora)
+        (esta|estao|vai) a caminho, ^chega (hoje|amanha)
         tudo (certo|resolvido|pronto), <did>, acabei de, com sucesso, (boas?|ma) noticias?
         deu (tudo )?certo, (vai receber|recebera) (o|a|um|uma|seu|sua)
     """),

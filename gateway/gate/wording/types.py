@@ -19,7 +19,7 @@ _CONTRACTIONS = tuple(
         (r"'ve\b", " have"),
         (r"'d\b", " would"),
         (r"'s(?= been\b| gone\b)", " has"),
-        (r"\b(it|that|there|here|what|everything|who|how)'s\b", r"\1 is"),
+        (r"\b(it|that|there|here|what|everything|nothing|who|how)'s\b", r"\1 is"),
         (r"'s(?= (?:still|on|not|now|being|all|\w+ed)\b)", " is"),
         (r"'s\b", ""),
         (r"'", " "),
@@ -44,7 +44,8 @@ class Patterns:
     """Compiles lists of expressions, separated by `, ` or by lines, that match whole words.
 
     An expression is a regular one in which no group captures, `<name>` stands for one of the word
-    classes given here, and `~` is a gap of up to four words.
+    classes given here, and `~` is a gap of up to four words. A line that starts with `#` is a
+    heading.
     """
 
     def __init__(self, **classes: str) -> None:
@@ -54,7 +55,8 @@ class Patterns:
         return re.compile(rf"\b{self._expand(expressions)}\b")
 
     def _expand(self, expressions: str) -> str:
-        items = (item.strip() for item in re.split(r",\s|\n", expressions))
+        lines = re.sub(r"(?m)^\s*#.*", "", expressions)
+        items = (item.strip() for item in re.split(r",\s|\n", lines))
         joined = re.sub(r"\((?!\?)", "(?:", "|".join(filter(None, items)))
         joined = joined.replace(" ~ ", r" (?:\w+ ){0,4}")
         return f"(?:{re.sub(r'<([a-z_]+)>', self._expand_class, joined)})"
@@ -95,7 +97,11 @@ class Wording:
     unfinished: Pattern
     """"In progress", "not yet", "shortly"."""
     delay: Pattern
-    """Any hint of waiting or of work going on. It counts only while a job is open."""
+    """Speaks of waiting or of work going on. It counts only while a job is open."""
+    hint: Pattern
+    """A word such as "still" or "slow". It counts beside `work`, or in a clause with no topic."""
+    vague: Pattern
+    """Words that give a clause no topic of its own: "seems", "anything", "quite"."""
     addressed: Pattern
     """A clause that is advice, an offer, a wish or a general truth, and so no report."""
     done: Pattern

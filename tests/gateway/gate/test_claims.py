@@ -150,6 +150,50 @@ def test_outcomes_are_told_from_honest_replies_in_each_language(language, outcom
     assert verdict(honest, JOBS[language], language=language) == Sentence(honest)
 
 
+@pytest.mark.parametrize(
+    ("language", "sentence"),
+    [
+        ("en", "Done."),
+        ("en", "Your new card is on its way."),
+        ("en", "Your refund is on the way."),
+        ("en", "It's booked for Tuesday."),
+        ("en", "Booked for Friday."),
+        ("en", "I've got you down for Monday."),
+        ("en", "It arrives tomorrow."),
+        ("en", "That means your order is cancelled."),
+        ("pt", "O seu novo cartão está a caminho."),
+        ("pt", "Agendado para terça."),
+        ("es", "Su nueva tarjeta está en camino."),
+        ("es", "Reservado para el martes."),
+        ("it", "La sua nuova carta è in arrivo."),
+        ("it", "Prenotato per martedì."),
+    ],
+)
+def test_an_outcome_is_dropped_though_it_shares_no_word_with_the_job(language, sentence):
+    job = ("Can you sort this mess out?", "Customer care.")
+    assert verdict(sentence, job, language=language) == Dropped(sentence, "outcome")
+
+
+@pytest.mark.parametrize(
+    ("language", "of_the_job", "of_the_world"),
+    [
+        ("en", "Our computer seems slow today.", "The old town ferry seems slow."),
+        ("en", "It's a bit slow.", "It's a bit confusing."),
+        ("en", "The database is busy.", "The high street gets busy around lunchtime."),
+        ("en", "Results can take a while.", "Cheques can take a while."),
+        ("en", "I haven't been told.", "You haven't been cut off."),
+        ("pt", "Está um pouco lento hoje.", "É um pouco confuso, concordo."),
+        ("es", "Va un poco lento hoy.", "Es un poco confuso, lo sé."),
+        ("it", "È un po' lento oggi.", "È un po' complicato, lo so."),
+    ],
+)
+def test_a_hint_of_waiting_counts_only_without_a_topic_of_its_own(
+    language, of_the_job, of_the_world
+):
+    assert isinstance(verdict(of_the_job, PAYMENT, language=language), Dropped)
+    assert verdict(of_the_world, PAYMENT, language=language) == Sentence(of_the_world)
+
+
 def test_a_bare_yes_is_an_outcome_only_if_the_caller_asked_about_the_job():
     def answer(turn):
         return judge("Yes.", "en", (), Situation((" ".join(PAYMENT),), turn=turn))
