@@ -219,6 +219,9 @@ class Call:
                 outcome = await self._line.transfer(destination)
         except TimeoutError:
             outcome = "unanswered"
+        except Exception:
+            logger.exception("A transfer failed")
+            outcome = "refused"
         self._feed(events.TransferEnded(outcome))
 
     def _timed(self, stage: str, seconds: float) -> None:
@@ -238,7 +241,7 @@ class Call:
     def _fault(self, fault: BaseException) -> None:
         logger.error("Call %s failed", self._line.info.id, exc_info=fault)
         self._finish("internal error")
-        self._running.cancel_all()
+        self._running.abandon()
 
     def _finish(self, reason: str) -> None:
         if not self._reason.done():
@@ -247,7 +250,7 @@ class Call:
     async def _close(self) -> None:
         if self._timer is not None:
             self._timer[1].cancel()
-        self._listening.close()
+        self._listening.stop_waiting_for_keys()
         await self._tasks.aclose()
         for close in (self._speaking.aclose, self._asking.aclose, self._acoustics.aclose):
             try:

@@ -1,6 +1,7 @@
 """Turns what the caller says, types and keys into the state machine's events, in order."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -17,7 +18,9 @@ from gateway.delegation.events import (
     VoiceGlimpsed,
     VoiceStopped,
 )
-from gateway.front.types import Match
+from gateway.front.types import Match, Matcher
+
+logger = logging.getLogger(__name__)
 
 MATCH_SECONDS = 0.5
 """A match only hastens the acknowledgement, so it is not waited for any longer."""
@@ -47,7 +50,7 @@ class Listening:
         self._on_transcribed = on_transcribed
         self._loop = asyncio.get_running_loop()
         self._backlog: asyncio.Queue[hearing.HearingEvent | _Entered] = asyncio.Queue(MAX_BACKLOG)
-        self._matched: tuple[str, tuple[Match, ...]] = "", ()
+        self._matched: tuple[Matcher, str, tuple[Match, ...]] | None = None
         self._paused_at: float | None = None
         self._keys = ""
         self._key_timer: asyncio.TimerHandle | None = None
@@ -70,7 +73,7 @@ class Listening:
         if not self._keys:
             self.take(hearing.VoiceStarted(ago=KEY_GAP_SECONDS))
         self._keys += key
-        self.close()
+        self.stop_waiting_for_keys()
         if key == "#" or len(self._keys) >= MAX_KEYS:
             self._enter_keys()
         else:
@@ -81,7 +84,7 @@ class Listening:
         turn = self._last_turn
         return turn.sound if turn is not None and turn.text == text else None
 
-    def close(self) -> None:
+    def stop_waiting_for_keys(self) -> None:
         if self._key_timer is not None:
             self._key_timer.cancel()
 
@@ -125,10 +128,12 @@ class Listening:
             self._paused_at = None
 
     async def _match(self, text: str) -> tuple[Match, ...]:
-        if text != self._matched[0]:
+        matcher = self._kit().matcher
+        if self._matched is None or self._matched[:2] != (matcher, text):
             try:
                 async with asyncio.timeout(MATCH_SECONDS):
-                    self._matched = text, tuple(await self._kit().matcher.sure(text))
-            except TimeoutError:
+                    self._matched = matcher, text, tuple(await matcher.sure(text))
+            except Exception as fault:
+                logger.warning("A turn went unmatched: %s", type(fault).__name__)
                 return ()
-        return self._matched[1]
+        return self._matched[2]

@@ -1,25 +1,27 @@
 """Carries the state machine's orders to a call's runs, and their events back."""
 
 from collections.abc import Callable
+from functools import partial
 
 from gateway.delegation import actions
 from gateway.delegation.events import Event, FromRun
-from subagents.runs.types import Finished, Run, RunEngine, RunEvent
+from subagents.runs.types import Finished, Run, RunEngine, RunEvent, RunRequest
 
 
 class Running:
     def __init__(self, engine: RunEngine, feed: Callable[[Event], None]) -> None:
         self._engine = engine
         self._feed = feed
-        self._runs: dict[str, Run] = {}
+        self._runs: dict[str, tuple[RunRequest, Run]] = {}
 
     def do(self, action: actions.RunAction) -> None:
         if isinstance(action, actions.StartRun):
-            job = action.job
-            self._runs[job] = self._engine.run(action.request, lambda event: self._tell(job, event))
+            run = self._engine.run(action.request, partial(self._tell, action.job))
+            self._runs[action.job] = action.request, run
             return
-        if (run := self._runs.get(action.job)) is None:
+        if action.job not in self._runs:
             return
+        _, run = self._runs[action.job]
         match action:
             case actions.AnswerRun():
                 run.answer(action.answer)
@@ -30,12 +32,17 @@ class Running:
             case actions.CancelRun():
                 run.cancel()
             case actions.DetachRun():
-                self._runs.pop(action.job).detach()
+                del self._runs[action.job]
+                run.detach()
 
-    def cancel_all(self) -> None:
-        for run in list(self._runs.values()):
-            run.cancel()
-        self._runs.clear()
+    def abandon(self) -> None:
+        """After a fault, follow each job's policy for a hang-up without the state machine."""
+        runs, self._runs = self._runs, {}
+        for request, run in runs.values():
+            if request.outlives_call:
+                run.detach()
+            else:
+                run.cancel()
 
     def _tell(self, job: str, event: RunEvent) -> None:
         if isinstance(event, Finished):

@@ -6,7 +6,13 @@ from gateway.delegation.floor import Floor
 from gateway.delegation.job import Job, Stage
 from gateway.delegation.jobs import MAX_OPEN_JOBS, Jobs
 from gateway.delegation.role import END_CALL, TRANSFER_CALL, TRANSFER_TO_AGENT, FrontTool
-from gateway.delegation.second_call import SecondCall, needless_repeat, same_request, second_call
+from gateway.delegation.second_call import (
+    SecondCall,
+    is_about,
+    needless_repeat,
+    same_request,
+    second_call,
+)
 from gateway.delegation.turn import Turn
 from subagents.chat.types import ToolCall
 
@@ -54,17 +60,11 @@ class Calling:
             self._refuse(call, "there is no such tool")
         return len(self._jobs.open) > open_before
 
-    def correct(self, job: Job, turn: Turn, call: ToolCall | None = None) -> None:
-        """Without a `call`, the job must be one that `takes_corrections`."""
+    def correct(self, job: Job, turn: Turn) -> None:
         if turn.continues is job.turn and job.turn.acknowledgement is not None:
             turn.acknowledged |= job.turn.acknowledgement.begun
         self.acknowledge(turn, job.tool, "the caller corrected a job")
-        if call is None or job.takes_corrections:
-            self._jobs.correct(job, turn)
-        else:
-            job.replaced = True
-            self._jobs.stop(job, "cancelled")
-            self._jobs.add(job.tool, call, turn)
+        self._jobs.correct(job, turn)
 
     def answer(self, job: Job, turn: Turn) -> None:
         self.acknowledge(turn, job.tool, "the caller answered a question")
@@ -77,18 +77,26 @@ class Calling:
             match second_call(call, turn, job, self._context.role.lexicon):
                 case SecondCall.NUDGE:
                     return self._refuse(call, "its job is still open", "duplicate_refused")
-                case SecondCall.ANSWER if job.stage is Stage.ASKING:
+                case SecondCall.ANSWER:
                     return self.answer(job, turn)
                 case SecondCall.CORRECTION:
-                    return self.correct(job, turn, call)
+                    return self.correct(job, turn)
         ended = (*self._jobs.closed, *(job for job in self._jobs.open if job not in live))
-        if any(needless_repeat(call, turn, job) for job in ended):
+        if done := [job for job in ended if needless_repeat(call, turn, job)]:
+            self._remind(turn, done[-1])
             return self._refuse(call, "that job has been done", "duplicate_refused")
         if len(self._jobs.open) >= MAX_OPEN_JOBS:
             return self._refuse(call, f"{MAX_OPEN_JOBS} jobs are open")
         self.acknowledge(turn, tool, "the front called a tool")
         self._jobs.add(tool, call, turn)
         return None
+
+    def _remind(self, turn: Turn, job: Job) -> None:
+        """A caller who asks about a write that has been made hears of it, not of an error."""
+        writes = job.outcome.writes if job.outcome and job.stage is Stage.CLOSED else ()
+        if writes and turn is not job.turn and not turn.reading.empty and is_about(turn, job):
+            turn.replied = True
+            turn.last_said = self._floor.say("reply", *(write.summary for write in writes))
 
     def _transfer(self, call: ToolCall, turn: Turn) -> None:
         destinations = self._context.role.destinations

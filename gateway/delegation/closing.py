@@ -25,6 +25,10 @@ class Closing:
     def under_way(self) -> bool:
         return self._reason is not None
 
+    @property
+    def about_to_transfer(self) -> bool:
+        return self._destination is not None
+
     def hang_up(self, reason: str, farewell: Utterance | None = None) -> None:
         """End the call after `farewell`, or after a goodbye if something else is said last."""
         self._reason, self._farewell = reason, farewell
@@ -47,8 +51,11 @@ class Closing:
         if outcome != "connected":
             self._floor.say_phrase("apology", self._context.role.phrases.transfer_failed)
 
-    def call_off(self) -> None:
+    def call_off(self) -> bool:
+        """Returns whether the call was about to end."""
+        was_closing = self.under_way or self.about_to_transfer
         self._reason = self._farewell = self._destination = None
+        return was_closing
 
     def when_quiet(self) -> str | None:
         """Take the next step. Returns the reason for ending the call, once it is time to."""

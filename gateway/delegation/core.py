@@ -5,6 +5,7 @@ from typing import Any
 
 from gateway.delegation import events
 from gateway.delegation.actions import Action, Cue, End
+from gateway.delegation.answering import Answering
 from gateway.delegation.calling import Calling
 from gateway.delegation.closing import Closing
 from gateway.delegation.context import Context
@@ -55,12 +56,13 @@ class Delegation:
         self._calling = calling = Calling(context, floor, jobs, closing)
         judging = Judging(context, floor, history, jobs)
         self._thinking = thinking = Thinking(context, history, judging, calling)
-        steering = Steering(context, floor, jobs, deliveries, calling, closing, silence)
+        answering = Answering(context, floor, jobs)
+        steering = Steering(context, floor, jobs, deliveries, answering, calling, closing, silence)
         self._outcomes = Outcomes(
             context, floor, jobs, deliveries, judging, calling, thinking, closing, silence
         )
         self._turns = Turns(
-            context, floor, history, jobs, calling, thinking, steering, closing, silence
+            context, floor, history, jobs, calling, thinking, answering, steering, closing, silence
         )
         self._held = self._ended = self._owes_answer = self._greeted = False
 
@@ -173,7 +175,7 @@ class Delegation:
             return
         self._context.intervene("voice_failed", failure, utterance.sentences[utterance.position])
         phrases = self._context.role.phrases
-        job = next((job for job in self._jobs.open if job.delivery is utterance), None)
+        job = self._jobs.owner_of(utterance)
         if job is None:
             if utterance.sentences[0] not in phrases.apology and not self._closing.under_way:
                 self._floor.say_phrase("apology", phrases.apology)
@@ -198,9 +200,9 @@ class Delegation:
 
     def _think_on(self) -> None:
         rewording = self._jobs.at(Stage.REWORDING)
-        turns = [job.turn for job in rewording if not job.tool.manners.background]
-        rest = [job for job in self._jobs.at(Stage.WORKING) if not job.tool.manners.background]
-        if rewording and not any(job.turn in turns for job in rest):
+        turns = [job.turn for job in self._jobs.in_foreground(Stage.REWORDING)]
+        siblings = [job for job in self._jobs.in_foreground(Stage.WORKING) if job.turn in turns]
+        if rewording and not siblings:
             self._thinking.reword(rewording)
         elif not self._floor.busy:
             self._turns.resume_postponed()

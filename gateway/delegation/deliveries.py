@@ -11,7 +11,7 @@ from gateway.gate.stream import result_sentences
 from subagents.runs.types import Asked, Finished
 
 ANSWER_ROOM = 5.0
-"""After a question, other results leave the caller this long to answer."""
+"""After a question, the caller has this long to answer before a delivery could confuse it."""
 MAX_VOICE_FAILURES = 3
 
 
@@ -61,6 +61,7 @@ class Deliveries:
     def dismiss(self, job: Job) -> None:
         """The caller no longer wants a finished job's answer. What it wrote is still told."""
         assert job.outcome is not None
+        self._floor.repeatable = [each for each in self._floor.repeatable if each.job != job.id]
         self.withdraw(job)
         why = "it was corrected" if job.replaced else "the caller no longer wants it"
         self._context.intervene("result_withdrawn", why, tool=job.tool.name)
@@ -73,9 +74,17 @@ class Deliveries:
             self._offer_last(job, "reply", [self._context.rotate(phrases.cancelled)])
 
     def wave_away(self, job: Job) -> None:
+        """A write that is in doubt matters too much to go untold, but it is pressed only once."""
+        assert job.outcome is not None and job.delivery is not None
+        heard = job.delivery.sentences[: job.delivery.position]
+        doubts = [write.summary for write in job.outcome.writes if not write.certain]
+        untold = [doubt for doubt in doubts if doubt not in " ".join(heard)]
+        pressed = job.delivery.kind != "result"
         self.withdraw(job)
         job.stage = Stage.CLOSED
         self._context.intervene("result_withdrawn", "the caller waved it away", tool=job.tool.name)
+        if untold and not pressed:
+            self._offer_last(job, "reply", untold)
 
     def withdraw(self, job: Job) -> None:
         if job.delivery is not None:
@@ -125,12 +134,16 @@ class Deliveries:
 
     def ready_at(self, delivery: Utterance, jobs: Sequence[Job]) -> float | None:
         """When a waiting delivery may play. None while another question awaits its answer."""
-        asked = self.on_the_table(jobs)
-        if asked is None or asked.delivery is None or asked.delivery.heard_at is None:
+        last, asks = self._floor.last, delivery.kind == "question"
+        if last is None or last.heard_at is None:
             return delivery.not_before
-        if delivery.kind == "question":
+        run_awaits_answer = self.on_the_table(jobs) is not None
+        if run_awaits_answer and asks:
             return None
-        return max(delivery.not_before, asked.delivery.heard_at + ANSWER_ROOM)
+        front_awaits_answer = last.job is None and last.is_question and not self._floor.turn_since
+        if run_awaits_answer or (front_awaits_answer and asks):
+            return max(delivery.not_before, last.heard_at + ANSWER_ROOM)
+        return delivery.not_before
 
     def deadlines(self, jobs: Sequence[Job]) -> Iterable[float | None]:
         return (self.ready_at(delivery, jobs) for delivery in self._floor.deliveries)

@@ -29,7 +29,8 @@ class Floor:
         self.last: Utterance | None = None
         """The latest utterance of which the caller heard anything."""
         self.repeatable: list[Utterance] = []
-        self._repeatable_is_stale = False
+        self.turn_since = False
+        """Whether the caller has taken a turn since anything of substance was said."""
         self.quiet_since = 0.0
 
     @property
@@ -82,7 +83,7 @@ class Floor:
 
     def turn_ended(self, spoke_until: float) -> None:
         self._turn_ended, self._answer_timed = spoke_until, False
-        self._repeatable_is_stale = True
+        self.turn_since = True
         self.quiet_since = spoke_until
 
     def advance(self, may_deliver: Callable[[Utterance], bool]) -> None:
@@ -105,7 +106,7 @@ class Floor:
         playhead = self._playhead
         if playhead is None or playhead.started or playhead.paused:
             return None
-        if self.current is not None and self.current.kind in ("acknowledgement", "reassurance"):
+        if self.current is not None and self.current.is_filler:
             return None
         return playhead.asked_at + SLOW_VOICE_SECONDS
 
@@ -218,10 +219,10 @@ class Floor:
                 utterance.heard_at = now
 
     def _remember(self, utterance: Utterance) -> None:
-        if utterance.kind in ("acknowledgement", "reassurance") or utterance in self.repeatable:
+        if utterance.is_filler or utterance in self.repeatable:
             return
-        if self._repeatable_is_stale or utterance.job is not None:
-            self.repeatable, self._repeatable_is_stale = [], False
+        if self.turn_since or utterance.job is not None:
+            self.repeatable, self.turn_since = [], False
         self.repeatable = [*self.repeatable[-MAX_WAITING_REPLIES:], utterance]
 
     def _announce(self, utterance: Utterance, text: str) -> None:

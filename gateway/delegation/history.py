@@ -29,13 +29,13 @@ class History:
     def caller_said(self, text: str) -> None:
         self._add(_Speech("user", text))
 
-    def caller_went_on(self, whole_text: str) -> None:
-        """Replace the caller's last turn by the whole of what they had to say."""
+    def caller_went_on(self, beginning: str, whole: str) -> None:
+        """Replace a turn by the whole of what the caller had to say, as their latest words."""
         for entry in reversed(self._entries):
-            if isinstance(entry, _Speech) and entry.role == "user":
+            if isinstance(entry, _Speech) and (entry.role, entry.text) == ("user", beginning):
                 self._entries.remove(entry)
                 break
-        self.caller_said(whole_text)
+        self.caller_said(whole)
 
     def agent_said(self, text: str) -> None:
         if text:

@@ -58,12 +58,6 @@ class Job:
         return self.tool.manners.on_hangup == "finish"
 
     @property
-    def takes_corrections(self) -> bool:
-        """A run can plan again. Before or after it, only a request in words can be amended."""
-        in_words = self.tool.plans and "request" in self.call.arguments
-        return in_words or (self.tool.plans and self.stage in (Stage.WORKING, Stage.ASKING))
-
-    @property
     def request(self) -> str:
         return " ".join(str(value) for value in self.call.arguments.values())
 

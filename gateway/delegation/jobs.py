@@ -19,6 +19,7 @@ from gateway.delegation.job import RUNNING, Job, Stage
 from gateway.delegation.reading import subject_of
 from gateway.delegation.role import FrontTool
 from gateway.delegation.turn import Turn
+from gateway.delegation.utterance import Utterance
 from subagents.chat.types import ToolCall, Usage
 from subagents.runs.types import (
     Answer,
@@ -59,6 +60,12 @@ class Jobs:
             if tool in (None, job.tool.name) and job.stopped_as is None and not job.replaced
         ]
 
+    def in_foreground(self, *stages: Stage) -> list[Job]:
+        return [job for job in self.at(*stages) if not job.tool.manners.background]
+
+    def owner_of(self, utterance: Utterance | None) -> Job | None:
+        return next((job for job in self.open if utterance and job.delivery is utterance), None)
+
     def add(self, tool: FrontTool, call: ToolCall, turn: Turn, speaker: str | None = None) -> Job:
         context = self._context
         number = context.number("job")
@@ -90,13 +97,10 @@ class Jobs:
         """Tell the run, or start another if it is too late for that. No stale answer is offered."""
         self._context.intervene("job_corrected", "the caller changed it", tool=job.tool.name)
         self._join(job, turn)
-        if job.stage is Stage.QUEUED:
-            job.call = _amended(job.call, [turn.text])
-        elif job.outcome is not None:
-            job.corrections.append(turn.text)
+        job.corrections.append(turn.text)
+        if job.outcome is not None:
             self._redo(job, job.outcome)
-        else:
-            job.corrections.append(turn.text)
+        elif job.stage is not Stage.QUEUED:
             self._deliveries.withdraw(job)
             self._work(job)
             self._context.do(CorrectRun(job.id, turn.text))
@@ -179,16 +183,20 @@ class Jobs:
             conversation=self._history.conversation(),
             variables=dict(context.variables),
             outlives_call=job.outlives_call,
-            already_written=job.already_written or self._unconfirmed_writes(job),
+            already_written=(*job.already_written, *self._not_to_repeat(job)),
         )
         context.report("job_started", tool=job.tool.name, job=job.id, arguments=job.call.arguments)
         context.do(StartRun(job.id, request))
+        for correction in job.corrections:
+            context.do(CorrectRun(job.id, correction))
 
-    def _unconfirmed_writes(self, job: Job) -> tuple[Write, ...]:
-        """A second try must not repeat what may have happened on the first."""
-        earlier = (each for each in (*self.closed, *self.open) if each.tool.name == job.tool.name)
-        outcomes = [each.outcome for each in earlier if each.outcome is not None]
-        return tuple(write for each in outcomes for write in each.writes if not write.certain)
+    def _not_to_repeat(self, job: Job) -> list[Write]:
+        """Writes that may have happened, and the latest ones unless the caller wants them again."""
+        ended = (each.outcome for each in (*self.closed, *self.open))
+        by_job = [outcome.writes for outcome in ended if outcome is not None and outcome.writes]
+        latest = by_job[-1] if by_job and not job.turn.reading.again else ()
+        unsure = [write for writes in by_job for write in writes if not write.certain]
+        return [*unsure, *(write for write in latest if write.certain)]
 
     def _join(self, job: Job, turn: Turn) -> None:
         job.turn, turn.delegated, turn.owes_answer_to = turn, True, None
@@ -230,8 +238,8 @@ class Jobs:
     def _redo(self, job: Job, stale: Finished) -> None:
         job.replaced = True
         self._deliveries.dismiss(job)
-        call = replace(_amended(job.call, job.corrections), id="")
-        successor = self.add(job.tool, call, job.turn, job.speaker)
+        successor = self.add(job.tool, replace(job.call, id=""), job.turn, job.speaker)
+        successor.corrections = list(job.corrections)
         successor.subject |= job.subject
         successor.steered = True
         successor.already_written = (*job.already_written, *stale.writes)
@@ -240,10 +248,3 @@ class Jobs:
         self._context.report(
             "job_ended", tool=job.tool.name, job=job.id, reason=reason, status=status
         )
-
-
-def _amended(call: ToolCall, corrections: list[str]) -> ToolCall:
-    if "request" not in call.arguments:
-        return call
-    request = f"{call.arguments['request']} Correction: {' '.join(corrections)}"
-    return replace(call, arguments={**call.arguments, "request": request})

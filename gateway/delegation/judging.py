@@ -5,12 +5,13 @@ from gateway.delegation.floor import Floor
 from gateway.delegation.history import History
 from gateway.delegation.job import Job, Stage
 from gateway.delegation.jobs import Jobs
-from gateway.delegation.reading import subject_of
+from gateway.delegation.reading import shared, subject_of
 from gateway.delegation.thought import Purpose, Thought
 from gateway.gate import figures
 from gateway.gate.stream import judge
 from gateway.gate.types import Dropped, Sentence, Situation, Stalling
 from gateway.language.lexicon import words_of
+from subagents.runs.types import Finished
 
 _SAME_SENTENCE = 0.7
 _REASONS = {
@@ -65,11 +66,26 @@ class Judging:
                 self._reply(thought, sentence)
 
     def faithful(self, thought: Thought) -> bool:
-        """Whether a rewording holds no figure of its own."""
+        """Whether a rewording tells of every result, with no figure of its own."""
         language = self._context.role.language
         known = self.situation(thought).known
         allowed = set[str]().union(*(figures.allowed(text, language) for text in known))
-        return figures.stated(" ".join(thought.sentences), language) <= allowed
+        if not figures.stated(" ".join(thought.sentences), language) <= allowed:
+            return False
+        told = " ".join(sentence for sentence in thought.sentences if not sentence.endswith("?"))
+        outcomes = [job.outcome for job in thought.rewording if job.outcome is not None]
+        return bool(thought.sentences) and all(self._covers(told, each) for each in outcomes)
+
+    def _covers(self, told: str, outcome: Finished) -> bool:
+        if outcome.structured:
+            return True
+        language, lexicon = self._context.role.language, self._context.role.lexicon
+        refusal = lexicon.negative.occur_in(words_of(outcome.text))
+        if refusal and not lexicon.negative.occur_in(words_of(told)):
+            return False
+        same_figure = figures.stated(told, language) & figures.allowed(outcome.text, language)
+        same_word = shared(subject_of(told, lexicon), subject_of(outcome.text, lexicon))
+        return bool(same_figure or same_word)
 
     def _dropped(self, thought: Thought, verdict: Dropped) -> None:
         role = self._context.role
@@ -107,14 +123,14 @@ class Judging:
 
     def _repeats(self, sentence: str, job: Job) -> bool:
         subject = subject_of(sentence, self._context.role.lexicon)
-        shared = subject.intersection(words_of(job.outcome.text if job.outcome else ""))
-        return len(shared) >= max(2, _SAME_SENTENCE * len(subject))
+        common = subject.intersection(words_of(job.outcome.text if job.outcome else ""))
+        return len(common) >= max(2, _SAME_SENTENCE * len(subject))
 
     def _informs(self, sentence: str) -> bool:
         """After "Let me see", an answer out of the instructions keeps the promise."""
         subject = subject_of(sentence, self._context.role.lexicon)
-        shared = subject.intersection(words_of(self._context.instructions()))
-        return "?" not in sentence and len(shared) >= max(2, len(subject) / 2)
+        common = subject.intersection(words_of(self._context.instructions()))
+        return "?" not in sentence and len(common) >= max(2, len(subject) / 2)
 
     def _drop(self, text: str, reason: str) -> None:
         self._context.intervene("sentence_dropped", reason, text)

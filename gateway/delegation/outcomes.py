@@ -12,6 +12,7 @@ from gateway.delegation.jobs import Jobs
 from gateway.delegation.judging import Judging
 from gateway.delegation.reading import Intent
 from gateway.delegation.role import END_CALL
+from gateway.delegation.second_call import says_more
 from gateway.delegation.silence import Silence
 from gateway.delegation.thinking import Thinking
 from gateway.delegation.thought import Purpose, Thought
@@ -44,7 +45,7 @@ class Outcomes:
     def _deliver_rewording(self, thought: Thought, failure: str | None) -> None:
         jobs = [job for job in thought.rewording if job.stage is Stage.REWORDING]
         whole = failure is None and len(jobs) == len(thought.rewording)
-        if whole and thought.sentences and self.judging.faithful(thought):
+        if whole and self.judging.faithful(thought):
             self.deliveries.offer_result(jobs[0], thought.sentences)
             for job in jobs[1:]:
                 job.stage = Stage.CLOSED
@@ -53,7 +54,7 @@ class Outcomes:
             if thought.started_a_job and job.outcome is not None and not job.outcome.writes:
                 job.stage = Stage.CLOSED
             else:
-                why = "the front's rewording was missing or changed a figure"
+                why = "the front's rewording was missing or unfaithful"
                 self.context.intervene("spoken_as_written", why, tool=job.tool.name)
                 self.deliveries.offer_as_written(job)
 
@@ -70,9 +71,10 @@ class Outcomes:
 
     def _pass_on_forgotten_answer(self, turn: Turn) -> bool:
         asking = [job for job in self.jobs.at(Stage.ASKING) if job.id == turn.owes_answer_to]
-        if not asking or turn.delegated or turn.reading.question:
+        if not asking or turn.delegated:
             return False
-        if turn.reading.asks and turn.matches:
+        another_matter = turn.reading.question and turn.replied
+        if another_matter or (turn.reading.asks and turn.matches):
             return False
         self.context.intervene("answer_forwarded", "the front did not", tool=asking[0].tool.name)
         self.calling.answer(asking[0], turn)
@@ -80,9 +82,11 @@ class Outcomes:
 
     def _close(self, turn: Turn) -> bool:
         said = turn.last_said
-        asked_back = said is not None and said.sentences[-1].endswith("?")
+        asked_back = said is not None and said.is_question
         said_goodbye = turn.reading.intent is Intent.GOODBYE
-        if turn.ends_call and turn.delegated and not said_goodbye:
+        configured = said is not None and said.sentences[-1] in self.context.role.replies
+        wants_more = turn.delegated or (turn.reading.asks and not configured)
+        if turn.ends_call and wants_more and not said_goodbye:
             self.context.intervene("call_refused", "the caller has just asked", tool=END_CALL)
             return False
         if not turn.ends_call and (not said_goodbye or asked_back):
@@ -94,8 +98,11 @@ class Outcomes:
         turn = thought.turn
         if turn.delegated:
             return
-        unserved = any(not self.jobs.live(match.tool) for match in turn.matches)
-        no_job = unserved or not self.jobs.open
+        reading, live = turn.reading, self.jobs.live()
+        is_news = not reading.empty and all(says_more(turn, job) for job in live)
+        unserved = any(is_news or not self.jobs.live(match.tool) for match in turn.matches)
+        asks_anew = is_news and (reading.asks or reading.adds)
+        no_job = not self.jobs.open or ((unserved or asks_anew) and not (live and thought.called))
         expected_work = turn.promised or (unserved and not turn.replied)
         may_insist = thought.purpose is Purpose.REPLY and failure is None and not thought.called
         if no_job and expected_work and may_insist and self.context.role.tools:
@@ -111,8 +118,8 @@ class Outcomes:
     def _say_something(self, turn: Turn) -> None:
         if self.jobs.at(*BUSY):
             self.silence.reassure("the front had nothing fit to say")
-        elif self.jobs.open:
-            return
+        elif asking := self.deliveries.on_the_table(self.jobs.open):
+            self.deliveries.ask_again(asking, "the front had nothing fit to say")
         elif turn.reading.empty:
             phrases = self.context.role.phrases
             thanked = turn.reading.intent is Intent.THANKS

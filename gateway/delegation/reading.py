@@ -1,14 +1,15 @@
 """What the caller's words are for, decided without a model."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from gateway.language.lexicon import Lexicon, words_of
+from gateway.language.lexicon import Lexicon, Words, words_of
 
 # Steering words come in short turns; this bounds the work on a long one.
 _WORDS_READ = 200
-_NUDGE_SUBJECT_WORDS = 3
+_BARE_REPLACEMENT = 3
+_SHORTEST_STEM = 3
 
 
 class Intent(Enum):
@@ -25,6 +26,17 @@ class Intent(Enum):
 
 
 @dataclass(frozen=True, slots=True)
+class Setting:
+    """The same words mean different things after a question, or while a job is open."""
+
+    question: str | None = None
+    """What the agent has just asked."""
+    run_asked: bool = False
+    topics: frozenset[str] = frozenset()
+    """What the open jobs are about."""
+
+
+@dataclass(frozen=True, slots=True)
 class Reading:
     intent: Intent
     subject: frozenset[str]
@@ -32,11 +44,16 @@ class Reading:
     yes: bool
     """A plain yes, with no condition attached."""
     no: bool
+    answers: bool
+    """It follows a question of the agent's."""
     question: bool
     asks: bool
     """Shaped like a question or a request, not like an answer or the end of a sentence."""
     adds: bool
+    again: bool
     second_thought: bool
+    halts: bool
+    """A bare "stop" or "cancel that", as opposed to "that's enough"."""
     everything: bool
     about_the_wait: bool
 
@@ -44,70 +61,132 @@ class Reading:
     def takes_back(self) -> bool:
         """A bare "never mind" or "stop", which is about the last thing that was said."""
         bare_cancel = self.intent is Intent.CANCEL and not (self.subject or self.everything)
-        return self.intent is Intent.STOP or bare_cancel
+        return self.halts or bare_cancel
 
     @property
     def empty(self) -> bool:
         """Asks for nothing new."""
-        return self.intent in (Intent.BACKCHANNEL, Intent.THANKS, Intent.NUDGE, Intent.GOODBYE)
+        if self.intent is Intent.BACKCHANNEL:
+            return not (self.answers and self.yes)
+        bare_no = self.no and not self.answers
+        return bare_no or self.intent in (Intent.THANKS, Intent.NUDGE, Intent.GOODBYE)
 
 
 def subject_of(text: str, lexicon: Lexicon) -> frozenset[str]:
-    return _subject(words_of(text)[:_WORDS_READ], lexicon)
+    return frozenset(_subject(words_of(text)[:_WORDS_READ], lexicon))
 
 
-def read(text: str, lexicon: Lexicon) -> Reading:
+def shared(subject: Collection[str], other: Collection[str]) -> frozenset[str]:
+    """The words of `subject` that `other` has too, taking "pay" and "payment" as one."""
+
+    def alike(one: str, another: str) -> bool:
+        shorter, longer = sorted((one, another), key=len)
+        return one == another or (len(shorter) >= _SHORTEST_STEM and longer.startswith(shorter))
+
+    return frozenset(word for word in subject if any(alike(word, each) for each in other))
+
+
+def read(text: str, lexicon: Lexicon, setting: Setting) -> Reading:
     all_words = words_of(text)
     words = all_words[:_WORDS_READ]
     openers = (lexicon.filler, lexicon.greeting, lexicon.no, lexicon.wait, lexicon.stop)
-    after_cancel = lexicon.cancel.after(words, *openers)
-    body = words if after_cancel is None else after_cancel
+    after_cancel = lexicon.cancel.after(words, *openers, lexicon.politeness)
+    body = words
+    if after_cancel is not None:
+        body = lexicon.undo.removed_from(lexicon.cancel.removed_from(after_cancel))
     proposes = lexicon.proposal.after(body, *openers) is not None
     question = not proposes and lexicon.question.after(body, *openers) is not None
-    subject = _subject(body, lexicon)
+    asks = question or lexicon.request.after(body, *openers, lexicon.addition) is not None
+    subject = frozenset(_subject(body, lexicon))
+    halts = lexicon.undo.make_up(words, *openers, lexicon.politeness, lexicon.pronoun)
+    if _picks_an_offered_word(words, lexicon, setting):
+        intent, halts = Intent.OTHER, False
+    elif whole := _whole_turn(words, lexicon, setting):
+        intent = whole
+    elif halts or after_cancel is not None:
+        intent = Intent.CANCEL
+    elif _is_nudge(words, subject, lexicon, setting):
+        intent = Intent.NUDGE
+    else:
+        corrects = subject and not question and _corrects(words, subject, asks, lexicon, setting)
+        intent = Intent.CORRECTION if corrects else Intent.OTHER
     return Reading(
-        intent=Intent.CANCEL if after_cancel is not None else _intent(words, question, lexicon),
-        subject=subject,
-        yes="?" not in text and lexicon.yes.make_up(all_words, lexicon.filler, lexicon.thanks),
+        intent=intent,
+        subject=frozenset() if halts else subject,
+        yes="?" not in text and _is_yes(all_words, lexicon, setting),
         no=lexicon.no.make_up(all_words, lexicon.filler, lexicon.thanks),
+        answers=setting.question is not None,
         question=question,
-        asks=question or lexicon.request.after(body, *openers, lexicon.addition) is not None,
+        asks=asks and not halts,
         adds=lexicon.addition.occur_in(words),
+        again=lexicon.again.occur_in(words),
         second_thought=lexicon.second_thought.occur_in(words) or lexicon.no.occur_in(words),
+        halts=halts,
         everything=lexicon.everything.occur_in(words),
         about_the_wait=lexicon.nudge.occur_in(words),
     )
 
 
-def _intent(words: Sequence[str], question: bool, lexicon: Lexicon) -> Intent:
-    filler, backchannel, thanks, no = (
-        lexicon.filler,
-        lexicon.backchannel,
-        lexicon.thanks,
-        lexicon.no,
-    )
-    whole_turns = (
-        (Intent.BACKCHANNEL, backchannel, ()),
-        (Intent.THANKS, thanks, (filler, backchannel)),
-        (Intent.GOODBYE, lexicon.goodbye, (filler, backchannel, thanks, no)),
-        (Intent.STOP, lexicon.stop, (filler, backchannel, thanks, no, lexicon.wait)),
-        (Intent.WAIT, lexicon.wait, (filler, no)),
-        (Intent.REPEAT, lexicon.repeat, (filler, lexicon.wait, lexicon.politeness)),
+def _picks_an_offered_word(words: Sequence[str], lexicon: Lexicon, setting: Setting) -> bool:
+    """After "Freeze or cancel it?", "cancel it" is an answer."""
+    offered = set(words_of(setting.question or "")).intersection(_subject(words, lexicon))
+    return any(lexicon.undo.occur_in([word]) for word in offered)
+
+
+def _whole_turn(words: Sequence[str], lexicon: Lexicon, setting: Setting) -> Intent | None:
+    filler, no, polite = lexicon.filler, lexicon.no, lexicon.politeness
+    niceties = (filler, lexicon.backchannel, lexicon.thanks, no)
+    if not setting.run_asked and lexicon.finished.make_up(words, *niceties):
+        return Intent.GOODBYE
+    candidates = (
+        (Intent.BACKCHANNEL, lexicon.backchannel, ()),
+        (Intent.THANKS, lexicon.thanks, (filler, lexicon.backchannel)),
+        (Intent.GOODBYE, lexicon.goodbye, (*niceties, lexicon.finished, polite)),
+        (Intent.STOP, lexicon.stop, (*niceties, lexicon.wait, polite)),
+        (Intent.WAIT, lexicon.wait, (filler, no, polite)),
+        (Intent.REPEAT, lexicon.repeat, (filler, lexicon.wait, polite)),
         (Intent.NUDGE, lexicon.greeting, (filler,)),
     )
-    for intent, expressions, padding in whole_turns:
-        if expressions.make_up(words, *padding):
-            return intent
-    subject = _subject(words, lexicon)
-    if lexicon.nudge.occur_in(words) and len(subject) <= _NUDGE_SUBJECT_WORDS:
-        return Intent.NUDGE
-    refuses = no.after(words, filler, lexicon.wait, lexicon.stop) is not None
-    if subject and not question and (refuses or lexicon.correction.occur_in(words)):
-        return Intent.CORRECTION
-    return Intent.OTHER
+    fits = (intent for intent, listed, padding in candidates if listed.make_up(words, *padding))
+    return next(fits, None)
 
 
-def _subject(words: Sequence[str], lexicon: Lexicon) -> frozenset[str]:
+def _is_nudge(
+    words: Sequence[str], subject: frozenset[str], lexicon: Lexicon, setting: Setting
+) -> bool:
+    """ "Any news on my refund?" is a nudge only while a job on the refund is open."""
+    if not lexicon.nudge.occur_in(words):
+        return False
+    if setting.run_asked:
+        return lexicon.presence.occur_in(words) and not subject
+    return 2 * len(shared(subject, setting.topics)) >= len(subject)
+
+
+def _corrects(
+    words: Sequence[str], subject: frozenset[str], asks: bool, lexicon: Lexicon, setting: Setting
+) -> bool:
+    if lexicon.correction.occur_in(words):
+        return True
+    padding = (lexicon.filler, lexicon.wait, lexicon.stop)
+    if (rest := lexicon.no.after(words, *padding)) is not None:
+        agrees = lexicon.backchannel.after(words) is not None or lexicon.yes.make_up(rest)
+        return not agrees
+    # Whether "cancel the payment" means the job or a payment that exists is for the run to tell.
+    if lexicon.undo.after(words, *padding, lexicon.politeness) is not None:
+        return bool(shared(subject, setting.topics)) or lexicon.pronoun.make_up(words[-1:])
+    rest = lexicon.second_thought.after(words, lexicon.filler)
+    return rest is not None and not asks and len(rest) <= _BARE_REPLACEMENT
+
+
+def _is_yes(words: Sequence[str], lexicon: Lexicon, setting: Setting) -> bool:
+    """It may echo the question's verb, as in "yes, freeze it", and may add nothing else."""
+    verb = Words(",".join(_subject(words_of(setting.question or ""), lexicon)[:1]))
+    padding = (lexicon.filler, lexicon.thanks, lexicon.finished, lexicon.pronoun, verb)
+    return lexicon.yes.make_up(words, *padding)
+
+
+def _subject(words: Sequence[str], lexicon: Lexicon) -> list[str]:
+    kept = list(words)
     for empty in (
         lexicon.nudge,
         lexicon.correction,
@@ -117,5 +196,5 @@ def _subject(words: Sequence[str], lexicon: Lexicon) -> frozenset[str]:
         lexicon.filler,
         lexicon.common,
     ):
-        words = empty.removed_from(words)
-    return frozenset(words)
+        kept = empty.removed_from(kept)
+    return kept

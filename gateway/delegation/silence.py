@@ -57,19 +57,19 @@ class Silence:
         return quiet_since + min(waits) if waits else None
 
     def when_quiet(self) -> None:
-        deadline = self.deadline()
+        deadline, phrases = self.deadline(), self._context.role.phrases
         if deadline is None or self._context.now < deadline:
             return
         if self._jobs.at(*BUSY):
             self.reassure("a job is taking a while", asked=False)
         elif self._prompted:
-            self._closing.dismiss("idle")
+            self._closing.hang_up("idle", self._floor.say_phrase("reply", phrases.goodbye))
         else:
             self._prompted = True
             if asking := self._deliveries.on_the_table(self._jobs.open):
                 self._deliveries.ask_again(asking, "it got no answer")
             else:
-                self._floor.say_phrase("reply", self._context.role.phrases.still_there)
+                self._floor.say_phrase("reply", phrases.still_there)
 
 
 def _reassurance_wait(job: Job) -> float | None:

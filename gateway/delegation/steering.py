@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from gateway.delegation.answering import Answering
 from gateway.delegation.calling import Calling
 from gateway.delegation.closing import Closing
 from gateway.delegation.context import Context
@@ -9,8 +10,8 @@ from gateway.delegation.deliveries import Deliveries
 from gateway.delegation.floor import Floor
 from gateway.delegation.job import BUSY, Job, Stage
 from gateway.delegation.jobs import Jobs
-from gateway.delegation.reading import Intent
-from gateway.delegation.second_call import says_more
+from gateway.delegation.reading import Intent, shared
+from gateway.delegation.second_call import corrects, says_more
 from gateway.delegation.silence import Silence
 from gateway.delegation.turn import Turn
 from gateway.delegation.utterance import Utterance
@@ -25,17 +26,25 @@ class Steering:
     floor: Floor
     jobs: Jobs
     deliveries: Deliveries
+    answering: Answering
     calling: Calling
     closing: Closing
     silence: Silence
 
-    def steer(self, turn: Turn, cut: Utterance | None, *, over_agent: bool) -> bool:
+    def steer(self, turn: Turn, cut: Utterance | None) -> bool:
         """Act on a turn that cut off `cut`. Returns False if the front should answer it."""
+        declines = turn.reading.no and not turn.reading.answers
+        if cut is not None and cut.begun and (declines or turn.reading.intent is Intent.GOODBYE):
+            self._wave_away(cut)
         match turn.reading.intent:
             case Intent.CANCEL:
                 return self._cancel(turn)
             case Intent.STOP:
-                return self._stop(cut) if over_agent else self._cancel(turn)
+                calls_off = turn.reading.halts and (cut is None or cut.is_filler)
+                if calls_off and self.jobs.live():
+                    return self._cancel(turn)
+                self._wave_away(cut)
+                return self.wait()
             case Intent.WAIT:
                 return self.wait()
             case Intent.REPEAT:
@@ -45,33 +54,33 @@ class Steering:
                 return True
         return self._answer(turn) or self._correct(turn) or self._keep_company(turn)
 
-    def asked_by(self) -> Job | None:
-        """The job whose question the caller heard most recently, if it is still open."""
-        asked = {
-            job: job.delivery.begun_at
-            for job in self.jobs.at(Stage.ASKING)
-            if job.delivery is not None and job.delivery.begun_at is not None
-        }
-        return max(asked, key=asked.__getitem__, default=None)
-
     def _cancel(self, turn: Turn) -> bool:
-        live = self.jobs.live()
-        if not live:
-            if turn.reading.intent is Intent.CANCEL and (turn.reading.subject or turn.reading.asks):
-                return False
-            self.floor.say_phrase("reply", self.context.role.phrases.dismissed)
-            return True
-        for job in live if turn.reading.everything else [self._meant(turn, live, cancels=True)]:
+        reading, live = turn.reading, self.jobs.live()
+        meant = live if reading.everything or not live else [self._meant(turn, live)]
+        for job in meant:
             self.context.intervene("job_cancelled", "the caller asked", tool=job.tool.name)
             self.jobs.stop(job, "cancelled")
         # "Never mind, when do you close?" has a second half for the front.
-        return not turn.reading.asks
+        named = shared(reading.subject, {word for job in meant for word in job.subject})
+        if reading.asks or len(reading.subject - named) > (1 if meant else 0):
+            return False
+        if not meant:
+            self._nothing_to_cancel()
+        return True
 
-    def _stop(self, cut: Utterance | None) -> bool:
-        job = self._owner(cut)
+    def _nothing_to_cancel(self) -> None:
+        last, phrases = self.floor.last, self.context.role.phrases
+        ended = next((job for job in self.jobs.closed if last and job.id == last.job), None)
+        if ended is not None and ended.outcome is not None and ended.outcome.writes:
+            summaries = [write.summary for write in ended.outcome.writes]
+            self.floor.say("reply", self.context.rotate(phrases.too_late), *summaries)
+        else:
+            self.floor.say_phrase("reply", phrases.dismissed)
+
+    def _wave_away(self, cut: Utterance | None) -> None:
+        job = self.jobs.owner_of(cut)
         if job is not None and job.stage is Stage.DELIVERING:
             self.deliveries.wave_away(job)
-        return self.wait()
 
     def wait(self) -> bool:
         for delivery in self.floor.deliveries:
@@ -79,8 +88,8 @@ class Steering:
         return True
 
     def _repeat(self) -> bool:
-        last = next((each for each in self.floor.repeatable if self._owner(each)), None)
-        job = self._owner(last)
+        last = next((each for each in self.floor.repeatable if self.jobs.owner_of(each)), None)
+        job = self.jobs.owner_of(last)
         if job is not None and job.stage is Stage.ASKING:
             self.deliveries.ask_again(job, "the caller asked")
         elif job is not None and last is not None:
@@ -96,7 +105,7 @@ class Steering:
         return True
 
     def _answer(self, turn: Turn) -> bool:
-        job, reading = self.asked_by(), turn.reading
+        job, reading = self.answering.asked_by(), turn.reading
         if job is None or job.question is None:
             return False
         early_yes = job.question.confirmation and reading.yes and not turn.approves
@@ -115,16 +124,15 @@ class Steering:
         return True
 
     def _correct(self, turn: Turn) -> bool:
-        live = [job for job in self.jobs.live() if job.takes_corrections]
+        live = self.jobs.live()
         if not live or any(not self.jobs.live(match.tool) for match in turn.matches):
             return False
         job = self._meant(turn, live)
         last = self.floor.last
-        answers_front = last is not None and last.job is None and last.sentences[-1].endswith("?")
-        corrects = turn.reading.intent is Intent.CORRECTION and not answers_front
+        answers_front = turn.reading.answers and last is not None and last.job is None
         # The embedded front could make nothing of the second half of a sentence.
         completes = turn.continues is job.turn and not self.context.role.converses
-        if not (corrects or completes) or not says_more(turn, job):
+        if answers_front or not (corrects(turn, job) or (completes and says_more(turn, job))):
             return False
         self.calling.correct(job, turn)
         return True
@@ -136,7 +144,7 @@ class Steering:
             return False
         if self.floor.deliveries:
             return True
-        foreground = any(not job.tool.manners.background for job in self.jobs.at(*BUSY))
+        foreground = self.jobs.in_foreground(*BUSY)
         if self.context.role.converses and not foreground:
             return False
         if not foreground and not turn.reading.about_the_wait:
@@ -144,20 +152,14 @@ class Steering:
         self.silence.reassure("the caller asked")
         return True
 
-    def _meant(self, turn: Turn, jobs: list[Job], *, cancels: bool = False) -> Job:
+    def _meant(self, turn: Turn, jobs: list[Job]) -> Job:
         """The job that the words name, or else the one that was last in the conversation."""
-        last = self._owner(self.floor.last)
-        names_another = cancels and turn.reading.asks
+        last = self.jobs.owner_of(self.floor.last)
+        names_a_job = not turn.reading.question
 
-        def fit(job: Job) -> tuple[bool, int, bool, float]:
-            if names_another:
-                return False, 0, job is last, job.turn.spoke_until
-            shared = len(turn.reading.subject & job.subject)
-            return turn.surely_asks_for(job.tool.name), shared, job is last, job.turn.spoke_until
+        def fit(job: Job) -> tuple[int, bool, float]:
+            naming = len(shared(turn.reading.subject, job.subject))
+            naming += turn.surely_asks_for(job.tool.name)
+            return naming * names_a_job, job is last, job.turn.spoke_until
 
         return max(reversed(jobs), key=fit)
-
-    def _owner(self, utterance: Utterance | None) -> Job | None:
-        return next(
-            (job for job in self.jobs.open if utterance and job.delivery is utterance), None
-        )

@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass
 
+from gateway.delegation.answering import Answering
 from gateway.delegation.caller import Stretch
 from gateway.delegation.calling import Calling
 from gateway.delegation.closing import Closing
 from gateway.delegation.context import Context
 from gateway.delegation.events import NoTurn, TurnDrafted, TurnTaken
-from gateway.delegation.floor import LAST_WORD_SECONDS, Floor
+from gateway.delegation.floor import Floor
 from gateway.delegation.history import History
 from gateway.delegation.job import BUSY, Stage
 from gateway.delegation.jobs import Jobs
-from gateway.delegation.reading import Intent, Reading, read
+from gateway.delegation.reading import Intent, Reading, Setting, read
 from gateway.delegation.silence import Silence
 from gateway.delegation.steering import Steering
 from gateway.delegation.thinking import Thinking
@@ -21,12 +22,10 @@ from gateway.delegation.utterance import Utterance
 
 GOES_ON_WITHIN = 1.5
 """Speech that starts this soon after a turn may be the rest of it."""
-EARLY_ANSWER = 0.9
-"""A yes that starts this close to the end of a question answers it."""
 MUMBLE_SECONDS = 0.6
 MAX_REPROMPTS = 2
 MAX_TURN_CHARACTERS = 8000
-_DROPS_THE_REQUEST = (Intent.CANCEL, Intent.STOP, Intent.GOODBYE)
+_NICETIES = (Intent.BACKCHANNEL, Intent.THANKS)
 
 
 @dataclass(slots=True)
@@ -37,6 +36,7 @@ class Turns:
     jobs: Jobs
     calling: Calling
     thinking: Thinking
+    answering: Answering
     steering: Steering
     closing: Closing
     silence: Silence
@@ -59,14 +59,14 @@ class Turns:
 
     def glimpsed(self, text: str) -> None:
         if self.stretch is not None:
-            intent = read(text, self.context.role.lexicon).intent
-            self.stretch.glimpse(backchannel=intent in (Intent.BACKCHANNEL, Intent.THANKS))
+            intent = read(text, self.context.role.lexicon, Setting()).intent
+            self.stretch.glimpse(backchannel=intent in _NICETIES)
 
     def drafted(self, draft: TurnDrafted) -> None:
         stretch = self.stretch
         if stretch is None:
             return
-        reading = read(draft.text, self.context.role.lexicon)
+        reading = self._read(draft.text, stretch)
         stretch.drafted, stretch.aside = True, self._is_aside(reading, stretch)
         thought = self.thinking.thought
         if stretch.aside or (thought is not None and thought.turn.text == draft.text):
@@ -94,7 +94,7 @@ class Turns:
         context, stretch = self.context, self._close_stretch()
         stretch.typed |= event.keyed
         text = event.text[:MAX_TURN_CHARACTERS]
-        reading, spoke_until = read(text, context.role.lexicon), context.now - event.silence
+        reading, spoke_until = self._read(text, stretch), context.now - event.silence
         self.reprompts = 0
         self.silence.restart(caller_is_there=True)
         if self._is_aside(reading, stretch):
@@ -103,18 +103,22 @@ class Turns:
             return
         context.report("keys" if event.keyed else "caller", text, spoke_until=round(spoke_until, 3))
         turn = Turn(text, reading, event.matches, spoke_until)
-        turn.approves = reading.yes and self._heard_the_question(stretch)
+        turn.approves = reading.yes and self.answering.may_approve(stretch)
+        self.answering.disturbed_at = context.now
         turn.acknowledged = stretch.cover is not None
         cut = None if stretch.cover and self.floor.current is stretch.cover else self.floor.cut()
         self.floor.turn_ended(spoke_until)
-        self.closing.call_off()
-        takes_it_back = reading.takes_back and self._unserved() is not None
+        was_closing = self.closing.call_off()
+        unserved = self._unserved()
         self._join_to_latest(turn, stretch)
         self.latest = turn
-        if takes_it_back:
+        if reading.takes_back and unserved is not None and not unserved.reading.empty:
             self.thinking.drop()
             self.floor.say_phrase("reply", context.role.phrases.dismissed)
-        elif self.steering.steer(turn, cut, over_agent=stretch.over_agent):
+        elif was_closing and reading.intent in (Intent.WAIT, Intent.STOP):
+            self.thinking.drop()
+            self.floor.say_phrase("reply", context.role.phrases.go_on)
+        elif self.steering.steer(turn, cut):
             self.thinking.drop()
         else:
             self._ask_front(turn)
@@ -139,12 +143,14 @@ class Turns:
     def forget_speech(self) -> None:
         self._close_stretch()
         self._drop_speculation()
+        self.answering.disturbed_at = self.context.now
 
     def resume_postponed(self) -> None:
-        if self.postponed is not None and not self._foreground_work(Stage.DELIVERING):
+        awaited = self.jobs.in_foreground(Stage.WORKING, Stage.REWORDING, Stage.DELIVERING)
+        if self.postponed is not None and not awaited:
             turn, self.postponed = self.postponed, None
             self.context.intervene("turn_resumed", "the synchronous tool has answered", turn.text)
-            self.history.caller_went_on(turn.text)
+            self.history.caller_went_on(turn.text, turn.text)
             self._ask_front(turn)
 
     def _close_stretch(self) -> Stretch:
@@ -154,39 +160,23 @@ class Turns:
         self.context.report("caller_stopped")
         return stretch
 
+    def _read(self, text: str, stretch: Stretch) -> Reading:
+        return read(text, self.context.role.lexicon, self.answering.setting(stretch))
+
     def _is_aside(self, reading: Reading, stretch: Stretch) -> bool:
         """Whether the agent should carry on as if the words had not been said."""
-        thought = self.thinking.thought
-        if thought is not None and not thought.speculative and not thought.turn.acted_on:
-            return reading.intent in (Intent.BACKCHANNEL, Intent.THANKS, Intent.NUDGE)
-        if reading.intent is Intent.GOODBYE:
-            return self.closing.under_way and self.floor.busy
-        if reading.intent not in (Intent.BACKCHANNEL, Intent.THANKS) or self._replies(stretch):
+        unserved = self._unserved()
+        if self.closing.about_to_transfer or (unserved and unserved is not self.postponed):
+            return reading.empty or reading.yes
+        if self.closing.under_way and reading.intent in (Intent.GOODBYE, Intent.THANKS):
+            return True
+        if reading.intent not in _NICETIES or self.answering.follows_a_question(stretch):
             return False
         if stretch.over_agent and not stretch.typed:
             speaking = self.floor.current
-            mere_phrase = speaking is None or speaking.kind in ("acknowledgement", "reassurance")
-            return reading.intent is Intent.BACKCHANNEL or not mere_phrase
+            return reading.intent is Intent.BACKCHANNEL or bool(speaking and not speaking.is_filler)
         expecting = self.jobs.at(*BUSY, Stage.DELIVERING)
         return reading.intent is Intent.BACKCHANNEL and bool(expecting)
-
-    def _replies(self, stretch: Stretch) -> bool:
-        """Whether the stretch follows a question, or only overlaps its last word."""
-        last = self.floor.last
-        if last is None or not (last.kind == "question" or last.sentences[-1].endswith("?")):
-            return False
-        if last.heard_at is not None:
-            return stretch.onset >= last.heard_at - EARLY_ANSWER
-        return stretch.onset >= self.context.now + self.floor.unplayed(last) - EARLY_ANSWER
-
-    def _heard_the_question(self, stretch: Stretch) -> bool:
-        """A yes counts only straight after a confirmation that has played to its last word."""
-        job = self.steering.asked_by()
-        if job is None or job.question is None or job.delivery is None:
-            return False
-        heard = self.floor.unplayed(job.delivery) <= LAST_WORD_SECONDS
-        is_last = self.floor.last is job.delivery
-        return job.question.confirmation and heard and is_last and self._replies(stretch)
 
     def _unserved(self) -> Turn | None:
         """The caller's last request, if nothing has come of it yet."""
@@ -198,13 +188,13 @@ class Turns:
     def _join_to_latest(self, turn: Turn, stretch: Stretch) -> None:
         """Record the turn, as one with the last if that is unserved or was only half said."""
         earlier, latest, reading = self._unserved(), self.latest, turn.reading
-        if reading.intent in _DROPS_THE_REQUEST:
+        if reading.intent in (Intent.CANCEL, Intent.STOP):
             earlier = self.postponed = None
-        if reading.empty:
+        if reading.empty or self.answering.setting(stretch).run_asked:
             earlier = None
         fragment = reading.intent is Intent.OTHER and not (reading.asks or reading.adds)
         soon = latest is not None and stretch.onset - latest.spoke_until <= GOES_ON_WITHIN
-        goes_on = fragment and soon and not (stretch.typed or self._replies(stretch))
+        goes_on = fragment and soon and not (stretch.typed or reading.answers)
         if earlier is None and latest is not None and goes_on:
             turn.continues = latest
             # The embedded front reads one turn at a time, so it needs the sentence whole.
@@ -214,19 +204,19 @@ class Turns:
             self.history.caller_said(turn.text)
         else:
             self.postponed = None
-            self._merge(turn, earlier)
+            self._merge(turn, earlier, stretch)
 
-    def _merge(self, turn: Turn, earlier: Turn) -> None:
+    def _merge(self, turn: Turn, earlier: Turn, stretch: Stretch) -> None:
         turn.text = f"{earlier.text} {turn.text}"[-MAX_TURN_CHARACTERS:]
-        turn.reading = read(turn.text, self.context.role.lexicon)
+        turn.reading = self._read(turn.text, stretch)
         turn.matches = (*earlier.matches, *turn.matches)[-8:]
         turn.acknowledgement = earlier.acknowledgement
         turn.acknowledged = earlier.acknowledgement is not None and earlier.acknowledgement.begun
         self.context.intervene("turn_continued", "the caller went on", turn.text)
-        self.history.caller_went_on(turn.text)
+        self.history.caller_went_on(earlier.text, turn.text)
 
     def _ask_front(self, turn: Turn) -> None:
-        if self._foreground_work():
+        if self.jobs.in_foreground(Stage.WORKING):
             self.thinking.drop()
             self.postponed = turn
             self.silence.reassure("a synchronous tool has not answered yet")
@@ -234,10 +224,6 @@ class Turns:
         self.thinking.reply_to(turn)
         for match in turn.matches:
             self.calling.expect(turn, match.tool, "the words match the tool's examples")
-
-    def _foreground_work(self, *stages: Stage) -> bool:
-        jobs = self.jobs.at(Stage.WORKING, *stages, *([Stage.REWORDING] if stages else []))
-        return any(not job.tool.manners.background for job in jobs)
 
     def _drop_speculation(self) -> None:
         if self.thinking.thought is not None and self.thinking.thought.speculative:

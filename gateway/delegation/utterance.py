@@ -34,6 +34,14 @@ class Utterance:
         return self.heard_at is not None
 
     @property
+    def is_question(self) -> bool:
+        return self.kind == "question" or self.sentences[-1].endswith("?")
+
+    @property
+    def is_filler(self) -> bool:
+        return self.kind in ("acknowledgement", "reassurance")
+
+    @property
     def is_small_talk(self) -> bool:
         return self.job is None and self.kind in ("reply", "reassurance")
 

@@ -12,6 +12,7 @@ PHRASES = Phrases(
     timed_out=("Mi dispiace, ci voleva troppo e ho interrotto.",),
     cancelled=("Va bene, ho interrotto.",),
     dismissed=("Va bene.",),
+    too_late=("Mi dispiace, è troppo tardi per fermarlo.",),
     still_there=("È ancora in linea?",),
     goodbye=("Arrivederci.",),
     transferring=("Trasferisco subito la chiamata.",),
@@ -44,20 +45,29 @@ LEXICON = Lexicon(
     wait=Words("aspetti, aspetta, un momento, un attimo, un secondo, vediamo"),
     cancel=Words(
         "lasci stare, lascia stare, lasci perdere, lascia perdere, non importa, fa niente,"
-        "annulla tutto, annulli tutto, lo annulli, annullalo, non serve, ho cambiato idea"
+        "ho cambiato idea"
     ),
+    undo=Words(
+        "annulla, annulli, annullare, annullalo, ferma, si fermi, stop, non serve, non lo faccia,"
+        "non farlo, non voglio"
+    ),
+    pronoun=Words("lo, la, questo, la richiesta, più, tutto, entrambi"),
+    again=Words("di nuovo, ancora una volta, un altro, unaltra"),
     everything=Words("tutto, entrambi, entrambe, tutti e due"),
     repeat=Words(
         "ripeta, ripeti, ripetere, può ripetere, puoi ripetere, di nuovo, come, cosa,"
         "non ho capito, non ho sentito, cosa ha detto"
     ),
-    goodbye=Words("arrivederci, addio, a presto, buona giornata, è tutto, nientaltro"),
+    goodbye=Words("arrivederci, addio, a presto, buona giornata"),
+    finished=Words("è tutto, nientaltro"),
     greeting=Words("pronto, ciao, salve, buongiorno, buonasera"),
     nudge=Words(
         "ancora lì, ci sei, in linea, mi sente, mi senti, novità, come va, come procede,"
         "manca molto, quanto manca, ha finito, hai finito, aspettando"
     ),
-    correction=Words("volevo dire, intendevo, invece, anzi, mi correggo, ho detto, o meglio"),
+    presence=Words("ancora lì, ci sei, in linea, mi sente, mi senti"),
+    negative=Words("no, non, mai, nessun, nessuna, fallito, rifiutato, rifiutata, negato, negata"),
+    correction=Words("volevo dire, intendevo, invece, anzi, mi correggo, o meglio"),
     second_thought=Words("in realtà, veramente, scusi, scusa, aspetti, aspetta"),
     addition=Words("anche, altro, altra, e, inoltre, poi"),
     question=Words("che, cosa, qual, quale, quali, quando, dove, perché, chi, come, quanto, a che"),

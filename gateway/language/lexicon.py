@@ -79,11 +79,21 @@ class Lexicon:
     stop: Words
     wait: Words
     cancel: Words
+    """Calls a request off, whatever follows: "never mind"."""
+    undo: Words
+    """Calls a request off only when nothing follows: "cancel", but not "cancel my card"."""
+    pronoun: Words
+    again: Words
     everything: Words
     repeat: Words
     goodbye: Words
+    finished: Words
+    """As in "that's all": a goodbye, unless a subagent has asked for more."""
     greeting: Words
     nudge: Words
+    presence: Words
+    """The nudges that ask whether anyone is on the line."""
+    negative: Words
     correction: Words
     """Surely replaces something said before."""
     second_thought: Words
@@ -92,7 +102,7 @@ class Lexicon:
     question: Words
     """Opens a question that asks for a fact."""
     proposal: Words
-    """Opens what looks like a question and may be an answer: "what about"."""
+    """Opens what looks like a question and may be an answer: "what about", "when I"."""
     request: Words
     common: Words
     """Says nothing of what a request is about."""

@@ -22,6 +22,8 @@ class Phrases:
     cancelled: Alternatives
     dismissed: Alternatives
     """The caller waved a result away."""
+    too_late: Alternatives
+    """The caller would cancel a write that has been made."""
     still_there: Alternatives
     goodbye: Alternatives
     transferring: Alternatives

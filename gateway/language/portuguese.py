@@ -12,6 +12,7 @@ PHRASES = Phrases(
     timed_out=("Desculpe, demorou demais e eu parei.",),
     cancelled=("Certo, já parei.",),
     dismissed=("Tudo bem.",),
+    too_late=("Desculpe, já é tarde para parar isso.",),
     still_there=("Ainda está aí?",),
     goodbye=("Até logo.",),
     transferring=("Vou transferir a sua ligação.",),
@@ -43,21 +44,29 @@ LEXICON = Lexicon(
     stop=Words("pare, para, pode parar, chega, basta, silêncio, já sei, já entendi"),
     wait=Words("espere, espera, peraí, um momento, um segundo, um minuto, deixa eu ver"),
     cancel=Words(
-        "deixa pra lá, deixa para lá, deixe estar, deixa estar, esquece, esqueça, cancela isso,"
-        "cancele isso, cancela tudo, não precisa, desisto, mudei de ideia"
+        "deixa pra lá, deixa para lá, deixe estar, deixa estar, esquece isso, esqueça isso,"
+        "desisto, mudei de ideia"
     ),
+    undo=Words(
+        "cancela, cancele, cancelar, pare, para, esquece, esqueça, não precisa, não faça,não quero"
+    ),
+    pronoun=Words("isso, isto, o pedido, mais, tudo, os dois"),
+    again=Words("de novo, outra vez, novamente, outro, outra, mais um, mais uma"),
     everything=Words("tudo, os dois, as duas, ambos"),
     repeat=Words(
         "repita, repete, repetir, pode repetir, de novo, outra vez, como, o quê, não entendi,"
         "não ouvi, o que disse"
     ),
-    goodbye=Words("tchau, adeus, até logo, até mais, é só isso, era só isso, mais nada"),
+    goodbye=Words("tchau, adeus, até logo, até mais"),
+    finished=Words("é só isso, era só isso, só isso, mais nada"),
     greeting=Words("alô, olá, oi, bom dia, boa tarde, boa noite"),
     nudge=Words(
         "está aí, tá aí, me ouvindo, alguma novidade, vai demorar, demorando, falta muito,"
         "já terminou, conseguiu, como está indo, esperando"
     ),
-    correction=Words("quis dizer, quer dizer, em vez, ao invés, corrigindo, eu disse, ou melhor"),
+    presence=Words("está aí, tá aí, me ouvindo"),
+    negative=Words("não, nunca, nenhum, nenhuma, falhou, recusado, recusada, negado, negada"),
+    correction=Words("quis dizer, quer dizer, em vez, ao invés, corrigindo, ou melhor"),
     second_thought=Words("na verdade, aliás, desculpe, desculpa, espera, afinal"),
     addition=Words("também, outro, outra, e, além disso, depois"),
     question=Words("o que, que, qual, quais, quando, onde, por que, quem, como, quanto, a que"),

@@ -12,6 +12,7 @@ PHRASES = Phrases(
     timed_out=("Lo siento, tardaba demasiado y lo he parado.",),
     cancelled=("De acuerdo, lo he parado.",),
     dismissed=("De acuerdo.",),
+    too_late=("Lo siento, ya es tarde para pararlo.",),
     still_there=("¿Sigue ahí?",),
     goodbye=("Hasta luego.",),
     transferring=("Le paso ahora mismo.",),
@@ -42,24 +43,28 @@ LEXICON = Lexicon(
     thanks=Words("gracias, muchas gracias, mil gracias"),
     stop=Words("pare, para, basta, alto, silencio, cállate, suficiente, ya lo sé"),
     wait=Words("espere, espera, un momento, un segundo, un minuto, a ver"),
-    cancel=Words(
-        "déjelo, déjalo, olvídelo, olvídalo, no importa, da igual, cancélelo, cancélalo,"
-        "cancela eso, cancele eso, cancela todo, no hace falta, cambié de idea"
+    cancel=Words("déjelo, déjalo, olvídelo, olvídalo, no importa, da igual, cambié de idea"),
+    undo=Words(
+        "cancela, cancele, cancelar, cancélelo, cancélalo, pare, para, no hace falta, no lo haga,"
+        "no lo hagas, no lo quiero"
     ),
+    pronoun=Words("eso, esto, lo, la solicitud, ya, todo, ambos"),
+    again=Words("otra vez, de nuevo, otro, otra, uno más, una más"),
     everything=Words("todo, ambos, los dos, las dos"),
     repeat=Words(
         "repita, repite, repítalo, repetir, repetirlo, puede repetir, otra vez, de nuevo, cómo,"
         "qué, no entendí, no le oí, qué dijo, qué ha dicho"
     ),
-    goodbye=Words("adiós, hasta luego, chao, eso es todo, nada más"),
+    goodbye=Words("adiós, hasta luego, chao"),
+    finished=Words("eso es todo, nada más"),
     greeting=Words("hola, aló, buenos días, buenas tardes, buenas noches, buenas"),
     nudge=Words(
         "sigue ahí, sigues ahí, está ahí, estás ahí, me oye, me escucha, alguna novedad, cómo va,"
         "falta mucho, va a tardar, tardando, ya terminó, esperando"
     ),
-    correction=Words(
-        "quise decir, quería decir, quiero decir, en vez, en lugar, mejor dicho, dije"
-    ),
+    presence=Words("sigue ahí, sigues ahí, está ahí, estás ahí, me oye, me escucha"),
+    negative=Words("no, nunca, ningún, ninguna, falló, rechazado, rechazada, denegado, denegada"),
+    correction=Words("quise decir, quería decir, quiero decir, en vez, en lugar, mejor dicho"),
     second_thought=Words("en realidad, perdón, perdone, espere, espera, mejor"),
     addition=Words("también, otro, otra, y, además, después"),
     question=Words("qué, cuál, cuáles, cuándo, dónde, por qué, quién, cómo, cuánto, a qué"),

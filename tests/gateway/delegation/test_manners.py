@@ -66,8 +66,8 @@ def test_a_correction_that_comes_too_late_discloses_the_write_and_runs_again():
     line.wait(5)
     assert line.heard[1:] == ["One moment.", PAID.summary]
     [again] = line.runs.values()
-    assert "Friday" in again.arguments["request"]
-    assert again.already_written == (PAID,)
+    assert line.did(actions.CorrectRun) == [actions.CorrectRun(again.id, "No, Friday.")]
+    assert PAID in again.already_written
 
 
 def test_a_write_that_may_have_happened_is_not_made_again_by_the_next_job():

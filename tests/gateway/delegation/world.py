@@ -27,7 +27,7 @@ TURNS = (
     ("Say that again.",),
     ("Goodbye.",),
 )
-LETS_A_RESULT_GO = ("No, Friday.", "Never mind.", "Stop.", "The blue one.")
+LETS_A_RESULT_GO = ("No, Friday.", "Never mind.", "Stop.", "The blue one.", "Goodbye.")
 REPLIES = (
     ("accounts",),
     ("cards",),
@@ -58,7 +58,7 @@ class World(Rehearsal):
         self.owed, self.excused, self.times_heard = {}, set(), Counter()
         self.started, self.job_ends = [], Counter()
         self.jobs_of_turn, self.acknowledged, self.answered = set(), False, False
-        self.last_heard, self.front_has_the_turn = None, False
+        self.last_heard, self.ever_heard, self.front_has_the_turn = None, set(), False
         self.send(events.Greet())
 
     def caller_starts(self):
@@ -202,6 +202,7 @@ class World(Rehearsal):
 
     def _sentence_ended(self, event):
         self.last_heard = None if event.data["cut"] else event.text
+        self.ever_heard.add(self.last_heard)
         if not event.data["cut"] and event.data["kind"] == "result":
             self.times_heard[event.text] += 1
             if not event.text.startswith("Job"):
@@ -212,7 +213,7 @@ class World(Rehearsal):
     def _check_only_heard(self, messages):
         said = " ".join(each["content"] or "" for each in messages if each["role"] == "assistant")
         for sentence in itertools.chain(*filter(None, self.owed.values())):
-            assert sentence not in said or self.times_heard[sentence], "unheard, yet in history"
+            assert sentence not in said or sentence in self.ever_heard, "unheard, yet in history"
 
     def _dismissed(self):
         return self.front.phrases.goodbye[0] in [cue.text for cue in self.core.upcoming()]
