@@ -6,7 +6,9 @@ on_call_start: tools/callers.py:look_up
 
 speech:
   stt:
-    vocabulary: [balance, checking, savings, debit card, credit card, lost card, stolen, freeze, transfer, move, pay, bill, PIN]
+    vocabulary:
+      [balance, checking, savings, debit card, credit card, freeze, transfer, move, pay, bill, PIN,
+       stolen, lost my card]
 
 toolsets:
   accounts: {python: tools/accounts.py}

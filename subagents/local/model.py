@@ -94,7 +94,7 @@ class LocalModel:
         await self._llama.aclose()
 
     async def _front_move(self, request: ChatRequest, oracle: Oracle) -> Call | None:
-        """A tool call if the caller's last words surely ask for one. Otherwise it is open talk."""
+        """A tool call if the caller's last words ask for one. Otherwise it is open talk."""
         turns = [each for each in request.messages if each["role"] == "user"]
         required = request.tool_choice == "required"
         may_call = required or (request.tool_choice == "auto" and request.messages[-1] in turns)
@@ -102,7 +102,9 @@ class LocalModel:
             return None
         text = talk.text_of(turns[-1])[-MAX_HEARD:]
         choice = await (await self._chooser(request, oracle)).choose(text)
-        if not (required or choice.sure):
+        # Handing a turn to an agent costs little if it is wrong. Hanging up does not.
+        hands_over = any(map(passes_the_request, parameters_of(choice.tool)))
+        if not (required or choice.sure or (hands_over and choice.plausible)):
             return None
         return Call(choice.tool.name, await Filler(oracle, "en").fill(choice.tool, text))
 
