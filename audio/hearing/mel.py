@@ -33,4 +33,4 @@ class Spectrograms:
         mel = np.log10(np.maximum(np.einsum("mf,tf->mt", self._filters, power), 1e-10))
         features = np.full((len(mel), width), mel.max() - _DECADES, np.float32)
         np.maximum(mel, mel.max() - _DECADES, out=features[:, : len(frames)])
-        return (features + 4) / 4
+        return ((features + 4) / 4).astype(np.float32, copy=False)

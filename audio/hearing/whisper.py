@@ -76,10 +76,9 @@ class Whisper:
         )
         self._tokens = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._spectrograms = Spectrograms(self._model.n_mels)
-        self._first_timestamp: int = self._tokens.token_to_id("<|notimestamps|>") + 1
+        self._first_timestamp = self._token("<|notimestamps|>") + 1
         self._end_marks = [
-            [self._tokens.token_to_id(mark) for mark in marks]
-            for marks in (("...", "-", "--"), ".?!")
+            [self._token(mark) for mark in marks] for marks in (("...", "-", "--"), ".?!")
         ]
         self._silence: NDArray[np.float32] | None = None
         if not on_gpu:  # A GPU has the time for whole windows.
@@ -116,7 +115,7 @@ class Whisper:
         prompts = [prompt] * len(sounds)
         if detect and self._model.is_multilingual:
             prompts = [
-                [*prompt[:-2], self._tokens.token_to_id(languages[0][0]), prompt[-1]]
+                [*prompt[:-2], self._token(languages[0][0]), prompt[-1]]
                 for languages in self._model.detect_language(encoded)
             ]
         limit = max(map(_most_tokens, sounds))
@@ -131,6 +130,12 @@ class Whisper:
             return_logits_vocab=True,
         )
         return [self._reading(*pair) for pair in zip(results, sounds, strict=True)]
+
+    def _token(self, text: str) -> int:
+        token = self._tokens.token_to_id(text)
+        if token is None:
+            raise AudioError(f"This is not a Whisper model: its tokenizer has no {text}.")
+        return token
 
     def _reading(self, result: Any, sound: Sound) -> Reading:
         tokens = result.sequences_ids[0][: _most_tokens(sound)]

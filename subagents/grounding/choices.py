@@ -62,8 +62,8 @@ def _likeness(heard: str, name: str, bar: float) -> float:
     if bar >= _ALIKE or len(name) < 5:
         return likeness
     # A phone line keeps the consonants better than the vowels: "chicken" for "checking".
-    consonants = (re.sub("[aeiouy]", "", each) for each in (heard, name))
-    return max(likeness, _ALIKE * SequenceMatcher(None, *consonants).ratio())
+    one, other = (re.sub("[aeiouy]", "", each) for each in (heard, name))
+    return max(likeness, _ALIKE * SequenceMatcher(None, one, other).ratio())
 
 
 def _key(wording: str) -> str:

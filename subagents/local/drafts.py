@@ -96,8 +96,8 @@ async def read_request(brief: Brief, chooser: Chooser, filler: Filler) -> list[D
 
 def one_for_each(tool: ToolSchema, text: str, filler: Filler) -> list[Draft]:
     """For "debit and credit" or "both", if the tool needs just that one choice."""
-    only, *others = [each for each in parameters_of(tool) if each.required] or [None]
-    if only is None or others or only.kind != "choice" or only.many:
+    required = [each for each in parameters_of(tool) if each.required]
+    if len(required) != 1 or (only := required[0]).kind != "choice" or only.many:
         return []
     values = filler.named_in(only, text)
     if not values and len(only.options) == 2 and re.search(r"(?i)\bboth\b", text):

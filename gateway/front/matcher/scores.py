@@ -123,4 +123,5 @@ class Scorer:
 
 
 def _kernel(similarity: Vectors) -> Vectors:
-    return np.exp(np.float32(SHARPNESS) * (similarity - 1))
+    kernel: Vectors = np.exp(np.float32(SHARPNESS) * (similarity - 1))
+    return kernel

@@ -192,7 +192,7 @@ class Session:
         line.text_only = "audio" not in modalities if modalities else self._as_text
         call, self._unsent_text = self._call, ""
         if text or not line.responses.active_id:
-            line.request_response(options and options.metadata)
+            line.request_response(options.metadata if options else None)
         if text:
             line.typed.append(text)
             call.type_text(text)
