@@ -5,9 +5,7 @@ import sys
 
 import click
 
-from audio.errors import AudioError
-from gateway.errors import GatewayError
-from subagents.errors import SubagentError
+from gateway.errors import EXPLAINED
 
 COMMANDS = (
     "demo",
@@ -45,6 +43,6 @@ def holdless() -> None:
 def main() -> None:
     try:
         holdless()
-    except (AudioError, SubagentError, GatewayError) as error:
+    except EXPLAINED as error:
         click.echo(str(error), err=True)
         sys.exit(1)

@@ -5,16 +5,13 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
 
-from audio.errors import AudioError
 from gateway.call.line import CallControl, Line
-from gateway.errors import GatewayError
+from gateway.errors import EXPLAINED, GatewayError
 from gateway.server.outages import Outages
 from gateway.service.types import Service
-from subagents.errors import SubagentError
 
 logger = logging.getLogger(__name__)
 
-EXPLAINED = (AudioError, SubagentError, GatewayError)
 FIRST_RETRY_SECONDS = 0.5
 LAST_RETRY_SECONDS = 5.0
 

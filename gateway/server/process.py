@@ -13,8 +13,8 @@ from typing import Any
 
 import uvloop
 
+from gateway.errors import EXPLAINED
 from gateway.server.app import Gateway, Install
-from gateway.server.hosting import EXPLAINED
 from gateway.server.logs import LogSettings, configure_logging
 from gateway.server.occupancy import Worker
 from gateway.server.switchboard import Switchboard

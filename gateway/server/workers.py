@@ -19,8 +19,7 @@ from pathlib import Path
 
 from prometheus_client.multiprocess import mark_process_dead
 
-from gateway.errors import GatewayError
-from gateway.server.hosting import EXPLAINED
+from gateway.errors import EXPLAINED, GatewayError
 from gateway.server.logs import configure_logging
 from gateway.server.metrics import SHARED_FOLDER
 from gateway.server.occupancy import Occupancy, Worker

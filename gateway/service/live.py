@@ -9,11 +9,10 @@ from urllib.parse import urlsplit
 
 import aiohttp
 
-from audio.errors import AudioError
 from audio.hearing.service import create_hearing
 from audio.settings import SttSettings, TtsSettings
 from audio.voice.service import create_voice
-from gateway.errors import GatewayError
+from gateway.errors import EXPLAINED, GatewayError
 from gateway.models import create_model
 from gateway.service.faults import Faults, quoted, suggestion
 from gateway.service.loader import Examined
@@ -52,7 +51,7 @@ async def try_endpoints(examined: Examined, faults: Faults) -> list[str]:
         try:
             async with asyncio.timeout(DEADLINE_SECONDS):
                 await trial.attempt()
-        except (AudioError, SubagentError, GatewayError) as error:
+        except EXPLAINED as error:
             faults.add(trial.where, str(error))
         except _Reported:
             pass
