@@ -10,7 +10,7 @@ from gateway.gate.markup import plain
 from gateway.gate.recovery import recover_calls
 from gateway.gate.splitter import Hidden, Piece, Prose, Splitter
 from gateway.gate.types import Dropped, Sentence, Situation, Stalling, Verdict
-from gateway.gate.wording import base_language
+from gateway.language import base_language
 
 _DIRECTION = re.compile(
     r"\s*(\[[^\]]*\](?!\()|\*[a-z]+(?:s|ing)\b[^*]*\*|\([a-z]+(?:s|ing)\b[^)]*\))"

@@ -7,7 +7,7 @@ from gateway.language import english, italian, portuguese, spanish
 from gateway.language.lexicon import Lexicon, Words
 from gateway.language.phrases import Phrases
 
-__all__ = ["LANGUAGES", "Lexicon", "Phrases", "lexicon_for", "phrases_for"]
+__all__ = ["LANGUAGES", "Lexicon", "Phrases", "base_language", "lexicon_for", "phrases_for"]
 
 LANGUAGES: Mapping[str, tuple[Phrases, Lexicon]] = {
     "en": (english.PHRASES, english.LEXICON),
@@ -15,6 +15,10 @@ LANGUAGES: Mapping[str, tuple[Phrases, Lexicon]] = {
     "it": (italian.PHRASES, italian.LEXICON),
     "pt": (portuguese.PHRASES, portuguese.LEXICON),
 }
+
+
+def base_language(language: str) -> str:
+    return language.lower().replace("_", "-").partition("-")[0]
 
 
 def phrases_for(language: str, overrides: Mapping[str, tuple[str, ...]] | None = None) -> Phrases:
@@ -30,4 +34,4 @@ def lexicon_for(language: str, backchannels: tuple[str, ...] | None = None) -> L
 
 
 def _built_in(language: str) -> tuple[Phrases, Lexicon]:
-    return LANGUAGES.get(language.replace("_", "-").split("-")[0].lower(), LANGUAGES["en"])
+    return LANGUAGES.get(base_language(language), LANGUAGES["en"])

@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 
-from gateway.language import LANGUAGES, Phrases
+from gateway.language import LANGUAGES, Phrases, base_language
 from gateway.service.faults import nearest, quoted, suggestion
 from gateway.service.source import AgentSource, Source
 from gateway.service.types import Reply, Speaker
@@ -47,7 +47,7 @@ def _transfers(agent: AgentSource) -> tuple[str, ...]:
 def build_speaker(agent: AgentSource, uses: Uses, transfers: tuple[str, ...]) -> Speaker:
     file = agent.file
     language = file.language or agent.service.settings.language
-    if language.partition("-")[0] not in LANGUAGES and not file.phrases:
+    if base_language(language) not in LANGUAGES and not file.phrases:
         problem = f"No phrases are built in for {quoted(language)}, so English ones are spoken."
         agent.service.faults.warn(agent.node.at("language"), f"{problem} Give `phrases`.")
     return Speaker(

@@ -6,8 +6,7 @@ from gateway.front.matcher.cues import cues_for
 from gateway.front.matcher.reader import Reader
 from gateway.front.matcher.scores import MARGIN, Label
 from gateway.gate.known import content, words_of
-from gateway.gate.wording import base_language
-from gateway.language import Phrases, lexicon_for
+from gateway.language import Phrases, base_language, lexicon_for
 from gateway.language.lexicon import words_of as tokens_of
 
 MAX_ANSWER_WORDS = 8

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from gateway.gate.wording import base_language
 from gateway.gate.wording.types import Pattern, Patterns, word_set
+from gateway.language import base_language
 
 
 @dataclass(frozen=True, slots=True)

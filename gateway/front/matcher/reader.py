@@ -7,7 +7,8 @@ from gateway.front.matcher.clauses import Clause, split_clauses
 from gateway.front.matcher.cues import cues_for
 from gateway.front.matcher.scores import Guess, Label, Scorer
 from gateway.gate.known import content, stems, words_of
-from gateway.gate.wording import base_language, wording_for
+from gateway.gate.wording import wording_for
+from gateway.language import base_language
 from subagents.local.embedding import Embedder
 
 MAX_CHARACTERS = 1000

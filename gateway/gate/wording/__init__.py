@@ -8,10 +8,6 @@ from gateway.gate.wording.types import Wording
 LANGUAGES = ("en", "es", "it", "pt")
 
 
-def base_language(language: str) -> str:
-    return language.lower().replace("_", "-").partition("-")[0]
-
-
 @cache
 def wording_for(language: str) -> Wording:
     """English stands in for a language that has no module."""
