@@ -1,6 +1,5 @@
 """Model files, from a folder or from the Hugging Face hub."""
 
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -20,7 +19,6 @@ def fetch(repo: str, patterns: Sequence[str]) -> Path:
     if repo.startswith((".", "~")) or local.is_absolute():
         raise AudioError(f"The model path {repo} does not exist.")
 
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import snapshot_download
 
     with suppress(OSError, ValueError):

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from audio.files import wav_bytes
 from audio.sound import Sound
 
 logger = logging.getLogger(__name__)
@@ -48,9 +49,8 @@ class PhraseCache:
         self._folder.mkdir(parents=True, exist_ok=True)
         descriptor, partial = tempfile.mkstemp(dir=self._folder, suffix=".partial")
         try:
-            with os.fdopen(descriptor, "wb") as raw, wave.open(raw, "wb") as file:
-                file.setparams((1, 2, sound.rate, len(sound.samples), "NONE", ""))
-                file.writeframes(sound.samples.tobytes())
+            with os.fdopen(descriptor, "wb") as file:
+                file.write(wav_bytes(sound))
             Path(partial).replace(path)
         finally:
             with suppress(FileNotFoundError):
