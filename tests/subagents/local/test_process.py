@@ -18,6 +18,7 @@ from subagents.local.model import create_local_model
 from subagents.local.oracle import Memory, Oracle
 from subagents.local.process import shared_process
 from subagents.local.settings import LocalOptions
+from tests.support.callers import until
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 OPTIONS = {"nice": 1, "threads": 1, "context": 1024}
@@ -45,11 +46,6 @@ async def says_paris(model):
             if "Paris" in text:
                 return True
     return False
-
-
-async def until(condition):
-    while not condition():  # noqa: ASYNC110
-        await asyncio.sleep(0.02)
 
 
 @pytest.fixture

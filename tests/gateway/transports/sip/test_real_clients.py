@@ -11,6 +11,7 @@ import numpy as np
 
 from audio.files import write_wav
 from audio.sound import Sound
+from gateway.loadtest.launch import free_port
 from gateway.loadtest.wires.base import Wire
 from tests.gateway.transports.sip.phone import sip_desk
 from tests.gateway.transports.watching import events_of_the_call, front_was_told
@@ -20,12 +21,6 @@ from tests.support.scripts import ACKNOWLEDGEMENTS, BALANCE, SMALL_TALK, after, 
 
 MODULE_FOLDERS = ("/usr/lib", "/usr/lib64", "/usr/local/lib", "/opt/homebrew/lib")
 WAV_HEADER = 44
-
-
-def free_port(kind):
-    with socket.socket(type=kind) as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 class Baresip(Wire):
