@@ -8,10 +8,10 @@ from audio.hearing.words import word_lists
 FINISHED = {
     "en": """What is my balance? | I lost my card. | My card was stolen.
         Did my payment go through?
-        Can you send me a new one? | Stop. | No, thank you. | Never mind. | Hello? | Still there?
+        Shall I order a new one? | Stop. | No, thank you. | Never mind. | Hello? | Still there?
         How much do I have? | Tell me what my balance is. | What is this charge for? | Yes I do.
         I'd like to make a transfer. | My card is lost. | Pay the water bill, fifty dollars.
-        I can't log in. | How do I set up a direct debit? | The card ending in 1234. | I don't know.
+        I can't log in. | How do I stop a standing order? | The card ending in 1234. | I don't know.
         It is 4111 1111 1111 1111. | No, Friday. | Who are you? | How is it going? | Say that again.
         Please cancel that. | I need help. | When do you open? | Is my account open? | That's all.
         Are you still there? | Could you repeat that? | What time do you close? | Balance please.

@@ -21,14 +21,14 @@ async def matches(text, speaker=DESK):
 @pytest.mark.parametrize(
     ("text", "tool"),
     [
-        ("how much do I have in the bank", "ask_accounts"),
+        ("how much have I got in the bank", "ask_accounts"),
         ("I don't know what my balance is.", "ask_accounts"),
         ("My payment didn't go through.", "ask_accounts"),
         ("What's the balance of my checking and my savings account?", "ask_accounts"),
-        ("hi my name is patricia williams i would like to know my balance", "ask_accounts"),
+        ("hello this is maren okafor and i was hoping to hear my balance", "ask_accounts"),
         ("Somebody took my debit card.", "ask_cards"),
         ("I can't find my card anywhere.", "ask_cards"),
-        ("And I lost my credit card. Can you send me a new one?", "ask_cards"),
+        ("And I have lost my credit card. Could you post me another?", "ask_cards"),
         ("It was a long weekend, we drove to the coast, and I lost my card there.", "ask_cards"),
     ],
 )
