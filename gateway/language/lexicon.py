@@ -20,10 +20,13 @@ class Words:
     def __init__(self, expressions: str) -> None:
         split = (tuple(words_of(expression)) for expression in expressions.split(","))
         self._expressions = frozenset(filter(None, split))
+        self._first_words = frozenset(expression[0] for expression in self._expressions)
         self._longest = max(map(len, self._expressions), default=0)
 
     def lengths_at(self, words: Sequence[str], start: int) -> list[int]:
         """The lengths of the expressions that begin at `start`, shortest first."""
+        if start >= len(words) or words[start] not in self._first_words:
+            return []
         return [
             length
             for length in range(1, min(self._longest, len(words) - start) + 1)

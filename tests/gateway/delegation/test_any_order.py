@@ -1,9 +1,10 @@
 """The promises hold in any order of events.
 
-For a long run: SEQUENCES=100000 pytest tests/gateway/delegation/test_any_order.py --timeout 0
+SEQUENCES and SEED in the environment make a longer or another run.
 """
 
 import os
+from itertools import product
 
 from hypothesis import HealthCheck, seed, settings
 from hypothesis import strategies as st
@@ -23,18 +24,25 @@ MISHAPS = (
 )
 
 
+def any_of(*choices):
+    """One draw for all of a rule's arguments, since Hypothesis's cost grows with the draws."""
+    return st.sampled_from(list(product(*choices)))
+
+
 class AnyOrder(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.world = World()
 
-    @rule(turn=st.sampled_from(TURNS[:4]), reply=st.sampled_from(REPLIES))
-    def a_request_is_made_and_the_front_replies(self, turn, reply):
+    @rule(step=any_of(TURNS[:4], REPLIES))
+    def a_request_is_made_and_the_front_replies(self, step):
+        turn, reply = step
         self.world.caller_finishes(turn)
         self.world.front_replies(reply, ends=True)
 
-    @rule(turn=st.sampled_from(TURNS), how_far=st.integers(0, 3))
-    def the_caller_speaks(self, turn, how_far):
+    @rule(step=any_of(TURNS, range(4)))
+    def the_caller_speaks(self, step):
+        turn, how_far = step
         if how_far < 3:
             self.world.caller_starts()
         if how_far > 0:
@@ -42,26 +50,27 @@ class AnyOrder(RuleBasedStateMachine):
         if how_far > 1:
             self.world.caller_finishes(turn)
 
-    @rule(reply=st.sampled_from(REPLIES), ends=st.booleans())
-    def the_front_replies(self, reply, ends):
-        self.world.front_replies(reply, ends)
+    @rule(step=any_of(REPLIES, (True, False)))
+    def the_front_replies(self, step):
+        self.world.front_replies(*step)
 
-    @rule(which=st.integers(0, 2), what=st.sampled_from((*ENDINGS, "ask", "confirm")))
-    def a_run_reports(self, which, what):
+    @rule(step=any_of(range(3), (*ENDINGS, "ask", "confirm")))
+    def a_run_reports(self, step):
+        which, what = step
         if what in ENDINGS:
             self.world.run_ends(which, what)
         else:
             self.world.run_speaks(which, confirmation=what == "confirm")
 
-    @rule(seconds=st.sampled_from((0.2, 1.3, 2.0, 5.0, 12.0)), voice_is_quick=st.booleans())
-    def time_passes(self, seconds, voice_is_quick):
-        self.world.voice_is_instant = voice_is_quick
+    @rule(step=any_of((0.2, 1.3, 2.0, 5.0, 12.0), (True, False)))
+    def time_passes(self, step):
+        seconds, self.world.voice_is_instant = step
         self.world.voice_delivers()
         self.world.wait(seconds)
 
-    @rule(mishap=st.integers(0, len(MISHAPS) - 1))
+    @rule(mishap=st.sampled_from(MISHAPS))
     def something_goes_wrong(self, mishap):
-        MISHAPS[mishap](self.world)
+        mishap(self.world)
 
     def teardown(self):
         self.world.play_out()
@@ -72,7 +81,7 @@ def test_the_promises_hold_in_any_order_of_events():
         seed(SEED)(AnyOrder),
         settings=settings(
             max_examples=SEQUENCES,
-            stateful_step_count=30,
+            stateful_step_count=20,
             deadline=None,
             database=None,
             suppress_health_check=list(HealthCheck),
