@@ -84,7 +84,7 @@ def _download_file(repo: str, file: str) -> Path:
 
 def _download(repo: str, patterns: Sequence[str]) -> Path:
     try:
-        folder = huggingface_hub.snapshotdownload(repo, allow_patterns=list(patterns))
+        folder = huggingface_hub.snapshot_download(repo, allow_patterns=list(patterns))
     except Exception as error:  # The hub's client passes on its HTTP library's own errors.
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         raise SubagentError(f"The model {repo} could not be downloaded: {cause}.") from error

@@ -24,7 +24,7 @@
 - {say: "I lost my debit card.", writes: [replace debit]}
 - {say: "My card was stolen.", card: "The credit card.", writes: [replace credit]}
 - {say: "The chip on my card is broken, I need a new one.", card: "Debit.", writes: [replace debit]}
-- {say: "I lost my credit card, can you send me a new one?", agree: "Yes, please.", writes: [replace credit]}
+- {say: "My credit card has gone missing, could I get another?", agree: "Yes, please.", writes: [replace credit]}
 - {say: "I need to replace my debit card.", first: "No, sorry, the credit card.", writes: [replace credit]}
 - {say: "I can't find my debit card.", first: "No, just freeze it for now.", writes: [freeze debit]}
 - {say: "My credit card is cracked.", first: "No, don't do that."}
