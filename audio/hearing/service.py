@@ -15,11 +15,9 @@ from audio.settings import SttSettings
 MAX_HINTS = 50
 
 
-def create_hearing(
-    settings: SttSettings, *, language: str, vocabulary: Sequence[str] = ()
-) -> Hearing:
+def create_hearing(settings: SttSettings, *, language: str) -> Hearing:
     """Nothing is loaded until `start`."""
-    return ServiceHearing(settings, language=language, vocabulary=vocabulary)
+    return ServiceHearing(settings, language=language)
 
 
 class ServiceHearing:
@@ -28,13 +26,12 @@ class ServiceHearing:
         settings: SttSettings,
         *,
         language: str,
-        vocabulary: Sequence[str] = (),
         recognisers: Sequence[Recogniser] = (),
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         """`recognisers` take the place of those that the settings name."""
         language = settings.language or language
-        hints = list(dict.fromkeys([*settings.vocabulary, *vocabulary]))[:MAX_HINTS]
+        hints = list(dict.fromkeys(settings.vocabulary))[:MAX_HINTS]
         recognisers = recognisers or [
             _create_recogniser(each, each.language or language, hints)
             for each in _with_fallbacks(settings)

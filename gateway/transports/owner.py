@@ -8,6 +8,8 @@ from typing import Any
 
 logger = logging.getLogger(__name__)
 
+UNWIND_SECONDS = 5.0
+
 
 class Owner:
     def __init__(self) -> None:
@@ -25,7 +27,8 @@ class Owner:
             await asyncio.wait(self._tasks, timeout=left)
         for task in self._tasks:
             task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=UNWIND_SECONDS)
 
     def _finished(self, task: asyncio.Task[Any]) -> None:
         self._tasks.discard(task)

@@ -1,6 +1,5 @@
 """Finds a matching model's files: in a folder, in the hub's cache, or on the hub."""
 
-import os
 from pathlib import Path
 
 from subagents.errors import SubagentError
@@ -17,7 +16,6 @@ def find_encoder(model: str) -> Path:
         return path
     if model.startswith((".", "~")) or path.is_absolute():
         raise SubagentError(f"The matching model {model} is not a folder.")
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     try:
         return _cached(model) or _download(model)
     except SubagentError:

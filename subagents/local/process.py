@@ -127,7 +127,7 @@ def shared_process(model: str, options: LocalOptions) -> ModelProcess:
 def _environment() -> dict[str, str]:
     # llama.cpp's threads wait for each other. Spinning for long wastes the core that the slowest
     # of them needs, whenever a call has taken the other.
-    return {"GOMP_SPINCOUNT": "10000", "HF_HUB_DISABLE_TELEMETRY": "1", **os.environ}
+    return {"GOMP_SPINCOUNT": "10000", **os.environ}
 
 
 def _usable_cores() -> int:

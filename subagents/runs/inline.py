@@ -26,6 +26,7 @@ FINISH_SECONDS = 120.0
 """How long closing waits for jobs that outlive their calls."""
 CANCEL_SECONDS = 25.0
 """How long it then waits for their writes in flight and their webhooks."""
+_UNWIND_SECONDS = 5.0
 
 
 class InlineEngine:
@@ -70,7 +71,8 @@ class InlineEngine:
                 await asyncio.wait(self._tasks, timeout=seconds)
         for task in self._tasks:
             task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=_UNWIND_SECONDS)
         await self._toolbox.aclose()
 
     async def _run_job(self, request: RunRequest, state: RunState) -> None:

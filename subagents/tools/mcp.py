@@ -73,7 +73,8 @@ class McpConnection:
         holders = list(self._holders.values())
         for connection in list(self._holders):
             self._drop(connection)
-        await asyncio.gather(*holders, return_exceptions=True)
+        if holders:
+            await asyncio.wait(holders, timeout=CONNECT_SECONDS)
 
     @asynccontextmanager
     async def _using(self) -> AsyncIterator[Client]:

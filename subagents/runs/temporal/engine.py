@@ -70,7 +70,8 @@ class TemporalEngine:
             await asyncio.wait([self._watch])
         for run in self._runs.values():
             run.give_up("The gateway is closing.")
-        await asyncio.gather(*self._runs, return_exceptions=True)
+        if self._runs:
+            await asyncio.wait(self._runs, timeout=3 * REACH_SECONDS)
         await self._toolbox.aclose()
 
     async def _keep_looking(self) -> None:
