@@ -26,6 +26,8 @@ class SttSettings(ProviderSettings):
     """Seconds of silence that end a turn which sounds unfinished."""
     min_silence: float = Field(default=0.24, ge=0.1, le=10)
     """Seconds of silence that end a turn which sounds finished."""
+    transcribe_after: float = Field(default=0.1, ge=0.02, le=0.1)
+    """Seconds of silence after which transcription starts. Less is sooner, for more requests."""
     fallback: list["SttSettings"] = Field(default_factory=list)
 
 

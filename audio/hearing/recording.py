@@ -58,11 +58,13 @@ class Recording:
         else:
             self._frames.append(frame.samples)
 
+    def read_ahead(self) -> None:
+        """Start on a silence that may yet prove too short to be a pause."""
+        self._read(self._fix(), 0)
+
     def pause(self) -> float:
         """Fix what is to be read, and return its length in seconds."""
-        self._at_pause = _Part(self._joined(self._frames))
-        self._frames_at_pause = len(self._frames)
-        return sum(part.sound.seconds for part in [*self._parts, self._at_pause])
+        return sum(part.sound.seconds for part in [*self._parts, self._fix()])
 
     def resume(self) -> None:
         part, self._at_pause = self._at_pause, None
@@ -76,7 +78,7 @@ class Recording:
 
     def cut_if_long(self, *, read: bool) -> None:
         """Cut speech that never pauses at its quietest recent moment."""
-        if len(self._frames) < _LONGEST_PART:
+        if len(self._frames) < _LONGEST_PART or self._at_pause is not None:
             return
         levels = [level_of(samples) for samples in self._frames[-_CUT_WITHIN:-_TAIL]]
         cut = (
@@ -100,6 +102,12 @@ class Recording:
     def close(self) -> None:
         for part in filter(None, [*self._parts, self._at_pause]):
             _abandon(part)
+
+    def _fix(self) -> _Part:
+        if self._at_pause is None:
+            self._at_pause = _Part(self._joined(self._frames))
+            self._frames_at_pause = len(self._frames)
+        return self._at_pause
 
     def _read(self, part: _Part, spent: float) -> asyncio.Task[Transcript]:
         if part.reading is None or (part.reading.done() and part.reading.exception()):

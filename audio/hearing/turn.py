@@ -55,6 +55,7 @@ class Turn:
         self._recording = recording
         self._live = live
         self._on_read = on_read
+        self._head_start = frames_in(understanding.settings.transcribe_after)
         self._voiced = self._surely_voiced = 0
         self._peak = SILENCE
         self._levels: deque[float] = deque(maxlen=_PAUSE + _FADE)
@@ -79,6 +80,10 @@ class Turn:
     def due_to_pause(self) -> bool:
         return not self.paused and self.quiet_for >= _PAUSE
 
+    @property
+    def _has_words(self) -> bool:
+        return self._voiced >= _SHORTEST_WORD and self._surely_voiced >= _SHORTEST_VOWEL
+
     def count_voice(self, frame: Frame) -> None:
         self._voiced += 1
         self._surely_voiced += frame.probability >= _SURE_VOICE
@@ -86,13 +91,19 @@ class Turn:
 
     def add(self, frame: Frame) -> None:
         self.frames += 1
+        was_quiet = self.quiet_for > 0
         self.quiet_for = 0 if frame.voiced and not self.paused else self.quiet_for + 1
         if frame.voiced:
             self.count_voice(frame)
         self._levels.append(frame.level)
         self._recording.add(frame, self.quiet_for)
-        if not self.paused:
-            self._recording.cut_if_long(read=self._live is None)
+        if self.paused:
+            return
+        if frame.voiced and was_quiet:
+            self._recording.resume()
+        elif self.quiet_for == self._head_start < _PAUSE and self._has_words and self._live is None:
+            self._recording.read_ahead()
+        self._recording.cut_if_long(read=self._live is None)
 
     @property
     def due_for_glimpse(self) -> bool:
@@ -183,7 +194,7 @@ class Turn:
         self._on_read(outcome.text if isinstance(outcome, Transcript) else "")
 
     async def _transcribe(self) -> Transcript:
-        if self._voiced < _SHORTEST_WORD or self._surely_voiced < _SHORTEST_VOWEL:
+        if not self._has_words:
             return Transcript("")
         began = time.monotonic()
         if self._live is not None and (text := await self._live.settle()):

@@ -9,11 +9,11 @@ import click
 
 from benchmarks.load.rigs import BASE_CALLS, capacity, holdless_desk, measure, script
 from benchmarks.peers.environments import install, peer_desk
-from benchmarks.peers.table import PLAIN, picture, table
+from benchmarks.peers.table import EARLY, PLAIN, picture, table
 from gateway.loadtest.loop import run_loop
 
 PEERS = ("livekit", "pipecat")
-GATEWAYS = ("holdless", PLAIN, *PEERS)
+GATEWAYS = ("holdless", PLAIN, EARLY, *PEERS)
 SEARCHES = {"holdless": (80, 5), "livekit": (20, 3), "pipecat": (20, 3)}
 """The first number of calls to try, and how many runs the search may take."""
 SEARCH_TURNS, PATIENCE = 3, 10
@@ -49,7 +49,8 @@ async def benchmark(name, python, calls, turns, search, tries, verbatim):
     if python:
         desk = peer_desk(name, python, scenario, sounds, verbatim=verbatim)
     else:
-        desk = holdless_desk(scenario, sounds, examples=name != PLAIN)
+        turn_taking = {"transcribe_after": 0.04} if name == EARLY else None
+        desk = holdless_desk(scenario, sounds, examples=name == "holdless", turn_taking=turn_taking)
     async with desk as rig:
         await rig.warm_up()
         base = await measure(rig, calls)

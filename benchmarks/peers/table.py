@@ -6,6 +6,7 @@ from gateway.loadtest.report.plot import BLUE, GREEN, ORANGE, Series, plot
 LABELS = {"holdless": "Holdless", "livekit": "livekit-agents", "pipecat": "Pipecat"}
 COLOURS = {"holdless": GREEN, "livekit": BLUE, "pipecat": ORANGE}
 PLAIN = "holdless-without-examples"
+EARLY = "holdless-transcribing-early"
 
 
 def first_sound(percentile):
@@ -49,7 +50,9 @@ ROWS = (
     ("First sound with `examples`, p50 (ms)", first_sound("p50"), "holdless", "at most", 0.45, "×"),
     ("First sound with `examples`, p95 (ms)", first_sound("p95"), "holdless", "at most", 0.45, "×"),
     ("First sound without `examples`, p50 (ms)", first_sound("p50"), PLAIN, "at most", 0.75, "×"),
+    ("The same, with `transcribe_after: 0.04`", first_sound("p50"), EARLY, "at most", 0.75, "×"),
     ("Answer beyond the job, p50 (ms)", answer_beyond_job, "holdless", "at most", 0.55, "×"),
+    ("The same, with `transcribe_after: 0.04`", answer_beyond_job, EARLY, "at most", 0.55, "×"),
     ("CPU per call-second (ms)", cpu, "holdless", "at most", 0.3, "×"),
     ("CPU per call-second at capacity (ms)", cpu_at_capacity, "holdless", "at most", None, ""),
     ("Calls held in one process", calls_held, "holdless", "at least", 6, "×"),

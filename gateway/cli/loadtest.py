@@ -27,6 +27,7 @@ from gateway.loadtest.rig import Rig, Subject, serve
 from gateway.loadtest.scenario import STANDARD, Scenario, read_scenario
 from gateway.loadtest.search import most_calls
 from gateway.loadtest.speech import Sounds, render
+from gateway.loadtest.staging import TURN_TAKING
 from gateway.loadtest.standins.workload import Workload
 from gateway.loadtest.target import PROTOCOLS, Protocol, Target, is_url, parse_target
 from gateway.loadtest.wires.http import is_local
@@ -160,6 +161,7 @@ async def _start(options: Options, scenario: Scenario, log: Console) -> AsyncIte
         options.over or ("realtime" if options.own_models else "twilio"),
         options.own_models,
         options.workers,
+        service.settings.speech.stt.model_dump(include=TURN_TAKING),
     )
     sounds = await _sounds(options, scenario, log, real=options.own_models)
     log.print(f"Starting {service.name} on {'its models' if options.own_models else 'stand-ins'}.")

@@ -91,6 +91,7 @@ class Subject:
     protocol: Protocol = "twilio"
     own_models: bool = False
     workers: int = 1
+    turn_taking: Mapping[str, float] | None = None
     sections: Mapping[str, Any] | None = None
     """Put into the copy's `service.yaml`. With `runs`, a worker is started too."""
 
@@ -106,7 +107,8 @@ async def serve(subject: Subject, scenario: Scenario, sounds: Sounds) -> AsyncIt
         if not subject.own_models:
             workload = Workload(scenario, sounds)
             await stack.enter_async_context(workload.stand_ins)
-            sections |= stand_in_sections(workload.stand_ins.url, subject.model_names)
+            url = workload.stand_ins.url
+            sections |= stand_in_sections(url, subject.model_names, subject.turn_taking)
         await asyncio.to_thread(stage, subject.folders, copies, sections)
         name, sip_port = subject.folders[0].name, free_port(socket.SOCK_DGRAM)
         command = holdless("serve", copies / name, "--workers", subject.workers)

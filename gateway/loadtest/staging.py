@@ -14,15 +14,20 @@ from gateway.service.text import read_text
 
 OUTWARD_SECTIONS = ("transports", "access", "records", "runs")
 """They could register with a carrier, post to a webhook or feed real workers."""
+TURN_TAKING = {"min_silence", "patience", "transcribe_after"}
+"""The keys of `speech.stt` that hold for any recogniser, and so for the stand-in."""
 FRONT = "stand-in-front"
 
 
-def stand_in_sections(url: str, model_names: Iterable[str]) -> dict[str, Any]:
+def stand_in_sections(
+    url: str, model_names: Iterable[str], turn_taking: Mapping[str, float] | None = None
+) -> dict[str, Any]:
     def provider(model: str) -> dict[str, str]:
         return {"provider": "openai", "model": model, "base_url": url, "api_key": "stand-in"}
 
     models = {name: provider(JOB_MODEL) for name in model_names} | {FRONT: provider(FRONT_MODEL)}
-    speech = {"stt": provider("whisper-1"), "tts": provider("tts-1") | {"voice": "alloy"}}
+    stt = {**provider("whisper-1"), **(turn_taking or {})}
+    speech = {"stt": stt, "tts": provider("tts-1") | {"voice": "alloy"}}
     return {"models": models, "model": FRONT, "speech": speech}
 
 

@@ -45,6 +45,19 @@ async def test_a_finished_request_is_read_at_once_and_ends_soon(text):
     assert (turn.text, turn.silence) == (text, pytest.approx(0.24, abs=0.021))
 
 
+@pytest.mark.parametrize(("after", "requests", "heard"), [(0.1, 1, 1.36), (0.04, 2, 1.3)])
+async def test_a_head_start_costs_a_request_at_each_gap_and_changes_no_event(
+    after, requests, heard
+):
+    recogniser = Scripted(lambda sound: REQUEST if sound.seconds > 1 else "What is")
+    async with listening(recogniser, transcribe_after=after) as ear:
+        await ear.hear(voice(0.6), silence(0.06), voice(0.6), silence(0.5))
+    assert ear.kinds == [VoiceStarted, VoicePaused, Draft, TurnEnded]
+    assert ear.turns == [REQUEST]
+    assert len(recogniser.sounds) == requests
+    assert recogniser.sounds[-1].seconds == pytest.approx(heard, abs=0.021)
+
+
 async def test_a_reading_is_void_once_the_caller_goes_on():
     first = asyncio.Event()
     async with listening(Scripted(first, REQUEST)) as ear:

@@ -43,9 +43,11 @@ def test_the_copy_under_test_names_nothing_but_the_stand_ins(tmp_path):
     folder = write_desk(tmp_path, {"service.yaml": {"records": {"webhook": webhook}}}, signed=True)
     with (folder / "service.yaml").open("a") as file:
         file.write("language: no\n")
-    stage([folder], tmp_path / "copies", stand_in_sections("http://127.0.0.1:9/v1", ["deep"]))
+    sections = stand_in_sections("http://127.0.0.1:9/v1", ["deep"], {"patience": 3})
+    stage([folder], tmp_path / "copies", sections)
     copy = tmp_path / "copies/desk"
     assert load_service(copy).settings.language == "no"
+    assert load_service(copy).settings.speech.stt.patience == 3
     assert "example" not in (copy / "service.yaml").read_text()
     assert "records" in yaml.safe_load((folder / "service.yaml").read_text())
 
