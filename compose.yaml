@@ -33,7 +33,7 @@ services:
     command: [serve, "/services/${SERVICE:-bank}", --host, 0.0.0.0, --drain, 10m]
     ports:
       - 127.0.0.1:8080:8080
-    stop_grace_period: 11m
+    stop_grace_period: 14m
 
   worker:
     <<: *holdless

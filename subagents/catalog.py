@@ -23,10 +23,10 @@ class Instructions:
     parts: tuple[str | Variable, ...] = ()
 
     def render(self, variables: Mapping[str, object]) -> str:
-        return "".join(
-            part if isinstance(part, str) else str(variables.get(part.name, ""))
-            for part in self.parts
+        values = (
+            part if isinstance(part, str) else variables.get(part.name) for part in self.parts
         )
+        return "".join(str(value) for value in values if value is not None)
 
 
 @dataclass(frozen=True, slots=True)

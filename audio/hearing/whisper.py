@@ -28,6 +28,8 @@ _SILENCE_STEP = 4
 _TIMESTAMP_SECONDS = 0.02
 _TAIL_SECONDS = 0.2
 _UNREAD_SECONDS = 2.0
+_SYLLABLE_SECONDS = 0.2
+_FAINTEST_SPEECH = 0.001  # Of the loudest syllable's power.
 _MAX_HINT_TOKENS = 64
 _TOKENS_PER_SECOND = 8
 
@@ -53,6 +55,15 @@ def model_folder(name: str) -> Path:
 
 def _most_tokens(sound: Sound) -> int:
     return 14 + round(sound.seconds * _TOKENS_PER_SECOND)
+
+
+def _last_sound(sound: Sound) -> float:
+    """Seconds to the end of what could be speech. The silence after it needs no reading."""
+    size = round(_SYLLABLE_SECONDS * sound.rate)
+    blocks = sound.samples[: len(sound.samples) // size * size].reshape(-1, size)
+    power = np.square(blocks, dtype=np.float32).sum(axis=1)
+    audible = np.flatnonzero(power > power.max(initial=0) * _FAINTEST_SPEECH)
+    return (int(audible[-1]) + 1) * _SYLLABLE_SECONDS if len(audible) else 0.0
 
 
 def _on_cpu(values: Any) -> NDArray[np.float32]:
@@ -146,7 +157,7 @@ class Whisper:
             result.scores[0],
             result.no_speech_prob,
             self._doubts(tokens, steps, result.logits[0]),
-            derailed=ran_on or until < sound.seconds - _UNREAD_SECONDS,
+            derailed=ran_on or until < _last_sound(sound) - _UNREAD_SECONDS,
         )
 
     def _spoken_within(self, tokens: list[int], seconds: float) -> tuple[list[int], float]:

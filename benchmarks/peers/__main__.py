@@ -14,7 +14,7 @@ from gateway.loadtest.loop import run_loop
 
 PEERS = ("livekit", "pipecat")
 GATEWAYS = ("holdless", PLAIN, EARLY, *PEERS)
-SEARCHES = {"holdless": (80, 5), "livekit": (20, 3), "pipecat": (20, 3)}
+SEARCHES = {"holdless": (80, 5), "livekit": (20, 5), "pipecat": (20, 5)}
 """The first number of calls to try, and how many runs the search may take."""
 SEARCH_TURNS, PATIENCE = 3, 10
 

@@ -1,7 +1,9 @@
 """Plays the state machine's sentences through the call's `AgentSession`."""
 
 from collections.abc import AsyncIterator, Callable, Sequence
+from typing import Any
 
+from livekit import rtc
 from livekit.agents import Agent, AgentSession
 from livekit.agents.voice import SpeechHandle
 
@@ -13,6 +15,12 @@ from gateway.call.tasks import Tasks
 from gateway.call.voices import Voices
 from gateway.delegation.actions import Cue, Play
 from gateway.delegation.events import Event, SpeechEnded, SpeechStarted
+
+
+class _Session(AgentSession[None]):
+    def emit(self, event: Any, arg: Any) -> None:
+        """The stock session keeps every event, and with it each sentence's tasks, until it ends."""
+        rtc.EventEmitter.emit(self, event, arg)
 
 
 class Speaking:
@@ -34,7 +42,7 @@ class Speaking:
         self._handle: SpeechHandle | None = None
         self.playout = Playout(line, audience)
         # Turns and interruptions are the state machine's, and nothing may reach LiveKit's cloud.
-        self._session: AgentSession[None] = AgentSession(
+        self._session = _Session(
             vad=None,
             turn_handling={"turn_detection": "manual", "interruption": {"mode": "vad"}},
             aec_warmup_duration=None,

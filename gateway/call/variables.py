@@ -3,10 +3,12 @@
 import asyncio
 import inspect
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from gateway.service.hooks import CallInfo
 from gateway.service.types import Service
+from subagents.tools.functions import on_own_thread
 
 HOOK_SECONDS = 3.0
 
@@ -35,7 +37,7 @@ async def hook_variables(service: Service, info: CallInfo) -> dict[str, Any]:
         if inspect.iscoroutinefunction(hook):
             found = await hook(info)
         else:
-            found = await asyncio.to_thread(hook, info)
+            found = await on_own_thread(partial(hook, info))
     if found is not None and not isinstance(found, Mapping):
         raise TypeError(f"on_call_start returned a {type(found).__name__}, not a dict or None")
     return dict(found or {})

@@ -42,7 +42,9 @@ class Answering:
         )
         run_asked = asking is not None and asking.delivery is last
         follows = last is not None and (run_asked or self.follows_a_question(stretch))
-        return Setting(last.sentences[-1] if last and follows else None, run_asked, topics)
+        question = last.sentences[-1] if last and follows else None
+        confirming = bool(asking and asking.question and asking.question.confirmation)
+        return Setting(question, run_asked, topics, wants_detail=run_asked and not confirming)
 
     def follows_a_question(self, stretch: Stretch, overlap: float = EARLY_ANSWER) -> bool:
         last = self.floor.last

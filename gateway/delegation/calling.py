@@ -82,7 +82,8 @@ class Calling:
                 case SecondCall.CORRECTION:
                     return self.correct(job, turn)
         ended = (*self._jobs.closed, *(job for job in self._jobs.open if job not in live))
-        if done := [job for job in ended if needless_repeat(call, turn, job)]:
+        stale = [job for job in ended if job.outcome and job.outcome.writes][:-1]
+        if done := [j for j in ended if needless_repeat(call, turn, j, overwritten=j in stale)]:
             self._remind(turn, done[-1])
             return self._refuse(call, "that job has been done", "duplicate_refused")
         if len(self._jobs.open) >= MAX_OPEN_JOBS:

@@ -4,7 +4,7 @@ from gateway.call.events import TransferOutcome
 from gateway.delegation.actions import Transfer
 from gateway.delegation.context import Context
 from gateway.delegation.floor import Floor
-from gateway.delegation.job import Stage
+from gateway.delegation.job import Job, Stage
 from gateway.delegation.jobs import Jobs
 from gateway.delegation.utterance import Utterance
 
@@ -17,6 +17,7 @@ class Closing:
         self._reason: str | None = None
         self._farewell: Utterance | None = None
         self._destination: tuple[str, str] | None = None
+        self._awaited: list[Job] = []
         self.final = False
         """Nothing that the caller says can keep the call open."""
         self.transferring: str | None = None
@@ -32,6 +33,7 @@ class Closing:
     def hang_up(self, reason: str, farewell: Utterance | None = None) -> None:
         """End the call after `farewell`, or after a goodbye if something else is said last."""
         self._reason, self._farewell = reason, farewell
+        self._awaited = self._jobs.at(Stage.WORKING, Stage.QUEUED)
 
     def dismiss(self, reason: str, *sentences: str) -> None:
         self._floor.clear()
@@ -67,6 +69,8 @@ class Closing:
             (self.transferring, address), self._destination = self._destination, None
             self._context.do(Transfer(address))
             return None
+        if self.under_way and any(job.stage is Stage.ASKING for job in self._awaited):
+            self.call_off()  # The caller said goodbye before knowing that an answer was needed.
         working = self._jobs.at(Stage.WORKING, Stage.STOPPING)
         if self._reason is None or any(not job.outlives_call for job in working):
             return None

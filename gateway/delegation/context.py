@@ -20,6 +20,7 @@ class Context:
     variables: dict[str, Any]
     now: float = 0.0
     actions: list[Action] = field(default_factory=list)
+    _notices: set[str] = field(default_factory=set)
     _counts: Counter[object] = field(default_factory=Counter)
 
     def do(self, action: Action) -> None:
@@ -47,6 +48,14 @@ class Context:
 
     def instructions(self) -> str:
         return self.role.instructions.render(self.variables).strip()
+
+    def take_notice(self) -> list[str]:
+        """The speaker's notice, unless the call has had it."""
+        notice = self.role.notice
+        if not notice or notice in self._notices:
+            return []
+        self._notices.add(notice)
+        return result_sentences(notice, self.role.language)
 
     def greeting(self) -> list[str]:
         return result_sentences(self.role.greeting or "", self.role.language)

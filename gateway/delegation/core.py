@@ -129,6 +129,7 @@ class Delegation:
             case events.TurnDrafted():
                 self._turns.drafted(event)
             case events.TurnTaken():
+                self._floor.give_notice()
                 self._turns.taken(event)
             case events.NoTurn():
                 self._turns.no_turn(event)
@@ -137,12 +138,10 @@ class Delegation:
         self._owes_answer |= isinstance(event, events.Greet | events.TurnTaken | events.NoTurn)
 
     def _greet(self) -> None:
-        role = self._context.role
         if self._greeted or not self._history.empty:
             return
         self._greeted = True
-        if notice := result_sentences(role.notice or "", role.language):
-            self._floor.say("reply", *notice).interruptible = False
+        self._floor.give_notice()
         if greeting := self._context.greeting():
             self._floor.say("reply", *greeting)
 
@@ -203,7 +202,8 @@ class Delegation:
         turns = [job.turn for job in self._jobs.in_foreground(Stage.REWORDING)]
         siblings = [job for job in self._jobs.in_foreground(Stage.WORKING) if job.turn in turns]
         if rewording and not siblings:
-            self._thinking.reword(rewording)
+            # The embedded front reads out one result at a time.
+            self._thinking.reword(rewording if self._context.role.converses else rewording[:1])
         elif not self._floor.busy:
             self._turns.resume_postponed()
 

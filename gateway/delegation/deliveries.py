@@ -8,6 +8,7 @@ from gateway.delegation.floor import Floor
 from gateway.delegation.job import BUSY, Job, Stage
 from gateway.delegation.utterance import Utterance
 from gateway.gate.stream import result_sentences
+from gateway.language.structured import read_out
 from subagents.runs.types import Asked, Finished
 
 ANSWER_ROOM = 5.0
@@ -43,6 +44,8 @@ class Deliveries:
         outcome, phrases = job.outcome, self._context.role.phrases
         sentences = [] if outcome.structured else self._sentences(job, outcome.text)
         sentences = sentences or [write.summary for write in outcome.writes]
+        if outcome.structured and not sentences:
+            sentences = self._sentences(job, read_out(outcome.text))
         if outcome.status == "done" and sentences:
             self.offer_result(job, sentences)
         elif outcome.status == "cancelled":

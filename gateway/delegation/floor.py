@@ -69,6 +69,10 @@ class Floor:
     def say_phrase(self, kind: SpeechKind, alternatives: tuple[str, ...]) -> Utterance:
         return self.say(kind, self._context.rotate(alternatives))
 
+    def give_notice(self) -> None:
+        if notice := self._context.take_notice():
+            self.say("reply", *notice).interruptible = False
+
     def offer(self, delivery: Utterance) -> None:
         self._waiting.append(delivery)
 

@@ -185,7 +185,10 @@ class Jobs:
             outlives_call=job.outlives_call,
             already_written=(*job.already_written, *self._not_to_repeat(job)),
         )
-        context.report("job_started", tool=job.tool.name, job=job.id, arguments=job.call.arguments)
+        tool, arguments = job.tool, job.call.arguments
+        context.report(
+            "job_started", tool=tool.name, job=job.id, arguments=arguments, subagent=tool.plans
+        )
         context.do(StartRun(job.id, request))
         for correction in job.corrections:
             context.do(CorrectRun(job.id, correction))

@@ -11,6 +11,7 @@ from gateway.gate import figures
 from gateway.gate.stream import judge
 from gateway.gate.types import Dropped, Sentence, Situation, Stalling
 from gateway.language.lexicon import words_of
+from gateway.language.structured import read_out, verdict_in
 from subagents.runs.types import Finished
 
 _SAME_SENTENCE = 0.7
@@ -74,17 +75,20 @@ class Judging:
             return False
         told = " ".join(sentence for sentence in thought.sentences if not sentence.endswith("?"))
         outcomes = [job.outcome for job in thought.rewording if job.outcome is not None]
-        return bool(thought.sentences) and all(self._covers(told, each) for each in outcomes)
+        covered = (self._covers(told, each, alone=len(outcomes) == 1) for each in outcomes)
+        return bool(thought.sentences) and all(covered)
 
-    def _covers(self, told: str, outcome: Finished) -> bool:
-        if outcome.structured:
-            return True
+    def _covers(self, told: str, outcome: Finished, *, alone: bool) -> bool:
         language, lexicon = self._context.role.language, self._context.role.lexicon
-        refusal = lexicon.negative.occur_in(words_of(outcome.text))
+        verdict = verdict_in(outcome.text) if outcome.structured else outcome.text
+        refusal = lexicon.negative.occur_in(words_of(verdict))
         if refusal and not lexicon.negative.occur_in(words_of(told)):
             return False
+        if outcome.structured and alone:  # Its names and codes need not be words for the ear.
+            return True
+        text = read_out(outcome.text) if outcome.structured else outcome.text
         same_figure = figures.stated(told, language) & figures.allowed(outcome.text, language)
-        same_word = shared(subject_of(told, lexicon), subject_of(outcome.text, lexicon))
+        same_word = shared(subject_of(told, lexicon), subject_of(text, lexicon))
         return bool(same_figure or same_word)
 
     def _dropped(self, thought: Thought, verdict: Dropped) -> None:

@@ -37,8 +37,10 @@ class Outcomes:
         turn = thought.turn
         if thought.purpose is Purpose.REWORD:
             self._deliver_rewording(thought, failure)
-        elif turn.next_speaker is not None:
+        if turn.next_speaker is not None:
             self._hand_over(turn, turn.next_speaker)
+        elif thought.purpose is Purpose.REWORD:
+            return
         elif not self._pass_on_forgotten_answer(turn) and not self._close(turn):
             self._fill_gap(thought, failure)
 
@@ -50,8 +52,13 @@ class Outcomes:
             for job in jobs[1:]:
                 job.stage = Stage.CLOSED
             return
+        transfers = thought.turn.next_speaker is not None or self.closing.about_to_transfer
         for job in jobs:
-            if thought.started_a_job and job.outcome is not None and not job.outcome.writes:
+            if (
+                (thought.started_a_job or transfers)
+                and job.outcome is not None
+                and not job.outcome.writes
+            ):
                 job.stage = Stage.CLOSED
             else:
                 why = "the front's rewording was missing or unfaithful"
@@ -63,6 +70,7 @@ class Outcomes:
         context.role, turn.next_speaker = context.roles[speaker], None
         context.report("transfer", speaker, outcome="agent")
         turn.matches, turn.promised, turn.replied = (), False, False
+        self.floor.give_notice()
         if greeting := context.greeting():
             self.floor.say("reply", *greeting)
             turn.replied = True
@@ -73,7 +81,7 @@ class Outcomes:
         asking = [job for job in self.jobs.at(Stage.ASKING) if job.id == turn.owes_answer_to]
         if not asking or turn.delegated:
             return False
-        another_matter = turn.reading.question and turn.replied
+        another_matter = (turn.reading.question or turn.answers_front) and turn.replied
         if another_matter or (turn.reading.asks and turn.matches):
             return False
         self.context.intervene("answer_forwarded", "the front did not", tool=asking[0].tool.name)

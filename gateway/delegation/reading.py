@@ -34,6 +34,8 @@ class Setting:
     run_asked: bool = False
     topics: frozenset[str] = frozenset()
     """What the open jobs are about."""
+    wants_detail: bool = False
+    """A run has just asked, and not for a confirmation."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,12 +66,16 @@ class Reading:
         return self.halts or bare_cancel
 
     @property
+    def objects(self) -> bool:
+        """A bare "no" that no question asked for."""
+        return self.no and not self.answers
+
+    @property
     def empty(self) -> bool:
         """Asks for nothing new."""
         if self.intent is Intent.BACKCHANNEL:
             return not (self.answers and self.yes)
-        bare_no = self.no and not self.answers
-        return bare_no or self.intent in (Intent.THANKS, Intent.NUDGE, Intent.GOODBYE)
+        return self.objects or self.intent in (Intent.THANKS, Intent.NUDGE, Intent.GOODBYE)
 
 
 def subject_of(text: str, lexicon: Lexicon) -> frozenset[str]:
@@ -99,7 +105,8 @@ def read(text: str, lexicon: Lexicon, setting: Setting) -> Reading:
     asks = question or lexicon.request.after(body, *openers, lexicon.addition) is not None
     subject = frozenset(_subject(body, lexicon))
     halts = lexicon.undo.make_up(words, *openers, lexicon.politeness, lexicon.pronoun)
-    if _picks_an_offered_word(words, lexicon, setting):
+    has_no_wish = halts and setting.wants_detail and lexicon.indifference.occur_in(words)
+    if has_no_wish or _picks_an_offered_word(words, lexicon, setting):
         intent, halts = Intent.OTHER, False
     elif whole := _whole_turn(words, lexicon, setting):
         intent = whole

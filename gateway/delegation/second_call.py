@@ -63,8 +63,11 @@ def second_call(call: ToolCall, turn: Turn, job: Job, lexicon: Lexicon) -> Secon
     return SecondCall.NUDGE
 
 
-def needless_repeat(call: ToolCall, turn: Turn, ended: Job) -> bool:
-    """Whether a call would only redo a job that has ended, with the caller asking for no such."""
+def needless_repeat(call: ToolCall, turn: Turn, ended: Job, *, overwritten: bool) -> bool:
+    """Whether a call would only redo a job that has ended, with the caller asking for no such.
+
+    `overwritten` means that a later job has written, and so may have undone this one.
+    """
     if call.name != ended.call.name:
         return False
     if turn is ended.turn:
@@ -77,7 +80,7 @@ def needless_repeat(call: ToolCall, turn: Turn, ended: Job) -> bool:
     if not same_request(call, ended) or turn.reading.again:
         return False
     if ended.outcome is not None and ended.outcome.writes:
-        return True
+        return not (overwritten and is_about(turn, ended))
     asked_anew = is_about(turn, ended) or (turn.reading.yes and turn.reading.answers)
     return ended.stopped_as == "cancelled" and not asked_anew
 

@@ -10,11 +10,12 @@ from gateway.delegation.deliveries import Deliveries
 from gateway.delegation.floor import Floor
 from gateway.delegation.job import BUSY, Job, Stage
 from gateway.delegation.jobs import Jobs
-from gateway.delegation.reading import Intent, shared
+from gateway.delegation.reading import Intent, shared, subject_of
 from gateway.delegation.second_call import corrects, says_more
 from gateway.delegation.silence import Silence
 from gateway.delegation.turn import Turn
 from gateway.delegation.utterance import Utterance
+from gateway.language.lexicon import words_of
 
 TIME_TO_THINK = 5.0
 """After "wait", what was cut off stays unsaid this long."""
@@ -33,15 +34,15 @@ class Steering:
 
     def steer(self, turn: Turn, cut: Utterance | None) -> bool:
         """Act on a turn that cut off `cut`. Returns False if the front should answer it."""
-        declines = turn.reading.no and not turn.reading.answers
-        if cut is not None and cut.begun and (declines or turn.reading.intent is Intent.GOODBYE):
+        declines = turn.reading.objects or turn.reading.intent is Intent.GOODBYE
+        if cut is not None and cut.begun and declines:
             self._wave_away(cut)
         match turn.reading.intent:
             case Intent.CANCEL:
                 return self._cancel(turn)
             case Intent.STOP:
-                calls_off = turn.reading.halts and (cut is None or cut.is_filler)
-                if calls_off and self.jobs.live():
+                hushes = turn.over_speech if cut is None else not cut.is_filler
+                if turn.reading.halts and not hushes and self.jobs.live():
                     return self._cancel(turn)
                 self._wave_away(cut)
                 return self.wait()
@@ -92,7 +93,7 @@ class Steering:
         job = self.jobs.owner_of(last)
         if job is not None and job.stage is Stage.ASKING:
             self.deliveries.ask_again(job, "the caller asked")
-        elif job is not None and last is not None:
+        elif last is not None and self.floor.holds(last):
             last.position = 0
         elif self.floor.repeatable:
             sentences = [text for each in self.floor.repeatable for text in each.sentences]
@@ -117,11 +118,27 @@ class Steering:
         elsewhere = bool(turn.matches) and not turn.surely_asks_for(job.tool.name)
         if elsewhere and not reading.asks and len(reading.subject) <= 2:
             elsewhere = self.floor.last is not job.delivery
-        if elsewhere or (reading.asks and "?" in turn.text) or reading.question:
+        turn.answers_front = self._answers_front(turn, job.question.question)
+        if (
+            elsewhere
+            or turn.answers_front
+            or (reading.asks and "?" in turn.text)
+            or reading.question
+        ):
             turn.owes_answer_to = job.id
             return False
         self.calling.answer(job, turn)
         return True
+
+    def _answers_front(self, turn: Turn, runs_question: str) -> bool:
+        """After "Which branch?" from the front, "Downtown" is not for the run."""
+        last, lexicon = self.floor.last, self.context.role.lexicon
+        if last is None or last.job is not None or not turn.reading.answers:
+            return False
+        asked = words_of(last.sentences[-1])
+        at_hand = {*lexicon.question.removed_from(asked), *turn.reading.subject}
+        about_the_run = shared(subject_of(runs_question, lexicon), at_hand)
+        return not (lexicon.offer.occur_in(asked) or about_the_run)
 
     def _correct(self, turn: Turn) -> bool:
         live = self.jobs.live()

@@ -69,7 +69,8 @@ class Thinking:
             return
         if thought is None or thought.id != thought_id:
             return
-        if not thought.timed:
+        # A timing also tells the server that the model works.
+        if not thought.timed and not (isinstance(output, FrontEnded) and output.failure):
             thought.timed = True
             seconds = round(self._context.now - thought.asked_at, 3)
             self._context.report("timing", stage="front", seconds=seconds)

@@ -15,6 +15,10 @@ class Turn:
     spoke_until: float
     continues: "Turn | None" = None
     """The turn just before, if this one may be the rest of the same sentence."""
+    over_speech: bool = False
+    """It began before the agent had finished saying something of substance."""
+    answers_front: bool = False
+    """It follows a question of the front's own, while a run's question is open too."""
     approves: bool = False
     acknowledgement: Utterance | None = None
     acknowledged: bool = False

@@ -26,6 +26,7 @@ MUMBLE_SECONDS = 0.6
 MAX_REPROMPTS = 2
 MAX_TURN_CHARACTERS = 8000
 _NICETIES = (Intent.BACKCHANNEL, Intent.THANKS)
+_HOLDING = (Intent.WAIT, Intent.STOP)
 
 
 @dataclass(slots=True)
@@ -107,15 +108,20 @@ class Turns:
         self.answering.disturbed_at = context.now
         turn.acknowledged = stretch.cover is not None
         cut = None if stretch.cover and self.floor.current is stretch.cover else self.floor.cut()
+        last = self.floor.last
+        if last is not None and not last.is_filler and not stretch.typed:
+            turn.over_speech = (last.heard_at or 0.0) > stretch.onset
         self.floor.turn_ended(spoke_until)
+        was_transferring = self.closing.about_to_transfer
         was_closing = self.closing.call_off()
         unserved = self._unserved()
         self._join_to_latest(turn, stretch)
         self.latest = turn
-        if reading.takes_back and unserved is not None and not unserved.reading.empty:
+        takes_back = reading.takes_back or reading.objects
+        if takes_back and unserved is not None and not unserved.reading.empty:
             self.thinking.drop()
             self.floor.say_phrase("reply", context.role.phrases.dismissed)
-        elif was_closing and reading.intent in (Intent.WAIT, Intent.STOP):
+        elif (was_closing and reading.intent in _HOLDING) or (was_transferring and reading.objects):
             self.thinking.drop()
             self.floor.say_phrase("reply", context.role.phrases.go_on)
         elif self.steering.steer(turn, cut):
@@ -167,7 +173,7 @@ class Turns:
         """Whether the agent should carry on as if the words had not been said."""
         unserved = self._unserved()
         if self.closing.about_to_transfer or (unserved and unserved is not self.postponed):
-            return reading.empty or reading.yes
+            return (reading.empty and not reading.objects) or reading.yes
         if self.closing.under_way and reading.intent in (Intent.GOODBYE, Intent.THANKS):
             return True
         if reading.intent not in _NICETIES or self.answering.follows_a_question(stretch):
@@ -200,11 +206,12 @@ class Turns:
             # The embedded front reads one turn at a time, so it needs the sentence whole.
             if not latest.delegated and not self.context.role.converses:
                 earlier = latest
-        if earlier is None:
-            self.history.caller_said(turn.text)
-        else:
+        if earlier is not None:
             self.postponed = None
             self._merge(turn, earlier, stretch)
+        elif self.context.role.converses or reading.intent not in _HOLDING:
+            # The embedded front would read an unanswered "hold on" as part of the next turn.
+            self.history.caller_said(turn.text)
 
     def _merge(self, turn: Turn, earlier: Turn, stretch: Stretch) -> None:
         turn.text = f"{earlier.text} {turn.text}"[-MAX_TURN_CHARACTERS:]

@@ -72,6 +72,7 @@ LEXICON = Lexicon(
         "cancel, stop, abort, forget, forget about, leave it, no need, dont, do not, dont do,"
         "do not do, i dont need, i dont want, i want to cancel, id like to cancel, doesnt matter"
     ),
+    indifference=Words("doesnt matter, no need, i dont need"),
     pronoun=Words(
         "it, that, this, them, the request, my request, that request, anymore, any more,"
         "after all, everything, both, all of it, all that"
@@ -108,6 +109,7 @@ LEXICON = Lexicon(
     presence=Words(
         "still there, you there, anyone there, anybody there, still with me, you hear me"
     ),
+    offer=Words("anything else, something else, what else, help, do for you"),
     negative=Words(
         "no, not, never, cannot, cant, couldnt, didnt, doesnt, isnt, wasnt, wont, hasnt, havent,"
         "unable, failed, declined, refused, rejected, denied, unfortunately"

@@ -51,6 +51,7 @@ LEXICON = Lexicon(
         "annulla, annulli, annullare, annullalo, ferma, si fermi, stop, non serve, non lo faccia,"
         "non farlo, non voglio"
     ),
+    indifference=Words("non serve"),
     pronoun=Words("lo, la, questo, la richiesta, più, tutto, entrambi"),
     again=Words("di nuovo, ancora una volta, un altro, unaltra"),
     everything=Words("tutto, entrambi, entrambe, tutti e due"),
@@ -66,6 +67,7 @@ LEXICON = Lexicon(
         "manca molto, quanto manca, ha finito, hai finito, aspettando"
     ),
     presence=Words("ancora lì, ci sei, in linea, mi sente, mi senti"),
+    offer=Words("altro, aiutare, aiutarla, aiutarti"),
     negative=Words("no, non, mai, nessun, nessuna, fallito, rifiutato, rifiutata, negato, negata"),
     correction=Words("volevo dire, intendevo, invece, anzi, mi correggo, o meglio"),
     second_thought=Words("in realtà, veramente, scusi, scusa, aspetti, aspetta"),

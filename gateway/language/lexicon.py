@@ -85,6 +85,8 @@ class Lexicon:
     """Calls a request off, whatever follows: "never mind"."""
     undo: Words
     """Calls a request off only when nothing follows: "cancel", but not "cancel my card"."""
+    indifference: Words
+    """The part of `undo` that is an answer when a run has asked for a detail."""
     pronoun: Words
     again: Words
     everything: Words
@@ -96,6 +98,8 @@ class Lexicon:
     nudge: Words
     presence: Words
     """The nudges that ask whether anyone is on the line."""
+    offer: Words
+    """The agent's "anything else?", which asks for nothing in particular."""
     negative: Words
     correction: Words
     """Surely replaces something said before."""

@@ -50,6 +50,7 @@ LEXICON = Lexicon(
     undo=Words(
         "cancela, cancele, cancelar, pare, para, esquece, esqueça, não precisa, não faça,não quero"
     ),
+    indifference=Words("não precisa"),
     pronoun=Words("isso, isto, o pedido, mais, tudo, os dois"),
     again=Words("de novo, outra vez, novamente, outro, outra, mais um, mais uma"),
     everything=Words("tudo, os dois, as duas, ambos"),
@@ -65,6 +66,7 @@ LEXICON = Lexicon(
         "já terminou, conseguiu, como está indo, esperando"
     ),
     presence=Words("está aí, tá aí, me ouvindo"),
+    offer=Words("mais alguma coisa, algo mais, ajudar"),
     negative=Words("não, nunca, nenhum, nenhuma, falhou, recusado, recusada, negado, negada"),
     correction=Words("quis dizer, quer dizer, em vez, ao invés, corrigindo, ou melhor"),
     second_thought=Words("na verdade, aliás, desculpe, desculpa, espera, afinal"),

@@ -48,6 +48,7 @@ LEXICON = Lexicon(
         "cancela, cancele, cancelar, cancélelo, cancélalo, pare, para, no hace falta, no lo haga,"
         "no lo hagas, no lo quiero"
     ),
+    indifference=Words("no hace falta"),
     pronoun=Words("eso, esto, lo, la solicitud, ya, todo, ambos"),
     again=Words("otra vez, de nuevo, otro, otra, uno más, una más"),
     everything=Words("todo, ambos, los dos, las dos"),
@@ -63,6 +64,7 @@ LEXICON = Lexicon(
         "falta mucho, va a tardar, tardando, ya terminó, esperando"
     ),
     presence=Words("sigue ahí, sigues ahí, está ahí, estás ahí, me oye, me escucha"),
+    offer=Words("algo más, otra cosa, ayudar, ayudarle, ayudarte"),
     negative=Words("no, nunca, ningún, ninguna, falló, rechazado, rechazada, denegado, denegada"),
     correction=Words("quise decir, quería decir, quiero decir, en vez, en lugar, mejor dicho"),
     second_thought=Words("en realidad, perdón, perdone, espere, espera, mejor"),

@@ -118,7 +118,9 @@ class CallRecord:
         if settings.enabled and settings.audio and not line.text_only:
             self._recording = _Recording(store.recording_of(path), line.input_rate, self._submit)
             call.tap(self._recording.on_audio)
-        parameters = self._redactor.value(info.parameters) if self._redactor else info.parameters
+        parameters = (
+            self._redactor.parameters(info.parameters) if self._redactor else info.parameters
+        )
         self._header = {
             "version": store.VERSION,
             "id": info.id,

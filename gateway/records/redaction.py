@@ -5,6 +5,7 @@ A checksum is no guide, since a misheard card number is still most of a card num
 
 import re
 from collections import deque
+from collections.abc import Mapping
 from typing import Any
 
 MASK = "[redacted]"
@@ -26,6 +27,8 @@ _PIECE = re.compile(
 )
 _GAP = re.compile(r"(?:[\s.,;_/…–—-]|\b(?:and|then|u+[hm]+|erm?|dash)\b){0,12}", re.IGNORECASE)
 _MONEY = re.compile(r"[$€£]|\b(?:dollar|euro|pound|cent)s?\b", re.IGNORECASE)
+_ID = re.compile(r"[A-Z]{2}[0-9a-f]{32}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+"""A Twilio SID or a UUID."""
 _WORDS_AROUND_A_GROUP = 3
 _NOT_SPEECH = frozenset({"t", "type", "job", "model", "stage"})
 
@@ -69,6 +72,13 @@ class Redactor:
         return {
             name: value if name in _NOT_SPEECH else self.value(value)
             for name, value in event.items()
+        }
+
+    def parameters(self, parameters: Mapping[str, str]) -> dict[str, str]:
+        """An id may hold a long run of digits by chance, and is the key to another system."""
+        return {
+            self.value(name): value if _ID.fullmatch(value) else self.value(value)
+            for name, value in parameters.items()
         }
 
     def value(self, value: Any) -> Any:

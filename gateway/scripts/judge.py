@@ -69,8 +69,11 @@ def _plain(text: str) -> str:
 
 def _judge_tools(turn: Turn, events: Sequence[CallEvent]) -> Iterator[Miss]:
     calls: dict[str | None, list[dict[str, Any]]] = {}
+    refused = {(each.job, each.tool) for each in events if each.data.get("outcome") == "refused"}
     for event in events:
-        if event.type in ("job_started", "tool_started"):
+        # A job starts before its guards run. A plain tool has an event of its own after them.
+        delegated = event.type == "job_started" and event.data["subagent"]
+        if event.type == "tool_started" or (delegated and (event.job, event.tool) not in refused):
             calls.setdefault(event.tool, []).append(event.data.get("arguments", {}))
     for tool, expected in turn.tools.items():
         if tool not in calls:

@@ -11,7 +11,7 @@ from pathlib import Path
 from aiohttp import web
 
 from gateway.records import store
-from gateway.records.reader import RecordReader, list_calls
+from gateway.records.reader import RecordReader, UnreadableRecord, list_calls
 from gateway.server.refusals import Refused
 from gateway.server.switchboard import Switchboard
 
@@ -43,7 +43,10 @@ class OperatorRoutes:
 
     async def call(self, request: web.Request) -> web.Response:
         reader = RecordReader(await self._path(request))
-        body = await asyncio.to_thread(lambda: json.dumps(reader.whole()))
+        try:
+            body = await asyncio.to_thread(lambda: json.dumps(reader.whole()))
+        except UnreadableRecord as error:
+            raise Refused("unknown_call", str(error)) from None
         return web.json_response(text=body)
 
     async def events(self, request: web.Request) -> web.StreamResponse:

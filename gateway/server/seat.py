@@ -66,7 +66,9 @@ class Seat:
         reason = "cancelled"
         context = current_call.set(self.id)
         try:
-            reason = self._hung_up or await self._call.run()
+            if self._hung_up:
+                self._call.hang_up(self._hung_up)
+            reason = await self._call.run()
         except Exception:
             reason = INTERNAL_ERROR
             logger.exception("The call failed.")

@@ -99,11 +99,11 @@ class _Supervisor:
             number = signal.SIGQUIT if self._stopping else signal.SIGTERM
         self._stopping |= number != signal.SIGHUP
         listening = self._occupancy.pids
-        for process in list(self._workers.values()):
+        for worker, process in list(self._workers.items()):
             if process.pid in listening:
                 with contextlib.suppress(ProcessLookupError):
                     os.kill(process.pid, number)
-            elif self._stopping:
+            elif self._stopping or worker.replacement:  # It may have read the old files.
                 process.kill()
 
 

@@ -28,6 +28,7 @@ _SPEAKERS_KEYS = (
     "replies",
     "transfer_to",
 )
+_SPEAKERS_USE_KEYS = ("async", "manners", *(key for key in MANNERS_KEYS if key != "timeout"))
 
 
 class Linker:
@@ -143,7 +144,7 @@ class Linker:
                 continue
             idle = [agent.node.child(key) for key in _SPEAKERS_KEYS]
             for entry in agent.node.at("use").children() if agent.file.use else ():
-                idle += [entry.child(key) for key in (*MANNERS_KEYS, "manners") if key != "timeout"]
+                idle += [entry.child(key) for key in _SPEAKERS_USE_KEYS]
             for node in filter(None, idle):
                 reason = f"{quoted(agent.name)} never speaks to the caller"
                 self._faults.warn(node, f"{node.label} has no effect: {reason}.")

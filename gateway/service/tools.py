@@ -76,7 +76,7 @@ class ToolBuilder:
 
     def _from_endpoint(self, http: HttpEntry, where: Node) -> Tool:
         tool = self._declared(HttpTarget(http.url, http.method, http.headers))
-        check_fields(http.url, tool, where, self._faults)
+        check_fields(http.url, tool, where, self._faults, formats=False)
         if not where.unset and _FIELD.search(urlsplit(http.url).netloc):
             self._faults.add(where, "An argument cannot choose the host.", "Move it to the path.")
         return tool
@@ -119,11 +119,13 @@ class ToolBuilder:
         return replace(tool, description=self._entry.description or tool.description)
 
 
-def check_fields(template: str, tool: Tool, where: Node, faults: Faults) -> None:
-    """Report each `{field}` that is not one of the tool's arguments."""
+def check_fields(
+    template: str, tool: Tool, where: Node, faults: Faults, *, formats: bool = True
+) -> None:
+    """Report each `{field}`, or `{field:format}` if allowed, that is not one of the arguments."""
     known = [*tool.parameters["properties"], *tool.rules.inject]
     for field in _FIELD.findall(template):
-        name = re.split(r"[:!.\[]", field)[0]
+        name = field.partition(":")[0] if formats else field
         if name not in known:
             advice = suggestion(name, known, "Declare it under `args`.")
             faults.add(where, f"{quoted(tool.name)} has no argument {quoted(name)}.", advice)

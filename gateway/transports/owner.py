@@ -33,4 +33,4 @@ class Owner:
     def _finished(self, task: asyncio.Task[Any]) -> None:
         self._tasks.discard(task)
         if not task.cancelled() and (error := task.exception()):
-            logger.error("A line failed.", exc_info=error)
+            logger.error("A transport's task failed.", exc_info=error)

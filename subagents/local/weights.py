@@ -88,6 +88,8 @@ def _download(repo: str, patterns: Sequence[str]) -> Path:
     except Exception as error:  # The hub's client passes on its HTTP library's own errors.
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         raise SubagentError(f"The model {repo} could not be downloaded: {cause}.") from error
+    finally:
+        huggingface_hub.close_session()  # The model's process has no further use for a network.
     return Path(folder)
 
 

@@ -53,7 +53,8 @@ class Actor:
         if refusal := await self._incomplete(intent):
             return self._refused(intent, refusal)
         injected = {name: self._state.variables[v] for name, v in intent.rules.inject.items()}
-        arguments = intent.call.arguments | injected
+        defaults = {name: value for name, value in intent.defaults.items() if value is not None}
+        arguments = defaults | intent.call.arguments | injected
         identity = fingerprint(intent.call.name, intent.defaults | arguments)
         if earlier := self._earlier(intent, identity):
             self._ended(intent, "refused", "The same call was already made.")

@@ -31,12 +31,15 @@ class Planner:
     async def plan(self, request: PlanRequest) -> Plan:
         role = request.role
         agent = self._catalog.agents.get(role.agent)
-        if agent is None or agent.model not in self._models:
+        model = self._models.get(agent.model) if agent else None
+        if agent and role.relays:  # A front may have no chat model to make its call again with.
+            model = model or next(iter(self._models.values()), None)
+        if model is None:
             return Plan(failure=f"The agent {role.agent} has no chat model here.")
         chat = self._chat_request(request)
         try:
             async with asyncio.timeout(role.policy.step_timeout):
-                text, calls, usage = await _collect(self._models[agent.model], chat)
+                text, calls, usage = await _collect(model, chat)
         except TimeoutError:
             return Plan(failure=f"The model took longer than {role.policy.step_timeout:g} s.")
         except ModelError as error:

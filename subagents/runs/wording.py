@@ -7,7 +7,7 @@ from typing import Any
 
 from subagents.runs.steps import Intent
 
-_FIELD = re.compile(r"\{(\w+)(?::([^{}]*))?\}")
+_FIELD = re.compile(r"\{([^{}:]+)(?::([^{}]*))?\}")
 
 
 @dataclass(frozen=True, slots=True)

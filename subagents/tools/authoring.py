@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar, overload
 
 from subagents.catalog import Rules
+from subagents.durations import parse_duration
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -39,7 +40,7 @@ def tool(
     action: str | None = None,
     requires: str | Sequence[str] = (),
     inject: Mapping[str, str] | None = None,
-    timeout: float | None = None,
+    timeout: float | str | None = None,
 ) -> Callable[[Function], Function]: ...
 
 
@@ -49,11 +50,16 @@ def tool(
     *,
     requires: str | Sequence[str] = (),
     inject: Mapping[str, str] | None = None,
+    timeout: float | str | None = None,
     **flags: Any,
 ) -> Function | Callable[[Function], Function]:
     """Declare the `Rules` that the runtime enforces around a function, which stays as it is."""
     required = (requires,) if isinstance(requires, str) else tuple(requires)
-    rules = Rules(requires=required, inject=dict(inject or {}), **flags)
+    try:
+        seconds = None if timeout is None else parse_duration(timeout)
+    except ValueError as error:
+        raise ValueError(f"A tool's timeout {error}") from None
+    rules = Rules(requires=required, inject=dict(inject or {}), timeout=seconds, **flags)
 
     def declare(function: Function) -> Function:
         setattr(function, _RULES, rules)

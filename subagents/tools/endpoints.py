@@ -18,7 +18,7 @@ from subagents.tools.faults import (
 )
 from subagents.web import excerpt, host_of, proxy_for, read_up_to
 
-_FIELD = re.compile(r"\{(\w+)\}")
+_FIELD = re.compile(r"\{([^{}]+)\}")
 _URL_SYNTAX = "%/:?&=@!$'()*+,;{}"
 _WITHOUT_BODY = ("GET", "HEAD", "DELETE")
 _MAX_BYTES = 4 * MAX_RESULT_CHARACTERS
@@ -58,7 +58,10 @@ async def call_endpoint(
 
 def _url(template: str, arguments: dict[str, Any], query: dict[str, Any]) -> URL:
     def filled(part: str) -> str:
-        return _FIELD.sub(lambda field: _segment(field[1], arguments), quote(part, _URL_SYNTAX))
+        return "".join(
+            _segment(piece, arguments) if index % 2 else quote(piece, _URL_SYNTAX)
+            for index, piece in enumerate(_FIELD.split(part))
+        )
 
     pairs = [
         (name, _text(item))

@@ -29,7 +29,7 @@ async def call_function(
     except ValidationError as error:
         raise Rejected(f"Correct the arguments: {_explain(error)}.") from None
     try:
-        result = call() if inspect.iscoroutinefunction(function) else await _on_thread(call)
+        result = call() if inspect.iscoroutinefunction(function) else await on_own_thread(call)
         if inspect.isawaitable(result):
             result = await result
     except SystemExit:
@@ -37,7 +37,7 @@ async def call_function(
     return _as_json(result, signature)
 
 
-async def _on_thread(call: partial[Any]) -> Any:
+async def on_own_thread(call: partial[Any]) -> Any:
     """Not in a pool: a function that hangs would starve the other tools and block exit."""
     threads = _threads_of(call.func)
     if not threads.acquire(blocking=False):

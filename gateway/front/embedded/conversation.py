@@ -1,13 +1,9 @@
 """What the embedded front needs from a chat history."""
 
-import json
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
+from gateway.language.structured import read_out
 from subagents.chat.types import Message
-
-MAX_READ_OUT = 12
-"""Values of a structured result that are spoken."""
 
 
 class Conversation:
@@ -36,25 +32,9 @@ class Conversation:
         """A result that ends the history, as words. This front cannot reword it."""
         if not self._messages or self._messages[-1]["role"] != "tool":
             return None
-        text = _text(self._messages[-1])
-        try:
-            values = list(_values(json.loads(text)))
-        except (ValueError, RecursionError):
-            return text
-        return ", ".join(values[:MAX_READ_OUT]) + "." if values else ""
+        return read_out(_text(self._messages[-1]))
 
 
 def _text(message: Message) -> str:
     content = message.get("content") or ""
     return content if isinstance(content, str) else " ".join(p.get("text", "") for p in content)
-
-
-def _values(value: Any, name: str = "") -> Iterator[str]:
-    if isinstance(value, dict):
-        for key, item in value.items():
-            yield from _values(item, key.replace("_", " "))
-    elif isinstance(value, list):
-        for index, item in enumerate(value):
-            yield from _values(item, "" if index else name)
-    elif value is not None:
-        yield f"{name} {value}".strip()

@@ -18,6 +18,7 @@ from gateway.server.switchboard import Switchboard
 from gateway.transports.livekit.line import RoomLine
 from gateway.transports.livekit.room import Room
 from gateway.transports.metronome import Metronome
+from gateway.transports.owner import Owner
 
 logger = logging.getLogger(__name__)
 
@@ -63,11 +64,11 @@ class RoomWorker:
         )
         server.rtc_session(self.attend, agent_name=cluster.agent_name, on_request=self._consider)
         server.on("worker_registered", lambda *_: logger.info("Registered with LiveKit."))
-        running = asyncio.create_task(server.run())
+        owner = Owner()
+        owner.start(server.run())
         yield
         await server.aclose()
-        running.cancel()
-        await asyncio.wait([running])
+        await owner.aclose(grace=0)
 
     async def attend(self, job: JobContext) -> None:
         """Runs in the job's own thread."""

@@ -18,6 +18,8 @@ class RealtimeLine(Line):
     def __init__(self, info: CallInfo, conversation: Conversation) -> None:
         self.info = info
         self.output_format = PCM
+        self.session_text_only = False
+        """The session's choice, which a single response may override."""
         self.responses = Responses(conversation)
         self.turns = SpokenTurns(conversation)
         self.typed: deque[str] = deque(maxlen=16)
@@ -48,6 +50,7 @@ class RealtimeLine(Line):
         if event.type == "caller":
             self._on_turn(event.text or "")
         elif event.type == "caller_started" and not self.manual_turns:
+            self.text_only = self.session_text_only
             self.turns.started(over_agent=self.responses.speaking)
         elif event.type in ("caller_stopped", "keys"):
             self.turns.stopped()

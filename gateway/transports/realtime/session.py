@@ -35,7 +35,6 @@ class Session:
         self._conversation = Conversation(socket.send)
         self._line = RealtimeLine(info, self._conversation)
         self._started: CallControl | None = None
-        self._as_text = False
         self._input = InputAudio()
         self._unsent_text = ""
         self._turns = Allowance(TURNS_PER_SECOND, TURNS_AHEAD, "Too many turns.")
@@ -113,7 +112,7 @@ class Session:
         if "turn_detection" in heard.model_fields_set:
             line.manual_turns = heard.turn_detection is None
         if settings.output_modalities:
-            line.text_only = self._as_text = "audio" not in settings.output_modalities
+            line.text_only = line.session_text_only = "audio" not in settings.output_modalities
 
     def _view(self) -> Json:
         detection = {"type": "server_vad", "create_response": True, "interrupt_response": True}
@@ -123,7 +122,7 @@ class Session:
             "object": "realtime.session",
             "id": self._seat.id,
             "model": self._seat.service.name,
-            "output_modalities": ["text" if self._as_text else "audio"],
+            "output_modalities": ["text" if self._line.session_text_only else "audio"],
             "tools": [],
             "audio": {
                 "input": describe_format(self._input.format) | heard,
@@ -189,7 +188,7 @@ class Session:
             raise RequestError("conversation_already_has_active_response", "One is in progress.")
         self._turns.spend(1)
         modalities = options and options.output_modalities
-        line.text_only = "audio" not in modalities if modalities else self._as_text
+        line.text_only = "audio" not in modalities if modalities else line.session_text_only
         call, self._unsent_text = self._call, ""
         if text or not line.responses.active_id:
             line.request_response(options.metadata if options else None)

@@ -23,10 +23,10 @@ class Doorkeeper:
         self._secret = secrets.token_bytes(32)
         self._used: dict[str, float] = {}
 
-    def admits(self, incoming: Incoming, settings: SipSettings, *, exposed: bool) -> bool:
+    def admits(self, incoming: Incoming, settings: SipSettings, *, is_open: bool) -> bool:
         """If not, the request has been challenged or refused."""
         source = ipaddress.ip_address(incoming.source[0])
-        unguarded = not (exposed or settings.allow or settings.accounts)
+        unguarded = is_open and not (settings.allow or settings.accounts)
         if unguarded or any(source in network for network in settings.allow):
             return True
         if not settings.accounts:

@@ -67,7 +67,7 @@ class SipServer:
             self._accounts[service.name] = account
             self._registrations.start(account.keep_registered())
         guarded = settings.allow or settings.accounts or settings.registration
-        if self._switchboard.access.exposed and not guarded:
+        if not guarded and not self._switchboard.access.is_open(service):
             self._switchboard.notice(
                 f"SIP is closed for {service.name}: set transports.sip.allow, accounts or "
                 "registration."
@@ -160,7 +160,8 @@ class SipServer:
 
     def _admits(self, incoming: Incoming, service: Service) -> bool:
         account, settings = self._accounts.get(service.name), service.settings.transports.sip
+        is_open = self._switchboard.access.is_open(service)
         incoming.trusted = bool(account and incoming.source[0] in account.hosts) or (
-            self._doorkeeper.admits(incoming, settings, exposed=self._switchboard.access.exposed)
+            self._doorkeeper.admits(incoming, settings, is_open=is_open)
         )
         return incoming.trusted

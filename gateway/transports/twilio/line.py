@@ -17,6 +17,7 @@ from gateway.server.socket import Allowance, CallSocket, ProtocolError
 from gateway.service.hooks import CallInfo
 from gateway.transports.formats import PCMU, from_base64
 from gateway.transports.twilio.rest import REQUEST_SECONDS, Handover
+from gateway.transports.twilio.ringback import ring_back
 
 START_SECONDS = 10.0
 KEYS = frozenset("0123456789*#ABCD")
@@ -114,7 +115,12 @@ class TwilioLine(Line):
     async def transfer(self, destination: str) -> TransferOutcome:
         if self._handover is None:
             return "unsupported"
-        outcome = await self._handover.transfer(destination, caller_id=self.info.dialled)
+        ringing = asyncio.create_task(ring_back(self))
+        try:
+            outcome = await self._handover.transfer(destination, caller_id=self.info.dialled)
+        finally:
+            ringing.cancel()
+            self.clear()
         if outcome == "connected":
             self._transferred.set()
         return outcome

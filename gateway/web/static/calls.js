@@ -16,7 +16,7 @@ export async function listCalls({ service, token }, choose, before) {
     $("calls").append(...calls.map((call) => row(call, choose)));
     $("calls-note").textContent = $("calls").children.length ? "" : "No call has been recorded yet.";
     $("more-calls").hidden = calls.length < PAGE;
-    $("more-calls").onclick = () => listCalls({ service, token }, choose, calls.at(-1).id);
+    $("more-calls").onclick = () => listCalls({ service, token }, choose, calls.map((call) => call.id).sort()[0]);
   } catch (error) {
     $("calls-note").textContent = error.message;
   }

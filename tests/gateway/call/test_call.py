@@ -1,5 +1,9 @@
 """How a call begins, takes keys, and ends."""
 
+import gc
+
+from livekit.agents.voice import SpeechHandle
+
 from gateway.call.variables import call_variables
 from gateway.delegation.core import Delegation
 from gateway.delegation.events import TurnTaken
@@ -82,3 +86,17 @@ async def test_a_fault_in_one_call_touches_no_other(monkeypatch):
         await other.say("What is my balance?")
         await other.hears(BALANCE)
     assert other.heard == [GREETING, "One second.", BALANCE]
+
+
+async def test_a_call_keeps_nothing_of_the_sentences_that_have_played():
+    def kept():
+        gc.collect()
+        return sum(type(each) is SpeechHandle for each in gc.get_objects())
+
+    async with desk() as line:
+        caller = await line.call()
+        before = kept()
+        for _ in range(5):
+            await caller.say("When do you close?")
+            await caller.hears(SMALL_TALK)
+        assert kept() <= before + 2

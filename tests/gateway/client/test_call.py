@@ -115,3 +115,12 @@ async def test_with_no_turns_it_chats_on_standard_input_and_takes_a_key():
 async def test_bad_input_gets_one_sentence(closed_port, options, words):
     finished = await holdless("call", f"http://127.0.0.1:{closed_port}", *options)
     assert_one_sentence(finished, words)
+
+
+async def test_a_call_that_the_hook_refuses_exits_with_an_error():
+    async with desk(
+        files=NOISY_HOOK | {"hook.py": "def hello(call):\n    raise KeyError\n"}
+    ) as line:
+        finished = await holdless("call", line.url, "--say", "Hello.")
+    assert finished.code == 1
+    assert "The call was refused: on_call_start failed." in finished.err

@@ -2,6 +2,7 @@
 
 import asyncio
 
+import aiohttp
 import pytest
 
 from tests.support.line import desk
@@ -85,3 +86,15 @@ async def test_a_long_job_gets_one_reassurance_and_then_times_out():
         await caller.say("What is my balance?")
         await caller.hears("too long")
     assert caller.heard[1:-1] == ["One second.", "I'm still on it."]
+
+
+async def test_a_front_that_fails_in_call_after_call_sends_the_next_caller_to_a_person():
+    files = {"service.yaml": {"limits": {"overflow": "+15550177"}}}
+    async with desk(lambda prompt: HttpError(401), files=files) as line:
+        for _ in range(3):
+            caller = await line.call()
+            await caller.say("When do you close?")
+            await caller.starts_hearing("Sorry")
+        form = {"CallSid": "CA4", "From": "+15550101", "To": "+15550100"}
+        async with aiohttp.request("POST", f"{line.url}/twilio/voice", data=form) as reply:
+            assert "<Number>+15550177</Number>" in await reply.text()

@@ -64,3 +64,9 @@ def test_keyed_digits_are_masked_wherever_they_come_back():
     assert json.dumps(event["arguments"]) == json.dumps(
         {"request": f"PIN {MASK}", "pin": MASK, "cards": [MASK], "amount": 12.5}
     )
+
+
+def test_an_id_among_the_parameters_is_kept_whatever_digits_it_holds():
+    sid = "CA9f123456789012ab" + "c" * 16
+    parameters = {"call_sid": sid, "card": "4111111111111111"}
+    assert Redactor().parameters(parameters) == {"call_sid": sid, "card": "[redacted]"}

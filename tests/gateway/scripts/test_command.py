@@ -9,7 +9,7 @@ from audio.files import write_wav
 from gateway.scripts.judge import contains
 from tests.gateway.service.folders import holdless, write
 from tests.support.line import environment, providers, write_desk
-from tests.support.scripts import BALANCE, Call, Stall, specialist
+from tests.support.scripts import BALANCE, Call, Stall, in_turn, specialist
 
 PAYMENTS = '''
 from pathlib import Path
@@ -114,6 +114,17 @@ async def test_hooks_guards_variables_and_stand_ins_all_act_in_a_script(run, tmp
     ran = await run(scripts, files=PAYING, deep=payer)
     assert ran.code == 0, ran
     assert (tmp_path / "desk" / "paid").read_text() == "Dana 40.0"
+
+
+async def test_a_tool_of_the_fronts_own_counts_only_once_its_guards_let_it_run(run):
+    def front_pays(stand_ins, folder):
+        stand_ins.chat.scripts["fast-model"] = in_turn(Call("pay", {"amount": 40}), "I can't.")
+
+    front = "instructions: Take payments.\nuse: [{toolset: {python: payments.py}}]"
+    files = PAYING | {"agents/front.yaml": front}
+    scripts = {"refused": "turns: [{say: Pay forty., not_tools: [pay]}]"}
+    ran = await run(scripts, "--verbose", files=files, prepare=front_pays)
+    assert ran.code == 0 and "pay" in ran.out, ran
 
 
 async def test_a_stand_in_lasts_for_its_own_script_only(run):

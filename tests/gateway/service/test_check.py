@@ -152,6 +152,7 @@ def front(text):
         (tool("{python: 'bad.py:f'}") | {"bad.py": "x = 1\ndef f(:"}, "bad.py:2: "),
         (tool("{python: 'bad.py:f'}") | {"bad.py": "x = 1\nimport absent"}, "bad.py:2: "),
         (tool("{python: 'bad.py:f'}") | {"bad.py": "raise SystemExit(3)"}, "SystemExit"),
+        (tool("{http: {url: 'http://127.0.0.1/{n:.2f}'}, args: {n: number}}"), "`n:.2f`"),
         (
             front("use: [{agent: cards}]") | service("models: {m: {provider: openai-realtime}}"),
             "Give it a text `model`",

@@ -7,6 +7,7 @@ import pytest
 
 from subagents import ToolContext, ToolError, tool
 from subagents.runs.types import Answer, Asked, ToolEnded, ToolStarted
+from subagents.tools.python import describe
 from tests.subagents.runs.bench import agent, asks, echo, then
 from tests.support.scripts import Call, Stall
 
@@ -268,3 +269,16 @@ async def test_at_a_cap_the_model_cannot_claim_a_write_that_was_not_made(bench):
     script = then(PAY, Call("pay", {"payee": "Ann", "amount": 9}), "Both are paid!")
     shop = await bench(agent("clerk", ledger.pay, max_tool_calls=1), clerk=script)
     assert (await shop.finish()).text == f"Sorry, I couldn't finish that. {PAID}"
+
+
+async def test_a_declared_default_that_was_read_back_is_the_one_that_runs(bench):
+    @tool(confirm="Pay from {account}?", timeout="30s")
+    def pay(account: str = "checking") -> str:
+        return f"Paid from {account}."
+
+    declared = describe(pay)
+    declared.parameters["properties"]["account"]["default"] = "savings"
+    job = (await bench(agent("clerk", declared), clerk=then(Call("pay"), echo))).start()
+    assert (await job.asked()).question == "Pay from savings?"
+    job.run.answer(YES)
+    assert (await job.finished()).text == "Result: Paid from savings."

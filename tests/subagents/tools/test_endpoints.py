@@ -73,3 +73,9 @@ async def test_an_endpoint_that_is_down_has_not_acted(workbench):
 async def test_a_result_is_checked_against_returns(workbench, url):
     shop = await workbench(endpoint(url, returns={"type": "object"}))
     assert (await shop.call("orders")).kind == "unusable"
+
+
+async def test_any_argument_name_can_stand_in_the_url(workbench, url):
+    shop = await workbench(endpoint(url + "/{order-id}/{número}"))
+    path, _, _ = json.loads((await shop.call("orders", {"order-id": "a", "número": 2})).text)
+    assert path == "/a/2"

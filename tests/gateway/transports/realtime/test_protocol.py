@@ -284,3 +284,11 @@ async def test_the_extension_greets_and_takes_its_settings_and_keys(stage):
     assert (line.input_rate, line.info.parameters) == (8000, {"a": "b"})
     await until(lambda: call.told == [("press", "1"), ("press", "#")])
     assert await stage.refusal("format=mp3") == await stage.refusal("turns=some") == 400
+
+
+async def test_one_response_in_text_does_not_silence_the_next_spoken_turn(stage, client):
+    await client.write("My balance?", output_modalities=["text"])
+    call = await stage.call()
+    await until(lambda: call.line.text_only)
+    call.emit("caller_started")
+    assert not call.line.text_only

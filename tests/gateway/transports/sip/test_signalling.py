@@ -57,8 +57,9 @@ async def test_a_repeated_invite_is_one_call_and_the_answer_repeats_until_acknow
             await phone.hang_up()
 
 
-async def test_a_published_gateway_with_no_sip_credential_is_closed_and_says_so():
-    async with sip_desk(service=PUBLISHED) as line:
+@pytest.mark.parametrize("service", [PUBLISHED, {"access": {"api_keys": ["api-test-key"]}}])
+async def test_a_guarded_gateway_with_no_sip_credential_is_closed_and_says_so(service):
+    async with sip_desk(service=service) as line:
         assert await status_of_a_call(line) == 403
         assert any("SIP is closed for desk" in each for each in line.gateway.switchboard.notices)
 

@@ -91,3 +91,12 @@ async def test_a_call_that_loses_the_last_seat_after_its_webhook_still_overflows
         [(moved, move)] = api.posts
         assert moved == "CAlate"
         assert ElementTree.fromstring(move["Twiml"]).findtext("Dial/Number") == PERSON
+
+
+async def test_the_caller_hears_ringing_until_the_transfer_is_settled():
+    async with transferable("ringing", "busy") as (_, _, socket, call):
+        await call.line.transfer(PERSON)
+        events = []
+        while "clear" not in events:
+            events.append((await socket.receive_json())["event"])
+        assert set(events[:-1]) == {"media"}
