@@ -34,7 +34,8 @@ def narrow_question(question: str | None, lists: WordLists) -> list[str]:
 def judge_ending(text: str, lists: WordLists, asked: list[str], stop: Stop) -> Ending:
     ending = _by_words(text, lists, asked)
     words = words_of(text)
-    if len(words) <= 2 and _made_of(words, lists.whole):
+    leads_in = not asked and "?" not in text and _made_of(words, lists.openers)
+    if len(words) <= 2 and _made_of(words, lists.whole) and not leads_in:
         outweighs = Stop.CHOPPED
     else:
         outweighs = Stop.ABRUPT if ending is Ending.DOUBTFUL else Stop.BROKEN

@@ -22,6 +22,7 @@ class WordLists:
     """Entries are words or phrases. `languages/en.toml` says what each list is for."""
 
     whole: Entries
+    openers: Entries
     closers: Entries
     greetings: Entries
     introductions: Entries

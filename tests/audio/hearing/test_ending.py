@@ -80,7 +80,13 @@ def test_the_question_decides_what_is_a_whole_answer(question, text, expected):
 
 @pytest.mark.parametrize(
     "text, enough",
-    [("Balance.", Stop.ABRUPT), ("I lost my job.", Stop.BROKEN), ("No.", Stop.CHOPPED)],
+    [
+        ("Balance.", Stop.ABRUPT),
+        ("I lost my job.", Stop.BROKEN),
+        ("All right.", Stop.BROKEN),
+        ("Sorry?", Stop.CHOPPED),
+        ("No.", Stop.CHOPPED),
+    ],
 )
 def test_the_surer_the_words_the_more_the_sound_must_say(text, enough):
     assert ending(text, stop=enough) is Ending.UNFINISHED
