@@ -1,6 +1,6 @@
 """From the caller's speech to turns: which are real, and which are the rest of the last one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gateway.delegation.answering import Answering
 from gateway.delegation.caller import Stretch
@@ -215,7 +215,9 @@ class Turns:
 
     def _merge(self, turn: Turn, earlier: Turn, stretch: Stretch) -> None:
         turn.text = f"{earlier.text} {turn.text}"[-MAX_TURN_CHARACTERS:]
-        turn.reading = self._read(turn.text, stretch)
+        # A "wait" or "sorry" after the first half is about that half, and corrects no other job.
+        whole = self._read(turn.text, stretch)
+        turn.reading = replace(whole, second_thought=earlier.reading.second_thought)
         turn.matches = (*earlier.matches, *turn.matches)[-8:]
         turn.acknowledgement = earlier.acknowledgement
         turn.acknowledged = earlier.acknowledgement is not None and earlier.acknowledgement.begun

@@ -5,7 +5,7 @@ import pytest
 from gateway.delegation import actions, events
 from subagents.chat.types import ToolCall
 from subagents.runs.types import Asked, Finished, Write
-from tests.gateway.delegation.rehearsal import Rehearsal, role, tool
+from tests.gateway.delegation.rehearsal import Rehearsal, call, role, tool
 
 BALANCE = "You have forty dollars."
 
@@ -95,6 +95,17 @@ def test_a_bare_no_calls_off_a_request_that_is_not_yet_taken_up():
     line.say("No!", seconds=0.3)
     line.wait(5)
     assert (line.thought, line.runs, line.heard) == (None, {}, ["All right."])
+
+
+def test_wait_in_the_middle_of_a_new_request_corrects_no_earlier_job():
+    line = working()
+    for words in ("Has my rent gone out?", "Wait.", "Has my May rent gone out?"):
+        line.say(words, "accounts", seconds=0.4)
+    line.front_gives(call("accounts", "Has the May rent gone out?"))
+    line.run_gives("accounts", BALANCE)
+    line.wait(5)
+    assert BALANCE in line.heard
+    assert len(line.did(actions.StartRun)) == 2
 
 
 def test_a_bare_no_calls_off_a_transfer():
