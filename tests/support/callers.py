@@ -102,7 +102,10 @@ class ScriptedCaller(Caller):
     def _send(self, frame):
         if self._echo:
             decibels, delay = self._echo
-            self._echo_from = self._echo_from or time.monotonic() - delay - FRAME_SECONDS
+            due = time.monotonic() - delay - FRAME_SECONDS
+            # Frames that catch up after a stall must not bring an echo before its sound.
+            if self._echo_from is None or self._echo_from > due + delay / 2:
+                self._echo_from = due
             start, self._echo_from = self._echo_from, self._echo_from + FRAME_SECONDS
             echo = self.ear.recording(start, self._echo_from).samples[:FRAME]
             frame = (echo * 10 ** (decibels / 20) + (0 if frame is None else frame)).astype("i2")
