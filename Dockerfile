@@ -6,6 +6,7 @@ ARG EXTRAS=temporal
 ENV PIP_DISABLE_PIP_VERSION_CHECK=1 PATH=/opt/holdless/bin:$PATH
 WORKDIR /source
 COPY pyproject.toml constraints.txt README.md LICENSE ./
+COPY holdless holdless
 COPY audio audio
 COPY subagents subagents
 COPY gateway gateway

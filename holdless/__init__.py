@@ -1,0 +1,1 @@
+"""What `audio`, `subagents` and `gateway` share. It imports none of them."""
