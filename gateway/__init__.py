@@ -7,8 +7,8 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gateway.api import Result, Subagent, run_subagent
     from gateway.errors import GatewayError
+    from gateway.runtime.subagent import Result, Subagent, run_subagent
     from gateway.server.app import Gateway
     from gateway.service.faults import ServiceError
     from gateway.service.hooks import CallInfo, TurnAway
@@ -30,7 +30,7 @@ __all__ = [
 ]
 
 _MODULES = {
-    "api": ("Result", "Subagent", "run_subagent"),
+    "runtime.subagent": ("Result", "Subagent", "run_subagent"),
     "errors": ("GatewayError",),
     "server.app": ("Gateway",),
     "service.faults": ("ServiceError",),

@@ -31,7 +31,7 @@ def command(folder: Path, live: bool) -> None:
 def _try_endpoints(examined: Examined, faults: Faults) -> None:
     import asyncio
 
-    from gateway.service.live import try_endpoints
+    from gateway.runtime.live import try_endpoints
 
     for name in asyncio.run(try_endpoints(examined, faults)):
         click.echo(f"Reached {name}.")

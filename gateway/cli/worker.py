@@ -38,7 +38,7 @@ def command(folder: Path, max_steps: int, drain: float, log_level: str) -> None:
             f"The service {service.name} needs no worker: its runs.engine is not temporal."
         )
     require_temporal()
-    from gateway.worker import work
+    from gateway.runtime.worker import work
 
     configure_logging(LogSettings(log_level, as_json=not sys.stderr.isatty()))
     asyncio.run(work(service, max_steps, drain, click.echo))

@@ -3,15 +3,15 @@
 from pydantic import Field
 
 from audio.settings import SpeechSettings
-from gateway.service.toolset_schema import ToolsetEntry
-from gateway.service.values import Language, Name, Section
-from gateway.settings import (
+from gateway.service.settings import (
     AccessSettings,
     Destination,
     Limits,
     RecordSettings,
     TransportSettings,
 )
+from gateway.service.toolset_schema import ToolsetEntry
+from gateway.service.values import Language, Name, Section
 from subagents.chat.settings import ModelSettings
 from subagents.runs.settings import RunSettings
 

@@ -1,14 +1,18 @@
 """What the calls of one speech-to-speech front share."""
 
+from collections.abc import Callable
+
 from gateway.front.realtime.front import RealtimeFront
 from gateway.front.realtime.socket import RealtimeSocket, create_client
-from gateway.models import create_model
 from subagents.chat.settings import ModelSettings
+from subagents.chat.types import ChatModel
 from subagents.errors import ModelError
 
 
 class RealtimeProvider:
-    def __init__(self, settings: ModelSettings) -> None:
+    def __init__(
+        self, settings: ModelSettings, create_model: Callable[[ModelSettings], ChatModel]
+    ) -> None:
         self._settings = settings
         self._client = create_client(settings)
         self._spare = None

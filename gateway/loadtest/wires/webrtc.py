@@ -18,10 +18,10 @@ from aiortc import (
 from aiortc.mediastreams import MediaStreamError
 
 from audio.sound import Samples
-from gateway.ice import gathering_on
 from gateway.loadtest.ear import FRAME, RATE
 from gateway.loadtest.wires.base import CONNECT_SECONDS, Refused, Unreachable, Wire
 from gateway.loadtest.wires.http import is_local, post
+from gateway.transports.webrtc.gathering import gathering_on
 
 LOOPBACK = "127.0.0.1"
 OPUS_SILENCE = b"\xf8\xff\xfe"

@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from aiosipua import Registration, SipDigestAuth, SipRequest, SipResponse, SipTransport, SipUAC
 
+from gateway.service.sip_settings import RegistrationSettings
 from gateway.transports.owner import Owner
 from gateway.transports.sip.endpoint import Address, SipEndpoint
-from gateway.transports.sip.settings import RegistrationSettings
 
 logger = logging.getLogger(__name__)
 

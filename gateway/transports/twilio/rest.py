@@ -14,7 +14,7 @@ from urllib.parse import quote
 import aiohttp
 
 from gateway.call.line import TransferOutcome
-from gateway.settings import TwilioSettings
+from gateway.service.settings import TwilioSettings
 from gateway.transports.twilio import twiml
 
 logger = logging.getLogger(__name__)

@@ -7,8 +7,8 @@ import secrets
 import time
 from typing import Any
 
-from gateway.ice import interface_addresses
-from gateway.transports.webrtc.settings import IceServerSettings, WebRtcSettings
+from gateway.service.webrtc_settings import IceServerSettings, WebRtcSettings
+from gateway.transports.webrtc.gathering import interface_addresses
 
 MOST_CANDIDATES = 16
 LOOPBACK = "127.0.0.1"

@@ -13,12 +13,12 @@ from aiortc import (
     RTCSessionDescription,
 )
 
-from gateway.ice import gathering_on
 from gateway.server.refusals import Refused
 from gateway.server.seat import Seat
 from gateway.transports.metronome import Metronome
 from gateway.transports.webrtc import ice
 from gateway.transports.webrtc.channel import EventChannel
+from gateway.transports.webrtc.gathering import gathering_on
 from gateway.transports.webrtc.line import WebRtcLine
 
 CONNECT_SECONDS = 15.0

@@ -13,7 +13,7 @@ from audio.hearing.service import create_hearing
 from audio.settings import SttSettings, TtsSettings
 from audio.voice.service import create_voice
 from gateway.errors import EXPLAINED, GatewayError
-from gateway.models import create_model
+from gateway.runtime.models import create_model
 from gateway.service.faults import Faults, quoted, suggestion
 from gateway.service.loader import Examined
 from gateway.service.node import Node

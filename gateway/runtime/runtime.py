@@ -19,8 +19,8 @@ from gateway.front.chat import ChatFront
 from gateway.front.embedded import create_embedded_front
 from gateway.front.matcher import create_matcher
 from gateway.front.types import Front, Matcher
-from gateway.models import create_models, subagent_models
-from gateway.roles import phrases_to_render, role_of
+from gateway.runtime.models import create_model, create_models, subagent_models
+from gateway.runtime.roles import phrases_to_render, role_of
 from gateway.service.providers import REALTIME, is_embedded_front
 from gateway.service.types import Service, Speaker
 from subagents.chat.settings import ModelSettings
@@ -134,4 +134,4 @@ def _audio_front(settings: ModelSettings) -> "RealtimeProvider":
     # The openai package takes a while to load, and only this front needs it.
     from gateway.front.realtime.provider import RealtimeProvider
 
-    return RealtimeProvider(settings)
+    return RealtimeProvider(settings, create_model)

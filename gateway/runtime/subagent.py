@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from gateway.errors import GatewayError
-from gateway.models import create_models
+from gateway.runtime.models import create_models
 from gateway.service.faults import quoted, suggestion
 from gateway.service.linker import reachable
 from gateway.service.types import Service

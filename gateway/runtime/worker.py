@@ -6,7 +6,7 @@ import signal
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 
-from gateway.models import create_models, subagent_models
+from gateway.runtime.models import create_models, subagent_models
 from gateway.service.providers import REALTIME
 from gateway.service.types import Service
 from subagents.catalog import Catalog

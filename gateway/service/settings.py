@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr
 
-from gateway.transports.sip.settings import SipSettings
-from gateway.transports.webrtc.settings import WebRtcSettings
+from gateway.service.sip_settings import SipSettings
+from gateway.service.webrtc_settings import WebRtcSettings
 from subagents.durations import Duration
 from subagents.runs.settings import WebhookSettings
 
