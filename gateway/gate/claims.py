@@ -8,8 +8,7 @@ from gateway.gate.known import Known, content, stems, words_of
 from gateway.gate.types import Dropped, Reason, Sentence, Situation, Stalling
 from gateway.gate.wording import wording_for
 from gateway.gate.wording.types import Wording
-
-MAX_OPENING_CLAUSES = 3
+from holdless.language import base_language
 
 _PAUSE = re.compile(r"[,;:](?!\d)|[—–…!()]|\.{2,}|\s-\s|(?<=[a-z])\.(?=[A-Z])")
 _IDENTIFIER = re.compile(r"(?<![\w@./-])[a-z]+(?:_[a-z]+)+(?![\w@/-]|\.\w)")
@@ -34,13 +33,15 @@ def is_thought(sentence: str, language: str) -> bool:
     return bool(spoken_of or _THOUGHT.match(sentence))
 
 
-def honest_opening(sentence: str, language: str, situation: Situation) -> tuple[str, str] | None:
-    """Part "Yes, I'm here" or a known fact from the promise or claim that follows it."""
-    for pause in reversed(list(re.finditer(r"[,;] |\s?[—–]\s?", sentence))[:MAX_OPENING_CLAUSES]):
-        opening = sentence[: pause.start()]
-        if _Reading(opening, language, situation).is_plain_answer():
-            return f"{opening}.", sentence[pause.end() :]
-    return None
+def judge_sentence(
+    sentence: str, language: str, tools: Collection[str], situation: Situation
+) -> Sentence | Stalling | Dropped:
+    """A sentence is spoken whole or not at all."""
+    verdict = judge_claims(sentence, base_language(language), tools, situation)
+    if isinstance(verdict, Dropped) and verdict.reason not in situation.unchecked:
+        return verdict
+    asks = sentence.endswith("?")
+    return verdict if isinstance(verdict, Stalling) and not asks else Sentence(sentence, asks)
 
 
 def judge_claims(

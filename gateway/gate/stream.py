@@ -3,50 +3,47 @@
 import json
 import re
 from collections.abc import Callable, Collection
-from dataclasses import replace
 
-from gateway.gate.claims import honest_opening, is_thought, judge_claims, names_a_tool
+from gateway.gate.claims import judge_sentence, names_a_tool
 from gateway.gate.markup import plain
 from gateway.gate.recovery import recover_calls
 from gateway.gate.splitter import Hidden, Piece, Prose, Splitter
-from gateway.gate.types import Dropped, Sentence, Situation, Stalling, Verdict
-from gateway.language import base_language
+from gateway.gate.types import Dropped, RecoveredCall, Sentence, Situation, Stalling, Verdict
 
 _DIRECTION = re.compile(
     r"\s*(\[[^\]]*\](?!\()|\*[a-z]+(?:s|ing)\b[^*]*\*|\([a-z]+(?:s|ing)\b[^)]*\))"
 )
 _ANSWER_KEYS = ("answer", "response", "reply", "message", "result", "text", "content")
 
+Part = str | Dropped | RecoveredCall
 
-class SpeechGate:
-    """Judges one reply of the front as it streams. Call `finish()` when the reply ends."""
 
-    def __init__(
-        self, language: str, tools: Collection[str], situation: Callable[[], Situation]
-    ) -> None:
-        self._language = base_language(language)
+class ReplyStream:
+    """Splits and cleans one reply as it streams. A `str` is a sentence, not yet judged."""
+
+    def __init__(self, language: str, tools: Collection[str]) -> None:
         self._tools = tools
-        self._situation = situation
         self._splitter = Splitter(tools)
         self._named = ""
 
-    def push(self, text: str) -> list[Verdict]:
-        return self._judge(self._splitter.push(text))
+    def push(self, text: str) -> list[Part]:
+        return self._clean(self._splitter.push(text))
 
-    def flush(self) -> list[Verdict]:
+    def flush(self) -> list[Part]:
         """Release a sentence that has its full stop, when the model pauses or turns to a tool."""
-        return self._judge(self._splitter.flush())
+        return self._clean(self._splitter.flush())
 
-    def finish(self) -> list[Verdict]:
-        return self._judge(self._splitter.finish())
+    def finish(self) -> list[Part]:
+        """Call this when the reply ends."""
+        return self._clean(self._splitter.finish())
 
-    def _judge(self, pieces: list[Piece]) -> list[Verdict]:
-        verdicts: list[Verdict] = []
+    def _clean(self, pieces: list[Piece]) -> list[Part]:
+        parts: list[Part] = []
         for piece in pieces:
-            verdicts += self._prose(piece) if isinstance(piece, Prose) else self._hidden(piece)
-        return verdicts
+            parts += self._prose(piece) if isinstance(piece, Prose) else self._hidden(piece)
+        return parts
 
-    def _hidden(self, piece: Hidden) -> list[Verdict]:
+    def _hidden(self, piece: Hidden) -> list[Part]:
         if piece.kind == "reasoning":
             return [Dropped(piece.text, "reasoning")]
         dropped = Dropped(piece.text.strip(), "machinery")
@@ -55,29 +52,48 @@ class SpeechGate:
             return [dropped]
         return [dropped, *recover_calls(piece.text, lead, self._tools)]
 
-    def _prose(self, piece: Prose) -> list[Verdict]:
-        verdicts: list[Verdict] = []
+    def _prose(self, piece: Prose) -> list[Part]:
+        parts: list[Part] = []
         text = piece.text
         if (direction := _DIRECTION.match(text)) and not text[direction.end() :].lstrip()[
             :1
         ].islower():
-            verdicts.append(Dropped(direction[1], "machinery"))
+            parts.append(Dropped(direction[1], "machinery"))
             text = text[direction.end() :]
         if sentence := plain(text):
             if names_a_tool(sentence, self._tools):
                 self._named = sentence
-            verdicts += self._sentence(sentence, broken=piece.broken)
-        return verdicts
+            parts.append(Dropped(sentence, "machinery") if piece.broken else sentence)
+        return parts
 
-    def _sentence(self, sentence: str, *, broken: bool) -> list[Verdict]:
-        situation = self._situation()
-        verdict = judge_claims(sentence, self._language, self._tools, situation)
-        if isinstance(verdict, Sentence):
-            return [Dropped(sentence, "machinery") if broken else verdict]
-        if not (parts := honest_opening(sentence, self._language, situation)):
-            return [verdict]
-        opening = judge_claims(parts[0], self._language, self._tools, situation)
-        return [opening, replace(verdict, text=parts[1])]
+
+class SpeechGate:
+    """Judges one reply of the front as it streams. Call `finish()` when the reply ends."""
+
+    def __init__(
+        self, language: str, tools: Collection[str], situation: Callable[[], Situation]
+    ) -> None:
+        self._language = language
+        self._tools = tools
+        self._situation = situation
+        self._stream = ReplyStream(language, tools)
+
+    def push(self, text: str) -> list[Verdict]:
+        return self._judge(self._stream.push(text))
+
+    def flush(self) -> list[Verdict]:
+        return self._judge(self._stream.flush())
+
+    def finish(self) -> list[Verdict]:
+        return self._judge(self._stream.finish())
+
+    def _judge(self, parts: list[Part]) -> list[Verdict]:
+        return [
+            judge_sentence(part, self._language, self._tools, self._situation())
+            if isinstance(part, str)
+            else part
+            for part in parts
+        ]
 
 
 def judge(sentence: str, language: str, tools: Collection[str], situation: Situation) -> Verdict:
@@ -95,7 +111,7 @@ def judge(sentence: str, language: str, tools: Collection[str], situation: Situa
     promises = any(stall.promises_work for stall in stalls)
     if len(stalls) == len(spoken) or (promises and isinstance(spoken[-1], Stalling)):
         return Stalling(text, promises)
-    return Sentence(text)
+    return Sentence(text, any(isinstance(each, Sentence) and each.asks for each in spoken))
 
 
 def result_sentences(text: str, language: str, tools: Collection[str] = ()) -> list[str]:
@@ -110,7 +126,7 @@ def result_sentences(text: str, language: str, tools: Collection[str] = ()) -> l
         if isinstance(piece, Prose)
         and (sentence := plain(piece.text).replace("[", "").replace("]", ""))
         and not (piece.broken and len(sentence.split()) < 4)
-        and not (names_a_tool(sentence, tools) or is_thought(sentence, base_language(language)))
+        and not names_a_tool(sentence, tools)
     ]
     if sentences:
         return sentences

@@ -1,9 +1,10 @@
 """What the speech gate is told, and what it decides."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
-Reason = Literal["machinery", "reasoning", "pending", "outcome", "figure"]
+Reason = Literal["machinery", "reasoning", "pending", "outcome", "figure", "claim"]
+"""An `outcome` belongs to an open job. A `claim` is of an action that no tool has made."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +19,12 @@ class Situation:
     """The caller's words that the front is answering."""
     scripted: bool = False
     """The reply is made of the service's own texts, so it is cleaned but not judged."""
+    results: tuple[str, ...] = ()
+    """What jobs and tools returned in this call, which the front has seen."""
+    acted: tuple[str, ...] = ()
+    """For each tool or job that ran to its end: its name, description, request and result."""
+    unchecked: frozenset[Reason] = frozenset()
+    """Reasons not to drop a sentence for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +32,8 @@ class Sentence:
     """Clean, and safe to speak."""
 
     text: str
+    asks: bool = field(default=False, compare=False)
+    """It asks the caller something, or for something, with or without a question mark."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -43,7 +43,6 @@ def test_a_bare_acknowledgement_promises_no_work(sentence):
         ("en", "Hold on while I see if your payment went through."),
         ("en", "Checking your balance now."),
         ("en", "I'm looking into it."),
-        ("en", "Can you hold on a moment?"),
         ("pt-BR", "Só um momento, vou verificar."),
         ("pt", "Deixe-me consultar o seu saldo."),
         ("pt", "Let me check."),

@@ -203,19 +203,6 @@ def test_a_model_that_rambles_or_nests_without_end_is_taken_in_bounded_pieces(un
     assert all(len(text) <= 2 * MAX_SENTENCE + 1 for text in spoken(unit * 3000))
 
 
-def test_an_honest_opening_is_spoken_without_what_follows_it():
-    situation = Situation(("What is my balance?",), ("The branch closes at five.",))
-    speech = SpeechGate("en", TOOLS, lambda: situation)
-    assert speech.push("Yes, I'm still here, just waiting for the result. ") == [
-        Sentence("Yes, I'm still here."),
-        Dropped("just waiting for the result.", "pending"),
-    ]
-    assert speech.push("The branch closes at five, and I'll check your balance. ") == [
-        Sentence("The branch closes at five."),
-        Stalling("and I'll check your balance."),
-    ]
-
-
 def test_whole_text_is_dropped_if_any_part_of_it_is():
     text = "Hello. The result is pending."
     assert judge(text, "en", TOOLS, Situation()) == Dropped(text, "pending")
@@ -239,9 +226,7 @@ def test_a_result_keeps_every_fact_about_the_world(text):
 
 
 def test_a_result_loses_its_reasoning_and_machinery():
-    text = (
-        f"Hm. Yes.</think>The user wants it. I called ask_cards. {CALL} Your card is **blocked**."
-    )
+    text = f"Hm. Yes.</think>I called ask_cards. {CALL} Your card is **blocked**."
     assert result_sentences(text, "en", TOOLS) == ["Your card is blocked."]
 
 
