@@ -1,32 +1,4 @@
 from gateway.language.lexicon import Lexicon, Words
-from gateway.language.phrases import Phrases
-
-PHRASES = Phrases(
-    acknowledge=("One second.", "One moment.", "Just a second."),
-    reassure=("I'm still on it.", "Thanks for bearing with me.", "I'm here, and still looking."),
-    apology=("Sorry, something went wrong on my side, could you say that again?",),
-    trouble=("Sorry, I'm having a little trouble here.",),
-    cannot_say=("Sorry, I have the answer but can't read it out, so please try again later.",),
-    reprompt=("Sorry, I didn't catch that.",),
-    failed=("Sorry, I couldn't get that done.",),
-    timed_out=("Sorry, that took too long, so I stopped.",),
-    cancelled=("Okay, I've stopped that.",),
-    dismissed=("All right.",),
-    too_late=("Sorry, it's too late to stop that.",),
-    still_there=("Are you still there?",),
-    goodbye=("Goodbye.",),
-    transferring=("I'll put you through now.",),
-    transfer_failed=("Sorry, I couldn't put you through, so you're back with me.",),
-    hello=("Hello, what can I do for you?",),
-    welcome=("You're welcome.",),
-    identity=("I'm an automated assistant.",),
-    decline=("All right, what would you like instead?",),
-    cannot_help=("Sorry, I can't help with that here.",),
-    which=("Is that about {first}, or about {second}?",),
-    is_it=("Is that about {first}?",),
-    offer=("I can help with {topics}.",),
-    go_on=("What can I do for you?",),
-)
 
 LEXICON = Lexicon(
     filler=Words(

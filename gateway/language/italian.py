@@ -1,32 +1,4 @@
 from gateway.language.lexicon import Lexicon, Words
-from gateway.language.phrases import Phrases
-
-PHRASES = Phrases(
-    acknowledge=("Un secondo.", "Un momento.", "Solo un attimo."),
-    reassure=("Ci sto lavorando.", "Grazie per la pazienza.", "Sono qui, sto ancora guardando."),
-    apology=("Mi scusi, ho avuto un problema, può ripetere?",),
-    trouble=("Mi scusi, ho una piccola difficoltà.",),
-    cannot_say=("Mi dispiace, ho la risposta ma non riesco a leggerla, riprovi più tardi.",),
-    reprompt=("Mi scusi, non ho capito.",),
-    failed=("Mi dispiace, non è stato possibile.",),
-    timed_out=("Mi dispiace, ci voleva troppo e ho interrotto.",),
-    cancelled=("Va bene, ho interrotto.",),
-    dismissed=("Va bene.",),
-    too_late=("Mi dispiace, è troppo tardi per fermarlo.",),
-    still_there=("È ancora in linea?",),
-    goodbye=("Arrivederci.",),
-    transferring=("Trasferisco subito la chiamata.",),
-    transfer_failed=("Mi dispiace, il trasferimento non è riuscito, resta con me.",),
-    hello=("Buongiorno, come posso aiutarla?",),
-    welcome=("Prego.",),
-    identity=("Sono un assistente automatico.",),
-    decline=("Va bene, che cosa preferisce?",),
-    cannot_help=("Mi dispiace, qui non posso aiutarla con questo.",),
-    which=("Riguarda {first} oppure {second}?",),
-    is_it=("Riguarda {first}?",),
-    offer=("Posso aiutarla con {topics}.",),
-    go_on=("Come posso aiutarla?",),
-)
 
 LEXICON = Lexicon(
     filler=Words("ah, oh, eh, ehm, beh, allora, per favore, scusi, scusa, mi scusi, ok, pure"),

@@ -1,32 +1,4 @@
 from gateway.language.lexicon import Lexicon, Words
-from gateway.language.phrases import Phrases
-
-PHRASES = Phrases(
-    acknowledge=("Um segundo.", "Um momento.", "Só um instante."),
-    reassure=("Continuo vendo isso.", "Agradeço a paciência.", "Estou aqui, ainda verificando."),
-    apology=("Desculpe, tive um problema aqui, pode repetir?",),
-    trouble=("Desculpe, estou com uma pequena dificuldade.",),
-    cannot_say=("Desculpe, tenho a resposta mas não consigo lê-la, tente mais tarde.",),
-    reprompt=("Desculpe, não entendi.",),
-    failed=("Desculpe, não consegui fazer isso.",),
-    timed_out=("Desculpe, demorou demais e eu parei.",),
-    cancelled=("Certo, já parei.",),
-    dismissed=("Tudo bem.",),
-    too_late=("Desculpe, já é tarde para parar isso.",),
-    still_there=("Ainda está aí?",),
-    goodbye=("Até logo.",),
-    transferring=("Vou transferir a sua ligação.",),
-    transfer_failed=("Desculpe, não consegui transferir, então continuo com você.",),
-    hello=("Olá, em que posso ajudar?",),
-    welcome=("De nada.",),
-    identity=("Sou um assistente automático.",),
-    decline=("Tudo bem, o que prefere então?",),
-    cannot_help=("Desculpe, não posso ajudar com isso por aqui.",),
-    which=("É sobre {first} ou sobre {second}?",),
-    is_it=("É sobre {first}?",),
-    offer=("Posso ajudar com {topics}.",),
-    go_on=("Em que posso ajudar?",),
-)
 
 LEXICON = Lexicon(
     filler=Words("ah, oh, hum, ahn, bem, bom, então, por favor, só, desculpe, desculpa, ok, olha"),

@@ -1,32 +1,4 @@
 from gateway.language.lexicon import Lexicon, Words
-from gateway.language.phrases import Phrases
-
-PHRASES = Phrases(
-    acknowledge=("Un segundo.", "Un momento.", "Deme un instante."),
-    reassure=("Sigo con ello.", "Gracias por su paciencia.", "Sigo aquí, lo estoy mirando."),
-    apology=("Perdone, he tenido un problema, ¿puede repetirlo?",),
-    trouble=("Perdone, tengo una pequeña dificultad.",),
-    cannot_say=("Lo siento, tengo la respuesta pero no puedo leerla, inténtelo más tarde.",),
-    reprompt=("Perdone, no le he entendido.",),
-    failed=("Lo siento, no he podido hacerlo.",),
-    timed_out=("Lo siento, tardaba demasiado y lo he parado.",),
-    cancelled=("De acuerdo, lo he parado.",),
-    dismissed=("De acuerdo.",),
-    too_late=("Lo siento, ya es tarde para pararlo.",),
-    still_there=("¿Sigue ahí?",),
-    goodbye=("Hasta luego.",),
-    transferring=("Le paso ahora mismo.",),
-    transfer_failed=("Lo siento, no he podido pasarle, así que sigue conmigo.",),
-    hello=("Hola, ¿en qué puedo ayudarle?",),
-    welcome=("De nada.",),
-    identity=("Soy un asistente automático.",),
-    decline=("De acuerdo, ¿qué prefiere entonces?",),
-    cannot_help=("Lo siento, aquí no puedo ayudarle con eso.",),
-    which=("¿Se trata de {first} o de {second}?",),
-    is_it=("¿Se trata de {first}?",),
-    offer=("Puedo ayudarle con {topics}.",),
-    go_on=("¿En qué puedo ayudarle?",),
-)
 
 LEXICON = Lexicon(
     filler=Words("ah, oh, eh, em, bueno, pues, por favor, perdón, perdone, ok, oiga, entonces"),

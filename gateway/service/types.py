@@ -56,7 +56,7 @@ class Speaker:
     """By tool name. A tool that is absent has `PLAIN_TOOL_MANNERS`."""
     replies: tuple[Reply, ...] = ()
     phrases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """Overrides by field of `gateway.language.Phrases`, `acknowledge` among them."""
+    """Overrides by field of `Phrases`, `acknowledge` among them."""
     backchannels: tuple[str, ...] | None = None
     transfers: tuple[str, ...] = ()
     """Keys of the speakers that it may hand the conversation to."""

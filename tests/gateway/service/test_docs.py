@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from gateway.language import Phrases
 from gateway.service.editors import FILES
+from holdless.language.phrases import Phrases
 from tests.support.line import providers
 from tests.support.scripts import Call
 

@@ -1,7 +1,9 @@
 """The sentences that the gateway says by itself. Each field's alternatives rotate."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import astuple, dataclass
+
+from holdless.language.folders import language_for
 
 Alternatives = tuple[str, ...]
 
@@ -41,7 +43,16 @@ class Phrases:
     offer: Alternatives
     """A list of `{topics}`."""
     go_on: Alternatives
+    was_that_yes: Alternatives = ("Was that a yes?",)
+    """The reply to a read-back was neither a yes nor a no."""
 
     def fixed(self) -> Iterator[str]:
         """Those that can be rendered ahead of any call."""
         return (text for texts in astuple(self) for text in texts if "{" not in text)
+
+
+def phrases_for(language: str, overrides: Mapping[str, Alternatives] | None = None) -> Phrases:
+    """English stands in for a kind that neither the overrides nor the language has."""
+    tables = (language_for("en").table("phrases"), language_for(language).table("phrases"))
+    given = (pair for table in (*tables, overrides or {}) for pair in table.items())
+    return Phrases(**{kind: tuple(texts) for kind, texts in given if texts})
