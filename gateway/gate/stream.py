@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection
 
 from gateway.gate.claims import judge_sentence, names_a_tool
 from gateway.gate.markup import plain
-from gateway.gate.recovery import recover_calls
 from gateway.gate.splitter import Hidden, Piece, Prose, Splitter
 from gateway.gate.types import Dropped, RecoveredCall, Sentence, Situation, Stalling, Verdict
+from subagents.chat.written import recover_calls
 
 _DIRECTION = re.compile(
     r"\s*(\[[^\]]*\](?!\()|\*[a-z]+(?:s|ing)\b[^*]*\*|\([a-z]+(?:s|ing)\b[^)]*\))"

@@ -1,7 +1,9 @@
 """What the speech gate is told, and what it decides."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
+
+from subagents.chat.written import RecoveredCall as RecoveredCall
 
 Reason = Literal["machinery", "reasoning", "pending", "outcome", "figure", "claim"]
 """An `outcome` belongs to an open job. A `claim` is of an action that no tool has made."""
@@ -48,14 +50,6 @@ class Stalling:
 class Dropped:
     text: str
     reason: Reason
-
-
-@dataclass(frozen=True, slots=True)
-class RecoveredCall:
-    """A call to a real tool that arrived as text."""
-
-    name: str
-    arguments: dict[str, Any]
 
 
 Verdict = Sentence | Stalling | Dropped | RecoveredCall

@@ -22,7 +22,7 @@ def new_call_id() -> str:
 
 def parse_arguments(text: str) -> dict[str, Any]:
     try:
-        arguments = json.loads(text.strip() or "{}", strict=False, parse_constant=_refuse)
+        arguments = json.loads(text.strip() or "{}", strict=False, parse_constant=refuse_constant)
     except (ValueError, RecursionError):
         raise BrokenArguments from None
     if isinstance(arguments, str):
@@ -32,7 +32,8 @@ def parse_arguments(text: str) -> dict[str, Any]:
     return arguments or {}
 
 
-def _refuse(constant: str) -> None:
+def refuse_constant(constant: str) -> None:
+    """Python reads NaN and Infinity, which are not JSON."""
     raise ValueError(constant)
 
 

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from contextlib import aclosing
 
 from subagents.catalog import JsonSchema
+from subagents.chat.reply import new_call_id
 from subagents.chat.types import Brief, ChatModel, ChatRequest, TextDelta, ToolCall, Usage, Warmable
-from subagents.chat.written import json_values, without_reasoning, written_calls
+from subagents.chat.written import json_values, recover_calls, without_reasoning
 from subagents.errors import ModelError
 from subagents.runs import intents, prompts
 from subagents.runs.steps import Plan, PlanRequest
@@ -44,7 +45,11 @@ class Planner:
             return Plan(failure=f"The model took longer than {role.policy.step_timeout:g} s.")
         except ModelError as error:
             return Plan(failure=str(error))
-        calls = calls or written_calls(text, [tool.name for tool in chat.tools])
+        if not calls:
+            written = recover_calls(
+                text, "", [tool.name for tool in chat.tools], may_be_answer=True
+            )
+            calls = [ToolCall(new_call_id(), call.name, call.arguments) for call in written]
         if calls:
             checked = tuple(intents.check(call, role, self._toolbox) for call in calls)
             return Plan(intents=checked, usage=usage)

@@ -10,7 +10,7 @@ from gateway.loadtest.standins.history import history_fault
 from subagents.chat.history import assistant_message, size, tool_message, trim
 from subagents.chat.sse import DONE, DocumentReader
 from subagents.chat.types import ToolCall
-from subagents.chat.written import without_reasoning, written_calls
+from subagents.chat.written import RecoveredCall, recover_calls, without_reasoning
 
 FIRST, SECOND = {"text": "olá\u2028}"}, {"n": [2]}
 SYSTEM = {"role": "system", "content": "Be brief."}
@@ -68,14 +68,40 @@ def test_a_trimmed_history_fits_is_valid_and_keeps_the_request(turns, max_tokens
         '<function=look>{"n": 1}</function>',
         'look({"n": 1})',
         '```json\n{"function": {"name": "look", "arguments": {"n": 1}}}\n```',
+        '[TOOL_CALLS]look[ARGS]{"n": 1}',
+        "{'name': 'look', 'arguments': {'n': 1}}",
+        'A {brace} first. {"tool_calls": [{"function": {"name": "look", "arguments": {"n": 1}}}]}',
     ],
 )
-def test_a_call_written_as_text_is_recovered(text):
-    assert [(c.name, c.arguments) for c in written_calls(text, ["look"])] == [("look", {"n": 1})]
+@pytest.mark.parametrize("may_be_answer", [False, True])
+def test_a_call_written_as_text_is_recovered(text, may_be_answer):
+    calls = recover_calls(text, "", ["look"], may_be_answer=may_be_answer)
+    assert calls == [RecoveredCall("look", {"n": 1})]
 
 
-def test_json_that_names_no_tool_is_no_call():
-    assert written_calls('{"name": "Ann"} [1] {', ["look"]) == []
+def test_an_argument_may_be_named_like_a_result():
+    calls = recover_calls('look({"status": "open"})', "", ["look"])
+    assert calls == [RecoveredCall("look", {"status": "open"})]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"name": "Ann"} [1] {',
+        "Your refund(s) went through.",
+        "That is done.\nrefund policies are on our site.",
+        "I ran refund() for you.",
+        '{"action": "refund", "amount": 5}',
+        '{"refund": {"amount": 5}}',
+        '{"steps": [{"name": "refund"}]}',
+        '{"name": "refund", "arguments": "{\\"amount\\": "}',
+        'refund({"amount": NaN})',
+        'refund({"amount": 5, "to": {"id": 1}, ',
+        '<refund>{"status": "done"}</refund>',
+    ],
+)
+def test_an_answer_that_mentions_a_tool_or_breaks_off_is_no_call(text):
+    assert recover_calls(text, "", ["refund"], may_be_answer=True) == []
 
 
 @pytest.mark.parametrize("text", ["<think>a\nb</think> Hi.", "a</think>Hi.", "Hi. <think>a"])
