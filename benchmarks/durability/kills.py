@@ -13,7 +13,7 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from benchmarks.durability.processes import holdless, kill, worker
-from gateway.loadtest.wires.twilio import TwilioWire
+from gateway.client.wires.twilio import TwilioWire
 from tests.support.callers import ScriptedCaller, until
 from tests.support.line import desk, providers, write_desk
 from tests.support.scripts import Call

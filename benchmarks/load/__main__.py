@@ -6,8 +6,8 @@ import click
 
 from benchmarks.load import endurance, engines
 from benchmarks.load.rigs import BASE_CALLS, bracket, capacity, holdless_desk, measure, script
+from gateway.client.target import PROTOCOLS
 from gateway.loadtest.loop import run_loop
-from gateway.loadtest.target import PROTOCOLS
 
 
 @click.group(context_settings={"show_default": True})

@@ -8,10 +8,10 @@ import sys
 import venv
 from pathlib import Path
 
+from gateway.client.target import Target
 from gateway.loadtest.launch import launch
 from gateway.loadtest.rig import Rig
 from gateway.loadtest.standins.workload import Workload
-from gateway.loadtest.target import Target
 
 DESKS = Path(__file__).with_name("desks")
 

@@ -12,6 +12,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.load.rigs import ALL_ANSWERED, HERE, script
+from gateway.client.target import Target
 from gateway.loadtest import thresholds
 from gateway.loadtest.generator import Load
 from gateway.loadtest.launch import await_ready, free_port, holdless, running
@@ -19,7 +20,6 @@ from gateway.loadtest.report.wording import milliseconds
 from gateway.loadtest.rig import Rig
 from gateway.loadtest.staging import stage, stand_in_sections
 from gateway.loadtest.standins.workload import Workload
-from gateway.loadtest.target import Target
 
 AUTH_TOKEN, PUBLIC_URL = "rolling-restart", "https://desk.example"
 START_SECONDS = 120

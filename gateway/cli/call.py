@@ -15,9 +15,9 @@ from audio.sound import Sound
 from gateway.client.chat import chat
 from gateway.client.dialogue import Dialogue
 from gateway.client.phone import RATE, Phone
+from gateway.client.target import Target, is_url, parse_target
 from gateway.client.views import JsonLines, Timeline, View
 from gateway.errors import GatewayError
-from gateway.loadtest.target import Target, is_url, parse_target
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,7 +121,7 @@ async def _gateway(options: Options) -> AsyncIterator[Target]:
     from gateway.service.loader import Needs, load_service
 
     service = load_service(options.target, Needs.CALL)
-    from gateway.client.embedded import embed, patient
+    from gateway.cli.embedded import embed, patient
 
     async with embed(service if options.turns else patient(service)) as target:
         yield target

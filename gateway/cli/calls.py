@@ -9,10 +9,10 @@ from typing import Any
 
 import click
 
+from gateway.cli.folders import service_folders
 from gateway.errors import GatewayError
 from gateway.records import store
 from gateway.records.reader import RecordReader, list_calls
-from gateway.server.folders import service_folders
 from gateway.service.loader import Needs, load_service
 
 FOLLOW_SECONDS = 0.2

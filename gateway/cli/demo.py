@@ -7,8 +7,8 @@ import sys
 import click
 
 from audio.settings import TtsSettings
+from gateway.cli.embedded import embed
 from gateway.client.dialogue import Dialogue
-from gateway.client.embedded import embed
 from gateway.client.phone import RATE, Event, Phone
 from gateway.client.views import Timeline
 from gateway.errors import GatewayError

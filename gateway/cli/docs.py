@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from gateway.service.editors import copy_schemas
+from gateway.cli.editors import copy_schemas
 from gateway.service.loader import Needs, load_service
 from gateway.service.quickstart import write_quickstart
 

@@ -35,8 +35,8 @@ def command(
     service = load_service(folder)
     url, key, secret = _credentials(folder)
 
+    from gateway.admission.occupancy import Worker
     from gateway.server.logs import LogSettings
-    from gateway.server.occupancy import Worker
     from gateway.server.process import Plan, serve
     from gateway.transports.livekit.worker import Cluster
 

@@ -15,6 +15,8 @@ import click
 from rich.console import Console
 
 from audio.settings import TtsSettings
+from gateway.client.target import PROTOCOLS, Protocol, Target, is_url, parse_target
+from gateway.client.wires.http import is_local
 from gateway.errors import GatewayError
 from gateway.loadtest import thresholds
 from gateway.loadtest.figures import Figures
@@ -29,8 +31,6 @@ from gateway.loadtest.search import most_calls
 from gateway.loadtest.speech import Sounds, render
 from gateway.loadtest.staging import TURN_TAKING
 from gateway.loadtest.standins.workload import Workload
-from gateway.loadtest.target import PROTOCOLS, Protocol, Target, is_url, parse_target
-from gateway.loadtest.wires.http import is_local
 from gateway.service.loader import Needs, load_service
 from subagents.durations import parse_duration
 

@@ -50,10 +50,10 @@ def command(
     Each DIR is a service, or a folder of services. SIGHUP reloads them. SIGTERM or Ctrl-C lets
     calls finish; a second Ctrl-C hangs up.
     """
-    from gateway.server.folders import service_folders
-    from gateway.server.hosting import check_distinct
+    from gateway.admission.hosting import check_distinct
+    from gateway.admission.occupancy import Worker
+    from gateway.cli.folders import service_folders
     from gateway.server.logs import LogSettings
-    from gateway.server.occupancy import Worker
     from gateway.server.process import Plan, serve
     from gateway.server.workers import supervise
     from gateway.service.loader import load_service

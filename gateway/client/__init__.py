@@ -1,1 +1,1 @@
-"""The calls that `holdless call` and `holdless demo` place."""
+"""One caller on any wire. It knows the protocols, and nothing of the server."""

@@ -7,10 +7,10 @@ from typing import Self
 
 from audio.sound import Sound
 from gateway.call.events import AGENT_SPEECH
+from gateway.client.caller import Caller
+from gateway.client.ear import Ear
 from gateway.client.phone import Event, Phone
 from gateway.errors import GatewayError
-from gateway.loadtest.caller import Caller
-from gateway.loadtest.ear import Ear
 
 POLL_SECONDS = 0.02
 HEARING_SECONDS = 0.8

@@ -9,8 +9,8 @@ import numpy as np
 
 from audio.resample import resample
 from audio.sound import Samples, Sound
-from gateway.loadtest.ear import lay_out
-from gateway.loadtest.wires.realtime import RealtimeSocket
+from gateway.client.ear import lay_out
+from gateway.client.wires.realtime import RealtimeSocket
 
 Event = dict[str, Any]
 Tape = list[tuple[float, Samples]]

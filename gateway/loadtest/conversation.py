@@ -5,8 +5,8 @@ import random
 import time
 from collections.abc import Callable, Iterable
 
-from gateway.loadtest.caller import Caller, Spoken
-from gateway.loadtest.ear import BRIDGE_SECONDS, Heard
+from gateway.client.caller import Caller, Spoken
+from gateway.client.ear import BRIDGE_SECONDS, Heard
 from gateway.loadtest.judge import Exchange, is_apology
 from gateway.loadtest.scenario import Scenario, Speech, Turn
 from gateway.loadtest.speech import Sounds

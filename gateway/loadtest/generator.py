@@ -12,18 +12,18 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 
+from gateway.client.caller import Caller
+from gateway.client.clock import Clock
+from gateway.client.ear import Ear
+from gateway.client.target import Target
+from gateway.client.wires.base import Refused, Unreachable
 from gateway.errors import GatewayError
-from gateway.loadtest.caller import Caller
-from gateway.loadtest.clock import Clock
 from gateway.loadtest.conversation import Conversation
-from gateway.loadtest.ear import Ear
 from gateway.loadtest.judge import CallResult, Exchange, TurnResult, judge, judge_turn
 from gateway.loadtest.loop import run_loop
 from gateway.loadtest.scenario import Scenario, Turn
 from gateway.loadtest.speech import Sounds
 from gateway.loadtest.standins.workload import tones_for
-from gateway.loadtest.target import Target
-from gateway.loadtest.wires.base import Refused, Unreachable
 
 CLOCK_PHASES = 5
 LONGEST_DEFAULT_RAMP = 8.0

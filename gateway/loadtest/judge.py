@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Literal, get_args
 
-from gateway.loadtest.caller import Spoken
-from gateway.loadtest.ear import Ear, Heard
+from gateway.client.caller import Spoken
+from gateway.client.ear import Ear, Heard
 from gateway.loadtest.scenario import Turn
 
 Outcome = Literal["answered", "apology", "unanswered", "abandoned"]

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from gateway.client.target import Protocol, Target
 from gateway.errors import GatewayError
 from gateway.loadtest.figures import Figures, Observations, summarise
 from gateway.loadtest.generator import Dialled, Effort, Load, News, Plan, generate
@@ -19,7 +20,6 @@ from gateway.loadtest.scenario import Scenario
 from gateway.loadtest.speech import Sounds
 from gateway.loadtest.staging import stage, stand_in_sections
 from gateway.loadtest.standins.workload import Workload
-from gateway.loadtest.target import Protocol, Target
 
 RECORDS_FLUSH_SECONDS = 0.5
 

@@ -7,7 +7,7 @@ from typing import Annotated, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from audio.settings import TtsSettings
-from gateway.loadtest.tones import BANDS
+from gateway.client.tones import BANDS
 from gateway.service.document import read_file
 from subagents.durations import parse_duration
 

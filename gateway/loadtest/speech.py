@@ -6,9 +6,9 @@ from audio.errors import AudioError
 from audio.files import read_sound
 from audio.settings import TtsSettings
 from audio.sound import Sound
+from gateway.client.caller import speech_span
+from gateway.client.ear import RATE
 from gateway.loadtest.babble import babble
-from gateway.loadtest.caller import speech_span
-from gateway.loadtest.ear import RATE
 from gateway.loadtest.scenario import Scenario, Speech
 
 Sounds = dict[tuple[str, Path | None], Sound]

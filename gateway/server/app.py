@@ -10,17 +10,18 @@ from typing import Any, Self
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
+from gateway.admission.hosting import Directory, Runtime, RuntimeFactory
+from gateway.admission.occupancy import Occupancy, Worker
+from gateway.admission.seat import Watcher
+from gateway.admission.site import Site
+from gateway.admission.switchboard import Switchboard
 from gateway.call.line import CallControl, Line
 from gateway.records.keeper import RecordKeeper
 from gateway.server import operator, probes
-from gateway.server.hosting import Directory, Runtime, RuntimeFactory
 from gateway.server.http import IDLE_CONNECTION_SECONDS, create_application
 from gateway.server.logs import CallLog
 from gateway.server.metrics import CallMetrics, Metrics
-from gateway.server.occupancy import Occupancy, Worker
-from gateway.server.seat import Watcher
-from gateway.server.site import Site, bind, cannot_listen
-from gateway.server.switchboard import Switchboard
+from gateway.server.port import bind, cannot_listen
 from gateway.server.traces import CallTrace, Traces
 from gateway.service.types import Service
 from gateway.transports.realtime import routes as realtime
@@ -61,6 +62,7 @@ class Gateway:
     """
 
     switchboard: Switchboard
+    metrics: Metrics
 
     def __init__(
         self,
@@ -129,12 +131,12 @@ class Gateway:
         names = [service.name for service in self._services]
         self._occupancy = Occupancy(names, worker)
         stack.callback(self._occupancy.close)
-        self._metrics = Metrics(self._occupancy, names)
-        self._background(self._metrics.watch_loop())
+        self.metrics = Metrics(self._occupancy, names)
+        self._background(self.metrics.watch_loop())
         self._traces = Traces.from_environment()
         if self._traces:
             stack.push_async_callback(self._traces.aclose)
-        self._records = RecordKeeper(lambda name: self._metrics.record_faults.labels(name).inc())
+        self._records = RecordKeeper(lambda name: self.metrics.record_faults.labels(name).inc())
         stack.push_async_callback(self._records.aclose)
         self._directory = Directory(self._services, self._create_runtime)
         stack.push_async_callback(self._directory.aclose)
@@ -145,7 +147,7 @@ class Gateway:
             Site(self._address[0], port, sip_port, worker.index, worker.count),
             self._directory,
             self._occupancy,
-            self._metrics,
+            lambda name, reason: self.metrics.refused.labels(name, reason).inc(),
             self._watch,
             operator_key=self._operator_key,
             max_calls=self._max_calls,
@@ -153,7 +155,8 @@ class Gateway:
 
     async def _listen(self, listener: socket.socket) -> None:
         app = create_application()
-        for install in (probes.install, operator.install, *self._transports):
+        probes.install(app, self.switchboard, self.metrics)
+        for install in (operator.install, *self._transports):
             install(app, self.switchboard)
         for sentence in self.switchboard.access.closed_ways():
             self.switchboard.notice(sentence)
@@ -179,7 +182,7 @@ class Gateway:
     def _watch(self, service: Service, line: Line, call: CallControl) -> list[Watcher]:
         watchers: list[Watcher] = [
             CallLog(service.name, line.info),
-            CallMetrics(self._metrics, service.name, line.info.transport),
+            CallMetrics(self.metrics, service.name, line.info.transport),
         ]
         if record := self._records.open(service, line, call):
             watchers.append(record)

@@ -4,9 +4,8 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from aiohttp import web
-from pydantic import ValidationError
 
-from gateway.server.refusals import Refused
+from gateway.admission.refusals import Refused
 
 MAX_BODY_BYTES = 256 * 1024
 BODY_SECONDS = 10.0
@@ -20,13 +19,6 @@ def create_application() -> web.Application:
     app = web.Application(middlewares=[_guard], client_max_size=MAX_BODY_BYTES)
     app.on_response_prepare.append(_add_headers)
     return app
-
-
-def describe_fault(error: ValidationError) -> str:
-    """The first fault in a client's message, as one sentence that does not quote the message."""
-    fault = error.errors(include_input=False)[0]
-    place = ".".join(str(part) for part in fault["loc"])
-    return f"{place[:100]}: {fault['msg']}." if place else f"{fault['msg']}."
 
 
 @web.middleware

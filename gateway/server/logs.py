@@ -7,11 +7,11 @@ import logging
 import logging.handlers
 import queue
 import sys
-from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+from gateway.admission.seat import current_call
 from gateway.call.events import AGENT_SPEECH, CallEvent
 from gateway.records.redaction import Redactor, mask_card_numbers
 from gateway.service.hooks import CallInfo
@@ -19,8 +19,6 @@ from gateway.service.hooks import CallInfo
 logger = logging.getLogger("gateway.calls")
 transcript = logging.getLogger("gateway.transcript")
 transcript.setLevel(logging.WARNING)
-
-current_call: ContextVar[str | None] = ContextVar("current_call", default=None)
 
 FIELDS = ("call", "job", "service", "transport", "tool", "status", "reason", "seconds", "calls")
 """The only extras that are written. Libraries put transcripts and requests in others."""

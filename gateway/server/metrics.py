@@ -15,9 +15,9 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
+from gateway.admission.occupancy import Occupancy
+from gateway.admission.seat import INTERNAL_ERROR
 from gateway.call.events import CallEvent
-from gateway.server.occupancy import Occupancy
-from gateway.server.seat import INTERNAL_ERROR
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from aiohttp import web
 
+from gateway.admission.refusals import Refused
+from gateway.admission.switchboard import Switchboard
 from gateway.records import store
 from gateway.records.reader import RecordReader, UnreadableRecord, list_calls
-from gateway.server.refusals import Refused
-from gateway.server.switchboard import Switchboard
 
 DEFAULT_PAGE, LARGEST_PAGE = 50, 500
 FOLLOW_SECONDS = 0.15

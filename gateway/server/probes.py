@@ -3,10 +3,11 @@
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from gateway.server.switchboard import Switchboard
+from gateway.admission.switchboard import Switchboard
+from gateway.server.metrics import Metrics
 
 
-def install(app: web.Application, switchboard: Switchboard) -> None:
+def install(app: web.Application, switchboard: Switchboard, metrics: Metrics) -> None:
     async def healthz(request: web.Request) -> web.Response:
         return web.Response(text="ok\n")
 
@@ -15,10 +16,10 @@ def install(app: web.Application, switchboard: Switchboard) -> None:
         text = "\n".join(problems or ["ready"]) + "\n"
         return web.Response(text=text, status=503 if problems else 200)
 
-    async def metrics(request: web.Request) -> web.Response:
-        body = await switchboard.metrics.render()
+    async def scrape(request: web.Request) -> web.Response:
+        body = await metrics.render()
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
 
     app.router.add_get("/healthz", healthz)
     app.router.add_get("/readyz", readyz)
-    app.router.add_get("/metrics", metrics)
+    app.router.add_get("/metrics", scrape)

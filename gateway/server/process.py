@@ -13,11 +13,11 @@ from typing import Any
 
 import uvloop
 
+from gateway.admission.occupancy import Worker
+from gateway.admission.switchboard import Switchboard
 from gateway.errors import EXPLAINED
 from gateway.server.app import Gateway, Install
 from gateway.server.logs import LogSettings, configure_logging
-from gateway.server.occupancy import Worker
-from gateway.server.switchboard import Switchboard
 from gateway.service.loader import load_service
 from gateway.service.types import Service
 
@@ -112,7 +112,7 @@ class _Process:
             self._reload.clear()
             for service in self._gateway.switchboard.services:
                 outcome = await self._reload_service(service)
-                self._gateway.switchboard.metrics.reloads.labels(service.name, outcome).inc()
+                self._gateway.metrics.reloads.labels(service.name, outcome).inc()
 
     async def _reload_service(self, old: Service) -> str:
         about = {"service": old.name}

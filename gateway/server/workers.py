@@ -19,12 +19,12 @@ from pathlib import Path
 
 from prometheus_client.multiprocess import mark_process_dead
 
+from gateway.admission.occupancy import Occupancy, Worker
 from gateway.errors import EXPLAINED, GatewayError
 from gateway.server.logs import configure_logging
 from gateway.server.metrics import SHARED_FOLDER
-from gateway.server.occupancy import Occupancy, Worker
+from gateway.server.port import bind
 from gateway.server.process import Plan, serve
-from gateway.server.site import bind
 from gateway.service.loader import load_service
 
 logger = logging.getLogger(__name__)

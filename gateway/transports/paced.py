@@ -9,8 +9,8 @@ from contextlib import contextmanager
 import numpy as np
 
 from audio.sound import Samples, Sound
+from gateway.admission.seat import INTERNAL_ERROR, Seat
 from gateway.call.line import CallControl, Line
-from gateway.server.seat import INTERNAL_ERROR, Seat
 from gateway.transports.metronome import TICK_SECONDS, Metronome
 
 TAIL_SECONDS = 0.3

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from aiohttp import web
 
-from gateway.server.switchboard import Switchboard
+from gateway.admission.switchboard import Switchboard
 
 FOLDER = Path(__file__).parent / "static"
 CONTENT_TYPES = {

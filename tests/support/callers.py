@@ -6,8 +6,8 @@ import time
 import numpy as np
 
 from audio.sound import Sound
-from gateway.loadtest.caller import Caller
-from gateway.loadtest.ear import FRAME, FRAME_SECONDS, RATE, Ear
+from gateway.client.caller import Caller
+from gateway.client.ear import FRAME, FRAME_SECONDS, RATE, Ear
 
 PATIENCE = 30
 

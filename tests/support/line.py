@@ -8,9 +8,9 @@ from pathlib import Path
 
 import yaml
 
+from gateway.client.tones import Tones
+from gateway.client.wires.twilio import TwilioWire
 from gateway.loadtest.standins.server import StandIns
-from gateway.loadtest.tones import Tones
-from gateway.loadtest.wires.twilio import TwilioWire
 from gateway.server.app import Gateway
 from gateway.service.loader import load_service
 from tests.support.callers import ScriptedCaller

@@ -4,11 +4,11 @@ from typing import Self
 
 from aiohttp import web
 
+from gateway.client.tones import Tones
 from gateway.errors import GatewayError
 from gateway.loadtest.recogniser import Recogniser
 from gateway.loadtest.standins.chat import ChatStandIn
 from gateway.loadtest.standins.speech import SttStandIn, TtsStandIn
-from gateway.loadtest.tones import Tones
 
 MAX_UPLOAD_BYTES = 25 * 2**20
 

@@ -14,9 +14,9 @@ from aiohttp import web
 
 from audio.files import wav_bytes
 from audio.sound import Sound
+from gateway.client.tones import Tone, Tones
 from gateway.loadtest.recogniser import Recogniser
 from gateway.loadtest.standins.steps import Fault, HttpError, suffer
-from gateway.loadtest.tones import Tone, Tones
 
 PCM_RATE = 24_000
 

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from gateway.client.tones import Tones
 from gateway.loadtest.scenario import Scenario, Turn
 from gateway.loadtest.speech import Sounds
 from gateway.loadtest.standins.chat import Prompt
 from gateway.loadtest.standins.server import StandIns
 from gateway.loadtest.standins.steps import Call, Disconnect, Fault, HttpError, Stall, Step
-from gateway.loadtest.tones import Tones
 
 FRONT_MODEL, JOB_MODEL = "fast-model", "deep-model"
 SMALL_TALK = "Yes, I am here."

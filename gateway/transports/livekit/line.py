@@ -10,9 +10,9 @@ import numpy as np
 from livekit import rtc
 
 from audio.sound import Samples
+from gateway.admission.access import Visitor
+from gateway.admission.seat import Seat
 from gateway.call.line import CallControl, TransferOutcome
-from gateway.server.access import Visitor
-from gateway.server.seat import Seat
 from gateway.transports.livekit.room import Room
 from gateway.transports.metronome import MOST_TICKS_MADE_UP, Metronome
 from gateway.transports.owner import Owner

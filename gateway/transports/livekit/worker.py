@@ -13,8 +13,8 @@ from aiohttp import web
 from livekit import rtc
 from livekit.agents import AgentServer, AutoSubscribe, JobContext, JobExecutorType, JobRequest
 
-from gateway.server.refusals import Refused
-from gateway.server.switchboard import Switchboard
+from gateway.admission.refusals import Refused
+from gateway.admission.switchboard import Switchboard
 from gateway.transports.livekit.line import RoomLine
 from gateway.transports.livekit.room import Room
 from gateway.transports.metronome import Metronome

@@ -4,10 +4,10 @@ from typing import Any
 
 from audio.resample import StreamResampler
 from audio.sound import Samples
-from gateway.server.socket import Allowance
 from gateway.transports.formats import FORMATS, PCM, AudioFormat, from_base64
 from gateway.transports.realtime.conversation import Json
 from gateway.transports.realtime.requests import Format, RequestError
+from gateway.transports.socket import Allowance
 
 
 class InputAudio:

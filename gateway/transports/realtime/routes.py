@@ -3,14 +3,13 @@
 from aiohttp import web
 from pydantic import ValidationError
 
-from gateway.server.access import Visitor
-from gateway.server.http import describe_fault
-from gateway.server.refusals import Refused
-from gateway.server.socket import CallSocket
-from gateway.server.switchboard import Switchboard
+from gateway.admission.access import Visitor
+from gateway.admission.refusals import Refused, describe_fault
+from gateway.admission.switchboard import Switchboard
 from gateway.service.hooks import CallInfo
 from gateway.transports.realtime import requests
 from gateway.transports.realtime.session import Session
+from gateway.transports.socket import CallSocket
 
 MAX_MESSAGE_BYTES = 8 * 1024 * 1024
 MAX_TOKEN_CHARACTERS = 4000

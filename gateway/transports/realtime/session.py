@@ -9,18 +9,18 @@ from collections.abc import Callable
 
 from pydantic import ValidationError
 
+from gateway.admission.access import Visitor
+from gateway.admission.refusals import describe_fault
+from gateway.admission.seat import Seat
 from gateway.call.events import CallEvent
 from gateway.call.line import CallControl
-from gateway.server.access import Visitor
-from gateway.server.http import describe_fault
-from gateway.server.seat import Seat
-from gateway.server.socket import Allowance, CallSocket, ProtocolError
 from gateway.service.hooks import CallInfo
 from gateway.transports.realtime import requests
 from gateway.transports.realtime.audio import InputAudio, choose_format, describe_format
 from gateway.transports.realtime.conversation import Conversation, Json, message
 from gateway.transports.realtime.line import RealtimeLine
 from gateway.transports.realtime.requests import MAX_TEXT_CHARACTERS, RequestError
+from gateway.transports.socket import Allowance, CallSocket, ProtocolError
 
 UNUSED_SECONDS = 120.0
 """How long a client may hold a seat before it says anything."""

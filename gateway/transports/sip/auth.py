@@ -7,7 +7,7 @@ import time
 
 from aiosipua import AuthChallenge, SipDigestAuth, build_credentials, parse_auth, stringify_auth
 
-from gateway.server.tokens import same_secret
+from gateway.admission.tokens import same_secret
 from gateway.service.sip_settings import SipSettings
 from gateway.transports.sip.endpoint import Incoming
 

@@ -6,8 +6,8 @@ from urllib.parse import unquote
 
 from aiosipua import SdpNegotiationError, SipRequest, create_dialog_from_request, parse_uri
 
+from gateway.admission.seat import Seat
 from gateway.call.line import TransferOutcome
-from gateway.server.seat import Seat
 from gateway.service.hooks import CallInfo
 from gateway.transports.metronome import Metronome
 from gateway.transports.owner import Owner

@@ -8,9 +8,9 @@ from dataclasses import replace
 from aiohttp import web
 from aiosipua import SdpNegotiationError, SipRequest, stringify_uri
 
+from gateway.admission.refusals import Refused
+from gateway.admission.switchboard import Switchboard
 from gateway.errors import GatewayError
-from gateway.server.refusals import Refused
-from gateway.server.switchboard import Switchboard
 from gateway.service.types import Service
 from gateway.transports.metronome import Metronome
 from gateway.transports.owner import Owner

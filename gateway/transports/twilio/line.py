@@ -11,11 +11,11 @@ from pydantic_core import from_json
 
 from audio.codecs import decode_mulaw
 from audio.sound import Sound
+from gateway.admission.seat import Seat
 from gateway.call.line import CallControl, Line, TransferOutcome
-from gateway.server.seat import Seat
-from gateway.server.socket import Allowance, CallSocket, ProtocolError
 from gateway.service.hooks import CallInfo
 from gateway.transports.formats import PCMU, from_base64
+from gateway.transports.socket import Allowance, CallSocket, ProtocolError
 from gateway.transports.twilio.rest import REQUEST_SECONDS, Handover
 from gateway.transports.twilio.ringback import ring_back
 

@@ -9,14 +9,14 @@ from urllib.parse import parse_qsl, quote
 
 from aiohttp import WSCloseCode, web
 
-from gateway.server import tokens
-from gateway.server.access import public_url
-from gateway.server.refusals import Refused
-from gateway.server.site import Site
-from gateway.server.socket import CallSocket, ProtocolError
-from gateway.server.switchboard import Switchboard
+from gateway.admission import tokens
+from gateway.admission.access import public_url
+from gateway.admission.refusals import Refused
+from gateway.admission.site import Site
+from gateway.admission.switchboard import Switchboard
 from gateway.service.hooks import CallInfo
 from gateway.service.types import Service
+from gateway.transports.socket import CallSocket, ProtocolError
 from gateway.transports.twilio import signature, twiml
 from gateway.transports.twilio.line import Start, TwilioLine, read_start
 from gateway.transports.twilio.rest import Handover

@@ -5,7 +5,7 @@ import hmac
 from collections.abc import Iterable, Iterator
 from urllib.parse import urlsplit
 
-from gateway.server.tokens import same_secret
+from gateway.admission.tokens import same_secret
 
 HEADER = "X-Twilio-Signature"
 

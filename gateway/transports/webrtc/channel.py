@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal
 from aiortc import RTCDataChannel
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
+from gateway.admission.refusals import describe_fault
 from gateway.call.line import CallControl
-from gateway.server.http import describe_fault
 
 MOST_TEXT = 2000
 MOST_UNSENT_BYTES = 2**20

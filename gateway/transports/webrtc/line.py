@@ -11,8 +11,8 @@ from aiortc import MediaStreamTrack
 from aiortc.mediastreams import MediaStreamError
 
 from audio.sound import Samples, Sound
+from gateway.admission.access import Visitor
 from gateway.call.line import CallControl
-from gateway.server.access import Visitor
 from gateway.service.hooks import CallInfo
 from gateway.transports.metronome import MOST_TICKS_MADE_UP
 from gateway.transports.paced import PacedLine

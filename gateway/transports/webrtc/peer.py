@@ -13,8 +13,8 @@ from aiortc import (
     RTCSessionDescription,
 )
 
-from gateway.server.refusals import Refused
-from gateway.server.seat import Seat
+from gateway.admission.refusals import Refused
+from gateway.admission.seat import Seat
 from gateway.transports.metronome import Metronome
 from gateway.transports.webrtc import ice
 from gateway.transports.webrtc.channel import EventChannel

@@ -4,8 +4,8 @@ import asyncio
 
 from aiohttp import web
 
-from gateway.server.site import is_loopback
-from gateway.server.switchboard import Switchboard
+from gateway.admission.site import is_loopback
+from gateway.admission.switchboard import Switchboard
 from gateway.transports.metronome import Metronome
 from gateway.transports.owner import Owner
 from gateway.transports.webrtc.ice import ice_servers

@@ -7,7 +7,7 @@ from audio.files import write_wav
 from audio.resample import resample
 from audio.sound import Sound
 from gateway.call.events import AGENT_SPEECH
-from gateway.loadtest.ear import Ear
+from gateway.client.ear import Ear
 from tests.support.commands import assert_one_sentence, holdless
 from tests.support.line import desk, environment, providers, write_desk
 from tests.support.scripts import BALANCE, GREETING, NEW_CARD, SMALL_TALK, Call, after, in_turn

@@ -3,9 +3,9 @@ import json
 import pytest
 import yaml
 
+from gateway.client.target import Target, parse_target
+from gateway.client.wires.http import is_local
 from gateway.loadtest.staging import stage, stand_in_sections
-from gateway.loadtest.target import Target, parse_target
-from gateway.loadtest.wires.http import is_local
 from gateway.service.loader import load_service
 from tests.support.commands import assert_one_sentence, holdless
 from tests.support.line import write_desk

@@ -1,16 +1,16 @@
 import pytest
 
+from gateway.client.caller import Spoken
+from gateway.client.ear import Ear
+from gateway.client.tones import Tones
 from gateway.errors import GatewayError
 from gateway.loadtest import thresholds
 from gateway.loadtest.babble import babble
-from gateway.loadtest.caller import Spoken
-from gateway.loadtest.ear import Ear
 from gateway.loadtest.figures import spread
 from gateway.loadtest.generator import Load
 from gateway.loadtest.judge import Exchange, judge
 from gateway.loadtest.scenario import Turn
 from gateway.loadtest.search import most_calls
-from gateway.loadtest.tones import Tones
 
 FIRST, SECOND = "You have forty dollars.", "A card is coming."
 

@@ -9,19 +9,19 @@ import numpy as np
 import pytest
 
 from audio.sound import Sound
+from gateway.client.caller import Caller
+from gateway.client.ear import Ear
+from gateway.client.target import Target
+from gateway.client.wires.base import Refused
+from gateway.client.wires.twilio import TwilioWire
 from gateway.loadtest import thresholds
 from gateway.loadtest.babble import babble
-from gateway.loadtest.caller import Caller
-from gateway.loadtest.ear import Ear
 from gateway.loadtest.generator import Load
 from gateway.loadtest.report.page import page
 from gateway.loadtest.rig import Rig
 from gateway.loadtest.scenario import Scenario
 from gateway.loadtest.speech import render
 from gateway.loadtest.standins.workload import Workload, tones_for
-from gateway.loadtest.target import Target
-from gateway.loadtest.wires.base import Refused
-from gateway.loadtest.wires.twilio import TwilioWire
 from tests.gateway.loadtest import fake_gateway as fake
 from tests.support.callers import until
 

@@ -7,7 +7,7 @@ import pytest
 from audio.files import wav_bytes
 from audio.resample import resample
 from audio.sound import Sound
-from gateway.loadtest.ear import Ear
+from gateway.client.ear import Ear
 from gateway.loadtest.standins.history import history_fault
 from gateway.loadtest.standins.server import StandIns
 from tests.support.scripts import Call, Disconnect, HttpError

@@ -5,8 +5,9 @@ from xml.etree import ElementTree
 import pytest
 
 from audio.errors import AudioError
+from gateway.admission import hosting, switchboard
 from gateway.errors import GatewayError
-from gateway.server import hosting, http, switchboard
+from gateway.server import http
 from gateway.service.loader import load_service
 from tests.gateway.server.puppets import (
     API_KEY,

@@ -3,11 +3,11 @@ import gc
 
 import psutil
 
+from gateway.admission.seat import Seat
 from gateway.call.call import Call
 from gateway.call.line import Line
 from gateway.records.keeper import CallRecord
-from gateway.server.seat import Seat
-from gateway.server.socket import CallSocket
+from gateway.transports.socket import CallSocket
 from tests.support.callers import ScriptedCaller, until
 from tests.support.line import desk
 

@@ -13,11 +13,11 @@ import psutil
 import pytest
 from click.testing import CliRunner
 
+from gateway.cli.folders import service_folders
 from gateway.cli.serve import command
+from gateway.client.wires.base import Refused
+from gateway.client.wires.twilio import TwilioWire
 from gateway.errors import GatewayError
-from gateway.loadtest.wires.base import Refused
-from gateway.loadtest.wires.twilio import TwilioWire
-from gateway.server.folders import service_folders
 from tests.gateway.server.puppets import write_service
 from tests.support.callers import PATIENCE, ScriptedCaller, until
 from tests.support.line import environment, providers, write_desk

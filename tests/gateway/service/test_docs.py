@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from gateway.service.editors import FILES
+from gateway.cli.editors import FILES
 from holdless.language.phrases import Phrases
 from tests.support.line import providers
 from tests.support.scripts import Call

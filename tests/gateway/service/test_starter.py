@@ -9,8 +9,8 @@ import jsonschema
 import pytest
 import yaml
 
+from gateway.cli.editors import FILES, SHIPPED, editor_schema
 from gateway.service import starter
-from gateway.service.editors import FILES, SHIPPED, editor_schema
 from gateway.service.quickstart import QUICKSTART
 from tests.gateway.service.folders import holdless, write
 
@@ -106,7 +106,7 @@ def shipped(name):
 
 @pytest.mark.parametrize("name", FILES)
 def test_the_shipped_schemas_are_current(name):
-    assert shipped(name) == editor_schema(name), "Run: python -m gateway.service.editors"
+    assert shipped(name) == editor_schema(name), "Run: python -m gateway.cli.editors"
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from livekit import api, rtc
 from livekit.agents.testing import fake_job_context
 from livekit.agents.utils import http_context
 
-from gateway.loadtest.wires.base import Wire
+from gateway.client.wires.base import Wire
 from gateway.transports.livekit.worker import Cluster, RoomWorker
 from tests.gateway.transports.livekit.test_worker import KEY, SECRET
 from tests.gateway.transports.watching import all_seats_are_free, events_of_the_call, front_was_told

@@ -262,7 +262,7 @@ async def test_audio_far_ahead_of_real_time_ends_the_call(stage):
 
 
 async def test_a_flood_of_data_ends_the_session(stage, monkeypatch):
-    monkeypatch.setattr("gateway.server.socket.BYTES_AHEAD", 100_000)
+    monkeypatch.setattr("gateway.transports.socket.BYTES_AHEAD", 100_000)
     socket = await stage.realtime()
     await socket.send_json({"type": "session.update", "session": {"instructions": "a" * 200_000}})
     assert await close_code(socket) == 1008

@@ -11,7 +11,7 @@ from aiortp import RtpPacket
 from aiosipua import Dialog, SipMessage, SipRequest, SipResponse, parse_sdp
 
 from audio import codecs
-from gateway.loadtest.wires.base import Wire
+from gateway.client.wires.base import Wire
 from tests.support.callers import until
 from tests.support.line import desk
 

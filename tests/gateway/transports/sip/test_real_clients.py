@@ -11,8 +11,8 @@ import numpy as np
 
 from audio.files import write_wav
 from audio.sound import Sound
+from gateway.client.wires.base import Wire
 from gateway.loadtest.launch import free_port
-from gateway.loadtest.wires.base import Wire
 from tests.gateway.transports.sip.phone import sip_desk
 from tests.gateway.transports.watching import events_of_the_call, front_was_told
 from tests.support.callers import until

@@ -6,7 +6,7 @@ import pytest
 
 from audio.codecs import decode_mulaw, encode_mulaw
 from audio.sound import Sound
-from gateway.server import socket as call_socket
+from gateway.transports import socket as call_socket
 from gateway.transports.formats import PCMU
 from gateway.transports.twilio import line
 from tests.gateway.server.puppets import TWILIO, close_code, puppet_gateway, receive

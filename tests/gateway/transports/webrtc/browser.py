@@ -7,7 +7,7 @@ from collections import Counter
 import numpy as np
 from playwright.async_api import async_playwright, expect
 
-from gateway.loadtest.ear import Ear
+from gateway.client.ear import Ear
 from tests.support.callers import PATIENCE
 from tests.support.programs import require
 

@@ -12,7 +12,7 @@ import pytest
 from aiortc import RTCConfiguration, RTCPeerConnection, RTCSessionDescription
 
 from audio.sound import Sound
-from gateway.loadtest.wires.webrtc import WebRtcWire
+from gateway.client.wires.webrtc import WebRtcWire
 from gateway.transports.webrtc import ice, opus, peer
 from gateway.transports.webrtc.gathering import gathering_on
 from tests.gateway.transports.watching import all_seats_are_free, events_of_the_call

@@ -6,8 +6,8 @@ import secrets
 from collections.abc import AsyncIterator
 from dataclasses import replace
 
-from gateway.loadtest.target import Target
-from gateway.server import hosting
+from gateway.admission import hosting
+from gateway.client.target import Target
 from gateway.server.app import Gateway
 from gateway.service.types import Service
 

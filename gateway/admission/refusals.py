@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import ValidationError
+
 from gateway.errors import GatewayError
 
 Reason = Literal[
@@ -37,3 +39,10 @@ class Refused(GatewayError):
     @property
     def status(self) -> int:
         return _STATUS[self.reason]
+
+
+def describe_fault(error: ValidationError) -> str:
+    """The first fault in a client's message, as one sentence that does not quote the message."""
+    fault = error.errors(include_input=False)[0]
+    place = ".".join(str(part) for part in fault["loc"])
+    return f"{place[:100]}: {fault['msg']}." if place else f"{fault['msg']}."

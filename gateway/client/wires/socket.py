@@ -11,9 +11,9 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.asyncio.server import broadcast
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 
-from gateway.loadtest.ear import FRAME
-from gateway.loadtest.wires.base import CONNECT_SECONDS, Unreachable, Wire
-from gateway.loadtest.wires.http import refusal
+from gateway.client.ear import FRAME
+from gateway.client.wires.base import CONNECT_SECONDS, Unreachable, Wire
+from gateway.client.wires.http import refusal
 
 MAX_MESSAGE_BYTES = 2**24
 MAX_UNSENT_BYTES = 2**20

@@ -4,8 +4,8 @@ import asyncio
 from abc import ABC, abstractmethod
 
 from audio.sound import Samples
+from gateway.client.ear import RATE, Ear
 from gateway.errors import GatewayError
-from gateway.loadtest.ear import RATE, Ear
 
 CONNECT_SECONDS = 20.0
 

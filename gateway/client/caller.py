@@ -9,9 +9,9 @@ import numpy as np
 
 from audio.resample import resample
 from audio.sound import Samples, Sound
-from gateway.loadtest.clock import Clock
-from gateway.loadtest.ear import FRAME_SECONDS, Ear, Heard
-from gateway.loadtest.wires.base import Wire
+from gateway.client.clock import Clock
+from gateway.client.ear import FRAME_SECONDS, Ear, Heard
+from gateway.client.wires.base import Wire
 
 QUIET = 0.02
 """The share of a sound's peak below which it is not speech."""

@@ -8,8 +8,8 @@ from urllib.parse import urlencode
 
 from audio.codecs import decode_mulaw, encode_mulaw
 from audio.sound import Samples
-from gateway.loadtest.tones import Kind
-from gateway.loadtest.wires.socket import MULAW_SILENCE, SocketWire
+from gateway.client.tones import Kind
+from gateway.client.wires.socket import MULAW_SILENCE, SocketWire
 
 KINDS: dict[str, Kind] = {
     "reply": "phrase",

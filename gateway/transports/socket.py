@@ -9,7 +9,7 @@ from typing import Self
 
 from aiohttp import WSCloseCode, WSMsgType, web
 
-from gateway.server.refusals import Refused
+from gateway.admission.refusals import Refused
 
 PING_SECONDS = 10.0
 """A socket that is silent this long is pinged, and after three such spells it is dropped."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from audio.sound import Samples, Sound
-from gateway.loadtest.tones import BANDS, HERTZ_PER_SLOT, Kind, Tone, Tones
+from gateway.client.tones import BANDS, HERTZ_PER_SLOT, Kind, Tone, Tones
 
 RATE = 8000
 FRAME = 160

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 from urllib.parse import parse_qs, urlsplit
 
+from gateway.client.wires.base import Wire
 from gateway.errors import GatewayError
-from gateway.loadtest.wires.base import Wire
 
 Protocol = Literal["twilio", "realtime", "sip", "webrtc"]
 PROTOCOLS = get_args(Protocol)
@@ -25,18 +25,18 @@ class Target:
     def wire(self) -> Wire:
         """Each protocol's libraries load only when it is used."""
         if self.protocol == "twilio":
-            from gateway.loadtest.wires.twilio import TwilioWire
+            from gateway.client.wires.twilio import TwilioWire
 
             return TwilioWire(self.url, self.key or "", self.public_url, dialled=self.service)
         if self.protocol == "realtime":
-            from gateway.loadtest.wires.realtime import RealtimeWire
+            from gateway.client.wires.realtime import RealtimeWire
 
             return RealtimeWire(self.url, self.service, self.key)
         if self.protocol == "sip":
-            from gateway.loadtest.wires.sip import SipWire
+            from gateway.client.wires.sip import SipWire
 
             return SipWire(self.url, self.service, self.key)
-        from gateway.loadtest.wires.webrtc import WebRtcWire
+        from gateway.client.wires.webrtc import WebRtcWire
 
         return WebRtcWire(self.url, self.service, self.key)
 

@@ -1,4 +1,4 @@
-"""JSON Schemas for editors. `python -m gateway.service.editors` writes the shipped ones again."""
+"""JSON Schemas for editors. `python -m gateway.cli.editors` writes the shipped ones again."""
 
 import json
 import shutil
@@ -7,13 +7,14 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from gateway import service
 from gateway.errors import GatewayError
 from gateway.scripts.schema import ScriptFile
 from gateway.service.agent_schema import AgentFile
 from gateway.service.schema import ServiceFile
 from subagents.catalog import JsonSchema
 
-SHIPPED = Path(__file__).with_name("schemas")
+SHIPPED = Path(service.__file__).with_name("schemas")
 FILES: dict[str, type[BaseModel]] = {"service": ServiceFile, "agent": AgentFile, "test": ScriptFile}
 
 _PROVIDERS = ("ModelSettings", "SttSettings", "TtsSettings")

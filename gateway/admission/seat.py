@@ -4,18 +4,21 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from typing import Protocol, Self
 
+from gateway.admission.hosting import Hosted
 from gateway.call.events import CallEvent
 from gateway.call.line import CallControl, Line
 from gateway.records.store import new_call_id
-from gateway.server.hosting import Hosted
-from gateway.server.logs import current_call
 from gateway.service.types import Service
 
 logger = logging.getLogger(__name__)
 
 INTERNAL_ERROR = "internal error"
+
+current_call: ContextVar[str | None] = ContextVar("current_call", default=None)
+"""The id that log lines carry."""
 
 
 class Watcher(Protocol):

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import aiohttp
 
-from gateway.loadtest.wires.base import CONNECT_SECONDS, Refused, Unreachable
+from gateway.client.wires.base import CONNECT_SECONDS, Refused, Unreachable
 
 
 def is_local(url: str) -> bool:

@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 
-from gateway.loadtest.ear import FRAME_SECONDS
+from gateway.client.ear import FRAME_SECONDS
 
 
 class Clock:

@@ -3,9 +3,9 @@ import pytest
 
 from audio.codecs import decode_mulaw, encode_mulaw
 from audio.resample import resample
+from gateway.client.ear import Ear
+from gateway.client.tones import Tones
 from gateway.loadtest.babble import babble
-from gateway.loadtest.ear import Ear
-from gateway.loadtest.tones import Tones
 
 SHORT, LONG = "One second.", "Your balance is forty dollars."
 

@@ -18,9 +18,9 @@ from aiortc import (
 from aiortc.mediastreams import MediaStreamError
 
 from audio.sound import Samples
-from gateway.loadtest.ear import FRAME, RATE
-from gateway.loadtest.wires.base import CONNECT_SECONDS, Refused, Unreachable, Wire
-from gateway.loadtest.wires.http import is_local, post
+from gateway.client.ear import FRAME, RATE
+from gateway.client.wires.base import CONNECT_SECONDS, Refused, Unreachable, Wire
+from gateway.client.wires.http import is_local, post
 from gateway.transports.webrtc.gathering import gathering_on
 
 LOOPBACK = "127.0.0.1"

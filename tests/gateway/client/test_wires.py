@@ -2,7 +2,7 @@
 
 import pytest
 
-from gateway.loadtest.target import PROTOCOLS, Target
+from gateway.client.target import PROTOCOLS, Target
 from tests.support.callers import until
 from tests.support.line import desk
 from tests.support.scripts import BALANCE, GREETING

@@ -4,14 +4,14 @@ import asyncio
 import contextlib
 import logging
 import time
+from collections.abc import Callable
 
-from gateway.server.access import Access
-from gateway.server.hosting import Directory
-from gateway.server.metrics import Metrics
-from gateway.server.occupancy import Occupancy
-from gateway.server.refusals import Reason, Refused
-from gateway.server.seat import Seat, Watch
-from gateway.server.site import Site
+from gateway.admission.access import Access
+from gateway.admission.hosting import Directory
+from gateway.admission.occupancy import Occupancy
+from gateway.admission.refusals import Reason, Refused
+from gateway.admission.seat import Seat, Watch
+from gateway.admission.site import Site
 from gateway.service.types import Service
 
 logger = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ class Switchboard:
         site: Site,
         directory: Directory,
         occupancy: Occupancy,
-        metrics: Metrics,
+        on_refusal: Callable[[str, Reason], None],
         watch: Watch,
         *,
         operator_key: str | None,
@@ -35,7 +35,7 @@ class Switchboard:
     ) -> None:
         self.site = site
         self.access = Access(directory, site.host, operator_key)
-        self.metrics = metrics
+        self._on_refusal = on_refusal
         self.notices: list[str] = []
         self.draining = False
         self._directory = directory
@@ -135,7 +135,7 @@ class Switchboard:
         return self._refuse(service, "full", "All lines are busy; try again shortly.")
 
     def _refuse(self, service: Service, reason: Reason, message: str) -> Refused:
-        self.metrics.refused.labels(service.name, reason).inc()
+        self._on_refusal(service.name, reason)
         logger.info("Call refused.", extra={"service": service.name, "reason": reason})
         return Refused(reason, message)
 

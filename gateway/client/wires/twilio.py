@@ -16,9 +16,9 @@ from websockets.asyncio.client import ClientConnection
 
 from audio.codecs import decode_mulaw, encode_mulaw
 from audio.sound import Samples
-from gateway.loadtest.wires.base import Refused
-from gateway.loadtest.wires.http import post
-from gateway.loadtest.wires.socket import MULAW_SILENCE, SocketWire
+from gateway.client.wires.base import Refused
+from gateway.client.wires.http import post
+from gateway.client.wires.socket import MULAW_SILENCE, SocketWire
 
 ACCOUNT = "AC" + "0" * 32
 

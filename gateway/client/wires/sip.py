@@ -23,8 +23,8 @@ from aiosipua import (
 
 from audio.codecs import decode_mulaw, encode_mulaw
 from audio.sound import Samples
-from gateway.loadtest.ear import FRAME
-from gateway.loadtest.wires.base import CONNECT_SECONDS, Refused, Unreachable, Wire
+from gateway.client.ear import FRAME
+from gateway.client.wires.base import CONNECT_SECONDS, Refused, Unreachable, Wire
 
 PCMU, TELEPHONE_EVENT = 0, 101
 KEYS = "0123456789*#"

@@ -6,11 +6,11 @@ from typing import Any
 
 from aiohttp import web
 
+from gateway.admission import tokens
+from gateway.admission.hosting import Directory
+from gateway.admission.refusals import Refused
+from gateway.admission.site import is_loopback
 from gateway.call.events import PUBLIC_EVENTS, CallEvent
-from gateway.server import tokens
-from gateway.server.hosting import Directory
-from gateway.server.refusals import Refused
-from gateway.server.site import is_loopback
 from gateway.service.types import Service
 
 KEY_SUBPROTOCOL = "openai-insecure-api-key."

@@ -5,9 +5,9 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
 
+from gateway.admission.outages import Outages
 from gateway.call.line import CallControl, Line
 from gateway.errors import EXPLAINED, GatewayError
-from gateway.server.outages import Outages
 from gateway.service.types import Service
 
 logger = logging.getLogger(__name__)
