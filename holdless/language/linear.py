@@ -21,9 +21,15 @@ class Example:
 
 class LinearModel:
     def __init__(
-        self, labels: Sequence[str], features: Sequence[str], weights: NDArray[np.float32]
+        self,
+        labels: Sequence[str],
+        features: Sequence[str],
+        weights: NDArray[np.float32],
+        notes: Iterable[str] = (),
     ) -> None:
         self.labels = tuple(labels)
+        self.notes = frozenset(notes)
+        """What a reader keeps beside its weights, such as the words that it was fitted on."""
         self._rows = {feature: row for row, feature in enumerate(features)}
         self._weights = weights
 
@@ -38,13 +44,18 @@ class LinearModel:
     def save(self, path: Path) -> None:
         features = np.frombuffer("\n".join(self._rows).encode(), np.uint8)
         weights = self._weights.astype(np.float16)
-        np.savez_compressed(path, labels=self.labels, features=features, weights=weights)
+        notes = np.frombuffer("\n".join(sorted(self.notes)).encode(), np.uint8)
+        np.savez_compressed(
+            path, labels=self.labels, features=features, weights=weights, notes=notes
+        )
 
     @classmethod
     def load(cls, path: Path) -> "LinearModel":
         with np.load(path) as stored:
             features = stored["features"].tobytes().decode().split("\n")
-            return cls(stored["labels"].tolist(), features, stored["weights"].astype(np.float32))
+            notes = stored["notes"].tobytes().decode().splitlines() if "notes" in stored else ()
+            weights = stored["weights"].astype(np.float32)
+            return cls(stored["labels"].tolist(), features, weights, notes)
 
     @classmethod
     def fit(

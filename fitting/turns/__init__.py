@@ -1,0 +1,1 @@
+"""Fits the readers of the caller's turn, and measures them."""

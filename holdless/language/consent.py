@@ -1,0 +1,172 @@
+"""Whether the reply to a read-back is a yes. A fitted reader and a few rules must agree."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+from itertools import chain, pairwise
+
+from holdless.language.examples import Labelled, model_for
+from holdless.language.folders import Language, language_for
+from holdless.language.linear import Example, LinearModel, ngrams
+from holdless.language.text import Words, fold
+
+LABELS = ("yes", "no", "unclear", "further", "other")
+ECHO = "xx"
+"""Stands in examples for a word that the reply repeats from the read-back."""
+
+_TAILS = ("further", "other")
+_LONGEST_REPLY = 400
+_LONGEST_READ_BACK = 2000
+_SURE = 0.85
+_LEAST_WEIGHT_OF_A_WORD = 0.5
+_PIECE = re.compile(r"\S+?(?:[.,;!?]+(?=[^\W\d_]|[¿¡])|(?!\S))")
+
+
+class Verdict(Enum):
+    YES = "yes"
+    NO = "no"
+    UNCLEAR = "unclear"
+    OTHER = "other"
+
+
+@dataclass(frozen=True, slots=True)
+class Consent:
+    verdict: Verdict
+    question: str = ""
+    """The question or further request that came with a yes."""
+
+
+def has_yes(tag: str) -> bool:
+    model = model_for(language_for(tag), "consent", LABELS, fit_consent)
+    return model is not None and "yes" in model.labels
+
+
+def read_consent(reply: str, read_back: str, tag: str) -> Consent:
+    language = language_for(tag)
+    model = model_for(language, "consent", LABELS, fit_consent)
+    if model is None or len(reply) > _LONGEST_REPLY:
+        return Consent(Verdict.OTHER)
+    return _Reader(language, model, read_back[-_LONGEST_READ_BACK:], tag).read(reply)
+
+
+def fit_consent(language: Language, texts: list[Labelled]) -> LinearModel:
+    """The notes say which words each label was seen with, and how a further request may begin."""
+    worded, seen = [(language.words(each.text), each) for each in texts], Counter[str]()
+    for words, each in worded:
+        if each.label != "other":
+            noted = words[:1] if each.label == "further" else words
+            seen.update({f"{each.label}:{word}": each.weight for word in noted})
+    examples = [Example(ngrams(w), e.label, e.weight) for w, e in worded if e.label != "further"]
+    examples += [Example(_following(w), e.label, e.weight) for w, e in worded if e.label in _TAILS]
+    model = LinearModel.fit(examples, penalty=0.03)
+    model.notes = frozenset(note for note in seen if seen[note] >= _LEAST_WEIGHT_OF_A_WORD)
+    return model
+
+
+def _following(words: Sequence[str]) -> list[str]:
+    """What follows a yes has weights of its own."""
+    return [">", *(f">{feature}" for feature in ngrams(words))]
+
+
+class _Reader:
+    """Reads replies to one read-back."""
+
+    def __init__(self, language: Language, model: LinearModel, read_back: str, tag: str) -> None:
+        self._language, self._model, self._read_back, self._tag = language, model, read_back, tag
+        self._words = language.words(read_back)
+        self._stems = frozenset(language.subject(read_back))
+
+    def read(self, reply: str) -> Consent:
+        words = self._language.words(reply)
+        offer = self._language.table("consent").get("key_for_yes")
+        if offer and reply.strip(" .#") in re.findall(offer, fold(self._read_back)):
+            return Consent(Verdict.YES)
+        question = None if self._objects(reply, words) else self._after_yes(reply)
+        if question is not None:
+            return Consent(Verdict.YES, question)
+        odds = self._model.probabilities(ngrams(self._masked(words)))
+        if "?" not in reply and odds.get("no", 0) >= _SURE and self._seen_with(words, "no"):
+            return Consent(Verdict.NO)
+        empty = self._seen_with(words, "yes", "no", "unclear") and not self._has_new_figure(reply)
+        if not words or (empty and odds.get("other", 0) < 0.5):
+            return Consent(Verdict.UNCLEAR)
+        return Consent(Verdict.OTHER)
+
+    def _objects(self, reply: str, words: Sequence[str]) -> bool:
+        """The rules that hold for the whole reply."""
+        words = self._listed("harmless").removed_from(words)
+        return (
+            reply.rstrip().endswith(("..", "…", "-", "—"))
+            or self._language.listed("words", "negation").occur_in(words)
+            or any(self._listed(key).occur_in(words) for key in ("hesitation", "condition"))
+            or self._backs_out(words)
+            or self._turns_round(words)
+            or self._has_new_figure(reply)
+        )
+
+    def _backs_out(self, words: Sequence[str]) -> bool:
+        """After "Shall I cancel your card?", "Yes, cancel it" agrees. "Okay, cancel it" may not."""
+        backing_out, common = self._listed("backing_out"), self._language.listed("words", "common")
+        for start, word in enumerate(words):
+            if length := backing_out.length_at(words, start):
+                rest = self._listed("courtesy").removed_from(words[start + length :])
+                named = common.removed_from(rest)
+                firm = named or self._listed("firm").occur_in(words)
+                if not (firm and all(map(self._echoed, (word, *named)))):
+                    return True
+        return False
+
+    def _turns_round(self, words: Sequence[str]) -> bool:
+        """After "from checking to savings", "from savings" has no new word but is a change."""
+        said, meant = self._directions(words), self._directions(self._words)
+        return any(stem in self._stems and (way, stem) not in meant for way, stem in said)
+
+    def _directions(self, words: Sequence[str]) -> set[tuple[str, str]]:
+        ways, common = self._listed("direction"), self._language.listed("words", "common")
+        kept = [word for word in words if word in ways or word not in common]
+        return {(way, self._language.stem(word)) for way, word in pairwise(kept) if way in ways}
+
+    def _has_new_figure(self, reply: str) -> bool:
+        return bool(set(re.findall(r"\d+", reply)) - set(re.findall(r"\d+", self._read_back)))
+
+    def _after_yes(self, reply: str) -> str | None:
+        """What follows the yes, where the reply is best cut in two. None if it has no yes."""
+        pieces = list(_PIECE.finditer(reply))
+        words = [self._language.words(piece[0]) for piece in pieces]
+        best, question = _SURE, None
+        for cut, piece in enumerate(pieces, 1):
+            head, tail = list(chain(*words[:cut])), list(chain(*words[cut:]))
+            if "?" in piece[0] or not self._seen_with(head, "yes"):
+                break
+            if tail and (f"further:{tail[0]}" not in self._model.notes or self._hangs(head, tail)):
+                continue
+            odds = self._model.probabilities(ngrams(self._masked(head))).get("yes", 0)
+            if tail:
+                odds *= self._model.probabilities(_following(tail)).get("further", 0)
+            if odds > best and (tail or cut == len(pieces)):
+                best, question = odds, reply[piece.end() :].strip()
+        return question
+
+    def _hangs(self, head: Sequence[str], tail: Sequence[str]) -> bool:
+        """Whether the yes hangs on the question: a mere "okay", or one word and then the price."""
+        firm = self._listed("acknowledging").removed_from(head)
+        return not firm or (len(head) == 1 and self._listed("terms").occur_in(tail))
+
+    def _seen_with(self, words: Sequence[str], *labels: str) -> bool:
+        notes = self._model.notes
+        return all(any(f"{each}:{w}" in notes for each in labels) for w in self._masked(words))
+
+    def _masked(self, words: Sequence[str]) -> list[str]:
+        notes = self._model.notes
+        return [ECHO if f"yes:{w}" not in notes and self._echoed(w) else w for w in words]
+
+    def _echoed(self, word: str) -> bool:
+        """Spanish and Italian write a pronoun on to the verb: "cancélela"."""
+        attached = self._language.table("consent").get("attached", ())
+        forms = {word, *(word.removesuffix(pronoun) for pronoun in attached)}
+        return any(self._language.stem(form) in self._stems for form in forms)
+
+    def _listed(self, key: str) -> Words:
+        return self._language.listed("consent", key)

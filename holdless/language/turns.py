@@ -1,0 +1,110 @@
+"""What a caller's turn is for. docs/readers.md has the rules and the figures."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+
+from holdless.language.examples import Labelled, model_for
+from holdless.language.folders import Language, language_for
+from holdless.language.linear import Example, LinearModel, ngrams
+
+_CHARACTERS_READ = 600
+_LONGEST_BARE = 20
+_MOST_DOUBT = 0.1
+_SURE = 0.6
+_SURE_OF_AGAIN = 0.7
+
+
+class Act(Enum):
+    YES = "yes"
+    NO = "no"
+    BACKCHANNEL = "backchannel"
+    THANKS = "thanks"
+    FAREWELL = "farewell"
+    NUDGE = "nudge"
+    WAIT = "wait"
+    STOP = "stop"
+    ENOUGH = "enough"
+    DISMISS = "dismiss"
+    CANCEL = "cancel"
+    REPEAT = "repeat"
+
+    WITHDRAWAL = "withdrawal"
+    CORRECTION = "correction"
+    QUESTION = "question"
+    REQUEST = "request"
+    OTHER = "other"
+
+    @property
+    def bare(self) -> bool:
+        """The whole turn is only this, so no model needs to see it."""
+        return self not in (Act.WITHDRAWAL, Act.CORRECTION, Act.QUESTION, Act.REQUEST, Act.OTHER)
+
+
+ACTS = tuple(act.value for act in Act)
+AGAIN_LABELS = ("action", "other")
+
+
+@dataclass(frozen=True, slots=True)
+class TurnReading:
+    act: Act
+    again: bool = False
+    """The caller asks for an action to be done another time."""
+
+
+def read_turn(text: str, tag: str) -> TurnReading:
+    language = language_for(tag)
+    words = language.words(text[:_CHARACTERS_READ])
+    model = model_for(language, "turns", ACTS, fit_turns)
+    if not (model and words):
+        return TurnReading(Act.OTHER)
+    asked = "?" in text[:_CHARACTERS_READ]
+    odds = model.probabilities(_features(words, asked))
+    act = Act(max(odds, key=odds.__getitem__))
+    if odds[act.value] < _SURE:
+        act = Act.OTHER
+    if act.bare:
+        doubt = sum(share for label, share in odds.items() if not Act(label).bare)
+        known = all(f"{act.value}:{word}" in model.notes for word in words)
+        whole = len(words) <= _LONGEST_BARE and len(text) <= _CHARACTERS_READ
+        return TurnReading(act if known and whole and doubt <= _MOST_DOUBT else Act.OTHER)
+    if _asks_again(language, words, asked):
+        return TurnReading(Act.REQUEST, again=True)
+    return TurnReading(act)
+
+
+def fit_turns(language: Language, texts: list[Labelled]) -> LinearModel:
+    """The notes say which words each bare act was seen with."""
+    model = _fit(language, texts)
+    bare = (each for each in texts if Act(each.label).bare)
+    model.notes = frozenset(f"{e.label}:{word}" for e in bare for word in language.words(e.text))
+    return model
+
+
+def fit_again(language: Language, texts: list[Labelled]) -> LinearModel:
+    return _fit(language, texts)
+
+
+def _asks_again(language: Language, words: Sequence[str], asked: bool) -> bool:
+    if not language.listed("again", "words").occur_in(words):
+        return False
+    model = model_for(language, "again", AGAIN_LABELS, fit_again)
+    odds = model.probabilities(_features(words, asked)) if model else {}
+    return odds.get("action", 0) >= _SURE_OF_AGAIN
+
+
+def _fit(language: Language, texts: list[Labelled]) -> LinearModel:
+    examples = []
+    for each in texts:
+        words = language.words(each.text)
+        # A recogniser may leave the question mark out.
+        marks = (True, False) if "?" in each.text else (False,)
+        examples += [
+            Example(_features(words, mark), each.label, each.weight / len(marks)) for mark in marks
+        ]
+    return LinearModel.fit(examples, penalty=0.03)
+
+
+def _features(words: Sequence[str], asked: bool) -> list[str]:
+    beginnings = (f"{word[:4]}-" for word in words if len(word) > 4)
+    return [*ngrams(words), *beginnings, f"<{len(words).bit_length()} long>", "?" if asked else "."]
