@@ -1,76 +1,43 @@
 """A text file, however its editor saved it."""
 
-import codecs
+import json
 import re
 import unicodedata
 from pathlib import Path
+
+import chardet
 
 from gateway.service.faults import Faults, Place
 
 MAX_FILE_BYTES = 1_000_000
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
+_MISREAD = re.compile(r"[À-ÿ]{3}|[ÂÃ][\xa0-\xbf]|â€|ï»¿|[a-z][‚ƒ„†‡ˆ‰Š‹ŒŽ˜›žŸ][a-z]")
+"""What other scripts and code pages look like when they are read as Windows-1252."""
+_ADVICE = "Save the file as plain text, in UTF-8."
 
 
 def read_text(file: Path, faults: Faults) -> str | None:
     """The file's text with `\\n` line ends and composed accents, or None after a fault."""
-    raw = _read_bytes(file, faults)
-    if raw is None:
-        return None
     try:
-        text = _decode(raw)
-    except UnicodeDecodeError as error:
-        line = raw.count(b"\n", 0, error.start) + 1
-        faults.add(Place(file, line), "The text's encoding is unclear. Save the file as UTF-8.")
-        return None
-    text = re.sub(r"\r{1,2}\n|\r", "\n", text)
-    text = text.replace("\ufeff", "").replace("\f", "").rstrip("\x1a")
-    if control := _CONTROL.search(text):
-        place = Place(file, text.count("\n", 0, control.start()) + 1)
-        code = f"U+{ord(control[0]):04X}"
-        faults.add(place, f"There is a control character ({code}). Save the file as plain text.")
-        return None
-    return unicodedata.normalize("NFC", text)
-
-
-def _read_bytes(file: Path, faults: Faults) -> bytes | None:
-    try:
-        if not file.is_file():
-            faults.add(Place(file), "This is not a file that can be read.")
+        if not file.is_file() or file.stat().st_size > MAX_FILE_BYTES:
+            faults.add(Place(file), f"This is not a file of at most {MAX_FILE_BYTES:,} bytes.")
             return None
-        with file.open("rb") as stream:
-            raw = stream.read(MAX_FILE_BYTES + 1)
+        raw = file.read_bytes()
+        found = chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS)
+        # chardet takes some unmarked UTF-16 for binary. JSON and YAML tell it by its first bytes.
+        encoding = found["encoding"] or json.detect_encoding(raw)
+        text = re.sub(r"\r{1,2}\n|\r", "\n", raw.decode(encoding))
     except OSError as error:
         faults.add(Place(file), f"The file cannot be read: {error.strerror}.")
         return None
-    if len(raw) > MAX_FILE_BYTES:
-        faults.add(Place(file), f"The file is larger than the limit of {MAX_FILE_BYTES:,} bytes.")
-        return None
-    return raw
-
-
-def _decode(raw: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if raw.startswith(mark):
-            return raw.decode(encoding)
-    if b"\0" in raw[:2]:
-        return raw.decode("utf-16-le" if raw[0] else "utf-16-be")
-    try:
-        return raw.decode("utf-8")
     except UnicodeDecodeError:
-        if not _looks_western(raw):
-            raise
-        return raw.decode("cp1252")
-
-
-def _looks_western(raw: bytes) -> bool:
-    """Windows-1252 has an accent here and there. Other scripts and mixed files have runs."""
-    has_utf8 = not raw.decode("utf-8", "ignore").isascii()
-    return not has_utf8 and not re.search(rb"[\xc0-\xff]{3}|[a-z][\x80-\x90\x98-\x9f][a-z]", raw)
+        faults.add(Place(file), f"This is not text in a known encoding. {_ADVICE}")
+        return None
+    text = text.replace("\ufeff", "").replace("\f", "").rstrip("\x1a")
+    if odd := _CONTROL.search(text) or (encoding == "Windows-1252" and _MISREAD.search(text)):
+        place = Place(file, text.count("\n", 0, odd.start()) + 1)
+        faults.add(place, f"{odd[0]!r} is a control character or in an unknown encoding. {_ADVICE}")
+        return None
+    return unicodedata.normalize("NFC", text)

@@ -20,6 +20,7 @@ SAVED = {
     "utf-16": FRONT.replace("\n", "\r\n").encode("utf-16"),
     "utf-16-be": codecs.BOM_UTF16_BE + FRONT.encode("utf-16-be"),
     "utf-16 without a mark": FRONT.encode("utf-16-le"),
+    "utf-32": FRONT.encode("utf-32"),
     "windows-1252": FRONT.encode("cp1252"),
     "decomposed accents": unicodedata.normalize("NFD", FRONT).encode(),
     "document markers": f"---\n{FRONT}...\n".encode(),
@@ -41,6 +42,36 @@ def test_a_file_loads_the_same_however_it_was_saved(tmp_path, way):
 def test_an_encoding_that_would_be_a_guess_is_refused(tmp_path):
     [fault] = faults(tmp_path, {"agents/front.yaml": "\ngreeting: Привет".encode("cp1251")})
     assert fault.startswith("agents/front.yaml:2:") and "UTF-8" in fault
+
+
+@pytest.mark.parametrize(
+    ("greeting", "encoding"),
+    [
+        ("AÇÃO", "utf-8"),
+        ("Perché è così?", "cp1252"),
+        ("“Hi” – it’s €5 ± 2…", "cp1252"),
+        ("नमस्ते।", "utf-16-le"),
+        ("你好 😀", "utf-16-be"),
+    ],
+)
+def test_a_few_words_are_enough_to_read_a_file_right(tmp_path, greeting, encoding):
+    saved = f"greeting: {greeting}".encode(encoding)
+    speaker, _ = front_of(load(tmp_path, {"agents/front.yaml": saved}))
+    assert speaker.greeting == greeting
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR",
+        b"greeting: a\0b",
+        "greeting: Olá".encode() + ", você".encode("cp1252"),
+        FRONT.encode("utf-16")[:-1],
+    ],
+)
+def test_a_file_that_is_binary_mixed_or_cut_short_is_refused(tmp_path, content):
+    [fault] = faults(tmp_path, {"agents/front.yaml": content})
+    assert "plain text, in UTF-8" in fault
 
 
 def test_yml_spaces_accents_and_editors_leftovers_do_no_harm(tmp_path):
