@@ -182,8 +182,18 @@ def _returned(result: Any, tool: Tool) -> Outcome:
     if tool.returns is not None and (faults := validation.faults(result, tool.returns)):
         raise UnusableResult(f"Its result is not of the declared type: {'; '.join(faults)}.")
     if result is None or not text.strip():
-        return Outcome("returned", '{"done": true}', structured=True)
+        return Outcome("returned", json.dumps(_nothing_from(tool)), structured=True)
     return Outcome("returned", text.encode(errors="replace").decode(), structured)
+
+
+def _nothing_from(tool: Tool) -> dict[str, Any]:
+    """What it means that a tool returned None or an empty text."""
+    declares_no_result = tool.returns is not None and tool.returns.get("type") == "null"
+    if tool.rules.writes or (declares_no_result and not tool.rules.read_only):
+        return {"done": True}
+    if tool.rules.read_only:
+        return {"found": False, "message": "Nothing was found."}
+    return {"message": "It ran and returned nothing. If it is a lookup, nothing was found."}
 
 
 def _changes(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:

@@ -26,6 +26,7 @@ RELEASED = [
     "gateway.gate.types:Situation",
     "gateway.language:Phrases",
     "gateway.runtime:ServiceRuntime",
+    "gateway.service.hooks:CallInfo",  # Every copy of the bank imports it from here.
     "subagents.errors:SubagentError",
     "subagents:ToolContext",
     "subagents:ToolError",

@@ -4,6 +4,7 @@ import datetime
 import sys
 import threading
 from decimal import Decimal
+from json import loads
 from typing import Annotated, Literal
 
 import pytest
@@ -154,3 +155,35 @@ def opaque():
 async def test_a_function_that_misbehaves_fails_its_own_call(workbench, function, kind, text):
     outcome = await (await workbench(function)).call(function.__name__)
     assert (outcome.kind, outcome.text[: len(text)]) == (kind, text)
+
+
+async def told_of(workbench, function):
+    outcome = await (await workbench(function)).call(function.__name__)
+    assert outcome.kind == "returned"
+    return loads(outcome.text)
+
+
+@pytest.mark.parametrize("nothing", [None, "", " \n"])
+async def test_a_lookup_that_returns_nothing_has_found_nothing(workbench, nothing):
+    @tool(read_only=True)
+    def find_order() -> str | None:
+        return nothing
+
+    def undeclared():
+        return nothing
+
+    assert (await told_of(workbench, find_order))["found"] is False
+    unsure = await told_of(workbench, undeclared)
+    assert "done" not in unsure and "nothing was found" in unsure["message"]
+
+
+async def test_an_action_that_returns_nothing_is_done(workbench):
+    @tool(writes=True)
+    def cancel_order():
+        pass
+
+    def ring_bell() -> None:
+        pass
+
+    assert await told_of(workbench, cancel_order) == {"done": True}
+    assert await told_of(workbench, ring_bell) == {"done": True}
