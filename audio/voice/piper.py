@@ -17,7 +17,7 @@ from audio.errors import AudioError
 from audio.hub import fetch
 from audio.settings import TtsSettings
 from audio.sound import Sound
-from audio.voice.speakable import speakable
+from holdless.language.speakable import speakable
 
 if TYPE_CHECKING:
     from piper import PiperVoice

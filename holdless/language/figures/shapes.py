@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from holdless.language.conventions import Conventions, either, unaccented
 
 Kind = Literal[
-    "date", "money", "time", "percent", "year", "code", "ordinal", "count", "number", "day"
+    "date", "money", "time", "percent", "code", "year", "ordinal", "count", "number", "day"
 ]
 """A `count` says what it counts ("six days"). A `day` is named ("Friday", "tomorrow")."""
 
@@ -25,21 +25,21 @@ _WRITTEN = {
         r"{half}?",
         r"{hour}(?:\.{minute})?{half}",
     ],
-    "percent": [r"{amount}\s?%"],
+    "percent": [r"{figure}\s?%"],
     "code": [
         r"(?:[*•x]{3,4}[ -]?){1,4}(?P<digits>[0-9]{2,6})\b",
         r"(?<![\w.,])(?:"
-        r"\+[0-9]{1,3}(?:[ .-]?\(?[0-9]{1,5}\)?)(?:[ .-]?[0-9]{2,5}){1,4}"  # +1 555 555 0100
+        r"(?P<plus>\+)[0-9]{1,3}(?:[ .-]?\(?[0-9]{1,5}\)?)(?:[ .-]?[0-9]{2,5}){1,4}"  # +1 555 555 0100
         r"|\([0-9]{2,4}\) ?[0-9]{3,5}[ -]?[0-9]{4}"  # (555) 555-0100
         r"|[0-9]{4}(?:[ -][0-9]{4,6}){2,3}"  # a card
         r"|[0-9]{1,5}(?:-[0-9]{2,5}){2,5}"  # 1-800-555-0100
         r"|[0-9]{3}[ .][0-9]{3}[ .][0-9]{4}"
         r"|0[0-9]{1,4}(?:[ .][0-9]{2,8}){1,4}"  # 020 7946 0000
-        r"|[0-9]{3}-[0-9]{4}|[0-9]{5}-[0-9]{3,4}|(?:[0-9]{7,}|0[0-9]+){or_number}"
+        r"|[0-9]{3}-[0-9]{4}|[0-9]{5}-[0-9]{3,4}|(?:[0-9]{7,64}|0[0-9]{1,64}){or_number}"
         r")(?![0-9]|[.,][0-9])",
         r"\b(?-i:[A-Z]{1,4}-?[0-9]{3,}|(?=[0-9]{0,9}[A-Z]{1,9}[0-9])[A-Z0-9]{5,20})\b",
     ],
-    "ordinal": [r"\b{nth}\.?[ºª]"],
+    "ordinal": [r"\b{nth}\.?(?:º|(?P<feminine>ª))"],
     "number": [r"{figure}"],
 }
 _SPOKEN = {
@@ -71,7 +71,10 @@ def shapes(conventions: Conventions, *, spoken: bool) -> list[tuple[Kind, re.Pat
     for kind in get_args(Kind):
         for name, shared in (("spoken", _SPOKEN), ("written", _WRITTEN))[not spoken :]:
             own = conventions.figures.get(name, {}).get(kind, ())
-            listed += [(kind, shape) for shape in (*own, *shared.get(kind, ()))]
+            common = shared.get(kind, ())
+            # A whole phone number goes before the digits that follow "number".
+            ordered = (*common, *own) if kind == "code" else (*own, *common)
+            listed += [(kind, shape) for shape in ordered]
         if spoken and kind == "count":
             own = conventions.figures.get("spoken", {}).get("time_or_number", ())
             listed += [("time", shape + _ALONE) for shape in (_BARE_TIME, *own)]
@@ -82,16 +85,18 @@ def shapes(conventions: Conventions, *, spoken: bool) -> list[tuple[Kind, re.Pat
 
 def _compiled(shape: str, parts: dict[str, str]) -> re.Pattern[str]:
     shape = unaccented(shape).replace(r"\K", "(?P<start>)")
-    return re.compile(re.sub(r"\{([a-z_]+)\}", lambda name: parts[name[1]], shape), re.IGNORECASE)
+    return re.compile(
+        re.sub(r"\{([a-z_]+)\}", lambda name: f"(?:{parts[name[1]]})", shape), re.IGNORECASE
+    )
 
 
 def _parts(conventions: Conventions) -> dict[str, str]:
     figures, any_of = conventions.figures, conventions.any_of
     day, month = r"(?P<day>[0-9]{1,2})(?![0-9])", r"(?P<month>[0-9]{1,2})"
-    spaced = r"[1-9][0-9]{0,2}(?: [0-9]{3})+(?:,[0-9]+)?(?! ?[0-9])|"
+    spaced = r"(?<![0-9])[1-9][0-9]{0,2}(?: [0-9]{3}){1,4}(?:,[0-9]+)?(?! ?[0-9])|"
     figure = (
-        rf"(?<![0-9])(?P<figure>{spaced if figures.get('spaced_thousands') else ''}"
-        r"[0-9]{1,30}(?:[.,\u00a0\u202f][0-9]{1,30}){0,9})"
+        rf"(?P<figure>{spaced if figures.get('spaced_thousands') else ''}"
+        r"[0-9]{1,18}(?:[.,\u00a0\u202f][0-9]{1,18}){0,5})"
     )
     sign = rf"(?<![a-z]){either(conventions.signs)}(?![a-z])"
     scale = either(conventions.scales)
@@ -109,7 +114,7 @@ def _parts(conventions: Conventions) -> dict[str, str]:
         "percent": rf"{any_of('percent')}\b",
         "measure": rf"{any_of('measures')}\b",
         "nth": "(?P<figure>[0-9]{1,6})",
-        "digits": rf"(?P<digits>[0-9]{{3,}})(?![0-9]|[.,][0-9]| {any_of('measures')}\b)",
+        "digits": rf"(?P<digits>[0-9]{{3,64}})(?![0-9]|[.,][0-9]| {any_of('measures')}\b)",
         "year": r"(?P<year>(?:19|20)[0-9]{2})(?![0-9]|[.,][0-9])",
         "month": rf"(?P<month>{either(conventions.months)})(?![a-z])",
         "month_number": month,

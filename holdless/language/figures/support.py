@@ -71,7 +71,7 @@ def _facts(text: str, tag: str, _: Conventions) -> frozenset[Fact]:
 def _gives(figure: Figure) -> Iterator[Fact]:
     if figure.number is not None:
         yield from ((name, figure.number) for name in ("count", "mentioned"))
-        if figure.kind == "code" or figure.number % 1:
+        if figure.kind == "code" or figure.number != int(figure.number):
             yield "number", figure.number
     match figure.value:
         case Date(year, month, day):

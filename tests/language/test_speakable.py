@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from audio.voice.speakable import speakable
+from holdless.language.speakable import speakable
 
 ENGLISH = {
     "$1,204.37.": "one thousand two hundred four dollars and thirty-seven cents.",
@@ -34,6 +34,14 @@ ENGLISH = {
     "an ATM, e.g. in 1 min": "an A-T-M, for example in one minute",
     "a_b@x.com": "a underscore b at x dot com",
     "2 * 3": "two times three",
+    "It is D-A-N-A.": "It is D, A, N, A.",
+    "Beverly Hills, CA 90210": "Beverly Hills, C-eigh nine zero two one zero",
+    "Booking ZF404Y": "Booking Z-F four zero four Y",
+    "a 1920 house, the 1980s": "a nineteen twenty house, the nineteen eighties",
+    "the 1920 points": "the one thousand nine hundred twenty points",
+    "World War II, the part I like": "World War two, the part I like",
+    "2026-03-05T15:00:00Z": "March fifth, twenty twenty-six, three PM",
+    "version 1.2.3": "version one point two point three",
 }
 OTHERS = [
     ("en-GB", "on 3/5/2026", "on the third of May, twenty twenty-six"),
@@ -51,6 +59,24 @@ OTHERS = [
     ("es", "$1,204.37", "mil doscientos cuatro dólares con treinta y siete centavos"),
     ("es", "2026-03-05, 1:30", "cinco de marzo de dos mil veintiséis, una y treinta"),
     ("es", "termina en 4821", "termina en cuatro ocho dos uno"),
+    ("es-MX", "Son $2,000 pesos.", "Son dos mil pesos."),
+    ("es-MX", "$1.50 o US$3", "un peso con cincuenta centavos o tres dólares"),
+    ("fr", "1 204,37 €", "mille deux cent quatre euros et trente-sept centimes"),
+    ("fr", "2 000 000 €", "deux millions d'euros"),
+    ("fr", "le 1er août à 15 h 30", "le premier août à quinze heures trente"),
+    ("fr", "le 04/03/2026 à 1h", "le quatre mars deux mille vingt-six à une heure"),
+    (
+        "fr",
+        "la 1re fois, le 3e, 2,5 %",
+        "la première fois, le troisième, deux virgule cinq pour cent",
+    ),
+    ("fr", "se termine par 4821", "se termine par quatre huit deux un"),
+    ("de", "1,05 € oder 1.200 €", "ein Euro und fünf Cent oder eintausendzweihundert Euro"),
+    ("de", "am 3. März um 15:30 Uhr", "am dritten März um fünfzehn Uhr dreißig"),
+    ("de", "der 1. Mai, 1 Uhr", "der erste Mai, ein Uhr"),
+    ("de", "Termin: 04.03.2026", "Termin: vierter März zweitausendsechsundzwanzig"),
+    ("de", "im 2. Stock, Nr. 7.", "im zweiten Stock, Nummer sieben."),
+    ("de", "endet auf 4821", "endet auf vier acht zwei eins"),
 ]
 
 
@@ -70,13 +96,13 @@ def test_plain_words_are_left_alone(text):
 
 
 def test_an_unknown_language_is_left_to_the_voice():
-    assert speakable("Es kostet 5 €.", "de") == "Es kostet 5 €."
+    assert speakable("Het kost 5 €.", "nl") == "Het kost 5 €."
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(
     st.text("0123456789" * 3 + " .,:/-+$€%ºhk()", max_size=40),
-    st.sampled_from(["en", "pt", "it", "es"]),
+    st.sampled_from(["en", "pt", "it", "es", "fr", "de"]),
 )
 def test_no_digit_is_left_and_nothing_raises(text, language):
     assert not re.search("[0-9]", speakable(text, language))
