@@ -5,18 +5,13 @@ from enum import Enum
 from itertools import takewhile
 
 from audio.hearing.stops import Stop
-from audio.hearing.words import Entries, WordLists, words_of
+from holdless.language import Words, fold, words_of
+from holdless.language.hearing import WordLists
 
-_LONGEST_PHRASE = 4
 _CARD_DIGITS = 16
 _TRAILS_OFF = ("...", "…", "-", "–", "—", ",", ":", ";")
 _SENTENCE_END = re.compile(r"[.?!]\s+")
 _AMOUNT_OR_TIME = re.compile(r"([$€£]\s?[\d.,]+|\d\s?[$€£%]|\d:\d\d)\W*$")
-_FOUR_DIGITS = re.compile(
-    r"\b(end(s|ing)? (in|with)|(last|últimos|ultime) (four|4|quatro|cuatro|quattro)"
-    r"|(four|4) digit"
-    r"|final|termina(d[oa])? (em|en|con)|finisce (con|in))\b"
-)
 
 
 class Ending(Enum):
@@ -27,13 +22,13 @@ class Ending(Enum):
 
 def narrow_question(question: str | None, lists: WordLists) -> list[str]:
     """The words of a question that a fragment can answer, which "How can I help?" is not."""
-    asked = words_of(question or "")
-    return [] if _contains(asked, lists.open_questions) else asked
+    asked = lists.words(question or "")
+    return [] if lists.open_questions.occur_in(asked) else asked
 
 
 def judge_ending(text: str, lists: WordLists, asked: list[str], stop: Stop) -> Ending:
     ending = _by_words(text, lists, asked)
-    words = words_of(text)
+    words = lists.words(text)
     leads_in = not asked and "?" not in text and _made_of(words, lists.openers)
     if len(words) <= 2 and _made_of(words, lists.whole) and not leads_in:
         outweighs = Stop.CHOPPED
@@ -43,26 +38,26 @@ def judge_ending(text: str, lists: WordLists, asked: list[str], stop: Stop) -> E
 
 
 def _by_words(text: str, lists: WordLists, asked: list[str]) -> Ending:
-    words = words_of(text)
+    words = lists.words(text)
     if _made_of(words, lists.whole):
         return Ending.FINISHED
-    if _made_of(words, lists.greetings | lists.whole):
+    if _made_of(words, lists.greetings, lists.whole):
         return Ending.FINISHED if "?" in text else Ending.DOUBTFUL
     if text.endswith(_TRAILS_OFF):
         return Ending.UNFINISHED
-    if _ends_with(words, lists.closers):
+    if lists.closers.end(words):
         return Ending.FINISHED
     if _is_number(words[-1], lists):
         return _after_number(text, words, asked, lists)
-    sentence = words_of(_SENTENCE_END.split(text)[-1]) or words
-    if _needs_more(sentence, asked, lists):
+    sentence = lists.words(_SENTENCE_END.split(text)[-1]) or words
+    if _needs_more(sentence, asked, lists) or _ends_contracted(text, words, lists):
         return Ending.UNFINISHED
     return Ending.FINISHED if asked or text.endswith("?") else _unprompted(words, lists)
 
 
 def _needs_more(sentence: list[str], asked: list[str], lists: WordLists) -> bool:
     *before, last = sentence
-    if last in lists.determiners or _ends_with(sentence, lists.dangling):
+    if last in lists.determiners or lists.dangling.end(sentence):
         return True
     in_question = _asks_about_something(before, lists)
     if last in lists.stranded:
@@ -72,7 +67,7 @@ def _needs_more(sentence: list[str], asked: list[str], lists: WordLists) -> bool
         begins_question = sentence[0] in lists.question_words
         return not (in_question or (short_answer and len(before) > 0 and not begins_question))
     if last in lists.verbs:
-        as_noun_or_passive = _ends_with(before, lists.determiners | lists.copulas)
+        as_noun_or_passive = lists.determiners.end(before) or lists.copulas.end(before)
         in_question |= sentence[0] in lists.copulas
         return not (as_noun_or_passive or in_question or last in asked)
     return last in lists.modifiers and last not in asked and not (asked and len(sentence) <= 2)
@@ -80,13 +75,15 @@ def _needs_more(sentence: list[str], asked: list[str], lists: WordLists) -> bool
 
 def _asks_about_something(words: list[str], lists: WordLists) -> bool:
     """ "What my balance" may end with "is", and "how much money" may not."""
-    has_subject = not lists.subjects or _contains(words[1:], lists.subjects | lists.determiners)
-    return has_subject and _contains(words[:-1], lists.question_words)
+    has_subject = not lists.subjects or any(
+        each.occur_in(words[1:]) for each in (lists.subjects, lists.determiners)
+    )
+    return has_subject and lists.question_words.occur_in(words[:-1])
 
 
 def _unprompted(words: list[str], lists: WordLists) -> Ending:
     """With no question to answer, a name or a noun alone is only the start of a request."""
-    if any(_ends_with(words[:-length], lists.introductions) for length in (1, 2, 3)):
+    if any(lists.introductions.end(words[:-length]) for length in (1, 2, 3)):
         return Ending.UNFINISHED
     if len(words) == 2 and words[0] in lists.determiners:
         return Ending.UNFINISHED
@@ -100,11 +97,11 @@ def _after_number(text: str, words: list[str], asked: list[str], lists: WordList
     digits = sum(sum(map(str.isdigit, word)) or 1 for word in number)
     if _AMOUNT_OR_TIME.search(text) or digits >= _CARD_DIGITS or (before and text.endswith("?")):
         return Ending.FINISHED
-    if _FOUR_DIGITS.search(" ".join([*asked, *before[-5:]])):
+    if lists.four_digits.occur_in([*asked, *before[-5:]]):
         return Ending.FINISHED if digits == 4 else Ending.UNFINISHED
-    if _ends_with(before, lists.before_whole_number) and len(number) == 1 and digits <= 2:
+    if lists.before_whole_number.end(before) and len(number) == 1 and digits <= 2:
         return Ending.DOUBTFUL
-    if asked and not before and digits <= 2 and not _contains(asked, lists.asks_for_digits):
+    if asked and not before and digits <= 2 and not lists.asks_for_digits.occur_in(asked):
         return Ending.DOUBTFUL
     return Ending.UNFINISHED
 
@@ -113,19 +110,15 @@ def _is_number(word: str, lists: WordLists) -> bool:
     return word[-1].isdigit() or word in lists.numbers
 
 
-def _ends_with(words: list[str], entries: Entries) -> bool:
-    return any(" ".join(words[-size:]) in entries for size in range(1, _LONGEST_PHRASE + 1))
+def _ends_contracted(text: str, words: list[str], lists: WordLists) -> bool:
+    """ "Yes I am" is a sentence, and "yes I'm" is not."""
+    last = words[-1]
+    spelled_out = last in lists.auxiliaries and [fold(last)] != words_of(text)[-1:]
+    return spelled_out and not lists.language.negates(last)
 
 
-def _contains(words: list[str], entries: Entries) -> bool:
-    return any(_ends_with(words[: end + 1], entries) for end in range(len(words)))
-
-
-def _made_of(words: list[str], entries: Entries) -> bool:
-    while words:
-        sizes = range(_LONGEST_PHRASE, 0, -1)
-        size = next((size for size in sizes if " ".join(words[:size]) in entries), 0)
-        if not size:
-            return False
-        words = words[size:]
-    return True
+def _made_of(words: list[str], *lists: Words) -> bool:
+    start = 0
+    while length := max(each.length_at(words, start) for each in lists):
+        start += length
+    return start == len(words)

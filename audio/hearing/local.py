@@ -81,11 +81,11 @@ class LocalRecogniser(Recogniser):
         try:
             readings = self._read(model, batch, batch[0].window) if batch else []
             for request, reading in sorted(
-                zip(batch, readings, strict=True), key=lambda pair: _is_suspect(pair[1])
+                zip(batch, readings, strict=True), key=lambda pair: self._is_suspect(pair[1])
             ):
-                if _is_suspect(reading) and request.window < FULL_WINDOW:
+                if self._is_suspect(reading) and request.window < FULL_WINDOW:
                     [reading] = self._read(model, [request], FULL_WINDOW)
-                request.outcome.set_result(_transcript(reading))
+                request.outcome.set_result(self._transcript(reading))
         except Exception as error:
             for request in batch:
                 if not request.outcome.done():
@@ -104,19 +104,18 @@ class LocalRecogniser(Recogniser):
         sounds = [request.sound for request in batch]
         return model.read(sounds, self._prompt, window, detect=self._language is None)
 
+    def _is_suspect(self, reading: Reading) -> bool:
+        """A short window may double what it hears, and "12 12" may also be what was said."""
+        repeated = has_number(first_of_repeats(reading.text) or "", self._language)
+        return reading.derailed or repeated or bool(_DOUBLED_DIGITS.search(reading.text))
 
-def _is_suspect(reading: Reading) -> bool:
-    """A short window may double what it hears, and "12 12" may also be what was said."""
-    doubled = _DOUBLED_DIGITS.search(reading.text) or has_number(
-        first_of_repeats(reading.text) or ""
-    )
-    return reading.derailed or bool(doubled)
-
-
-def _transcript(reading: Reading) -> Transcript:
-    guessed = reading.log_probability < _GUESSWORK
-    if guessed and (reading.derailed or reading.no_speech > _NO_SPEECH):
-        return Transcript("")
-    faint = guessed and reading.doubts.last_word < _GUESSWORK
-    text = reading.text if has_number(reading.text) else first_of_repeats(reading.text)
-    return Transcript(without_phantoms(text or reading.text, faint=faint), reading.doubts)
+    def _transcript(self, reading: Reading) -> Transcript:
+        text, language = reading.text, self._language
+        guessed, silent = reading.log_probability < _GUESSWORK, reading.no_speech > _NO_SPEECH
+        if guessed and (reading.derailed or silent):
+            return Transcript("")
+        faint = silent or (guessed and reading.doubts.last_word < _GUESSWORK)
+        if not has_number(text, language):
+            text = first_of_repeats(text) or text
+        text = without_phantoms(text, faint=faint, hints=self._hints, language=language)
+        return Transcript(text, reading.doubts)

@@ -1,39 +1,44 @@
 """Removes from a transcript what recognisers write when nobody said it."""
 
+import math
 import re
 from collections.abc import Sequence
 
-from audio.hearing.words import NUMBER_WORDS, words_of
+from holdless.language import Words, words_of
+from holdless.language.hearing import word_lists
 
 MAX_CHARACTERS = 4000
-_AROUND_CREDITS = 30
+_LETTERS_A_SECOND, _LETTERS_AT_ONCE = 20, 4  # Nobody speaks faster.
 
 _SOUND_LABEL = re.compile(r"\[[^\]]*\]|\([^)]*\)|\*[^*\d]+\*|<[^>]*>|♪[^♪]*♪|[♪♫]")
 _LOOP = re.compile(r"\b([^\W\d][^\d]{2,80}?)(?:[\s,.!?]+\1\b){4,}", re.IGNORECASE)
-# Whisper learned from subtitles, and falls back on their last lines.
-_CREDITS = re.compile(
-    r"(thanks|thank you)( so much| very much)? for watching|like and subscribe|please subscribe"
-    r"|subscribe to (my|the|our) channel|in the next video|subtitles by|amara org"
-    r"|obrigad[oa] por assistir|legendas? (pela|por)|sottotitoli (creati|a cura|e revisione)"
-    r"|grazie per (aver guardato|la visione)|subtítulos (realizados|por)|gracias por ver\b"
-)
-_COURTESIES = {"thank you", "thank you very much", "thanks", "bye", "bye bye"}
-_COURTESIES |= {"obrigado", "obrigada", "tchau", "grazie", "ciao", "gracias", "adiós"}
 
 
-def without_phantoms(text: str, *, faint: bool, hints: Sequence[str] = ()) -> str:
-    """The words that the caller said, or nothing. `faint` means the voice itself was doubtful."""
+def without_phantoms(
+    text: str,
+    *,
+    faint: bool,
+    seconds: float = math.inf,
+    hints: Sequence[str] = (),
+    language: str | None = None,
+) -> str:
+    """The words that the caller said, or nothing. `faint` means the voice itself was doubtful.
+
+    A transcript is erased only if all of it is a known phantom or recites the hints, and the voice
+    was faint or its `seconds` too few to have said it.
+    """
+
+    def once_unless_digits(loop: re.Match[str]) -> str:
+        return loop[0] if all(map(lists.is_number_anywhere, words_of(loop[1]))) else loop[1]
+
+    lists = word_lists(language)
     text = " ".join(_SOUND_LABEL.sub(_keep_digits, text[:MAX_CHARACTERS]).split())
-    text = _LOOP.sub(_once_unless_digits, text)
-    said = " ".join(words_of(text))
-    credits = _CREDITS.search(said)
-    if not said or said == "you" or (credits and len(said) - len(credits[0]) < _AROUND_CREDITS):
+    text = _LOOP.sub(once_unless_digits, text)
+    said = words_of(text)
+    faint |= sum(map(len, said)) > _LETTERS_AT_ONCE + _LETTERS_A_SECOND * seconds
+    if faint and (lists.is_phantom(text) or not Words(map(words_of, hints)).removed_from(said)):
         return ""
-    if len(hints) > 2 and " ".join(words_of(" ".join(hints[:3]))) in said:
-        return ""
-    if faint and (said in _COURTESIES or said in (" ".join(words_of(hint)) for hint in hints)):
-        return ""
-    return text
+    return text if said else ""
 
 
 def first_of_repeats(text: str) -> str | None:
@@ -47,14 +52,10 @@ def first_of_repeats(text: str) -> str | None:
     return None
 
 
-def has_number(text: str) -> bool:
-    return any(word[0].isdigit() or word in NUMBER_WORDS for word in words_of(text))
+def has_number(text: str, language: str | None) -> bool:
+    return any(map(word_lists(language).is_number_anywhere, words_of(text)))
 
 
 def _keep_digits(label: re.Match[str]) -> str:
     """The brackets of "(415) 555 0100" hold no label."""
     return label[0] if any(map(str.isdigit, label[0])) else " "
-
-
-def _once_unless_digits(loop: re.Match[str]) -> str:
-    return loop[0] if all(word in NUMBER_WORDS for word in words_of(loop[1])) else loop[1]

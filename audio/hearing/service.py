@@ -9,8 +9,9 @@ from audio.hearing.recogniser import Recogniser
 from audio.hearing.silero import Detector
 from audio.hearing.turn import Understanding
 from audio.hearing.types import Hearing, HearingEvent
-from audio.hearing.words import word_lists
 from audio.settings import SttSettings
+from holdless.language import base_language
+from holdless.language.hearing import word_lists
 
 MAX_HINTS = 50
 
@@ -37,7 +38,7 @@ class ServiceHearing:
             for each in _with_fallbacks(settings)
         ]
         self._understanding = Understanding(
-            settings, Fallbacks(recognisers, settings.timeout), word_lists(_code(language)), hints
+            settings, Fallbacks(recognisers, settings.timeout), word_lists(language), hints
         )
         self._detector = Detector()
         self._clock = clock
@@ -69,7 +70,7 @@ def _with_fallbacks(settings: SttSettings) -> list[SttSettings]:
 
 def _code(language: str) -> str | None:
     """`pt` for `pt-BR`, and None for `auto`."""
-    code = language.replace("_", "-").partition("-")[0].lower()
+    code = base_language(language)
     return None if code == "auto" else code
 
 

@@ -15,9 +15,9 @@ from audio.hearing.recogniser import LiveTranscription, Transcript
 from audio.hearing.recording import Recording
 from audio.hearing.stops import judge_stop, steepest_fall
 from audio.hearing.types import HearingEvent, HearingFailed, NothingHeard, TurnEnded
-from audio.hearing.words import WordLists
 from audio.settings import SttSettings
 from audio.sound import Sound
+from holdless.language.hearing import WordLists
 
 _PAUSE = frames_in(0.1)
 _FADE = frames_in(0.08)
@@ -212,4 +212,6 @@ class Turn:
 
     def _cleaned(self, text: str) -> str:
         faint = self._surely_voiced < _SHORTEST_WORD
-        return without_phantoms(text, faint=faint, hints=self._understanding.hints)
+        hints, language = self._understanding.hints, self._understanding.lists.language.code
+        seconds = self._voiced * FRAME_SECONDS
+        return without_phantoms(text, faint=faint, seconds=seconds, hints=hints, language=language)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import astuple, dataclass
 
-from holdless.language.folders import language_for
+from holdless.language.folders import built_in, language_for
 
 Alternatives = tuple[str, ...]
 
@@ -53,6 +53,6 @@ class Phrases:
 
 def phrases_for(language: str, overrides: Mapping[str, Alternatives] | None = None) -> Phrases:
     """English stands in for a kind that neither the overrides nor the language has."""
-    tables = (language_for("en").table("phrases"), language_for(language).table("phrases"))
+    tables = (built_in("en").table("phrases"), language_for(language).table("phrases"))
     given = (pair for table in (*tables, overrides or {}) for pair in table.items())
     return Phrases(**{kind: tuple(texts) for kind, texts in given if texts})

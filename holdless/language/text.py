@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 _LATIN_ACCENTS = re.compile("[\u0300-\u036f]")
 # `\w` leaves out the vowel signs of Indic scripts, which are part of their words.
@@ -21,6 +21,15 @@ def fold(text: str) -> str:
 def words_of(text: str) -> list[str]:
     """The folded words. `Language.words` also spells out a language's contractions."""
     return _WORD.findall(fold(text))
+
+
+def related(stems: Iterable[str], others: Collection[str]) -> set[str]:
+    """Those of the stems that are among the others, or are derived like `payment` from `pay`."""
+
+    def derives(root: str, word: str) -> bool:
+        return word.startswith(root) and (len(root) > 4 or 2 < len(root) < len(word) - 2)
+
+    return {a for a in stems if any(a == b or derives(a, b) or derives(b, a) for b in others)}
 
 
 class Words:
@@ -43,6 +52,9 @@ class Words:
             return 0
         lengths = range(min(self._longest, len(words) - start), 0, -1)
         return next((n for n in lengths if tuple(words[start : start + n]) in self._expressions), 0)
+
+    def end(self, words: Sequence[str]) -> bool:
+        return any(tuple(words[-n:]) in self._expressions for n in range(1, self._longest + 1))
 
     def occur_in(self, words: Sequence[str]) -> bool:
         return any(self.length_at(words, start) for start in range(len(words)))

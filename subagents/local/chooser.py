@@ -5,11 +5,14 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from holdless.language import language_for
+from holdless.language.text import related
 from subagents.chat.types import Message, ToolSchema
 from subagents.grounding.numbers import with_digits
 from subagents.local.embedding import Embedder, in_background
 from subagents.local.oracle import Oracle
-from subagents.local.parameters import parameters_of, spaced
+from subagents.local.parameters import parameters_of
+from subagents.runs.wording import spaced
 
 MAX_TOOLS = 10
 """More than this are shortlisted by the matcher for each request, which is not cached."""
@@ -23,9 +26,6 @@ _QUOTED = re.compile(r'"([^"]{1,120}[.?!])"')
 _LEAST_ODDS = 0.02
 _LIKENESS_WEIGHT = 8.0
 _ARGUMENT_WEIGHT = 0.7
-_EMPTY_WORDS = frozenset(
-    {"the", "and", "for", "that", "was", "are", "will", "one", "now", "put", "say", "their"}
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,10 +65,11 @@ class Chooser:
     async def provider_of(self, need: str, besides: Collection[str]) -> ToolSchema | None:
         """The nearest tool whose wording names what is needed, as "verify" does `verified`."""
         likeness = await self.likeness(need)
+        subject = language_for(self.language).subject
         naming = [
             tool
             for tool in self.tools
-            if tool.name not in besides and _stems(need) & _stems(_wording(tool))
+            if tool.name not in besides and related(subject(need), subject(_wording(tool)))
         ]
         return max(naming, key=lambda tool: likeness[tool.name], default=None)
 
@@ -86,9 +87,12 @@ class Chooser:
 
     def points_elsewhere(self, text: str, current: ToolSchema) -> bool:
         """Whether the words use some of another tool's own wording, as "lock it instead" does."""
-        own = _stems(f"{_wording(current)} {current.parameters}")
-        others = _stems(" ".join(map(_wording, self.tools)))
-        return bool(_stems(text) & (others - own))
+        subject = language_for(self.language).subject
+        said = [stem for stem in subject(text) if stem.isalpha()]
+        own = subject(f"{_wording(current)} {current.parameters}")
+        return bool(
+            related(said, subject(" ".join(map(_wording, self.tools)))) - related(said, own)
+        )
 
     def _score(self, choice: Choice, text: str) -> float:
         heard = with_digits(text, self.language)
@@ -134,8 +138,3 @@ def _phrases(tool: ToolSchema) -> list[str]:
 
 def _wording(tool: ToolSchema) -> str:
     return f"{spaced(tool.name)} {tool.description}"
-
-
-def _stems(text: str) -> set[str]:
-    words = re.findall(r"[^\W\d_]{3,}", text.lower())
-    return {word[:5] for word in words if word not in _EMPTY_WORDS}

@@ -1,25 +1,22 @@
 """A tool call in the making, and how a request is read into some."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from holdless.language.clauses import split_clauses
+from holdless.language.cues import Cues, cues_for
 from subagents.chat.types import Brief, ToolSchema
 from subagents.local.chooser import Chooser
 from subagents.local.filler import Filler, are_rivals
-from subagents.local.parameters import Parameter, parameters_of, spaced
+from subagents.local.parameters import Parameter, parameters_of
 from subagents.local.steps import json_object
+from subagents.runs.wording import spaced, wording_for
 
 MAX_HEARD = 400
 """How many characters of a turn the model reads, from its end."""
 
 _MAX_PARTS = 3
-_ASKS = r"what|what's|how|when|which|tell|read|show|check|give"
-_POLITELY = r"(?:(?:please|(?:can|could) you|i(?:'d like| want| need) to) )*"
-_JOINS = r"(?:,? and(?: also| then)?|[,.?] (?:also|then),?) "
-_REFERS_BACK = re.compile(r"\b(?:it|that|them|(?:new|another) one)\b", re.IGNORECASE)
-_REVERSED = re.compile(r"\b(?:other way|opposite|revers\w+|backwards)\b", re.IGNORECASE)
 
 
 @dataclass(slots=True, eq=False)
@@ -50,10 +47,10 @@ class Draft:
         self.arguments |= values
         return self.arguments != before
 
-    def reversed_by(self, text: str) -> dict[str, Any]:
+    def reversed_by(self, text: str, cues: Cues) -> dict[str, Any]:
         """The arguments after "the other way round"."""
         pairs = self._rivals()
-        if len(pairs) != 2 or not _REVERSED.search(text):
+        if len(pairs) != 2 or not cues.reversal.search(cues.words(text)):
             return {}
         return {a.name: self.arguments[b.name] for a, b in pairs if b.name in self.arguments}
 
@@ -76,13 +73,14 @@ async def read_request(brief: Brief, chooser: Chooser, filler: Filler) -> list[D
         return [await _typed(words, given, chooser)]
     drafts: list[Draft] = []
     earlier = [text for _, text in brief.conversation if brief.request not in text][-2:]
-    for part in _parts(brief.request[-MAX_HEARD:], chooser.tools):
+    cues = cues_for(brief.language)
+    for part in _parts(brief.request[-MAX_HEARD:], chooser.tools, cues):
         choice = await chooser.choose(part)
         if choice.plausible and (several := one_for_each(choice.tool, part, filler)):
             drafts += several
         elif choice.plausible:
             draft = Draft(choice.tool, await filler.fill(choice.tool, part))
-            if _REFERS_BACK.search(part):
+            if cues.pronoun.search(cues.words(part)):
                 _refer_back(draft, earlier, filler)
             if not (drafts and _repeats(draft, drafts[-1])):
                 drafts.append(draft)
@@ -100,9 +98,11 @@ def one_for_each(tool: ToolSchema, text: str, filler: Filler) -> list[Draft]:
     if len(required) != 1 or (only := required[0]).kind != "choice" or only.many:
         return []
     values = filler.named_in(only, text)
-    if not values and len(only.options) == 2 and re.search(r"(?i)\bboth\b", text):
+    cues = cues_for(filler.language)
+    both = cues.both.search(cues.words(text))
+    if not values and len(only.options) == 2 and both:
         values = only.options
-    together = len(values) > 1 and re.search(r"(?i)\b(?:and|both)\b", text)
+    together = len(values) > 1 and (both or wording_for(filler.language).and_ in text.split())
     return [Draft(tool, {only.name: value}) for value in values] if together else []
 
 
@@ -114,16 +114,22 @@ async def _typed(words: str, given: dict[str, Any], chooser: Chooser) -> Draft:
     return Draft(tool, {name: value for name, value in given.items() if name in names})
 
 
-def _parts(request: str, tools: Sequence[ToolSchema]) -> list[str]:
+def _parts(request: str, tools: Sequence[ToolSchema], cues: Cues) -> list[str]:
     """Split where a second request is joined to a first, but not a request to its reason."""
-    verbs = "|".join([_ASKS, *(re.escape(spaced(tool.name).split()[0]) for tool in tools)])
-    parts = [""]
-    for piece in re.split(rf"(?i)({_JOINS})(?={_POLITELY}(?:{verbs})\b)", request):
-        is_join = re.fullmatch(rf"(?i){_JOINS}", piece)
-        if is_join and len(parts) < _MAX_PARTS and re.search(rf"(?i)\b(?:{verbs})\b", parts[-1]):
-            parts.append("")
+    verbs = {cues.words(spaced(tool.name)).partition(" ")[0] for tool in tools}
+
+    def asks(words: list[str]) -> bool:
+        return any(word in verbs or cues.asking.fullmatch(word) for word in words)
+
+    parts, joined = [""], False
+    for clause in split_clauses(request, cues):
+        joined |= cues.words(clause.text).partition(" ")[0] in cues.joint
+        starts = joined and asks(cues.politeness.sub("", clause.words).split()[:1])
+        if starts and len(parts) < _MAX_PARTS and asks(cues.words(parts[-1]).split()):
+            parts.append(clause.gist)
         else:
-            parts[-1] += piece
+            parts[-1] = f"{parts[-1]} {clause.text}".lstrip()
+        joined &= not clause.gist
     return parts
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from holdless.language import base_language
 from subagents.errors import SubagentError
 from subagents.local.embedding_bert import Bert
 from subagents.local.embedding_files import ONNX_FILES, find_encoder
@@ -70,7 +71,7 @@ async def in_background(work: Callable[[], T]) -> T:
 
 async def open_embedder(model: str | None, language: str) -> Embedder:
     """Load a sentence-transformers model, or the language's default, once a process."""
-    english = language.lower().replace("_", "-").partition("-")[0] == "en"
+    english = base_language(language) == "en"
     name = model or (ENGLISH_MODEL if english else MULTILINGUAL_MODEL)
     folder = await asyncio.to_thread(find_encoder, name)
     return await in_background(lambda: _load(folder))

@@ -9,7 +9,8 @@ from subagents.chat.types import ToolSchema
 from subagents.grounding.mentions import Mention, meant, undenied
 from subagents.grounding.numbers import with_digits
 from subagents.local.oracle import Oracle
-from subagents.local.parameters import Parameter, parameters_of, spaced
+from subagents.local.parameters import Parameter, parameters_of
+from subagents.runs.wording import spaced
 
 _ARTICLES = r"(?: (?:my|the|our|a|minha|meu|mio|mia|mi))*"
 _ROLES = {

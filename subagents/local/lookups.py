@@ -6,7 +6,8 @@ from subagents.chat.types import ToolSchema
 from subagents.grounding.records import singled_out, values_in
 from subagents.local.chooser import Chooser
 from subagents.local.drafts import Draft
-from subagents.local.parameters import Parameter, parameters_of, spaced
+from subagents.local.parameters import Parameter, parameters_of
+from subagents.runs.wording import spaced
 
 _KEYS = ("id", "number", "reference", "code")
 

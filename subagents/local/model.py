@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from holdless.language.phrases import phrases_for
 from subagents.chat.settings import ModelSettings
 from subagents.chat.types import (
     Brief,
@@ -20,7 +21,7 @@ from subagents.chat.types import (
     Usage,
 )
 from subagents.errors import ModelError, SubagentError
-from subagents.local import talk, wording
+from subagents.local import talk
 from subagents.local.chooser import MAX_TOOLS, Chooser
 from subagents.local.drafts import MAX_HEARD
 from subagents.local.embedding import Embedder, open_embedder
@@ -114,9 +115,8 @@ class LocalModel:
         if not _own_tools(request):
             if brief.returns:
                 return await self._typed(brief, [], tally)
-            return await talk.answer(self._llama, brief, tally) or wording.cannot_help(
-                brief.language
-            )
+            answer = await talk.answer(self._llama, brief, tally)
+            return answer or phrases_for(brief.language).cannot_help[0]
         plan = Plan(brief, await self._chooser(request, oracle), Filler(oracle, brief.language))
         await plan.begin()
         steps = list(steps_of(request.messages, brief))

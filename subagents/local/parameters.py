@@ -9,10 +9,12 @@ from typing import Any, Literal
 from subagents.chat.types import ToolSchema
 from subagents.grounding import calendar, choices, numbers
 from subagents.grounding.mentions import Mention
+from subagents.runs.wording import Wording, spaced
 from subagents.tools import validation
 
 Kind = Literal["choice", "number", "code", "date", "time", "boolean", "text", "other"]
 
+_MOST_OPTIONS_ALOUD = 6
 _ASIDE = re.compile(r"\s*\([^()]*\)")
 _DIGITS_ONLY = re.compile(r"\^?(?:(?:\\d|\[0-9\])(?:[+*]|\{[0-9,]+\})?)+\$?")
 
@@ -28,11 +30,16 @@ class Parameter:
     schema: dict[str, Any]
     """Of one value, even if the parameter takes `many`."""
 
-    @property
-    def question(self) -> str | None:
+    def question(self, wording: Wording) -> str:
         """A description that is a question is asked as it stands, less its brackets."""
-        spoken = _ASIDE.sub("", self.description).strip()
-        return spoken if spoken.endswith("?") else None
+        if (spoken := _ASIDE.sub("", self.description).strip()).endswith("?"):
+            return spoken
+        options = [spaced(str(option)) for option in self.options]
+        if self.kind == "boolean":
+            options = [wording.yes, wording.no]
+        listed = f": {wording.listed(options, wording.or_)}"
+        aloud = 1 < len(options) <= _MOST_OPTIONS_ALOUD
+        return wording.missing.format(parameter=self.title + (listed if aloud else ""))
 
     @property
     def options(self) -> list[Any]:
@@ -78,10 +85,6 @@ def parameters_of(tool: ToolSchema) -> list[Parameter]:
         _parameter(name, schema if isinstance(schema, dict) else {}, required=name in required)
         for name, schema in tool.parameters.get("properties", {}).items()
     ]
-
-
-def spaced(name: str) -> str:
-    return re.sub(r"[_.-]+|(?<=[a-z])(?=[A-Z])", " ", name).strip().lower()
 
 
 def _parameter(name: str, schema: dict[str, Any], *, required: bool) -> Parameter:

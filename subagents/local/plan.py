@@ -8,16 +8,16 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from holdless.language.cues import cues_for
+from holdless.language.phrases import phrases_for
 from subagents.chat.types import Brief
-from subagents.local import wording
 from subagents.local.chooser import Chooser
 from subagents.local.drafts import MAX_HEARD, Draft, one_for_each, read_request
 from subagents.local.filler import Filler
 from subagents.local.lookups import Lookups
-from subagents.local.parameters import spaced
 from subagents.local.steps import Answered, Corrected, Refused, Returned, Step
 from subagents.runs.steps import ASK_CALLER
-from subagents.runs.wording import wording_for
+from subagents.runs.wording import spaced, wording_for
 
 _MAX_MISSES = 3
 _CALLS_OFF = (
@@ -51,6 +51,7 @@ class Plan:
         self._chooser = chooser
         self._filler = filler
         self._wording = wording_for(brief.language)
+        self._cues = cues_for(brief.language)
         self._drafts: list[Draft] = []
         self._done: Draft | None = None
         self._unsaid: list[str] = []
@@ -77,7 +78,7 @@ class Plan:
     def next_move(self, *, may_call: bool = True) -> Call | Finish:
         if not self._drafts:
             nothing = not (self._unsaid or self._data)
-            cannot = [wording.cannot_help(self._brief.language)]
+            cannot = [phrases_for(self._brief.language).cannot_help[0]]
             return Finish(cannot if nothing else self._unsaid, self._data)
         draft = self._drafts[0]
         wanted = draft.missing
@@ -87,7 +88,7 @@ class Plan:
             return Call(draft.tool.name, draft.arguments)
         sentences = list(self._unsaid)
         if not (sentences and sentences[-1].endswith("?")):
-            sentences.append(wording.question_for(wanted, self._brief.language))
+            sentences.append(wanted.question(self._wording))
         return Call(ASK_CALLER, {"question": " ".join(sentences)})
 
     def _made(self, step: Returned | Refused) -> Draft:
@@ -167,7 +168,7 @@ class Plan:
         if _BACKS_OUT.search(text):
             self._give_up(self._wording.not_done)
         elif not await self._revise(self._goal() or draft, text):
-            self._miss(draft, wording.not_understood(self._brief.language))
+            self._miss(draft, self._wording.not_understood)
 
     async def _corrected(self, text: str) -> None:
         self._unsaid.clear()
@@ -189,7 +190,8 @@ class Plan:
         """Follow words that change the arguments or ask for another tool, if they do."""
         other = await self._another_tool(draft, text)
         if other is None:
-            return draft.update(draft.reversed_by(text) | await self._filler.fill(draft.tool, text))
+            swapped = draft.reversed_by(text, self._cues)
+            return draft.update(swapped | await self._filler.fill(draft.tool, text))
         # A look-up is made on the way, if a question remains that can carry its result.
         # Anything else takes the place of what was being done.
         other.aside = other.tool.read_only and self._drafts[0].missing is not None

@@ -10,8 +10,8 @@ from subagents.chat.types import Brief, Message
 from subagents.grounding.numbers import figures
 from subagents.local.drafts import MAX_HEARD
 from subagents.local.llama import Llama, Tally
-from subagents.local.parameters import spaced
 from subagents.local.steps import Returned
+from subagents.runs.wording import spaced
 
 _REPLY_TOKENS = 80
 _JSON_TOKENS = 300

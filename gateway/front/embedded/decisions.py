@@ -8,13 +8,13 @@ from gateway.front.embedded.conversation import Conversation
 from gateway.front.embedded.questions import Questions
 from gateway.front.embedded.transfers import named_transfer, transfer_to_a_person
 from gateway.front.matcher import reply_for
-from gateway.front.matcher.cues import cues_for
 from gateway.front.matcher.reader import Part, Reader, Reading
 from gateway.front.matcher.scores import TALK_BAR, Label
 from gateway.gate.known import words_of
 from gateway.language import lexicon_for, phrases_for
 from gateway.language.lexicon import words_of as tokens_of
 from gateway.service.types import Speaker
+from holdless.language.cues import cues_for
 from subagents.catalog import Tool
 from subagents.chat.types import ChatRequest
 

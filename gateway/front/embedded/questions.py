@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from gateway.front.matcher.cues import cues_for
 from gateway.front.matcher.reader import Reader
 from gateway.front.matcher.scores import MARGIN, Label
 from gateway.gate.known import content, words_of
 from gateway.language import Phrases, base_language, lexicon_for
 from gateway.language.lexicon import words_of as tokens_of
+from holdless.language.cues import cues_for
 
 MAX_ANSWER_WORDS = 8
 

@@ -7,6 +7,7 @@ from gateway.front.matcher.reader import Reader, Reading
 from gateway.front.matcher.scores import Guess, Label
 from gateway.front.types import Match, Matcher
 from gateway.service.types import Reply, Speaker
+from holdless.language.cues import Cues, cues_for
 from subagents.local.embedding import Embedder, in_background, open_embedder
 
 END_CALL_BAR = 0.6
@@ -27,7 +28,7 @@ async def create_reader(speaker: Speaker, more: Mapping[Label, str] | None = Non
     for label, text in (more or {}).items():
         by_label[label] = (*by_label.get(label, ()), text)
     examples = tuple(by_label.items())
-    return await in_background(lambda: _reader(embedder, examples, speaker.language))
+    return await in_background(lambda: _reader(embedder, examples, cues_for(speaker.language)))
 
 
 def examples_of(speaker: Speaker) -> dict[Label, tuple[str, ...]]:
@@ -45,9 +46,9 @@ def reply_for(guess: Guess, replies: Sequence[Reply]) -> Reply | None:
 
 @lru_cache(maxsize=32)
 def _reader(
-    embedder: Embedder, examples: tuple[tuple[Label, tuple[str, ...]], ...], language: str
+    embedder: Embedder, examples: tuple[tuple[Label, tuple[str, ...]], ...], cues: Cues
 ) -> Reader:
-    return Reader(embedder, dict(examples), language)
+    return Reader(embedder, dict(examples), cues.language.code)
 
 
 class NoMatcher:

@@ -3,12 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from gateway.front.matcher.clauses import Clause, split_clauses
-from gateway.front.matcher.cues import cues_for
 from gateway.front.matcher.scores import Guess, Label, Scorer
-from gateway.gate.known import content, stems, words_of
-from gateway.gate.wording import wording_for
-from gateway.language import base_language
+from holdless.language.clauses import Clause, split_clauses
+from holdless.language.cues import cues_for
+from holdless.language.text import related
 from subagents.local.embedding import Embedder
 
 MAX_CHARACTERS = 1000
@@ -42,18 +40,17 @@ class Reader:
     def __init__(
         self, embedder: Embedder, examples: Mapping[Label, Sequence[str]], language: str
     ) -> None:
-        self._language = base_language(language)
-        caution = 0 if self._language == "en" else MULTILINGUAL_CAUTION
-        self.scorer = Scorer(embedder, examples, caution)
         self._cues = cues_for(language)
+        caution = 0 if self._cues.language.code == "en" else MULTILINGUAL_CAUTION
+        self.scorer = Scorer(embedder, examples, caution, self._cues)
         texts = [text for group in examples.values() for text in group]
-        self._said_so = {words_of(text) for text in texts}
+        self._said_so = {self._cues.words(text) for text in texts}
         self._vocabulary = {
             label: self._stems(" ".join(group))
             for label, group in examples.items()
             if label.kind == "tool"
         }
-        self._events = {_root(word) for text in texts for word in self._reported_in(text)}
+        self._events = {self._cues.root(word) for text in texts for word in self._reported_in(text)}
 
     def read(self, text: str) -> Reading:
         clauses = split_clauses(text[:MAX_CHARACTERS], self._cues)
@@ -81,23 +78,27 @@ class Reader:
         if guess.labels:
             return guess
         said = self._stems(text)
-        sharing = [label for label, known in self._vocabulary.items() if said & known]
+        sharing = [label for label, known in self._vocabulary.items() if related(said, known)]
         return Guess(tuple(sharing)) if len(sharing) <= 2 else guess
 
     def _stems(self, text: str) -> set[str]:
-        return stems(content(words_of(text), self._language))
+        return {stem for stem in self._cues.language.subject(text) if not stem.isdigit()}
 
     def _pleasantry(self, clauses: list[Clause]) -> Guess:
         """A name is left out, or "my name is" would pass for "what is your name"."""
         said = _said(
-            [each for each in clauses if not self._cues.introduction.search(words_of(each.text))]
+            [
+                each
+                for each in clauses
+                if not self._cues.introduction.search(self._cues.words(each.text))
+            ]
         )
-        guess = self.scorer.guess(said) if words_of(said) else Guess()
+        guess = self.scorer.guess(said) if self._cues.words(said) else Guess()
         return Guess() if any(label.kind == "tool" for label in guess.labels) else guess
 
     def _without_refusals(self, text: str, clauses: list[Clause]) -> list[Clause]:
         """A service may give a refusal as an example: "I don't want this subscription"."""
-        if words_of(text) in self._said_so:
+        if self._cues.words(text) in self._said_so:
             return clauses
         return [clause for clause in clauses if not self._refuses(clause)]
 
@@ -106,22 +107,22 @@ class Reader:
         if self._cues.refusal.search(words):
             return not self._is_like_a_negative_example(clause)
         denied = self._cues.denial.search(words)
-        return denied is not None and len(denied[1]) > 3 and _root(denied[1]) in self._events
+        return denied is not None and self._cues.root(denied["word"]) in self._events
 
     def _is_like_a_negative_example(self, clause: Clause) -> bool:
-        about = content(clause.words, self._language)
+        about = self._stems(clause.words)
         return any(
-            about & content(example, self._language)
+            about & self._stems(example)
             for example in self._said_so
             if self._cues.refusal.search(example)
         )
 
     def _reported_in(self, example: str) -> list[str]:
         """What an example says has happened: `lost` in "I lost my card"."""
-        words = words_of(example)
-        if "?" in example or wording_for(self._language).negation.search(words):
+        words = self._cues.words(example)
+        if "?" in example or self._cues.language.negates(words):
             return []
-        return self._cues.event.findall(words)
+        return [found[0].split()[-1] for found in self._cues.event.finditer(words)]
 
     def _parts(self, clauses: list[Clause]) -> list[Part]:
         """Each clause that surely asks for a new thing starts a part, and the rest join one."""
@@ -143,11 +144,6 @@ class Reader:
         if not guess.sure or guess.score < PART_BAR or guess.labels[0].kind == "talk":
             return False
         return bool(guess.tool) or not self.scorer.is_small_talk(clause.gist)
-
-
-def _root(word: str) -> str:
-    """The same for `lose` and `lost`, and for `stole` and `stolen`."""
-    return word[: 4 if len(word) > 4 else 3]
 
 
 def _said(clauses: list[Clause]) -> str:

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from gateway.front.matcher.background import ELSEWHERE, SMALL_TALK
+from holdless.language.cues import Cues
 from subagents.local.embedding import Embedder, Vectors
 
 # Tuned on CLINC150's train split; see docs/front.md.
@@ -54,15 +54,19 @@ class Scorer:
     """
 
     def __init__(
-        self, embedder: Embedder, examples: Mapping[Label, Sequence[str]], caution: float
+        self,
+        embedder: Embedder,
+        examples: Mapping[Label, Sequence[str]],
+        caution: float,
+        cues: Cues,
     ) -> None:
         self._embedder = embedder
-        elsewhere = self._embed(ELSEWHERE)
+        elsewhere = self._embed(cues.elsewhere)
         self._stretch = TYPICAL_DISTANCE / float(1 - np.square(elsewhere.mean(axis=0)).sum())
         groups = {label: self._embed(texts) for label, texts in examples.items() if texts}
         own = np.concatenate([elsewhere[:0], *groups.values()])
-        self._small_talk = self._embed([t for texts in SMALL_TALK.values() for t in texts])
-        for name, texts in SMALL_TALK.items():
+        self._small_talk = self._embed([t for texts in cues.small_talk.values() for t in texts])
+        for name, texts in cues.small_talk.items():
             if len(kept := self._apart(self._embed(texts), own)):
                 groups[Label("talk", name)] = kept
         self._labels = list(groups)

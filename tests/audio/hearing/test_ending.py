@@ -3,7 +3,7 @@ import pytest
 from audio.hearing.ending import Ending, judge_ending, narrow_question
 from audio.hearing.recogniser import Doubts, Transcript
 from audio.hearing.stops import Stop, judge_stop
-from audio.hearing.words import word_lists
+from holdless.language.hearing import word_lists
 
 FINISHED = {
     "en": """What is my balance? | I lost my card. | My card was stolen.
@@ -19,15 +19,22 @@ FINISHED = {
     "pt": "Qual é o meu saldo? | Perdi o meu cartão. | Sim. | Não, obrigado. | Quanto eu tenho?",
     "es": "¿Cuál es mi saldo? | Perdí mi tarjeta. | Sí. | Para. | ¿Cuánto dinero tengo?",
     "it": "Qual è il mio saldo? | Ho perso la mia carta. | Sì. | Basta. | Quanti soldi ho?",
+    "fr": """Quel est mon solde ? | J'ai perdu ma carte. | Oui. | Vous êtes là ? | C'est où ?
+        Je voudrais prendre un rendez-vous. | Non merci. | Elle se termine par 1234.""",
+    "de": """Wie hoch ist mein Kontostand? | Ich habe meine Karte verloren. | Ja. | Nein, danke.
+        Sagen Sie mir, wie hoch mein Kontostand ist. | Was kostet das? | Rufen Sie mich an.""",
 }
 UNFINISHED = {
     "en": """I lost my. | I'd like to pay a bill and | Um. | I would like to. | I lost my debit.
         Can you? | Could you please? | I want to transfer. | Hi, my name is Linda Rodriguez.
         My number is 415. | four one five | The amount is sixty. | What is? | It ends in 12.
-        I have a question about. | The company. | Can you tell me? | How much money is?""",
+        I have a question about. | The company. | Can you tell me? | How much money is?
+        Yes I'm""",
     "pt": "Eu perdi o meu. | Eu queria. | Quero pagar a conta e | O número é quatro meia",
     "es": "Perdí mi. | Quisiera. | Quiero pagar la factura y | El número es cuatro cinco",
     "it": "Ho perso la mia. | Vorrei. | Voglio pagare la bolletta e | Il numero è quattro sei",
+    "fr": "J'ai perdu ma. | Je voudrais. | Je veux payer la facture et | Je voudrais parler à",
+    "de": "Ich habe meine. | Ich möchte. | Ich will die Rechnung zahlen und | Es ist vier zwo",
 }
 
 
@@ -101,5 +108,5 @@ def test_a_doubted_last_word_and_a_dead_stop_are_a_break():
 
 
 def test_a_language_without_lists_goes_by_punctuation_and_digits():
-    assert ending("Wie hoch ist mein Kontostand?", "de") is Ending.FINISHED
-    assert ending("Ich möchte...", "de") is ending("Die Nummer ist 41", "de") is Ending.UNFINISHED
+    assert ending("Wat is mijn saldo?", "nl") is Ending.FINISHED
+    assert ending("Ik wil...", "nl") is ending("Het nummer is 41", "nl") is Ending.UNFINISHED

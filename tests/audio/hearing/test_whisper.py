@@ -11,12 +11,12 @@ from audio.files import read_sound
 from audio.hearing import convert
 from audio.hearing.local import DEFAULT_MODEL, LocalRecogniser
 from audio.hearing.whisper import model_folder
-from audio.hearing.words import words_of
 from audio.hub import fetch
 from audio.resample import to_samples
 from audio.settings import SttSettings
 from audio.sound import Sound
 from benchmarks.understanding.feed import by_phone
+from holdless.language import words_of
 from tests.audio.hearing.ear import Ear, listening, louder, silence
 from tests.support.programs import require
 

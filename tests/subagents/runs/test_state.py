@@ -29,10 +29,10 @@ async def test_the_time_budgets_clock_stands_still_while_the_caller_thinks(monke
 @pytest.mark.parametrize(
     ("language", "question"),
     [
-        ("en-GB", "Just to confirm: the pay bill request, with valor 12.5 and now yes. Shall I"),
-        ("pt_BR", "Só para confirmar: o pedido pay bill, com valor 12.5 e now sim. Posso"),
-        ("it", "Per conferma: la richiesta pay bill, con valor 12.5 e now sì. Procedo?"),
-        ("es", "Para confirmar: la solicitud pay bill, con valor 12.5 y now sí. ¿Continúo?"),
+        ("en-GB", "Just to confirm: pay bill, with valor 12.5 and now yes. Shall I"),
+        ("pt_BR", "Só para confirmar: pay bill, com valor 12.5 e now sim. Posso"),
+        ("it", "Per conferma: pay bill, con valor 12.5 e now sì. Procedo?"),
+        ("es", "Para confirmar: pay bill, con valor 12.5 y now sí. ¿Continúo?"),
     ],
 )
 def test_a_read_back_holds_every_argument_in_the_agents_language(language, question):

@@ -4,13 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gateway.front.matcher.cues import Cues
-from gateway.gate.known import words_of
+from holdless.language.cues import Cues
 
 MAX_NAME_WORDS = 3
 
-_BETWEEN = frozenset({"between", "entre", "tra", "fra"})
-_CLAUSE_END = re.compile(r"(?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bMrs)[.,;:!?…—]['\"”)]*$")
+_CLAUSE_END = re.compile(r"[.,;:!?…—]['\"”»“)]*$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,24 +17,25 @@ class Clause:
     """As the caller said it."""
     gist: str
     """Without the greeting, name and fillers that open it. Empty if that is all there was."""
-
-    @property
-    def words(self) -> str:
-        return words_of(self.gist)
+    words: str
+    """The gist, as cues match it."""
 
 
 def split_clauses(text: str, cues: Cues) -> list[Clause]:
-    return [Clause(" ".join(run), " ".join(_gist(run, cues))) for run in _runs(text, cues)]
+    parts = ((" ".join(run), " ".join(_gist(run, cues))) for run in _runs(text, cues))
+    return [Clause(said, gist, cues.words(gist)) for said, gist in parts]
 
 
 def _runs(text: str, cues: Cues) -> Iterator[list[str]]:
     run: list[str] = []
     for token in text.split():
-        if _starts_clause(words_of(token).partition(" ")[0], run, cues):
+        if _starts_clause(cues.words(token).partition(" ")[0], run, cues):
             yield run
             run = []
         run.append(token)
-        if _CLAUSE_END.search(token):
+        if _CLAUSE_END.search(token) and not (
+            token[-1] == "." and cues.words(token) in cues.titles
+        ):
             yield run
             run = []
     if run:
@@ -45,29 +44,29 @@ def _runs(text: str, cues: Cues) -> Iterator[list[str]]:
 
 def _starts_clause(word: str, run: list[str], cues: Cues) -> bool:
     if word in cues.joint:
-        words = words_of(" ".join(run)).split()
-        pairs = _BETWEEN.intersection(words) and not cues.joint.intersection(words[1:])
+        words = cues.words(" ".join(run)).split()
+        pairs = cues.between.occur_in(words) and not cues.joint.occur_in(words[1:])
         return bool(_gist(run, cues)) and not pairs
     # The last token is left out, so that "I don't want" keeps the word after it.
-    return word in cues.restart and bool(cues.refusal.search(words_of(" ".join(run[:-1]))))
+    return word in cues.restart and bool(cues.refusal.search(cues.words(" ".join(run[:-1]))))
 
 
 def _gist(tokens: list[str], cues: Cues) -> list[str]:
-    tokens = _after(cues.preamble, [token for token in tokens if words_of(token)])
-    named = _after(cues.introduction, tokens)
+    tokens = _after(cues.preamble, [token for token in tokens if cues.words(token)], cues)
+    named = _after(cues.introduction, tokens, cues)
     if len(named) == len(tokens):
         return tokens
     for _ in range(MAX_NAME_WORDS):
-        if named and words_of(named[0]).partition(" ")[0] not in cues.opener:
+        if named and cues.words(named[0]).partition(" ")[0] not in cues.opener:
             named = named[1:]
-    return _after(cues.preamble, named)
+    return _after(cues.preamble, named, cues)
 
 
-def _after(opening: re.Pattern[str], tokens: list[str]) -> list[str]:
+def _after(opening: re.Pattern[str], tokens: list[str], cues: Cues) -> list[str]:
     """Drop the tokens that the pattern covers. One token may fold to two words."""
-    found = opening.match(words_of(" ".join(tokens)))
+    found = opening.match(cues.words(" ".join(tokens)))
     covered = len(found[0].split()) if found else 0
     while tokens and covered > 0:
-        covered -= len(words_of(tokens[0]).split())
+        covered -= len(cues.words(tokens[0]).split())
         tokens = tokens[1:]
     return tokens
