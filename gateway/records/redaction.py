@@ -1,4 +1,4 @@
-"""Masking card numbers and keyed digits, whether written as figures or as English words.
+"""Masking card numbers and keyed digits, in figures or in the words of a built-in language.
 
 A checksum is no guide, since a misheard card number is still most of a card number.
 """
@@ -7,6 +7,9 @@ import re
 from collections import deque
 from collections.abc import Mapping
 from typing import Any
+
+from holdless.language.dictation import digit_runs, is_money
+from holdless.language.numbers import replaced
 
 MASK = "[redacted]"
 
@@ -17,16 +20,6 @@ DICTATED_DIGITS = 7
 GROUP_DIGITS = 3
 """A run this long is masked when it is all but the whole turn, or was keyed."""
 
-_UNITS = "one|two|three|four|five|six|seven|eight|nine"
-_TEENS = "ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen"
-_TENS = "(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
-_PIECE = re.compile(
-    rf"(?P<figures>\d+)|\b(?:(?P<pair>{_TENS}(?:[ -](?:{_UNITS}))?|{_TEENS}|triple|hundred)"
-    rf"|(?P<group>thousand)|zero|oh|nought|double|{_UNITS})\b",
-    re.IGNORECASE,
-)
-_GAP = re.compile(r"(?:[\s.,;_/…–—-]|\b(?:and|then|u+[hm]+|erm?|dash)\b){0,12}", re.IGNORECASE)
-_MONEY = re.compile(r"[$€£]|\b(?:dollar|euro|pound|cent)s?\b", re.IGNORECASE)
 _ID = re.compile(r"[A-Z]{2}[0-9a-f]{32}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 """A Twilio SID or a UUID."""
 _WORDS_AROUND_A_GROUP = 3
@@ -35,25 +28,7 @@ _NOT_SPEECH = frozenset({"t", "type", "job", "model", "stage"})
 
 def mask_card_numbers(text: str, digits: int = CARD_DIGITS) -> str:
     """Mask each run of at least that many digits."""
-    kept, position = [], 0
-    for start, end, count in _runs(text):
-        if count >= digits:
-            kept += [text[position:start], MASK]
-            position = end
-    return "".join(kept) + text[position:]
-
-
-def _runs(text: str) -> list[tuple[int, int, int]]:
-    """The start, end and number of digits of each stretch of numbers."""
-    runs: list[tuple[int, int, int]] = []
-    for piece in _PIECE.finditer(text):
-        start = piece.start()
-        count = len(piece["figures"] or "") or (2 if piece["pair"] else 3 if piece["group"] else 1)
-        if runs and _GAP.fullmatch(text, runs[-1][1], start):
-            start, _, earlier = runs.pop()
-            count += earlier
-        runs.append((start, piece.end(), count))
-    return runs
+    return replaced(text, [(start, end, MASK) for start, end, n in digit_runs(text) if n >= digits])
 
 
 class Redactor:
@@ -96,9 +71,12 @@ class Redactor:
         return value if value is None or isinstance(value, float) else self.value(str(value))
 
     def _callers_words(self, text: str) -> str:
-        is_group = len(re.findall(r"[^\W\d]+", _PIECE.sub("", text))) <= _WORDS_AROUND_A_GROUP
-        digits = GROUP_DIGITS if is_group and not _MONEY.search(text) else DICTATED_DIGITS
-        for start, end, count in _runs(text):
+        runs = digit_runs(text)
+        other_words = replaced(text, [(start, end, " ") for start, end, _ in runs])
+        is_group = len(re.findall(r"[^\W\d]+", other_words)) <= _WORDS_AROUND_A_GROUP
+        is_sum = is_group and any(is_money(text, start, end) for start, end, _ in runs)
+        digits = GROUP_DIGITS if is_group and not is_sum else DICTATED_DIGITS
+        for start, end, count in runs:
             if count >= digits:
                 self._remember(text[start:end])
         return mask_card_numbers(text, digits)

@@ -1,11 +1,11 @@
 """Which of a fixed set of values a sentence names, allowing for endings and mishearing."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
+from holdless.language import words_of
 from subagents.grounding.mentions import Mention
 
 _ALIKE = 0.86
@@ -68,7 +68,7 @@ def _likeness(heard: str, name: str, bar: float) -> float:
 
 def _key(wording: str) -> str:
     """Roughly how it sounds, so that "chequing" and "checking" are one."""
-    letters = "".join(_WORD.findall(unicodedata.normalize("NFD", wording.lower())))
+    letters = "".join(words_of(wording))
     if any(letter.isdigit() for letter in letters):
         return letters
     for spelling, sound in _SPELLINGS:

@@ -22,7 +22,7 @@ def values_in(data: Any, keys: Sequence[str]) -> dict[Any, list[str]]:
     return found
 
 
-def singled_out(values: dict[Any, list[str]], text: str) -> Any:
+def singled_out(values: dict[Any, list[str]], text: str, language: str) -> Any:
     """The value of the one record that the text names, as "the lamp" does, or None."""
     words = {
         value: {word for name in names for word in (name, *name.split()) if len(word) > 2}
@@ -34,7 +34,7 @@ def singled_out(values: dict[Any, list[str]], text: str) -> Any:
         )
         for value, mine in words.items()
     }
-    mentions = meant(named(text, own), text)
+    mentions = meant(named(text, own), text, language)
     return mentions[0].value if len(mentions) == 1 else None
 
 

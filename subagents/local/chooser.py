@@ -6,9 +6,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from holdless.language import language_for
+from holdless.language.numbers import with_digits
 from holdless.language.text import related
 from subagents.chat.types import Message, ToolSchema
-from subagents.grounding.numbers import with_digits
 from subagents.local.embedding import Embedder, in_background
 from subagents.local.oracle import Oracle
 from subagents.local.parameters import parameters_of

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from holdless.language.numbers import with_digits
 from subagents.chat.types import ToolSchema
 from subagents.grounding.mentions import Mention, meant, undenied
-from subagents.grounding.numbers import with_digits
 from subagents.local.oracle import Oracle
 from subagents.local.parameters import Parameter, parameters_of
 from subagents.runs.wording import spaced
@@ -43,7 +43,10 @@ class Filler:
 
     def named_in(self, parameter: Parameter, text: str) -> list[Any]:
         heard = with_digits(text, self.language)
-        return [mention.value for mention in meant(parameter.mentions(heard, self.language), heard)]
+        return [
+            mention.value
+            for mention in meant(parameter.mentions(heard, self.language), heard, self.language)
+        ]
 
     def is_grounded(self, parameter: Parameter, value: Any, sources: Sequence[str]) -> bool:
         if parameter.kind == "boolean" or passes_the_request(parameter):
@@ -62,7 +65,9 @@ class Filler:
     ) -> Any:
         is_asked = parameter.name == asked
         heard = with_digits(text, self.language, lone_one=is_asked or parameter.kind == "code")
-        mentions = undenied(parameter.mentions(heard, self.language, asked=is_asked), heard)
+        mentions = undenied(
+            parameter.mentions(heard, self.language, asked=is_asked), heard, self.language
+        )
         if rivals:
             marked = [each for each in mentions if _is_marked(parameter, each, heard)]
             free = [m for m in mentions if not any(_is_marked(r, m, heard) for r in rivals)]
@@ -71,7 +76,7 @@ class Filler:
                 guessable = not asked and parameter.kind == "number"
                 return await self._pick(parameter, text, free) if guessable else None
             mentions = marked or free
-        mentions = meant(mentions, heard)
+        mentions = meant(mentions, heard, self.language)
         mentions = [each for each in mentions if each.money] or mentions
         if parameter.many:
             return [each.value for each in mentions] or None

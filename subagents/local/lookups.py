@@ -43,7 +43,11 @@ class Lookups:
             return False
         values = self._values(wanted)
         lone = len(values) == 1 and draft.tool.read_only
-        value = next(iter(values)) if lone else singled_out(values, text.lower())
+        value = (
+            next(iter(values))
+            if lone
+            else singled_out(values, text.lower(), self._chooser.language)
+        )
         return value is not None and draft.update({wanted.name: value})
 
     def _values(self, parameter: Parameter) -> dict[Any, list[str]]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, Literal
 
+from holdless.language.numbers import with_digits
 from subagents.chat.types import ToolSchema
 from subagents.grounding import calendar, choices, numbers
 from subagents.grounding.mentions import Mention
@@ -52,18 +53,13 @@ class Parameter:
                 names = {value: self._wordings(value, language) for value in self.options}
                 return choices.named(text, names, asked=asked)
             case "number":
-                taken = [*calendar.dates(text, date.today()), *calendar.times(text)]
-                found = [
-                    number
-                    for number in numbers.quantities(text, language)
-                    if not any(other.start <= number.start < other.end for other in taken)
-                ]
+                found = numbers.quantities(text, language)
             case "code":
-                found = numbers.codes(text)
+                found = numbers.codes(text, language)
             case "date":
-                found = calendar.dates(text, date.today())
+                found = calendar.dates(text, date.today(), language)
             case "time":
-                found = calendar.times(text)
+                found = calendar.times(text, language)
             case _:
                 return []
         return [mention for mention in found if self.accepts(mention.value)]
@@ -76,7 +72,7 @@ class Parameter:
         name = spaced(str(value))
         aside = re.search(rf"(?i)\b{re.escape(name)}(?: \w+)? \(([^()]*)\)", self.description)
         wordings = [name, *(aside[1].split(",") if aside else ())]
-        return [numbers.with_digits(wording, language) for wording in wordings]
+        return [with_digits(wording, language) for wording in wordings]
 
 
 def parameters_of(tool: ToolSchema) -> list[Parameter]:

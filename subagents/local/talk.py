@@ -6,8 +6,8 @@ from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import aclosing
 from typing import Any
 
+from holdless.language.figures import unsupported
 from subagents.chat.types import Brief, Message
-from subagents.grounding.numbers import figures
 from subagents.local.drafts import MAX_HEARD
 from subagents.local.llama import Llama, Tally
 from subagents.local.steps import Returned
@@ -118,8 +118,7 @@ def _is_sourced(text: str, brief: Brief, data: Sequence[Returned]) -> bool:
     sources = [brief.instructions, brief.request, *brief.corrections]
     sources += [line for speaker, line in brief.conversation if speaker == "caller"]
     sources += [f"{each.text[: 4 * _MAX_DATA]} {json.dumps(each.arguments)}" for each in data]
-    known = {figure for each in sources for figure in figures(each, brief.language)}
-    return figures(text, brief.language) <= known
+    return not unsupported(text, sources, brief.language)
 
 
 def _fields(name: str, value: Any) -> Iterator[str]:

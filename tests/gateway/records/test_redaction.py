@@ -20,6 +20,9 @@ def said(redactor, text, kind="caller"):
         "4,111,111,111,111,111",
         "four one one one, double one double one, one one one one, oh one two three",
         "Forty-one eleven, twenty two thirty three, fifty five sixteen, ninety nine ten",
+        "quatre un un un, quarante-deux douze et puis vingt et un zéro neuf",
+        "vier eins eins eins, einundzwanzig zwölf, fünf fünf null acht",
+        "cuatro uno uno uno, treinta y dos doce, cero cero siete ocho",
         "４１１１ １１１１ １１１１ １１１１",
     ],
 )
@@ -50,7 +53,10 @@ def test_a_number_dictated_over_several_turns_leaves_no_group():
     ]
 
 
-@pytest.mark.parametrize("text", ["Please move 250 to my savings.", "Pay 250 dollars.", "$1,250"])
+@pytest.mark.parametrize(
+    "text",
+    ["Please move 250 to my savings.", "Pay 250 dollars.", "$1,250", "250 reais", "Grazie mille."],
+)
 def test_a_callers_amount_is_kept(text):
     assert said(Redactor(), text) == text
 
