@@ -1,22 +1,17 @@
 """How a language, in one region, writes its figures: its `figures.toml` and `speech.toml`."""
 
 import re
+import tomllib
 from collections.abc import Iterable
 from decimal import Decimal
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from holdless.language.folders import Language, language_for
 from holdless.language.text import fold
 
-_SIGNS = {
-    "dollar": "$, US$, USD",
-    "euro": "€, EUR",
-    "pound": "£, GBP",
-    "real": "R$, BRL",
-    "peso": "MX$, MXN, ARS, CLP",
-    "franc": "CHF",
-}
+SHARED = tomllib.loads(Path(__file__).with_name("shapes.toml").read_text("utf-8"))
 _LATIN = {chr(code): fold(chr(code)) for code in range(0xC0, 0x250)}
 _UNACCENTED = str.maketrans(
     {old: new.upper() if old.isupper() else new for old, new in _LATIN.items() if len(new) == 1}
@@ -32,13 +27,9 @@ class Conventions:
         )
         self.code = language.code
         self.currencies: dict[str, dict[str, str]] = self.figures.get("currencies", {})
-        self.signs = {
-            sign.casefold(): currency
-            for currency in _SIGNS | self.currencies
-            for sign in entries(
-                self.currencies.get(currency, {}).get("signs", _SIGNS.get(currency, ""))
-            )
-        } | {"$": self.figures.get("dollar_sign", "dollar")}
+        signs = SHARED["signs"] | self.figures.get("signs", {})
+        self.signs = {fold(sign): name for name in signs for sign in entries(signs[name])}
+        self.signs["$"] = self.figures.get("dollar_sign", "dollar")
         self.units, self.cents = (
             {
                 fold(name): currency
@@ -55,9 +46,8 @@ class Conventions:
             }
             for key, start in (("months", 1), ("weekdays", 0))
         )
-        self.scales, self.minutes, self.days_ahead = map(
-            self.named, ("scales", "minutes", "days_ahead")
-        )
+        self.scales, self.minutes = self.named("scales"), self.named("minutes")
+        self.days_ahead = self.named("days_ahead")
 
     def named(self, key: str) -> dict[str, Any]:
         """A table of `figures.toml`, by folded name."""
@@ -65,7 +55,7 @@ class Conventions:
 
     def any_of(self, key: str) -> str:
         """A pattern for the entries of a list in `figures.toml`."""
-        return either(entries(self.figures.get(key, "")))
+        return _any_entry(self.figures.get(key, ""))
 
     def decimal(self, figure: str) -> Decimal | None:
         """None for a list or a version.
@@ -95,6 +85,11 @@ def either(names: Iterable[str]) -> str:
     """A pattern that takes the longest of the names, and never matches if there are none."""
     longest_first = sorted(map(unaccented, names), key=len, reverse=True)
     return f"(?:{'|'.join(map(re.escape, longest_first)) or '(?!)'})"
+
+
+@lru_cache(maxsize=256)
+def _any_entry(listed: str) -> str:
+    return either(entries(listed))
 
 
 def unaccented(text: str) -> str:

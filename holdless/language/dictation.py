@@ -61,6 +61,5 @@ def _gap() -> re.Pattern[str]:
     return re.compile(rf"(?:[\s.,;_/…–—-]|\b(?:{words})\b){{0,12}}", re.IGNORECASE)
 
 
-@cache
 def _built_in() -> list[Conventions]:
-    return [conventions_for(folder.name) for folder in sorted(BUILT_IN.iterdir())]
+    return [conventions_for(each.name) for each in sorted(BUILT_IN.iterdir()) if each.is_dir()]

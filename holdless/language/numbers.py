@@ -27,8 +27,7 @@ class NumberWords:
 
 
 def number_words(text: str, conventions: Conventions) -> list[NumberWords]:
-    language = _reader(conventions.code)
-    if not language:
+    if not _is_read(conventions.code):
         return []
     plain = unaccented(text)
     misread = {
@@ -52,7 +51,7 @@ def number_words(text: str, conventions: Conventions) -> list[NumberWords]:
             each.end - each.start == 1
             and (0 < each.value <= 1 + each.is_ordinal or words[each.start] in doubtful),
         )
-        for each in find_numbers(list(map(_token, words)), language, 0)
+        for each in find_numbers(list(map(_token, words)), conventions.code, 0)
     ]
 
 
@@ -109,13 +108,12 @@ _token = lru_cache(maxsize=1 << 14)(_Token)
 
 
 @cache
-def _reader(code: str) -> str | None:
-    """The language's name in text2num, if it reads that language."""
+def _is_read(code: str) -> bool:
     try:
         find_numbers([], code, 0)
     except ValueError:
-        return None
-    return code
+        return False
+    return True
 
 
 @lru_cache(maxsize=64)

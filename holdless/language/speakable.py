@@ -30,14 +30,11 @@ def speakable(text: str, language: str = "en") -> str:
             changes.append((last.end, figure.start, ", " if gap == "," else f" {speech['point']} "))
         parts = {name: text[slice(*match.span(name))] for name in match.re.groupindex}
         words = _spoken(figure, parts, conventions)
-        padded = (
-            f"{' ' * gap[-1:].isalpha()}{words}{' ' * text[figure.end : figure.end + 1].isalnum()}"
-        )
-        changes.append((figure.start, figure.end, padded))
+        before, after = gap[-1:].isalpha(), text[figure.end : figure.end + 1].isalnum()
+        changes.append((figure.start, figure.end, " " * before + words + " " * after))
         last = figure
-    return agreeing(
-        replaced(text, changes).replace("−", f"{speech['minus']} "), "text", conventions
-    )
+    text = replaced(text, changes).replace("−", f"{speech['minus']} ")
+    return agreeing(text, "text", conventions)
 
 
 def _expanded(text: str, conventions: Conventions) -> str:
@@ -49,10 +46,8 @@ def _expanded(text: str, conventions: Conventions) -> str:
     for group in conventions.speech.get("abbreviations", ()):
         shorts = rf"\b(?P<short>{'|'.join(map(re.escape, group['words']))})"
         pattern = rf"{group.get('before', '')}{shorts}{group['after']}"
-        found = re.finditer(pattern, text)
-        text = replaced(
-            text, [(m.start("short"), m.end(), group["words"][m["short"]]) for m in found]
-        )
+        found, full = re.finditer(pattern, text), group["words"]
+        text = replaced(text, [(m.start("short"), m.end(), full[m["short"]]) for m in found])
     initialisms = either(entries(conventions.speech.get("initialisms", "")))
     return re.sub(rf"\b{initialisms}\b", lambda letters: "-".join(letters[0]), text)
 
@@ -74,12 +69,8 @@ def _spoken(figure: Figure, parts: dict[str, str], conventions: Conventions) -> 
             words = in_words(int(place), conventions, "ordinal")
             return agreeing(words, "feminine", conventions) if parts.get("feminine") else words
         case kind, amount:
-            words = _decimal(Decimal(str(amount)), conventions)
-            return (
-                f"{words} {entries(conventions.figures['percent'])[0]}"
-                if kind == "percent"
-                else words
-            )
+            unit = entries(conventions.figures["percent"])[:1] if kind == "percent" else []
+            return " ".join([_decimal(Decimal(str(amount)), conventions), *unit])
 
 
 def _date(date: Date, parts: dict[str, str], conventions: Conventions) -> str:
@@ -88,9 +79,8 @@ def _date(date: Date, parts: dict[str, str], conventions: Conventions) -> str:
     year = date.year and _year(date.year, conventions)
     if date.day is None:
         return str(speech["month_and_year"].format(month=month, year=year))
-    day = in_words(
-        date.day, conventions, "ordinal" if date.day <= speech["ordinal_days"] else "cardinal"
-    )
+    form = "ordinal" if date.day <= speech["ordinal_days"] else "cardinal"
+    day = in_words(date.day, conventions, form)
     day_first = "day_first" in parts or conventions.figures.get("day_first", True)
     words = speech["date" if day_first else "date_month_first"].format(day=day, month=month)
     if parts.get("article"):
@@ -140,10 +130,9 @@ def _decimal(number: Decimal, conventions: Conventions) -> str:
     words = in_words(int(whole), conventions)
     if not fraction:
         return words
-    as_number = len(fraction) <= conventions.speech["decimals_as_number"] and fraction[0] != "0"
-    tail = (
-        in_words(int(fraction), conventions) if as_number else digit_by_digit(fraction, conventions)
-    )
+    tail = digit_by_digit(fraction, conventions)
+    if len(fraction) <= conventions.speech["decimals_as_number"] and fraction[0] != "0":
+        tail = in_words(int(fraction), conventions)
     return f"{words} {conventions.speech['point']} {tail}"
 
 

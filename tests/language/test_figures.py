@@ -66,6 +66,8 @@ def test_ordinary_words_are_no_figures(tag, text):
     [
         ("en", "$10", "ten dollars", "$22"),
         ("en", "$10", "ten", "10 pm"),
+        ("en", "$10", "10 dollars", "at 10"),
+        ("fr", "15 €", "quinze euros", "15 h"),
         ("en", "$10", "$10.00", "€10"),
         ("en", "10 pm", "22:00", "$10"),
         ("en", "We close at five.", "17:00", "five dollars"),

@@ -82,10 +82,7 @@ def scan(
     """The figures in digits, in order, each with the match of its shape."""
     text, found = unaccented(text), []
     for kind, shape in shapes(conventions, spoken=spoken):
-        read = [
-            (f, match) for match in shape.finditer(text) for f in _read(kind, match, conventions)
-        ]
-        if read:
+        if read := [(f, m) for m in shape.finditer(text) for f in _read(kind, m, conventions)]:
             found += read
             text = replaced(text, [(f.start, f.end, _TAKEN * (f.end - f.start)) for f, _ in read])
     return sorted(found, key=lambda each: each[0].start)
@@ -133,12 +130,10 @@ def _time(parts: dict[str, str], match: re.Match[str], conventions: Conventions)
     written, half = parts["hour"], parts.get("half", "")
     hour = int(written)
     before = match.string[max(0, match.start() - _NEARBY) : match.start()]
-    around = f"{before}{_TAKEN * 99}{match.string[match.end() : match.end() + _NEARBY]}"
+    after = match.string[match.end() : match.end() + _NEARBY]
     for letter, key in (("a", "morning"), ("p", "evening")):
-        words = conventions.any_of(key)
-        if not half and re.search(
-            rf"(?i){_TAKEN}{{99}} {words}\b|\b{words} {_TAKEN}{{99}}", around
-        ):
+        words = rf"\b{conventions.any_of(key)}\b"
+        if not half and (re.match(f" {words}", after, re.I) or re.search(f"(?i){words} $", before)):
             half = letter
     if half and hour <= 12:
         hour = hour % 12 + (12 if half == "p" else 0)

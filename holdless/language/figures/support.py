@@ -20,7 +20,7 @@ Fact = tuple[Any, ...]
 OLDEST, NEWEST = 4, 96
 """How many known texts count, from each end, so that a long call costs no more than a short one."""
 _LONGEST_TEXT = 16_000
-_SHORTEST_ENDING, _LONGEST_CODE = 3, 20
+_ENDINGS = range(3, 12)
 _DOLLAR_SIGN = ("peso", "real")
 
 
@@ -100,7 +100,8 @@ def _gives(figure: Figure) -> Iterator[Fact]:
 
 def _needs(figure: Figure) -> Iterator[Fact]:
     if figure.number is not None:
-        yield "mentioned", figure.number
+        on_the_hour = isinstance(figure.value, Time) and not figure.value.minute
+        yield "count" if on_the_hour else "mentioned", figure.number
     match figure.value:
         case Date(year, month, day):
             yield from (("date", year, month, day), ("date", None, month, day))
@@ -137,10 +138,8 @@ def _sign(figure: Figure) -> str:
 
 
 def _endings(code: str) -> Iterator[Fact]:
-    yield "code", code
-    for length in range(_SHORTEST_ENDING, min(len(code), _LONGEST_CODE)):
-        if len(code) > 4:
-            yield "code", code[-length:]
+    lengths = _ENDINGS if len(code) > 4 else ()
+    yield from (("code", code[-length:]) for length in (len(code), *lengths))
 
 
 def _names(stated: Date, instructions: frozenset[Fact]) -> Iterator[Fact]:
