@@ -76,6 +76,8 @@ OTHERS = [
     ("de", "der 1. Mai, 1 Uhr", "der erste Mai, ein Uhr"),
     ("de", "Termin: 04.03.2026", "Termin: vierter März zweitausendsechsundzwanzig"),
     ("de", "im 2. Stock, Nr. 7.", "im zweiten Stock, Nummer sieben."),
+    ("de", "1 Euro für 1 Nacht", "ein Euro für eine Nacht"),
+    ("de-CH", "CHF 1'200.50", "eintausendzweihundert Franken und fünfzig Rappen"),
     ("de", "endet auf 4821", "endet auf vier acht zwei eins"),
 ]
 
