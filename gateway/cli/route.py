@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from gateway.front.matcher import create_matcher
+from gateway.service.languages import speaking
 from gateway.service.loader import Needs, load_service
 
 
@@ -18,7 +19,7 @@ from gateway.service.loader import Needs, load_service
 def command(folder: Path, scores: bool) -> None:
     """Print the tool that each line of standard input surely asks for, or -."""
     service = load_service(folder, needs=Needs.NOTHING)
-    with asyncio.Runner() as runner:
+    with speaking(service), asyncio.Runner() as runner:
         matcher = runner.run(create_matcher(service.speakers[service.root]))
         for line in sys.stdin.buffer:
             matches = runner.run(matcher.sure(line.decode("utf-8-sig", errors="replace")))

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -21,6 +22,7 @@ from gateway.front.matcher import create_matcher
 from gateway.front.types import Front, Matcher
 from gateway.runtime.models import create_model, create_models, subagent_models
 from gateway.runtime.roles import phrases_to_render, role_of
+from gateway.service.languages import load_languages, speaking
 from gateway.service.providers import REALTIME, is_embedded_front
 from gateway.service.types import Service, Speaker
 from subagents.chat.settings import ModelSettings
@@ -41,6 +43,14 @@ class ServiceRuntime:
 
     def __init__(self, service: Service, *, text_only: bool = False) -> None:
         self.service = service
+        with ExitStack() as stack:
+            stack.enter_context(speaking(service))
+            self._create_providers(service, text_only)
+            self._languages = stack.pop_all()
+        self._closers: list[Callable[[], Awaitable[None]]] = []
+        self._resources: Resources | None = None
+
+    def _create_providers(self, service: Service, text_only: bool) -> None:
         catalog, speech = service.catalog, service.settings.speech
         fronts = {catalog.agents[key].model for key in service.speakers}
         self._audio_fronts = {
@@ -62,13 +72,12 @@ class ServiceRuntime:
         self._voices: dict[str, Voice] = {
             language: create_voice(speech.tts, language=language) for language in languages
         }
-        self._closers: list[Callable[[], Awaitable[None]]] = []
-        self._resources: Resources | None = None
 
     async def start(self) -> None:
         """Load, connect and render. After a failure it may be called again."""
         if self._resources is not None:
             return
+        await load_languages(self.service)
         speakers = self.service.speakers.values()
         for language, voice in self._voices.items():
             own = (speaker for speaker in speakers if speaker.language == language)
@@ -97,6 +106,7 @@ class ServiceRuntime:
         ):
             if isinstance(outcome, Exception):
                 logger.error("A provider did not close cleanly", exc_info=outcome)
+        self._languages.close()
 
     def _language_models(self) -> "list[ChatModel | RealtimeProvider]":
         return [*self._models.values(), *self._audio_fronts.values()]

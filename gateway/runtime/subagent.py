@@ -11,7 +11,8 @@ from typing import Any, Self
 from gateway.errors import GatewayError
 from gateway.runtime.models import create_models
 from gateway.service.faults import quoted, suggestion
-from gateway.service.linker import reachable
+from gateway.service.languages import load_languages, speaking
+from gateway.service.linker import with_helpers
 from gateway.service.types import Service
 from gateway.service.uses import REQUEST
 from subagents.catalog import AgentTarget, Catalog, Instructions, Tool
@@ -51,12 +52,15 @@ class Subagent:
     """Entering starts its models and tools, once for any number of runs in this process."""
 
     def __init__(self, service: Service, name: str) -> None:
+        self._service = service
         self._catalog, self._asker = _catalog_for(service, name)
         self._engine: RunEngine | None = None
         self._stack = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as stack:
+            stack.enter_context(speaking(self._service))
+            await load_languages(self._service)
             models = create_models(self._catalog)
             for model in models.values():
                 stack.push_async_callback(model.aclose)
@@ -130,11 +134,7 @@ def _catalog_for(service: Service, name: str) -> tuple[Catalog, str]:
         names = [each.name for each in everyone.values() if each.service == service.name]
         raise GatewayError(f"Unknown agent {quoted(name)}. {suggestion(name, names)}")
 
-    def helpers(key: str) -> list[str]:
-        targets = (tool.target for tool in everyone[key].tools.values())
-        return [target.agent for target in targets if isinstance(target, AgentTarget)]
-
-    agents = {each: everyone[each] for each in reachable([key], helpers)}
+    agents = {each: everyone[each] for each in with_helpers(service.catalog, key)}
     tools = {_ASK: Tool(_ASK, "", REQUEST, AgentTarget(key))}
     asker = replace(agents[key], name=".api", instructions=Instructions(), tools=tools, mcp=())
     models = {agent.model: service.catalog.models[agent.model] for agent in agents.values()}

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 
 from gateway.runtime.models import create_models, subagent_models
+from gateway.service.languages import load_languages, speaking
 from gateway.service.providers import REALTIME
 from gateway.service.types import Service
 from subagents.catalog import Catalog
@@ -42,6 +43,8 @@ async def work(service: Service, max_steps: int, drain: float, say: Callable[[st
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
     async with AsyncExitStack() as stack:
+        stack.enter_context(speaking(service))
+        await load_languages(service)
         for model in models.values():
             stack.push_async_callback(model.aclose)
         await start()

@@ -150,6 +150,16 @@ class Linker:
                 self._faults.warn(node, f"{node.label} has no effect: {reason}.")
 
 
+def with_helpers(catalog: Catalog, key: str) -> list[str]:
+    """The keys of an agent and of all those that work for it."""
+
+    def helpers(key: str) -> list[str]:
+        targets = (tool.target for tool in catalog.agents[key].tools.values())
+        return [target.agent for target in targets if isinstance(target, AgentTarget)]
+
+    return reachable([key], helpers)
+
+
 def reachable(starts: Iterable[str], following: Callable[[str], Iterable[str]]) -> list[str]:
     found = list(starts)
     for key in found:

@@ -3,12 +3,13 @@
 import inspect
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from gateway.errors import GatewayError
 from gateway.service.faults import Faults, ServiceError, suggestion
+from gateway.service.languages import check_speakers, spoken_languages
 from gateway.service.linker import Linker
 from gateway.service.source import Needs, Source, service_file
 from gateway.service.types import Service
@@ -63,10 +64,12 @@ def examine(
         root=linker.root,
         on_call_start=_call_start_hook(source),
         exports=linker.exports(),
-        warnings=tuple(map(str, faults.warnings())),
+        languages=spoken_languages(catalog, linker.directory.sources, source),
         variables=tuple(sorted(faults.variables)),
         secrets=faults.secrets,
     )
+    check_speakers(service, source, linker.uses)
+    service = replace(service, warnings=tuple(map(str, faults.warnings())))
     return Examined(service, linker.directory.sources, linker.uses)
 
 

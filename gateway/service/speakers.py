@@ -6,7 +6,6 @@ from gateway.service.faults import nearest, quoted, suggestion
 from gateway.service.source import AgentSource, Source
 from gateway.service.types import Reply, Speaker
 from gateway.service.uses import Uses, find_agent
-from holdless.language import language_for
 from holdless.language.phrases import Phrases
 
 _PHRASE_KINDS = [field.name for field in fields(Phrases)]
@@ -48,9 +47,6 @@ def _transfers(agent: AgentSource) -> tuple[str, ...]:
 def build_speaker(agent: AgentSource, uses: Uses, transfers: tuple[str, ...]) -> Speaker:
     file = agent.file
     language = file.language or agent.service.settings.language
-    if not language_for(language).table("phrases") and not file.phrases:
-        problem = f"No phrases are built in for {quoted(language)}, so English ones are spoken."
-        agent.service.faults.warn(agent.node.at("language"), f"{problem} Give `phrases`.")
     return Speaker(
         key=agent.key,
         greeting=file.greeting,

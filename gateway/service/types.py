@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from holdless.language import Language
 from subagents.catalog import Catalog, Tool
 
 if TYPE_CHECKING:
@@ -78,6 +79,8 @@ class Service:
     """Sync or async; see `gateway.service.hooks`."""
     exports: Mapping[str, tuple[Tool, ...]] = field(default_factory=dict)
     """What other services may use, by the name that they write."""
+    languages: Mapping[str, Language] = field(default_factory=dict)
+    """Those that it speaks or has a folder for, by code. See `languages.speaking`."""
     warnings: tuple[str, ...] = ()
     """What is allowed but is probably a mistake, each with its file and line."""
     variables: tuple[str, ...] = ()

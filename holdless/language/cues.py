@@ -27,6 +27,8 @@ class Cues:
         self.back_reference = self._pattern("back_reference")
         self.pronoun = self._pattern("pronoun")
         self.reversal = self._pattern("reversal")
+        self.origin = self._pattern("origin")
+        self.destination = self._pattern("destination")
         self.follow_up = self._pattern("follow_up")
         self.whole_request = self._pattern("whole_request")
         self.connect = self._pattern("connect")

@@ -26,9 +26,10 @@ Table = dict[str, Any]
 class Additions:
     """What a service brings for a language."""
 
-    tables: Mapping[str, Table] = field(default_factory=dict)
-    files: Mapping[str, Path] = field(default_factory=dict)
-    """Those that are not tables, by name."""
+    tables: Mapping[str, Table] = field(default_factory=dict, compare=False)
+    files: Mapping[str, Path] = field(default_factory=dict, compare=False)
+    digest: str = ""
+    """Of the files' contents, so that two services may each have a copy."""
 
 
 class Language:

@@ -1,25 +1,23 @@
 """Fill a tool's arguments from the caller's words, and from nothing else."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from holdless.language import language_for, words_of
+from holdless.language.consent import Verdict, read_consent
+from holdless.language.cues import Cues, cues_for
 from holdless.language.numbers import with_digits
+from holdless.language.text import related
 from subagents.chat.types import ToolSchema
 from subagents.grounding.mentions import Mention, meant, undenied
 from subagents.local.oracle import Oracle
 from subagents.local.parameters import Parameter, parameters_of
 from subagents.runs.wording import spaced
 
-_ARTICLES = r"(?: (?:my|the|our|a|minha|meu|mio|mia|mi))*"
-_ROLES = {
-    "from source origin start departure since": r"from|out of|off|de|da|do|dal|desde|del",
-    "to destination target end arrival until": r"to|into|in|too|2|till|until|para|al|a|hasta",
-}
-"""Words in a parameter's name, and the prepositions that mark a value as that parameter's."""
-_YES = re.compile(r"^\W*(?:yes|yeah|yep|sure|please do|sim|sì|sí|si)\b", re.IGNORECASE)
-_NO = re.compile(r"^\W*(?:no|nope|não)\b", re.IGNORECASE)
+_ORIGINS = {"from", "source", "origin", "start", "departure", "since"}
+_DESTINATIONS = {"to", "destination", "target", "end", "arrival", "until"}
+"""Words in a parameter's name that say which prepositions mark its value."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,8 +67,9 @@ class Filler:
             parameter.mentions(heard, self.language, asked=is_asked), heard, self.language
         )
         if rivals:
-            marked = [each for each in mentions if _is_marked(parameter, each, heard)]
-            free = [m for m in mentions if not any(_is_marked(r, m, heard) for r in rivals)]
+            cues = cues_for(self.language)
+            marked = [each for each in mentions if _is_marked(parameter, each, heard, cues)]
+            free = [m for m in mentions if not any(_is_marked(r, m, heard, cues) for r in rivals)]
             by_elimination = len(free) < len(mentions) and len(rivals) == 1
             if not (marked or is_asked or by_elimination):
                 guessable = not asked and parameter.kind == "number"
@@ -102,17 +101,19 @@ class Filler:
         if not (asked and len(words.split()) == 1):
             quoted = await self.oracle.quote(text, _detail(parameter))
             # "My order" names the thing without saying which.
-            if not quoted or _letters(re.sub(r"(?i)^(?:my|the|an?) ", "", quoted)) in _letters(
-                parameter.title
-            ):
+            subject = language_for(self.language).subject
+            about = set(subject(quoted or ""))
+            if not quoted or (about and about <= set(subject(parameter.title))):
                 return None
             words = quoted
         return words if words and parameter.accepts(words) else None
 
     async def _read_boolean(self, parameter: Parameter, text: str, *, asked: bool) -> bool | None:
-        if asked and (_YES.match(text) or _NO.match(text)):
-            return bool(_YES.match(text))
-        if not asked and not any(word in text.lower() for word in _stems(parameter)):
+        subject = language_for(self.language).subject
+        verdict = read_consent(text, parameter.title, self.language).verdict
+        if asked and verdict in (Verdict.YES, Verdict.NO):
+            return verdict is Verdict.YES
+        if not asked and not related(subject(text), subject(parameter.title)):
             return None
         answer = await self.oracle.pick(text, f"{parameter.title} (yes or no)", ["yes", "no"])
         return None if answer is None else answer == "yes"
@@ -130,20 +131,17 @@ def are_rivals(one: Parameter, other: Parameter) -> bool:
     return one.kind != "choice" or any(option in other.options for option in one.options)
 
 
-def _is_marked(parameter: Parameter, mention: Mention, text: str) -> bool:
+def _is_marked(parameter: Parameter, mention: Mention, text: str, cues: Cues) -> bool:
     """By a preposition ("from savings"), by a noun ("3 nights") or as money."""
-    before, after = text[: mention.start], text[mention.end :]
-    name = spaced(parameter.name).split()
-    for roles, prepositions in _ROLES.items():
-        if set(name) & set(roles.split()):
-            return bool(re.search(rf"\b(?:{prepositions}){_ARTICLES} $", before))
+    name = set(spaced(parameter.name).split())
+    for roles, preposition in ((_ORIGINS, cues.origin), (_DESTINATIONS, cues.destination)):
+        if name & roles:
+            return bool(preposition.search(cues.words(text[: mention.start])))
     if mention.money:
-        return bool({"amount", "price", "cost", "budget"} & set(name))
-    return any(after.startswith(f" {stem}") for stem in _stems(parameter))
-
-
-def _stems(parameter: Parameter) -> list[str]:
-    return [word.removesuffix("s") for word in parameter.title.lower().split() if len(word) > 3]
+        return bool({"amount", "price", "cost", "budget"} & name)
+    subject = cues.language.subject
+    noun = "".join(text[mention.end :].split()[:1])
+    return bool(related(subject(noun), subject(parameter.title)))
 
 
 def _detail(parameter: Parameter) -> str:
@@ -156,4 +154,4 @@ def _needs_list(parameter: Parameter, value: object) -> bool:
 
 
 def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text.lower())
+    return "".join(words_of(text))

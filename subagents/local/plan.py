@@ -4,12 +4,14 @@ The model is never asked to write a tool call. It picks the tool, values are fou
 words, and whatever is not there is asked for.
 """
 
-import re
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
+from holdless.language.clauses import split_clauses
 from holdless.language.cues import cues_for
 from holdless.language.phrases import phrases_for
+from holdless.language.turns import Act, read_turn
 from subagents.chat.types import Brief
 from subagents.local.chooser import Chooser
 from subagents.local.drafts import MAX_HEARD, Draft, one_for_each, read_request
@@ -20,16 +22,7 @@ from subagents.runs.steps import ASK_CALLER
 from subagents.runs.wording import spaced, wording_for
 
 _MAX_MISSES = 3
-_CALLS_OFF = (
-    r"never ?mind|(?:forget|cancel|stop|leave) (?:it|that)|changed my mind|no thanks?"
-    r"|esquece|lasci stare|olvídelo"
-)
-_BACKS_OUT = re.compile(
-    rf"(?i)\b(?:{_CALLS_OFF}|neither|none|nothing|(?:don't|do not)(?! know| remember))\b"
-    r"|^\W*(?:no|nope|não|cancel|stop)\W*$"
-)
-_NO = re.compile(r"(?i)\b(?:no|nope|nah|not|não)\b")
-_UNWANTED = re.compile(rf"(?i)\b(?:{_CALLS_OFF}|(?:don't|do not|not)\b[^,.;]*)")
+_BACKING_OUT = (Act.NO, Act.STOP, Act.DISMISS, Act.CANCEL, Act.WITHDRAWAL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,7 +132,7 @@ class Plan:
         """Words that are neither a no nor a change get the read-back once more."""
         if await self._revise(draft, text):
             draft.read_again = False
-        elif draft.read_again or _BACKS_OUT.search(text) or _NO.search(text):
+        elif draft.read_again or self._backs_out(text) or self._cues.language.negates(text):
             self._give_up(self._wording.not_done)
         else:
             draft.read_again = True
@@ -165,7 +158,7 @@ class Plan:
             return
         if draft.update(await self._filler.fill(draft.tool, text, wanted.name if wanted else "")):
             return
-        if _BACKS_OUT.search(text):
+        if self._backs_out(text):
             self._give_up(self._wording.not_done)
         elif not await self._revise(self._goal() or draft, text):
             self._miss(draft, self._wording.not_understood)
@@ -183,7 +176,7 @@ class Plan:
             return
         # After a no that was not understood, the old arguments must not be acted on.
         unclear = not (self._drafts[0].missing or await self._filler.fill(goal.tool, text))
-        if _BACKS_OUT.search(text) or (unclear and _NO.search(text)):
+        if self._backs_out(text) or (unclear and self._cues.language.negates(text)):
             self._give_up(self._wording.not_done)
 
     async def _revise(self, draft: Draft, text: str) -> bool:
@@ -200,7 +193,7 @@ class Plan:
         return True
 
     async def _another_tool(self, draft: Draft, text: str) -> Draft | None:
-        wanted = _UNWANTED.sub("", text)
+        wanted = self._wanted_in(text)
         if len(self._chooser.tools) < 2 or not self._chooser.points_elsewhere(wanted, draft.tool):
             return None
         choice = await self._chooser.choose(wanted)
@@ -209,6 +202,23 @@ class Plan:
         other = draft.carried_to(choice.tool)
         other.update(await self._filler.fill(choice.tool, text))
         return other
+
+    def _backs_out(self, text: str) -> bool:
+        words = self._cues.words(text)
+        refuses = self._cues.neither.search(words) or self._cues.refusal.search(words)
+        return bool(refuses) or read_turn(text, self._brief.language).act in _BACKING_OUT
+
+    def _wanted_in(self, text: str) -> str:
+        """Without the clauses that only call something off, and what follows a "not"."""
+        kept = []
+        for clause in split_clauses(text, self._cues):
+            if read_turn(clause.text, self._brief.language).act.bare:
+                continue
+            for token, after in pairwise([*clause.text.split(), ""]):
+                if self._cues.denial.search(self._cues.words(f"{token} {after}")):
+                    break
+                kept.append(token)
+        return " ".join(kept)
 
     def _goal(self) -> Draft | None:
         return next((draft for draft in self._drafts if not draft.aside), None)

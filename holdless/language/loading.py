@@ -1,0 +1,27 @@
+"""Readies a language before its first call. Each reader keeps what it builds on first use."""
+
+from holdless.language.consent import read_consent
+from holdless.language.cues import cues_for
+from holdless.language.figures import figures_in
+from holdless.language.folders import language_for
+from holdless.language.hearing import word_lists
+from holdless.language.phrases import phrases_for
+from holdless.language.speakable import speakable
+from holdless.language.turns import read_turn
+
+_SAMPLE = "Café one, 12 $3.50 4% 10:30 2026-01-31 A1B2 3rd 1234567."
+
+
+def load(tag: str) -> None:
+    """This blocks, for seconds if a reader must be fitted. It raises if the data is unsound."""
+    language = language_for(tag)
+    language.table("runs")
+    language.subject(_SAMPLE)
+    phrases_for(tag)
+    word_lists(tag)
+    cues_for(tag).root("")
+    figures_in(_SAMPLE, tag)
+    speakable(_SAMPLE, tag)
+    read_consent(_SAMPLE, _SAMPLE, tag)
+    # Only a turn with one of these words reaches the second of its readers.
+    read_turn(f"{_SAMPLE} {language.table('again').get('words', '')}", tag)
