@@ -6,14 +6,13 @@ import tomllib
 from collections.abc import Iterator
 from functools import reduce
 from pathlib import Path
-from typing import Any
 
 from gateway.service.faults import Faults, Place, quoted, suggestion
 from gateway.service.text import read_text
 from holdless.language import folders
 from holdless.language.folders import Additions, Language, built_in
-from holdless.language.loading import load
 
+_Culprit = tuple[tuple[str, ...], str]
 _FIELD = re.compile(r"\{[^{}]*\}|[{}]")
 _KINDS = {str: "a text", bool: "true or false", dict: "a table", list: "a list"}
 
@@ -41,10 +40,14 @@ class _Folder:
         for file in _entries(self._folder):
             if file.name not in known:
                 self._faults.add(Place(file), "Unknown file.", suggestion(file.name, known))
-            elif file.suffix != ".toml" or (table := self._table(file)) is not None:
+            elif file.suffix == ".toml":
+                tables[file.stem] = self._table(file)
+            elif _failure(Language(self._code, Additions(files={file.name: file}))):
+                self._faults.add(Place(file), "These are not a reader's weights.")
+            else:
                 files[file.name] = file.absolute()
-                tables |= {file.stem: table} if file.suffix == ".toml" else {}
-                digest.update(file.name.encode() + (file.read_bytes() if file.is_file() else b""))
+                digest.update(file.read_bytes())
+        digest.update(repr(tables).encode())
         language = Language(self._code, Additions(tables, files, digest.hexdigest()))
         if error := _failure(language):
             for keys, cause in list(self._culprits((), tables)) or [((), error)]:
@@ -56,7 +59,7 @@ class _Folder:
                 self._faults.warn(self._place(name, "examples"), problem)
         return language
 
-    def _table(self, file: Path) -> folders.Table | None:
+    def _table(self, file: Path) -> folders.Table:
         """The entries that look like those of a built-in language."""
         self._texts[file.stem] = text = read_text(file, self._faults) or ""
         try:
@@ -65,19 +68,18 @@ class _Folder:
             line = re.search(r"at line (\d+)", str(error))
             place = Place(file, int(line[1]) if line else len(text.splitlines()))
             self._faults.add(place, f"This is not valid TOML: {error}.")
-            return None
+            return {}
         for key, value in list(table.items()):
             if problem := _unlike_built_in(file.stem, key, value):
                 self._faults.add(self._place(file.stem, key), problem)
                 del table[key]
         return table
 
-    def _culprits(self, keys: tuple[str, ...], table: folders.Table) -> Iterator[Any]:
-        """The innermost entries that each, alone, break a language that is sound without them."""
-        code = self._code if self._code in folders.CODES else "en"
+    def _culprits(self, keys: tuple[str, ...], table: folders.Table) -> Iterator[_Culprit]:
+        """The innermost entries that fail by themselves, each with its keys and the cause."""
         for key, value in table.items():
             alone = reduce(lambda inner, outer: {outer: inner}, reversed(keys), {key: value})
-            if error := _failure(Language(code, Additions(alone))):
+            if error := _failure(Language(self._code, Additions(alone))):
                 inner = list(self._culprits((*keys, key), value)) if isinstance(value, dict) else []
                 yield from inner or [((*keys, key), error)]
 
@@ -116,6 +118,8 @@ def _kind(value: object) -> str:
 
 
 def _failure(language: Language) -> str | None:
+    from holdless.language.loading import load  # It needs NumPy, which is slow to import.
+
     try:
         with folders.on_trial(language):
             load(language.code)

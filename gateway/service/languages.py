@@ -12,8 +12,6 @@ from gateway.service.source import Source
 from gateway.service.types import Service
 from gateway.service.uses import Uses
 from holdless.language import Language, base_language, folders
-from holdless.language.consent import has_yes
-from holdless.language.loading import load
 from subagents.catalog import Catalog
 
 
@@ -32,6 +30,8 @@ def speaking(service: Service) -> Iterator[None]:
 
 async def load_languages(service: Service) -> None:
     """Read the data and ready the readers, so that no turn waits for them."""
+    from holdless.language.loading import load  # `check` does without NumPy where it can.
+
     for tag in {agent.language for agent in service.catalog.agents.values()}:
         await asyncio.to_thread(load, tag)
 
@@ -73,5 +73,9 @@ def check_speakers(service: Service, home: Source, uses: Mapping[str, Uses]) -> 
 
 
 def _lacks_yes(language: Language) -> bool:
+    if language.file("consent.npz") and not language.additions.files:
+        return False
+    from holdless.language.consent import has_yes
+
     with folders.on_trial(language):
         return not has_yes(language.code)

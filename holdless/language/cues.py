@@ -39,9 +39,10 @@ class Cues:
         self.neither = self._pattern("neither")
         english = built_in("en")
         self.alternative: str = (english.table("runs") | language.table("runs"))["or"]
-        background = english.table("cues") | self._table
-        self.elsewhere = _sentences(background["elsewhere"])
-        self.small_talk = {kind: _sentences(t) for kind, t in background["small_talk"].items()}
+        usual = english.table("cues")
+        self.elsewhere = _sentences(self._table.get("elsewhere") or usual["elsewhere"])
+        own, talk = self._table.get("small_talk", {}), usual["small_talk"]
+        self.small_talk = {kind: _sentences(own.get(kind) or talk[kind]) for kind in talk}
 
     def words(self, text: str) -> str:
         """The folded words, one space apart."""

@@ -37,10 +37,7 @@ def examples_in(language: Language, reader: str, labels: Collection[str]) -> lis
     company = table.get("company", {})
     for label, listed in table.get("examples", {}).items():
         if label not in labels or not isinstance(listed, str):
-            raise ValueError(
-                f"{language.file(f'{reader}.toml')}: `examples.{label}` must be a text, "
-                f"named one of {', '.join(labels)}"
-            )
+            raise ValueError(f"`examples.{label}` must be a text, named one of {', '.join(labels)}")
         pools = [_texts(company[key]) for key in ("any", label) if key in company]
         for texts in _templates(listed):
             # Variants of one template count for less than as many different examples.

@@ -28,6 +28,7 @@ class Additions:
 
     tables: Mapping[str, Table] = field(default_factory=dict, compare=False)
     files: Mapping[str, Path] = field(default_factory=dict, compare=False)
+    """Those that are not tables, by name."""
     digest: str = ""
     """Of the files' contents, so that two services may each have a copy."""
 

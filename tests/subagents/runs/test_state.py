@@ -47,3 +47,18 @@ def test_a_value_is_never_read_as_a_field_of_the_template():
     intent = Intent(call, "tool", rules=rules, defaults={"account": "savings"})
     question = wording_for("en").read_back(intent, call.arguments | {"secret": "x"})
     assert question == "Pay {secret} 7.00 from savings?"
+
+
+@pytest.mark.parametrize(
+    ("language", "action", "summary"),
+    [
+        ("en", None, "Your request (annuler, with id 7) went through."),
+        ("en", "the cancellation of {id}", "The cancellation of 7 went through."),
+        ("fr", None, "C'est fait pour votre demande (annuler, avec id 7)."),
+        ("de", None, "Das ist erledigt: Ihr Auftrag (annuler, mit id 7)."),
+    ],
+)
+def test_no_sentence_is_built_on_a_tools_name(language, action, summary):
+    call, wording = ToolCall("1", "annuler", {"id": 7}), wording_for(language)
+    named = wording.action(Intent(call, "tool", rules=Rules(action=action)), call.arguments)
+    assert wording.summary(named, certain=True) == summary
