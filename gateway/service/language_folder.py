@@ -13,6 +13,7 @@ from holdless.language import folders
 from holdless.language.folders import Additions, Language, built_in
 
 _Culprit = tuple[tuple[str, ...], str]
+_LACKING = "it lacks the key"
 _FIELD = re.compile(r"\{[^{}]*\}|[{}]")
 _KINDS = {str: "a text", bool: "true or false", dict: "a table", list: "a list"}
 
@@ -79,7 +80,8 @@ class _Folder:
         """The innermost entries that fail by themselves, each with its keys and the cause."""
         for key, value in table.items():
             alone = reduce(lambda inner, outer: {outer: inner}, reversed(keys), {key: value})
-            if error := _failure(Language(self._code, Additions(alone))):
+            error = _failure(Language(self._code, Additions(alone)))
+            if error and not (keys and error.startswith(_LACKING)):
                 inner = list(self._culprits((*keys, key), value)) if isinstance(value, dict) else []
                 yield from inner or [((*keys, key), error)]
 
@@ -101,7 +103,7 @@ def _unlike_built_in(name: str, key: str, value: object) -> str | None:
         return f"{quoted(key)} must be {_shape(max(samples, key=bool))}."
     if name in ("phrases", "runs"):
         wanted = set(_FIELD.findall(str(samples[0])))
-        texts = value if isinstance(value, list) else [value]
+        texts = map(str, value if isinstance(value, list) else [value])
         if any(set(_FIELD.findall(text)) != wanted or not text.strip() for text in texts):
             return f"{quoted(key)} needs words, with {' and '.join(sorted(wanted)) or 'no braces'}."
     return None
@@ -124,7 +126,9 @@ def _failure(language: Language) -> str | None:
         with folders.on_trial(language):
             load(language.code)
     except Exception as error:  # Each reader fails in its own way on data that it cannot use.
-        return str(error).strip(".'\"") or type(error).__name__
+        cause = str(error).strip(".'\"") or type(error).__name__
+        lacking = isinstance(error, KeyError) and cause.isidentifier()
+        return f"{_LACKING} {quoted(cause)}" if lacking else cause
     return None
 
 

@@ -134,3 +134,8 @@ def test_a_built_in_folder_is_whole_and_passes_as_a_services_own(tmp_path, code)
     assert load(tmp_path, files).warnings == ()
     for name in ("phrases", "runs"):
         assert language_for(code).table(name).keys() == language_for("en").table(name).keys()
+
+
+def test_a_key_that_a_new_language_cannot_do_without_is_named(tmp_path):
+    [found] = faults(tmp_path, {"languages/nl/speech.toml": 'num2words = "nl"\nminus = "min"'})
+    assert found.startswith("languages/nl/speech.toml:1: This cannot be used: it lacks the key `")
