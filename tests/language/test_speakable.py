@@ -33,6 +33,7 @@ ENGLISH = {
     "Ask Dr. Lee at 12 Main St.": "Ask Doctor Lee at twelve Main Street.",
     "an ATM, e.g. in 1 min": "an A-T-M, for example in one minute",
     "a_b@x.com": "a underscore b at x dot com",
+    "¥500": "five hundred yen",
     "2 * 3": "two times three",
     "It is D-A-N-A.": "It is D, A, N, A.",
     "Beverly Hills, CA 90210": "Beverly Hills, C-eigh nine zero two one zero",
