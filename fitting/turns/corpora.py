@@ -12,7 +12,7 @@ from holdless.language.examples import Labelled
 from holdless.language.turns import Act
 
 ENGLISH = language_for("en")
-# At this weight a word must occur twice to be kept as one that a yes may hold.
+# Less than the project's own examples, which hold the hard cases.
 _WEIGHT = 0.3
 _ASKS = (
     r"(what|whats|when|where|which|who|how|why|(is|are) (it|they|there|the|this)|does"
@@ -62,32 +62,28 @@ def turns(data: Path, own: list[Labelled]) -> list[Labelled]:
 
 
 def replies(data: Path, own: list[Labelled]) -> list[Labelled]:
-    """SGD's replies to a read-back, each cut into its yes and what follows."""
+    """SGD's replies to a read-back. As above, they add no word to those that a yes may hold."""
     plain = {word for each in own if each.label == "yes" for word in ENGLISH.words(each.text)}
     found: Counter[tuple[str, str]] = Counter()
     for row in _rows(data / "dialogue-acts" / "sgd-caller.tsv"):
-        text, acts = row["text"], row["acts"]
-        further = _FURTHER.search(text, 2)
-        if acts == "REQUEST":
-            found[text, "further"] = 1
-        elif row["agent_acts"] != "CONFIRM":
-            if acts in ("INFORM", "INFORM,REQUEST_ALTS", "REQUEST_ALTS"):
-                found[text, "other"] = 1
-        elif acts == "AFFIRM" and "?" not in text:
-            found[_masked(text, row["agent_text"], plain), "yes"] += 1
-        elif acts == "AFFIRM,REQUEST" and further:
+        text, acts, confirms = row["text"], row["acts"], row["agent_acts"] == "CONFIRM"
+        further = _FURTHER.search(text, 0 if acts == "REQUEST" else 2)
+        masked = _masked(text, row["agent_text"], plain)
+        if acts in ("REQUEST", "AFFIRM,REQUEST") and further:
             found[text[further.start() :], "further"] = 1
-        elif "INFORM" in acts:
-            found[_masked(text, row["agent_text"], plain), "other"] = 1
-            found[re.sub(r"^\w+[,.!] ", "", text), "other"] = 1
+        elif confirms and acts == "AFFIRM" and "?" not in text and plain.issuperset(masked):
+            found[" ".join(masked), "yes"] += 1
+        elif confirms and "INFORM" in acts:
+            found[" ".join(masked), "other"] = 1
+            found[re.sub(r"^\w+[,.!] ", "", text), "change"] = 1
+        elif acts in ("INFORM", "INFORM,REQUEST_ALTS", "REQUEST_ALTS"):
+            found[text, "change"] = 1
     return [Labelled(text, label, _WEIGHT * count**0.5) for (text, label), count in found.items()]
 
 
-def _masked(text: str, read_back: str, plain: set[str]) -> str:
-    """Only the read-back's values are masked, which SGD writes with a capital or a digit."""
-    values = set(ENGLISH.subject(" ".join(re.findall(r"(?<=[a-z,:] )[A-Z\d]\w*", read_back))))
-    words = ENGLISH.words(text)
-    return " ".join(ECHO if w not in plain and ENGLISH.stem(w) in values else w for w in words)
+def _masked(text: str, read_back: str, plain: set[str]) -> list[str]:
+    stems = set(ENGLISH.subject(read_back))
+    return [ECHO if w not in plain and ENGLISH.stem(w) in stems else w for w in ENGLISH.words(text)]
 
 
 def _acts(data: Path) -> Iterator[tuple[str, Act]]:

@@ -1,7 +1,6 @@
 """Whether the reply to a read-back is a yes. A fitted reader and a few rules must agree."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -12,15 +11,13 @@ from holdless.language.folders import Language, language_for
 from holdless.language.linear import Example, LinearModel, ngrams
 from holdless.language.text import Words, fold
 
-LABELS = ("yes", "no", "unclear", "further", "other")
+LABELS = ("yes", "no", "unclear", "other", "further", "change")
 ECHO = "xx"
 """Stands in examples for a word that the reply repeats from the read-back."""
 
-_TAILS = ("further", "other")
 _LONGEST_REPLY = 400
 _LONGEST_READ_BACK = 2000
 _SURE = 0.85
-_LEAST_WEIGHT_OF_A_WORD = 0.5
 _PIECE = re.compile(r"\S+?(?:[.,;!?]+(?=[^\W\d_]|[¿¡])|(?!\S))")
 
 
@@ -53,16 +50,24 @@ def read_consent(reply: str, read_back: str, tag: str) -> Consent:
 
 def fit_consent(language: Language, texts: list[Labelled]) -> LinearModel:
     """The notes say which words each label was seen with, and how a further request may begin."""
-    worded, seen = [(language.words(each.text), each) for each in texts], Counter[str]()
-    for words, each in worded:
-        if each.label != "other":
+    examples, notes = [], set[str]()
+    for each in texts:
+        words = language.words(each.text)
+        if each.label not in ("further", "change"):
+            examples.append(Example(_opening(words), each.label, each.weight))
+        if each.label in ("further", "change", "other"):
+            examples.append(Example(_following(words), each.label, each.weight))
+        if each.label in ("yes", "no", "unclear", "further"):
             noted = words[:1] if each.label == "further" else words
-            seen.update({f"{each.label}:{word}": each.weight for word in noted})
-    examples = [Example(ngrams(w), e.label, e.weight) for w, e in worded if e.label != "further"]
-    examples += [Example(_following(w), e.label, e.weight) for w, e in worded if e.label in _TAILS]
-    model = LinearModel.fit(examples, penalty=0.03)
-    model.notes = frozenset(note for note in seen if seen[note] >= _LEAST_WEIGHT_OF_A_WORD)
+            notes.update(f"{each.label}:{word}" for word in noted)
+    model = LinearModel.fit(examples, penalty=0.01)
+    model.notes = frozenset(notes)
     return model
+
+
+def _opening(words: Sequence[str]) -> list[str]:
+    """A yes is made of common words, so it takes runs of three to tell it from "yes, I have it"."""
+    return [*ngrams(words), *map(" ".join, zip(words, words[1:], [*words[2:], "$"], strict=False))]
 
 
 def _following(words: Sequence[str]) -> list[str]:
@@ -86,7 +91,7 @@ class _Reader:
         question = None if self._objects(reply, words) else self._after_yes(reply)
         if question is not None:
             return Consent(Verdict.YES, question)
-        odds = self._model.probabilities(ngrams(self._masked(words)))
+        odds = self._model.probabilities(_opening(self._masked(words)))
         if "?" not in reply and odds.get("no", 0) >= _SURE and self._seen_with(words, "no"):
             return Consent(Verdict.NO)
         empty = self._seen_with(words, "yes", "no", "unclear") and not self._has_new_figure(reply)
@@ -120,8 +125,10 @@ class _Reader:
 
     def _turns_round(self, words: Sequence[str]) -> bool:
         """After "from checking to savings", "from savings" has no new word but is a change."""
-        said, meant = self._directions(words), self._directions(self._words)
-        return any(stem in self._stems and (way, stem) not in meant for way, stem in said)
+        meant = self._directions(self._words)
+        return not {stem for _, stem in meant}.isdisjoint(
+            stem for _, stem in self._directions(words) - meant
+        )
 
     def _directions(self, words: Sequence[str]) -> set[tuple[str, str]]:
         ways, common = self._listed("direction"), self._language.listed("words", "common")
@@ -138,11 +145,12 @@ class _Reader:
         best, question = _SURE, None
         for cut, piece in enumerate(pieces, 1):
             head, tail = list(chain(*words[:cut])), list(chain(*words[cut:]))
-            if "?" in piece[0] or not self._seen_with(head, "yes"):
+            asks = "?" in piece[0] and self._listed("harmless").removed_from(head)[-1:] == head[-1:]
+            if asks or not self._seen_with(head, "yes"):
                 break
             if tail and (f"further:{tail[0]}" not in self._model.notes or self._hangs(head, tail)):
                 continue
-            odds = self._model.probabilities(ngrams(self._masked(head))).get("yes", 0)
+            odds = self._model.probabilities(_opening(self._masked(head))).get("yes", 0)
             if tail:
                 odds *= self._model.probabilities(_following(tail)).get("further", 0)
             if odds > best and (tail or cut == len(pieces)):
@@ -152,7 +160,7 @@ class _Reader:
     def _hangs(self, head: Sequence[str], tail: Sequence[str]) -> bool:
         """Whether the yes hangs on the question: a mere "okay", or one word and then the price."""
         firm = self._listed("acknowledging").removed_from(head)
-        return not firm or (len(head) == 1 and self._listed("terms").occur_in(tail))
+        return not firm or (len(firm) == 1 and self._listed("terms").occur_in(tail))
 
     def _seen_with(self, words: Sequence[str], *labels: str) -> bool:
         notes = self._model.notes

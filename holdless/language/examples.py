@@ -10,7 +10,7 @@ from holdless.language.folders import Language
 from holdless.language.linear import LinearModel
 
 _CHOICE = re.compile(r"\(([^()]*)\)")
-_PADDED_COPIES = 2
+_PADDED_COPIES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,8 +55,10 @@ def examples_in(language: Language, reader: str, labels: Collection[str]) -> lis
 def model_for(
     language: Language, reader: str, labels: tuple[str, ...], fit: Fit
 ) -> LinearModel | None:
-    """The folder's `READER.npz`, or else a model fitted now on its examples, if it has any."""
-    if weights := language.file(f"{reader}.npz"):
+    """The folder's `READER.npz`. Examples that come without weights are fitted now."""
+    weights, own = language.file(f"{reader}.npz"), language.additions
+    outdated = "examples" in own.tables.get(reader, {}) and f"{reader}.npz" not in own.files
+    if weights and not outdated:
         return LinearModel.load(weights)
     examples = examples_in(language, reader, labels)
     return fit(language, examples) if examples else None

@@ -102,9 +102,10 @@ def _fit(language: Language, texts: list[Labelled]) -> LinearModel:
         examples += [
             Example(_features(words, mark), each.label, each.weight / len(marks)) for mark in marks
         ]
-    return LinearModel.fit(examples, penalty=0.03)
+    return LinearModel.fit(examples, penalty=0.005)
 
 
 def _features(words: Sequence[str], asked: bool) -> list[str]:
     beginnings = (f"{word[:4]}-" for word in words if len(word) > 4)
-    return [*ngrams(words), *beginnings, f"<{len(words).bit_length()} long>", "?" if asked else "."]
+    whole = f"={' '.join(words)}" if len(words) <= 4 else f"<{len(words).bit_length()} long>"
+    return [*ngrams(words), *beginnings, whole, "?" if asked else "."]
