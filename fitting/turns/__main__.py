@@ -18,7 +18,7 @@ def rebuild(code: str, data: Path) -> None:
         acts += corpora.turns(data, acts)
         replies += corpora.replies(data, replies)
     turns.fit_turns(language, acts).save(BUILT_IN / code / "turns.npz")
-    turns.fit_again(language, again).save(BUILT_IN / code / "again.npz")
+    turns.fit_plainly(language, again).save(BUILT_IN / code / "again.npz")
     consent.fit_consent(language, replies).save(BUILT_IN / code / "consent.npz")
 
 

@@ -1,12 +1,14 @@
 """Whether the reply to a read-back is a yes. A fitted reader and a few rules must agree."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 from itertools import chain, pairwise
 
 from holdless.language.examples import Labelled, model_for
+from holdless.language.figures import figures_in, unsupported
 from holdless.language.folders import Language, language_for
 from holdless.language.linear import Example, LinearModel, ngrams
 from holdless.language.text import Words, fold
@@ -102,10 +104,12 @@ class _Reader:
     def _objects(self, reply: str, words: Sequence[str]) -> bool:
         """The rules that hold for the whole reply."""
         words = self._listed("harmless").removed_from(words)
+        wary = self._language.table("consent").get("condition_as_written")
         return (
             reply.rstrip().endswith(("..", "…", "-", "—"))
             or self._language.listed("words", "negation").occur_in(words)
             or any(self._listed(key).occur_in(words) for key in ("hesitation", "condition"))
+            or bool(wary and re.search(wary, unicodedata.normalize("NFC", reply.lower())))
             or self._backs_out(words)
             or self._turns_round(words)
             or self._has_new_figure(reply)
@@ -136,12 +140,17 @@ class _Reader:
         return {(way, self._language.stem(word)) for way, word in pairwise(kept) if way in ways}
 
     def _has_new_figure(self, reply: str) -> bool:
-        return bool(set(re.findall(r"\d+", reply)) - set(re.findall(r"\d+", self._read_back)))
+        figures = figures_in(reply, self._tag)
+        given = {each.value for each in figures_in(self._read_back, self._tag)} if figures else ()
+        return any(each.value not in given for each in figures) or bool(
+            unsupported(reply, [self._read_back], self._tag)
+        )
 
     def _after_yes(self, reply: str) -> str | None:
         """What follows the yes, where the reply is best cut in two. None if it has no yes."""
         pieces = list(_PIECE.finditer(reply))
-        words = [self._language.words(piece[0]) for piece in pieces]
+        echoes = {at for f in figures_in(reply, self._tag) for at in range(f.start, f.end)}
+        words = [[ECHO] if p.start() in echoes else self._language.words(p[0]) for p in pieces]
         best, question = _SURE, None
         for cut, piece in enumerate(pieces, 1):
             head, tail = list(chain(*words[:cut])), list(chain(*words[cut:]))

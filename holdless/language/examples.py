@@ -8,6 +8,7 @@ from random import Random
 
 from holdless.language.folders import Language
 from holdless.language.linear import LinearModel
+from holdless.language.text import Words
 
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _PADDED_COPIES = 3
@@ -52,13 +53,17 @@ def examples_in(language: Language, reader: str, labels: Collection[str]) -> lis
 
 
 @cache
+def company_of(language: Language, reader: str, label: str) -> Words:
+    company = language.table(reader).get("company", {})
+    return Words(map(language.words, _texts(f"{company.get('any', '')};{company.get(label, '')}")))
+
+
+@cache
 def model_for(
     language: Language, reader: str, labels: tuple[str, ...], fit: Fit
 ) -> LinearModel | None:
     """The folder's `READER.npz`. Examples that come without weights are fitted now."""
-    weights, own = language.file(f"{reader}.npz"), language.additions
-    outdated = "examples" in own.tables.get(reader, {}) and f"{reader}.npz" not in own.files
-    if weights and not outdated:
+    if weights := language.file(f"{reader}.npz"):
         return LinearModel.load(weights)
     examples = examples_in(language, reader, labels)
     return fit(language, examples) if examples else None

@@ -1,10 +1,11 @@
 """What a caller's turn is for. docs/readers.md has the rules and the figures."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from itertools import pairwise
 
-from holdless.language.examples import Labelled, model_for
+from holdless.language.examples import Labelled, company_of, model_for
 from holdless.language.folders import Language, language_for
 from holdless.language.linear import Example, LinearModel, ngrams
 
@@ -65,7 +66,11 @@ def read_turn(text: str, tag: str) -> TurnReading:
         act = Act.OTHER
     if act.bare:
         doubt = sum(share for label, share in odds.items() if not Act(label).bare)
-        known = all(f"{act.value}:{word}" in model.notes for word in words)
+        known = all(
+            f"{act.value}:{one} {two}" in model.notes
+            or {f"{act.value}:{one} $", f"{act.value}:^ {two}"} <= model.notes
+            for one, two in _neighbours(language, act.value, words)
+        )
         whole = len(words) <= _LONGEST_BARE and len(text) <= _CHARACTERS_READ
         return TurnReading(act if known and whole and doubt <= _MOST_DOUBT else Act.OTHER)
     if _asks_again(language, words, asked):
@@ -74,26 +79,30 @@ def read_turn(text: str, tag: str) -> TurnReading:
 
 
 def fit_turns(language: Language, texts: list[Labelled]) -> LinearModel:
-    """The notes say which words each bare act was seen with."""
-    model = _fit(language, texts)
-    bare = (each for each in texts if Act(each.label).bare)
-    model.notes = frozenset(f"{e.label}:{word}" for e in bare for word in language.words(e.text))
+    """The notes say which words have stood side by side in each bare act."""
+    model = fit_plainly(language, texts)
+    model.notes = frozenset(
+        f"{each.label}:{one} {two}"
+        for each in texts
+        if Act(each.label).bare
+        for one, two in _neighbours(language, each.label, language.words(each.text))
+    )
     return model
 
 
-def fit_again(language: Language, texts: list[Labelled]) -> LinearModel:
-    return _fit(language, texts)
+def _neighbours(language: Language, label: str, words: Sequence[str]) -> Iterator[tuple[str, str]]:
+    return pairwise(["^", *company_of(language, "turns", label).removed_from(words), "$"])
 
 
 def _asks_again(language: Language, words: Sequence[str], asked: bool) -> bool:
     if not language.listed("again", "words").occur_in(words):
         return False
-    model = model_for(language, "again", AGAIN_LABELS, fit_again)
+    model = model_for(language, "again", AGAIN_LABELS, fit_plainly)
     odds = model.probabilities(_features(words, asked)) if model else {}
     return odds.get("action", 0) >= _SURE_OF_AGAIN
 
 
-def _fit(language: Language, texts: list[Labelled]) -> LinearModel:
+def fit_plainly(language: Language, texts: list[Labelled]) -> LinearModel:
     examples = []
     for each in texts:
         words = language.words(each.text)
