@@ -9,13 +9,13 @@ from functools import partial
 from audio.hearing.types import NothingHeard
 from audio.sound import Samples
 from gateway.call.acoustics import Acoustics, Tap
-from gateway.call.asking import Asking
+from gateway.call.caller_input import CallerInput
 from gateway.call.events import AGENT_SPEECH, CallEvent, TransferOutcome
+from gateway.call.fronts import Fronts
 from gateway.call.line import Line
-from gateway.call.listening import Listening
+from gateway.call.player import Player
 from gateway.call.resources import Kit, Resources
-from gateway.call.running import Running
-from gateway.call.speaking import Speaking
+from gateway.call.runs import Runs
 from gateway.call.tasks import CLOSING_SECONDS, Tasks
 from gateway.call.variables import call_variables, hook_variables
 from gateway.call.voices import Voices
@@ -45,12 +45,12 @@ class Call:
         self._handling = self._held = False
         self._timer: tuple[float, asyncio.TimerHandle] | None = None
         self._tasks = tasks = Tasks(self._fault)
-        self._running = Running(resources.engine, self._feed)
-        self._asking = Asking(resources.kits, tasks, self._feed)
-        self._listening = Listening(self._kit, tasks, self._feed, partial(self._timed, "stt"))
-        self._acoustics = Acoustics(line, self._feed, self._listening.take)
-        voices = Voices(line, resources.kits, self._asking.front)
-        self._speaking = Speaking(
+        self._runs = Runs(resources.engine, self._feed)
+        self._fronts = Fronts(resources.kits, tasks, self._feed)
+        self._input = CallerInput(self._kit, tasks, self._feed, partial(self._timed, "stt"))
+        self._acoustics = Acoustics(line, self._feed, self._input.take)
+        voices = Voices(line, resources.kits, self._fronts.front)
+        self._player = Player(
             line, voices, self._acoustics, tasks, self._feed, partial(self._timed, "tts")
         )
 
@@ -84,14 +84,14 @@ class Call:
             self._fault(fault)
 
     def type_text(self, text: str) -> None:
-        self._listening.type_text(text)
+        self._input.type_text(text)
 
     def press(self, key: str) -> None:
         if not self._reason.done():
-            self._listening.press(key)
+            self._input.press(key)
 
     def played(self, mark: str) -> None:
-        self._speaking.playout.played(mark)
+        self._player.playout.played(mark)
 
     def hold(self, held: bool) -> None:
         self._held = held
@@ -101,14 +101,14 @@ class Call:
 
     def commit_turn(self) -> None:
         if self._acoustics.listener is None:
-            self._listening.take(NothingHeard())
+            self._input.take(NothingHeard())
         else:
             self._acoustics.listener.end_turn()
 
     def discard_turn(self) -> None:
         if self._acoustics.listener is not None:
             self._acoustics.listener.discard()
-            self._listening.take(NothingHeard())
+            self._input.take(NothingHeard())
 
     def respond(self) -> None:
         self._feed(events.Greet())
@@ -133,14 +133,14 @@ class Call:
             # The hook may be what keeps unwanted callers out, so its failure lets nobody in.
             logger.exception("on_call_start failed")
             opening = events.Dismiss("on_call_start failed", self._kit().role.phrases.failed[0])
-        await self._speaking.start()
+        await self._player.start()
         limits, kits = service.settings.limits, self._resources.kits
         roles = {key: kit.role for key, kit in kits.items()}
         self._core = Delegation(info.id, roles, service.root, variables, limits.idle_seconds)
-        self._asking.front(service.root)
+        self._fronts.front(service.root)
         self._inbox.appendleft(opening)
         self._feed(events.TimePassed())
-        self._listening.start()
+        self._input.start()
         await asyncio.sleep(limits.max_call_seconds)
         self._feed(events.Dismiss("the call reached its longest allowed length"))
         await asyncio.sleep(LAST_WORDS_SECONDS)
@@ -152,7 +152,7 @@ class Call:
 
     def _tune(self) -> None:
         if replaced := self._acoustics.tune(self._kit().hearing):
-            self._listening.take(NothingHeard())
+            self._input.take(NothingHeard())
             self._tasks.start(replaced.aclose(), "closing a listener")
 
     def _feed(self, event: events.Event) -> None:
@@ -167,7 +167,7 @@ class Call:
             while self._inbox:
                 for action in self._core.handle(self._inbox.popleft(), self._acoustics.now):
                     self._do(action)
-            self._speaking.prepare(self._core.upcoming())
+            self._player.prepare(self._core.upcoming())
             self._wake_at(self._core.deadline())
         except Exception as fault:
             self._fault(fault)
@@ -179,24 +179,24 @@ class Call:
             case CallEvent():
                 self._publish(action)
             case actions.Play():
-                self._speaking.play(action)
+                self._player.play(action)
             case actions.Pause():
-                self._speaking.playout.pause()
+                self._player.playout.pause()
             case actions.Resume():
-                self._speaking.playout.resume()
+                self._player.playout.resume()
             case actions.Cut():
-                self._speaking.cut()
+                self._player.cut()
             case actions.AskFront():
                 last_words = action.request.messages[-1]["content"]
-                self._asking.ask(action, self._listening.sound_of(last_words))
+                self._fronts.ask(action, self._input.sound_of(last_words))
             case actions.DropFront():
-                self._asking.drop()
+                self._fronts.drop()
             case actions.Transfer(destination):
                 self._tasks.start(self._transfer(destination), "transfer")
             case actions.End(reason):
                 self._finish(reason)
             case _:
-                self._running.do(action)
+                self._runs.do(action)
 
     def _wake_at(self, deadline: float | None) -> None:
         """An earlier timer is left to fire, which costs less than moving it at every event."""
@@ -241,7 +241,7 @@ class Call:
     def _fault(self, fault: BaseException) -> None:
         logger.error("Call %s failed", self._line.info.id, exc_info=fault)
         self._finish("internal error")
-        self._running.abandon()
+        self._runs.abandon()
 
     def _finish(self, reason: str) -> None:
         if not self._reason.done():
@@ -250,9 +250,9 @@ class Call:
     async def _close(self) -> None:
         if self._timer is not None:
             self._timer[1].cancel()
-        self._listening.stop_waiting_for_keys()
+        self._input.stop_waiting_for_keys()
         await self._tasks.aclose()
-        for close in (self._speaking.aclose, self._asking.aclose, self._acoustics.aclose):
+        for close in (self._player.aclose, self._fronts.aclose, self._acoustics.aclose):
             try:
                 async with asyncio.timeout(CLOSING_SECONDS):
                     await close()

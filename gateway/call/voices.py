@@ -23,8 +23,8 @@ class Voices:
 
     async def speak(self, cue: Cue) -> AsyncGenerator[Sound, None]:
         rate, spoke = self._line.output_rate, False
-        if cue.thought is not None:
-            async with aclosing(self._front(cue.speaker).audio(cue.thought, cue.text, rate)) as own:
+        if cue.reply and (own := self._front(cue.speaker).audio(cue.reply, cue.text, rate)):
+            async with aclosing(own):
                 async for sound in own:
                     spoke = True
                     yield sound

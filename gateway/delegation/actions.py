@@ -2,18 +2,19 @@
 
 from dataclasses import dataclass
 
-from gateway.call.events import CallEvent
+from gateway.delegation.reports import CallEvent
+from holdless.language.turns import Act
 from subagents.chat.types import ChatRequest
-from subagents.runs.types import Answer, RunRequest
+from subagents.runs.types import Answer, Finished, RunRequest
 
 
 @dataclass(frozen=True, slots=True)
 class Cue:
-    """One sentence. `thought` names the front reply that it came from, which may have audio."""
+    """One sentence. `reply` numbers the front's reply that it came from, which may have audio."""
 
     text: str
     speaker: str
-    thought: int | None = None
+    reply: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,12 +41,32 @@ class Cut:
 
 
 @dataclass(frozen=True, slots=True)
+class TurnFacts:
+    """What a request's messages were written from, for a front that cannot read messages."""
+
+    text: str
+    act: Act
+    begins_with: str = ""
+    """The turn just before, if this may be the rest of it and no job came of it."""
+    completes: str | None = None
+    """The tool of the live job whose request this may be the rest of."""
+    live_tools: tuple[str, ...] = ()
+    meant: tuple[str, ...] = ()
+    """Of those, the ones that the turn is about if it is about any."""
+    run_asked: bool = False
+    follows_a_write: bool = False
+    results: tuple[Finished, ...] = ()
+    """To be put into words."""
+
+
+@dataclass(frozen=True, slots=True)
 class AskFront:
     """Report back with `FromFront`, ending in `FrontEnded`. It replaces any earlier request."""
 
-    thought: int
+    reply: int
     speaker: str
     request: ChatRequest
+    facts: TurnFacts
 
 
 @dataclass(frozen=True, slots=True)

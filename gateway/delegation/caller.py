@@ -32,6 +32,18 @@ class Stretch:
     def voiced(self) -> bool:
         return self.silent_since is None
 
+    def go_on(self) -> None:
+        self.silent_since, self.drafted, self.aside = None, False, False
+
+    def pause(self, now: float) -> None:
+        self.silent_since = now
+
+    def draft(self, *, aside: bool) -> None:
+        self.drafted, self.aside = True, aside
+
+    def cover_with(self, phrase: Utterance) -> None:
+        self.cover = phrase
+
     def glimpse(self, *, backchannel: bool) -> None:
         self.tolerated = BACKCHANNEL_SECONDS if backchannel else 0.0
 

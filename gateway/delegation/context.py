@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from gateway.call.events import CallEvent, EventType
 from gateway.delegation.actions import Action
+from gateway.delegation.reports import CallEvent, EventType
 from gateway.delegation.role import Role
 from gateway.gate.stream import result_sentences
+from gateway.service.types import GuardName
+from holdless.language import Language, language_for
 from subagents.chat.types import Usage
 
 
@@ -19,12 +21,29 @@ class Context:
     role: Role
     variables: dict[str, Any]
     now: float = 0.0
-    actions: list[Action] = field(default_factory=list)
+    _actions: list[Action] = field(default_factory=list)
     _notices: set[str] = field(default_factory=set)
+    _left: set[str] = field(default_factory=set)
     _counts: Counter[object] = field(default_factory=Counter)
 
+    @property
+    def language(self) -> Language:
+        return language_for(self.role.language)
+
+    def advance(self, now: float) -> None:
+        self.now = now
+
+    def hand_over(self, speaker: str) -> None:
+        self._left.add(self.role.key)
+        self.role = self.roles[speaker]
+        self.report("transfer", speaker, outcome="agent")
+
     def do(self, action: Action) -> None:
-        self.actions.append(action)
+        self._actions.append(action)
+
+    def take_actions(self) -> list[Action]:
+        actions, self._actions = self._actions, []
+        return actions
 
     def report(
         self,
@@ -43,6 +62,21 @@ class Context:
     ) -> None:
         self.report("intervention", text, tool=tool, reason=reason, what=what)
 
+    def enforces(self, guard: GuardName) -> bool:
+        return self.role.guards.get(guard, "enforce") == "enforce"
+
+    def guard(
+        self, guard: GuardName, what: str, reason: str, text: str | None, *, tool: str | None = None
+    ) -> bool:
+        """Report that a guard would step in. Returns whether it may."""
+        mode = self.role.guards.get(guard, "enforce")
+        if mode != "off":
+            data: dict[str, Any] = {"observed": True} if mode == "observe" else {}
+            self.report(
+                "intervention", text, tool=tool, reason=reason, what=what, guard=guard, **data
+            )
+        return mode == "enforce"
+
     def report_usage(self, usage: Usage) -> None:
         self.report("usage", **asdict(usage))
 
@@ -58,7 +92,9 @@ class Context:
         return result_sentences(notice, self.role.language)
 
     def greeting(self) -> list[str]:
-        return result_sentences(self.role.greeting or "", self.role.language)
+        """The speaker's greeting, unless the caller is coming back to it."""
+        greeting = None if self.role.key in self._left else self.role.greeting
+        return result_sentences(greeting or "", self.role.language)
 
     def number(self, series: object) -> int:
         """The next in a series, from 1."""

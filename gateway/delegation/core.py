@@ -3,24 +3,16 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from gateway.delegation import events
-from gateway.delegation.actions import Action, Cue, End
-from gateway.delegation.answering import Answering
-from gateway.delegation.calling import Calling
-from gateway.delegation.closing import Closing
+from gateway.delegation import events, questions
+from gateway.delegation.actions import Action, Cue
 from gateway.delegation.context import Context
-from gateway.delegation.deliveries import Deliveries
-from gateway.delegation.floor import Floor
-from gateway.delegation.history import History
+from gateway.delegation.front_requests import FrontRequests
 from gateway.delegation.job import BUSY, Stage
-from gateway.delegation.jobs import Jobs
-from gateway.delegation.judging import Judging
-from gateway.delegation.outcomes import Outcomes
+from gateway.delegation.phase import LISTENING, Phase
 from gateway.delegation.role import Role
 from gateway.delegation.silence import Silence
-from gateway.delegation.steering import Steering
-from gateway.delegation.thinking import Thinking
-from gateway.delegation.thought import Purpose
+from gateway.delegation.state import CallState
+from gateway.delegation.turn import CHANGING
 from gateway.delegation.turns import Turns
 from gateway.delegation.utterance import Utterance
 from gateway.gate.stream import result_sentences
@@ -46,53 +38,44 @@ class Delegation:
         variables: dict[str, Any],
         idle_seconds: float,
     ) -> None:
-        self._context = context = Context(call_id, roles, roles[root], variables)
-        self._history = history = History()
-        self._floor = floor = Floor(context, history)
-        self._deliveries = deliveries = Deliveries(context, floor)
-        self._jobs = jobs = Jobs(context, history, deliveries)
-        self._closing = closing = Closing(context, floor, jobs)
-        self._silence = silence = Silence(context, floor, jobs, deliveries, closing, idle_seconds)
-        self._calling = calling = Calling(context, floor, jobs, closing)
-        judging = Judging(context, floor, history, jobs)
-        self._thinking = thinking = Thinking(context, history, judging, calling)
-        answering = Answering(context, floor, jobs)
-        steering = Steering(context, floor, jobs, deliveries, answering, calling, closing, silence)
-        self._outcomes = Outcomes(
-            context, floor, jobs, deliveries, judging, calling, thinking, closing, silence
-        )
-        self._turns = Turns(
-            context, floor, history, jobs, calling, thinking, answering, steering, closing, silence
-        )
-        self._held = self._ended = self._owes_answer = self._greeted = False
+        self._context = Context(call_id, roles, roles[root], variables)
+        self._state = state = CallState.begin(self._context)
+        self._floor, self._jobs, self._closing = state.floor, state.jobs, state.closing
+        self._front = FrontRequests(state)
+        self._turns = Turns(state, self._front)
+        self._silence = Silence(state, idle_seconds)
+        self._held = self._owes_answer = self._greeted = False
 
     @property
     def speaker(self) -> str:
         return self._context.role.key
+
+    @property
+    def phase(self) -> Phase:
+        return self._closing.phase
 
     def upcoming(self) -> list[Cue]:
         """The sentences that are likely to play next, to be synthesised ahead."""
         return self._floor.upcoming()
 
     def handle(self, event: events.Event, now: float) -> list[Action]:
-        if not self._ended:
-            self._context.now = now
+        if self.phase is not Phase.ENDED:
+            self._context.advance(now)
             if self._jobs.at(*BUSY):
                 self._silence.restart()
             self._dispatch(event)
-        if not self._ended:
+        if self.phase is not Phase.ENDED:
             self._settle()
-        actions, self._context.actions = self._context.actions, []
-        return actions
+        return self._context.take_actions()
 
     def deadline(self) -> float | None:
         future = (at for at in self._deadlines() if at is not None and at > self._context.now)
-        return None if self._ended else min(future, default=None)
+        return None if self.phase is Phase.ENDED else min(future, default=None)
 
     def _dispatch(self, event: events.Event) -> None:
         match event:
-            case events.FromFront(thought, output):
-                self._thinking.from_front(thought, output)
+            case events.FromFront(reply, output):
+                self._front.from_front(reply, output)
             case events.FromRun(job, run_event):
                 self._jobs.from_run(job, run_event)
             case events.SpeechStarted(speech):
@@ -107,13 +90,12 @@ class Delegation:
                 self._hold(held)
             case events.TransferEnded(outcome):
                 self._closing.transfer_ended(outcome)
-                if outcome == "connected":
-                    self._end("transferred")
-            case events.Dismiss(reason, text) if not self._closing.final:
+            case events.Dismiss(reason, text) if self.phase is not Phase.DISMISSED:
                 self._dismiss(reason, text)
             case events.HungUp(reason):
-                self._end(reason)
-            case _ if not (self._held or self._closing.final or self._closing.transferring):
+                self._front.drop()
+                self._closing.end(reason)
+            case _ if self.phase in LISTENING and not self._held:
                 self._from_caller(event)
 
     def _from_caller(self, event: events.Event) -> None:
@@ -130,6 +112,7 @@ class Delegation:
                 self._turns.drafted(event)
             case events.TurnTaken():
                 self._floor.give_notice()
+                self._silence.restart(caller_is_there=True)
                 self._turns.taken(event)
             case events.NoTurn():
                 self._turns.no_turn(event)
@@ -138,7 +121,7 @@ class Delegation:
         self._owes_answer |= isinstance(event, events.Greet | events.TurnTaken | events.NoTurn)
 
     def _greet(self) -> None:
-        if self._greeted or not self._history.empty:
+        if self._greeted or not self._state.history.empty:
             return
         self._greeted = True
         self._floor.give_notice()
@@ -153,68 +136,45 @@ class Delegation:
             self._context.report("hold", held=held)
 
     def _dismiss(self, reason: str, text: str | None) -> None:
-        self._thinking.drop()
+        self._front.drop()
         self._turns.forget_speech()
         self._jobs.hang_up()
         if self._held or text == "":
-            self._end(reason)
+            self._closing.end(reason)
         else:
             sentences = result_sentences(text or "", self._context.role.language)
             self._closing.dismiss(reason, *sentences)
-
-    def _end(self, reason: str) -> None:
-        self._thinking.drop()
-        self._floor.clear()
-        self._jobs.hang_up()
-        self._ended = True
-        self._context.do(End(reason))
 
     def _voice_failed(self, utterance: Utterance | None, failure: str) -> None:
         if utterance is None:
             return
         self._context.intervene("voice_failed", failure, utterance.sentences[utterance.position])
-        phrases = self._context.role.phrases
-        job = self._jobs.owner_of(utterance)
-        if job is None:
-            if utterance.sentences[0] not in phrases.apology and not self._closing.under_way:
-                self._floor.say_phrase("apology", phrases.apology)
-        else:
-            self._deliveries.voice_failed(job, utterance)
-            if job.delivery is None and job.stage is Stage.ASKING:
-                self._jobs.stop(job, "failed")
+        apology = self._context.role.phrases.apology
+        leaving = self.phase in (Phase.LINGERING, Phase.PARTING, Phase.DISMISSED)
+        if job := self._jobs.owner_of(utterance):
+            self._jobs.voice_failed(job, utterance)
+        elif utterance.sentences[0] not in apology and not leaving:
+            self._floor.say_phrase("apology", apology)
 
     def _settle(self) -> None:
         stretch = self._turns.stretch
-        self._thinking.settle(caller_may_go_on=stretch is not None and not stretch.aside)
-        if self._thinking.finished is not None:
-            finished, self._thinking.finished = self._thinking.finished, None
-            self._outcomes.conclude(*finished)
-        self._deliveries.settle(self._jobs.open)
+        self._front.settle(caller_may_go_on=stretch is not None and not stretch.aside)
         self._jobs.settle()
-        if stretch is None and self._thinking.thought is None and not self._closing.final:
-            self._think_on()
+        front_is_free = not (stretch or self._front.current) and self.phase is not Phase.DISMISSED
+        if front_is_free and not self._front.reword_results() and not self._floor.busy:
+            self._turns.resume_postponed()
         self._speak()
         if self._quiet:
             self._when_quiet()
 
-    def _think_on(self) -> None:
-        rewording = self._jobs.at(Stage.REWORDING)
-        turns = [job.turn for job in self._jobs.in_foreground(Stage.REWORDING)]
-        siblings = [job for job in self._jobs.in_foreground(Stage.WORKING) if job.turn in turns]
-        if rewording and not siblings:
-            # The embedded front reads out one result at a time.
-            self._thinking.reword(rewording if self._context.role.converses else rewording[:1])
-        elif not self._floor.busy:
-            self._turns.resume_postponed()
-
     def _speak(self) -> None:
         now, stretch, speaking = self._context.now, self._turns.stretch, self._floor.current
         filler_at = self._filler_at()
-        if filler_at is not None and now >= filler_at and self._thinking.thought is not None:
-            self._calling.acknowledge(self._thinking.thought.turn, None, "the front is slow")
+        if filler_at is not None and now >= filler_at and self._front.current is not None:
+            self._floor.acknowledge(self._front.current.turn, None, "the front is slow")
         self._turns.cover_for_slow_hearing()
         self._floor.cover_for_slow_voice()
-        if self._held or self._closing.transferring:
+        if self._held or self.phase is Phase.TRANSFERRING:
             self._floor.pause()
         elif stretch is None or not stretch.holds_floor(now) or self._floor.must_be_heard:
             self._floor.advance(self._may_deliver)
@@ -222,38 +182,35 @@ class Delegation:
             self._floor.pause()
 
     def _may_deliver(self, delivery: Utterance) -> bool:
-        ready_at = self._deliveries.ready_at(delivery, self._jobs.open)
+        ready_at = questions.ready_at(self._state, delivery)
         front_first_until = self._front_first_until() or 0.0
         return ready_at is not None and self._context.now >= max(ready_at, front_first_until)
 
     def _front_first_until(self) -> float | None:
-        thought = self._thinking.thought
-        if thought is None or thought.purpose is Purpose.REWORD:
+        request = self._front.current
+        if request is None or request.rewording:
             return None
         # A result that was cut off, or that these words may correct, waits for the whole reply.
-        patient = thought.turn.reading.second_thought or any(
-            delivery.begun for delivery in self._floor.deliveries
-        )
-        return thought.deadline if patient else thought.turn.spoke_until + RESULT_WAITS_FOR_FRONT
+        patient = request.turn.act in CHANGING or any(each.begun for each in self._floor.deliveries)
+        return request.deadline if patient else request.turn.spoke_until + RESULT_WAITS_FOR_FRONT
 
     def _filler_at(self) -> float | None:
-        thought = self._thinking.thought
-        if thought is None or thought.speculative or self._turns.stretch is not None:
+        request = self._front.current
+        if request is None or request.speculative or self._turns.stretch is not None:
             return None
-        unanswered = self._floor.quiet_since <= thought.turn.spoke_until and not self._floor.busy
-        return thought.turn.spoke_until + LONGEST_SILENCE if unanswered else None
+        spoke_until = request.turn.spoke_until
+        unanswered = self._floor.quiet_since <= spoke_until and not self._floor.busy
+        return spoke_until + LONGEST_SILENCE if unanswered else None
 
     @property
     def _quiet(self) -> bool:
-        occupied = self._floor.busy or self._turns.stretch or self._thinking.thought
-        return not (occupied or self._held or self._closing.transferring)
+        occupied = self._floor.busy or self._turns.stretch or self._front.current or self._held
+        return not occupied and self.phase not in (Phase.TRANSFERRING, Phase.ENDED)
 
     def _when_quiet(self) -> None:
-        if reason := self._closing.when_quiet():
-            self._end(reason)
-            return
-        if self._quiet and not self._closing.under_way:
-            self._deliveries.bring_back_questions(self._jobs.open)
+        self._closing.when_quiet()
+        if self._quiet and self.phase is Phase.TALKING:
+            questions.bring_back(self._state)
         self._speak()
         if self._quiet:
             self._silence.when_quiet()
@@ -263,13 +220,12 @@ class Delegation:
             self._context.report("answered")
 
     def _deadlines(self) -> Iterator[float | None]:
-        yield from self._thinking.deadlines()
+        if request := self._front.current:
+            yield from (*request.deadlines(), self._front_first_until(), self._filler_at())
         yield from self._jobs.deadlines()
-        yield from self._deliveries.deadlines(self._jobs.open)
-        yield self._front_first_until()
-        yield self._filler_at()
+        yield from (questions.ready_at(self._state, each) for each in self._floor.deliveries)
         yield self._floor.slow_voice_at()
         if stretch := self._turns.stretch:
             yield from (stretch.pauses_agent_at(), stretch.yields_at(), stretch.overdue_at())
         if self._quiet:
-            yield self._silence.deadline()
+            yield from (self._silence.deadline(), self._closing.deadline())

@@ -2,10 +2,18 @@
 
 from dataclasses import dataclass
 
-from gateway.call.events import TransferOutcome
-from gateway.front.types import Match
+from gateway.delegation.reports import TransferOutcome
 from subagents.chat.types import TextDelta, ToolCall, ToolNamed, Usage
 from subagents.runs.types import RunEvent
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """A tool whose `examples` fit the caller's words, or one part of them."""
+
+    tool: str
+    request: str
+    score: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,16 +68,23 @@ class Interrupted:
 
 
 @dataclass(frozen=True, slots=True)
+class Configured:
+    """Words that no model wrote. They are cleaned, and never judged."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class FrontEnded:
     failure: str | None = None
 
 
-FrontOutput = TextDelta | ToolNamed | ToolCall | Usage | FrontEnded
+FrontOutput = TextDelta | Configured | ToolNamed | ToolCall | Usage | FrontEnded
 
 
 @dataclass(frozen=True, slots=True)
 class FromFront:
-    thought: int
+    reply: int
     output: FrontOutput
 
 

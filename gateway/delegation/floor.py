@@ -4,16 +4,20 @@ from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
-from gateway.call.events import SpeechKind
 from gateway.delegation.actions import Cue, Cut, Pause, Play, Resume
 from gateway.delegation.context import Context
 from gateway.delegation.history import History
+from gateway.delegation.reports import SpeechKind
+from gateway.delegation.role import FrontTool
+from gateway.delegation.turn import Turn
 from gateway.delegation.utterance import Playhead, Utterance
 
 LAST_WORD_SECONDS = 0.35
 """A sentence that is cut off this near its end has been heard."""
 MAX_WAITING_REPLIES = 60
 SLOW_VOICE_SECONDS = 3.2
+TIME_TO_THINK = 5.0
+"""After "wait", what was cut off stays unsaid this long."""
 _SENTENCES_AHEAD = 2
 
 
@@ -58,23 +62,51 @@ class Floor:
         cues = (u.cue(index) for u in utterances for index in range(u.position, len(u.sentences)))
         return list(islice(cues, 1 + _SENTENCES_AHEAD))
 
-    def say(self, kind: SpeechKind, *sentences: str, thought: int | None = None) -> Utterance:
-        utterance = Utterance(kind, sentences, self._context.role.key, thought=thought)
-        if len(self._waiting) < MAX_WAITING_REPLIES:
-            self._waiting.append(utterance)
-        else:
-            self._context.intervene("sentence_dropped", "too much is waiting", sentences[0])
+    def say(self, kind: SpeechKind, *sentences: str, interruptible: bool = True) -> Utterance:
+        speaker = self._context.role.key
+        return self.offer(Utterance(kind, sentences, speaker, interruptible=interruptible))
+
+    def offer(self, utterance: Utterance, turn: Turn | None = None) -> Utterance:
+        """Queue an utterance, which answers `turn`."""
+        if utterance.job is None and len(self._waiting) >= MAX_WAITING_REPLIES:
+            text = utterance.sentences[0]
+            self._context.intervene("sentence_dropped", "too much is waiting", text)
+            return utterance
+        self._waiting.append(utterance)
+        if turn is not None:
+            turn.note(utterance)
         return utterance
+
+    def acknowledge(self, turn: Turn, tool: FrontTool | None, reason: str) -> None:
+        """Play the turn's one phrase, unless it has had it or an answer made it needless."""
+        if turn.acknowledged:
+            return
+        context = self._context
+        own, name = (tool.manners.acknowledge, tool.name) if tool else ((), None)
+        phrase = context.rotate(own or context.role.phrases.acknowledge)
+        if context.guard("acknowledgement", "acknowledgement_injected", reason, phrase, tool=name):
+            self.offer(Utterance("acknowledgement", (phrase,), context.role.key), turn)
+
+    def skip_acknowledgement(self, turn: Turn, reason: str) -> None:
+        for phrase in turn.said:
+            if phrase.kind == "acknowledgement" and not phrase.begun and self.holds(phrase):
+                self.withdraw(phrase)
+                self._context.intervene("acknowledgement_skipped", reason, phrase.sentences[0])
 
     def say_phrase(self, kind: SpeechKind, alternatives: tuple[str, ...]) -> Utterance:
         return self.say(kind, self._context.rotate(alternatives))
 
     def give_notice(self) -> None:
         if notice := self._context.take_notice():
-            self.say("reply", *notice).interruptible = False
+            self.say("reply", *notice, interruptible=False)
 
-    def offer(self, delivery: Utterance) -> None:
-        self._waiting.append(delivery)
+    def put_off_deliveries(self) -> None:
+        for delivery in self.deliveries:
+            delivery.put_off(self._context.now + TIME_TO_THINK)
+
+    def forget(self, job: str) -> None:
+        """What that job said will not be repeated on request."""
+        self.repeatable = [each for each in self.repeatable if each.job != job]
 
     def holds(self, utterance: Utterance) -> bool:
         return utterance is self.current or utterance in self._waiting
@@ -157,15 +189,15 @@ class Floor:
         playhead, utterance = self._playhead, self.current
         if playhead is None or utterance is None or playhead.speech != speech:
             return
-        playhead.started, utterance.begun_at = True, self._context.now
-        playhead.run(self._context.now)
+        playhead.start(self._context.now)
+        utterance.begin(self._context.now)
         self.last = utterance
         self._remember(utterance)
         self._announce(utterance, playhead.text)
 
     def measured(self, speech: int, seconds: float) -> None:
         if self._playhead is not None and self._playhead.speech == speech:
-            self._playhead.seconds = seconds
+            self._playhead.measure(seconds)
 
     def ended(self, speech: int) -> None:
         playhead, utterance = self._playhead, self.current
@@ -179,16 +211,15 @@ class Floor:
         if self._playhead is None or self._playhead.speech != speech:
             return None
         utterance = self.current
-        self._playhead.seconds = None
+        self._playhead.measure(None)
         self._stop_current()
-        self._waiting = [u for u in self._waiting if u.thought is None]
+        self._waiting = [u for u in self._waiting if u.reply is None]
         self.quiet_since = self._context.now
         return utterance
 
     def _resume(self, playhead: Playhead) -> None:
         if playhead.paused:
-            playhead.paused, playhead.asked_at = False, self._context.now
-            playhead.run(self._context.now)
+            playhead.resume(self._context.now)
             self._context.do(Resume())
 
     def _stop_current(self) -> None:
@@ -218,9 +249,7 @@ class Floor:
             seconds=round(playhead.played(now), 3),
         )
         if whole:
-            utterance.position += 1
-            if utterance.position == len(utterance.sentences):
-                utterance.heard_at = now
+            utterance.finish_sentence(now)
 
     def _remember(self, utterance: Utterance) -> None:
         if utterance.is_filler or utterance in self.repeatable:

@@ -61,7 +61,7 @@ class History:
         return tuple(lines)
 
     def facts(self) -> tuple[str, ...]:
-        """The caller's words, and the results that the front may speak of."""
+        """The caller's words, and what jobs have told that the front may speak of."""
         facts = []
         for entry in self._entries:
             if isinstance(entry, _Speech):

@@ -1,207 +1,119 @@
-"""What the caller's words are for, decided without a model."""
+"""Reads the caller's words in the light of what the call knows. Nothing here changes anything."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from enum import Enum, auto
+from gateway.delegation import questions
+from gateway.delegation.caller import Stretch
+from gateway.delegation.context import Context
+from gateway.delegation.events import Match
+from gateway.delegation.job import BUSY, Stage
+from gateway.delegation.phase import Phase
+from gateway.delegation.routing import OpenQuestion, Scene
+from gateway.delegation.state import CallState
+from gateway.delegation.turn import AGREEING, Turn
+from holdless.language.consent import read_consent
+from holdless.language.turns import Act, TurnReading, read_turn
 
-from gateway.language.lexicon import Lexicon, Words, words_of
-
-# Steering words come in short turns; this bounds the work on a long one.
-_WORDS_READ = 200
-_BARE_REPLACEMENT = 3
-_SHORTEST_STEM = 3
-
-
-class Intent(Enum):
-    BACKCHANNEL = auto()
-    THANKS = auto()
-    STOP = auto()
-    WAIT = auto()
-    CANCEL = auto()
-    REPEAT = auto()
-    GOODBYE = auto()
-    NUDGE = auto()
-    CORRECTION = auto()
-    OTHER = auto()
+GOES_ON_WITHIN = 1.5
+"""Speech that starts this soon after a turn may be the rest of it."""
+MAX_TURN_CHARACTERS = 8000
+MAX_READ_BACKS = 3
 
 
-@dataclass(frozen=True, slots=True)
-class Setting:
-    """The same words mean different things after a question, or while a job is open."""
-
-    question: str | None = None
-    """What the agent has just asked."""
-    run_asked: bool = False
-    topics: frozenset[str] = frozenset()
-    """What the open jobs are about."""
-    wants_detail: bool = False
-    """A run has just asked, and not for a confirmation."""
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
-    intent: Intent
-    subject: frozenset[str]
-    """The words that say what the turn is about."""
-    yes: bool
-    """A plain yes, with no condition attached."""
-    no: bool
-    answers: bool
-    """It follows a question of the agent's."""
-    question: bool
-    asks: bool
-    """Shaped like a question or a request, not like an answer or the end of a sentence."""
-    adds: bool
-    again: bool
-    second_thought: bool
-    halts: bool
-    """A bare "stop" or "cancel that", as opposed to "that's enough"."""
-    everything: bool
-    about_the_wait: bool
-
-    @property
-    def takes_back(self) -> bool:
-        """A bare "never mind" or "stop", which is about the last thing that was said."""
-        bare_cancel = self.intent is Intent.CANCEL and not (self.subject or self.everything)
-        return self.halts or bare_cancel
-
-    @property
-    def objects(self) -> bool:
-        """A bare "no" that no question asked for."""
-        return self.no and not self.answers
-
-    @property
-    def empty(self) -> bool:
-        """Asks for nothing new."""
-        if self.intent is Intent.BACKCHANNEL:
-            return not (self.answers and self.yes)
-        return self.objects or self.intent in (Intent.THANKS, Intent.NUDGE, Intent.GOODBYE)
-
-
-def subject_of(text: str, lexicon: Lexicon) -> frozenset[str]:
-    return frozenset(_subject(words_of(text)[:_WORDS_READ], lexicon))
-
-
-def shared(subject: Collection[str], other: Collection[str]) -> frozenset[str]:
-    """The words of `subject` that `other` has too, taking "pay" and "payment" as one."""
-
-    def alike(one: str, another: str) -> bool:
-        shorter, longer = sorted((one, another), key=len)
-        return one == another or (len(shorter) >= _SHORTEST_STEM and longer.startswith(shorter))
-
-    return frozenset(word for word in subject if any(alike(word, each) for each in other))
-
-
-def read(text: str, lexicon: Lexicon, setting: Setting) -> Reading:
-    all_words = words_of(text)
-    words = all_words[:_WORDS_READ]
-    openers = (lexicon.filler, lexicon.greeting, lexicon.no, lexicon.wait, lexicon.stop)
-    after_cancel = lexicon.cancel.after(words, *openers, lexicon.politeness)
-    body = words
-    if after_cancel is not None:
-        body = lexicon.undo.removed_from(lexicon.cancel.removed_from(after_cancel))
-    proposes = lexicon.proposal.after(body, *openers) is not None
-    question = not proposes and lexicon.question.after(body, *openers) is not None
-    asks = question or lexicon.request.after(body, *openers, lexicon.addition) is not None
-    subject = frozenset(_subject(body, lexicon))
-    halts = lexicon.undo.make_up(words, *openers, lexicon.politeness, lexicon.pronoun)
-    has_no_wish = halts and setting.wants_detail and lexicon.indifference.occur_in(words)
-    if has_no_wish or _picks_an_offered_word(words, lexicon, setting):
-        intent, halts = Intent.OTHER, False
-    elif whole := _whole_turn(words, lexicon, setting):
-        intent = whole
-    elif halts or after_cancel is not None:
-        intent = Intent.CANCEL
-    elif _is_nudge(words, subject, lexicon, setting):
-        intent = Intent.NUDGE
-    else:
-        corrects = subject and not question and _corrects(words, subject, asks, lexicon, setting)
-        intent = Intent.CORRECTION if corrects else Intent.OTHER
-    return Reading(
-        intent=intent,
-        subject=frozenset() if halts else subject,
-        yes="?" not in text and _is_yes(all_words, lexicon, setting),
-        no=lexicon.no.make_up(all_words, lexicon.filler, lexicon.thanks),
-        answers=setting.question is not None,
-        question=question,
-        asks=asks and not halts,
-        adds=lexicon.addition.occur_in(words),
-        again=lexicon.again.occur_in(words),
-        second_thought=lexicon.second_thought.occur_in(words) or lexicon.no.occur_in(words),
-        halts=halts,
-        everything=lexicon.everything.occur_in(words),
-        about_the_wait=lexicon.nudge.occur_in(words),
+def read(
+    state: CallState,
+    text: str,
+    matches: tuple[Match, ...],
+    stretch: Stretch,
+    latest: Turn | None,
+    silence: float = 0.0,
+) -> Turn:
+    context, text = state.context, text[:MAX_TURN_CHARACTERS]
+    reading, follows = _reading(context, text), questions.follows_a_question(state, stretch)
+    asking = questions.last_asked(state)
+    front_asked = follows and state.jobs.owner_of(state.floor.last) is None
+    answers_front = front_asked and reading.act in (*AGREEING, Act.NO)
+    soon = latest is not None and stretch.onset - latest.spoke_until <= GOES_ON_WITHIN
+    goes_on = soon and reading.act is Act.OTHER and not (stretch.typed or follows)
+    return Turn(
+        text,
+        reading.act,
+        tuple(context.language.subject(text)),
+        matches,
+        spoke_until=context.now - silence,
+        again=reading.again,
+        follows_question=follows,
+        owed_to=asking.id if asking and not answers_front else None,
+        continues=latest if goes_on else None,
+        said=[stretch.cover] if stretch.cover else [],
     )
 
 
-def _picks_an_offered_word(words: Sequence[str], lexicon: Lexicon, setting: Setting) -> bool:
-    """After "Freeze or cancel it?", "cancel it" is an answer."""
-    offered = set(words_of(setting.question or "")).intersection(_subject(words, lexicon))
-    return any(lexicon.undo.occur_in([word]) for word in offered)
+def is_nicety(context: Context, text: str) -> bool:
+    return _reading(context, text).act in (*_backchannels(context), Act.THANKS)
 
 
-def _whole_turn(words: Sequence[str], lexicon: Lexicon, setting: Setting) -> Intent | None:
-    filler, no, polite = lexicon.filler, lexicon.no, lexicon.politeness
-    niceties = (filler, lexicon.backchannel, lexicon.thanks, no)
-    if not setting.run_asked and lexicon.finished.make_up(words, *niceties):
-        return Intent.GOODBYE
-    candidates = (
-        (Intent.BACKCHANNEL, lexicon.backchannel, ()),
-        (Intent.THANKS, lexicon.thanks, (filler, lexicon.backchannel)),
-        (Intent.GOODBYE, lexicon.goodbye, (*niceties, lexicon.finished, polite)),
-        (Intent.STOP, lexicon.stop, (*niceties, lexicon.wait, polite)),
-        (Intent.WAIT, lexicon.wait, (filler, no, polite)),
-        (Intent.REPEAT, lexicon.repeat, (filler, lexicon.wait, polite)),
-        (Intent.NUDGE, lexicon.greeting, (filler,)),
-    )
-    fits = (intent for intent, listed, padding in candidates if listed.make_up(words, *padding))
-    return next(fits, None)
-
-
-def _is_nudge(
-    words: Sequence[str], subject: frozenset[str], lexicon: Lexicon, setting: Setting
-) -> bool:
-    """ "Any news on my refund?" is a nudge only while a job on the refund is open."""
-    if not lexicon.nudge.occur_in(words):
-        return False
-    if setting.run_asked:
-        return lexicon.presence.occur_in(words) and not subject
-    return 2 * len(shared(subject, setting.topics)) >= len(subject)
-
-
-def _corrects(
-    words: Sequence[str], subject: frozenset[str], asks: bool, lexicon: Lexicon, setting: Setting
-) -> bool:
-    if lexicon.correction.occur_in(words):
+def is_aside(state: CallState, turn: Turn, stretch: Stretch, *, front_is_busy: bool) -> bool:
+    """Whether the agent should carry on as if the words had not been said."""
+    phase, act, speaking = state.closing.phase, turn.act, state.floor.current
+    backchannel = act in _backchannels(state.context)
+    if front_is_busy or phase is Phase.ANNOUNCING_TRANSFER:
+        polite = backchannel or act in (Act.THANKS, Act.NUDGE, Act.FAREWELL)
+        return polite and not (turn.owed_to and turn.follows_question)
+    parting = phase is Phase.PARTING or (phase is Phase.LINGERING and stretch.over_agent)
+    if parting and act in (Act.FAREWELL, Act.THANKS):
         return True
-    padding = (lexicon.filler, lexicon.wait, lexicon.stop)
-    if (rest := lexicon.no.after(words, *padding)) is not None:
-        agrees = lexicon.backchannel.after(words) is not None or lexicon.yes.make_up(rest)
-        return not agrees
-    # Whether "cancel the payment" means the job or a payment that exists is for the run to tell.
-    if lexicon.undo.after(words, *padding, lexicon.politeness) is not None:
-        return bool(shared(subject, setting.topics)) or lexicon.pronoun.make_up(words[-1:])
-    rest = lexicon.second_thought.after(words, lexicon.filler)
-    return rest is not None and not asks and len(rest) <= _BARE_REPLACEMENT
+    if turn.follows_question:
+        return False
+    if stretch.over_agent and not stretch.typed:
+        return backchannel or (act is Act.THANKS and bool(speaking and not speaking.is_filler))
+    return backchannel and bool(state.jobs.at(*BUSY, Stage.DELIVERING))
 
 
-def _is_yes(words: Sequence[str], lexicon: Lexicon, setting: Setting) -> bool:
-    """It may echo the question's verb, as in "yes, freeze it", and may add nothing else."""
-    verb = Words(",".join(_subject(words_of(setting.question or ""), lexicon)[:1]))
-    padding = (lexicon.filler, lexicon.thanks, lexicon.finished, lexicon.pronoun, verb)
-    return lexicon.yes.make_up(words, *padding)
+def scene_of(
+    state: CallState, turn: Turn, stretch: Stretch, disturbed_at: float, *, unserved: bool
+) -> Scene:
+    floor, jobs = state.floor, state.jobs
+    speech = floor.current or floor.last
+    overlapped = speech is not None and (
+        speech is floor.current or (not stretch.typed and (speech.heard_at or 0.0) > stretch.onset)
+    )
+    return Scene(
+        phase=state.closing.phase,
+        unserved=unserved,
+        over_speech=overlapped and speech is not None and not speech.is_filler,
+        live_job=bool(jobs.live()),
+        answer_is_due=bool(jobs.at(Stage.DELIVERING) or jobs.in_foreground(*BUSY)),
+        repeatable=bool(floor.repeatable),
+        question=_open_question(state, turn, stretch, disturbed_at),
+    )
 
 
-def _subject(words: Sequence[str], lexicon: Lexicon) -> list[str]:
-    kept = list(words)
-    for empty in (
-        lexicon.nudge,
-        lexicon.correction,
-        lexicon.thanks,
-        lexicon.wait,
-        lexicon.backchannel,
-        lexicon.filler,
-        lexicon.common,
-    ):
-        kept = empty.removed_from(kept)
-    return kept
+def _open_question(
+    state: CallState, turn: Turn, stretch: Stretch, disturbed_at: float
+) -> OpenQuestion | None:
+    job, context, last = state.owed(turn), state.context, state.floor.last
+    if job is None or job.question is None:
+        return None
+    text, confirms = job.question.question, job.question.confirmation
+    front_asked = last is not None and last.job is None and last.is_question
+    return OpenQuestion(
+        job.tool.name,
+        frozenset(context.language.subject(text)),
+        is_last=not front_asked,
+        consent=read_consent(turn.text, text, context.role.language) if confirms else None,
+        heard_whole=questions.heard_whole(state, job, stretch, disturbed_at),
+        asked_if_yes=questions.asked_if_yes(job),
+        worn_out=questions.times_read_back(job) >= MAX_READ_BACKS,
+    )
+
+
+def _backchannels(context: Context) -> tuple[Act, ...]:
+    return AGREEING if context.role.backchannels is None else (Act.BACKCHANNEL,)
+
+
+def _reading(context: Context, text: str) -> TurnReading:
+    reading, listed = read_turn(text, context.role.language), context.role.backchannels
+    if listed is None:
+        return reading
+    if (words := context.language.words(text)) and not listed.removed_from(words):
+        return TurnReading(Act.BACKCHANNEL, again=False)
+    return TurnReading(Act.OTHER, again=False) if reading.act is Act.BACKCHANNEL else reading

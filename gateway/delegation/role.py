@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from gateway.language import Lexicon, Phrases
-from gateway.service.types import Manners
+from gateway.service.types import GuardMode, GuardName, Manners
+from holdless.language import Words
+from holdless.language.phrases import Phrases
 from subagents.catalog import Instructions
 from subagents.chat.types import ChatRequest, Message, ToolSchema
 
 END_CALL = "end_call"
+CANCEL_JOB = "cancel_job"
 TRANSFER_CALL = "transfer_call"
 TRANSFER_TO_AGENT = "transfer_to_agent"
 
@@ -37,41 +39,41 @@ class Role:
     instructions: Instructions
     language: str
     phrases: Phrases
-    lexicon: Lexicon
     tools: Mapping[str, FrontTool]
     greeting: str | None = None
     notice: str | None = None
     replies: str = ""
     """The configured replies, whose figures the front may state."""
+    backchannels: Words | None = None
+    """Given, these are the only words that never interrupt."""
+    guards: Mapping[GuardName, GuardMode] = field(default_factory=dict)
     destinations: Mapping[str, str] = field(default_factory=dict)
     """The people that the call may be transferred to: addresses by name."""
     colleagues: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     """The speakers that may take over: key and description by name."""
-    converses: bool = True
-    """False for the embedded front, which routes requests and cannot word anything."""
     speculates: bool = True
     """Whether the front can start on a draft of the turn."""
     front_seconds: float = 3.1
     max_tool_calls: int = 12
 
+    @property
+    def tool_names(self) -> list[str]:
+        return [*self.tools, END_CALL, CANCEL_JOB, TRANSFER_CALL, TRANSFER_TO_AGENT]
+
     def system(self, variables: Mapping[str, object]) -> str:
         return f"{self.instructions.render(variables).strip()}\n\n{_MANNER}".lstrip()
 
-    def request(self, messages: Sequence[Message]) -> ChatRequest:
+    def request(self, messages: Sequence[Message], live_tools: Sequence[str] = ()) -> ChatRequest:
+        built_in = (each for each in self._built_in(live_tools) if each.name not in self.tools)
         return ChatRequest(
             messages=messages,
-            tools=[*(tool.schema for tool in self.tools.values()), *self.built_in_tools()],
+            tools=[*(tool.schema for tool in self.tools.values()), *built_in],
             first_output_seconds=self.front_seconds - _MODEL_GIVES_UP_FIRST_BY,
         )
 
-    def built_in_tools(self) -> list[ToolSchema]:
-        tools = [
-            ToolSchema(
-                END_CALL,
-                "Hang up, once the caller has said goodbye.",
-                {"type": "object", "properties": {}},
-            )
-        ]
+    def _built_in(self, live_tools: Sequence[str]) -> list[ToolSchema]:
+        about = "Hang up, once the caller has said goodbye."
+        tools = [ToolSchema(END_CALL, about, {"type": "object", "properties": {}})]
         if self.destinations:
             about = "Put the caller through to a person."
             tools.append(_choice(TRANSFER_CALL, about, "destination", list(self.destinations)))
@@ -79,7 +81,13 @@ class Role:
             listed = " ".join(f"{name}: {about}" for name, (_, about) in self.colleagues.items())
             about = f"Hand the conversation to another agent. {listed}"
             tools.append(_choice(TRANSFER_TO_AGENT, about, "agent", list(self.colleagues)))
-        return [tool for tool in tools if tool.name not in self.tools]
+        if live_tools:  # Last, so that what comes before it stays in a server's prompt cache.
+            about = (
+                "Stop a tool's work that is under way, when the caller no longer wants it."
+                " To change or add a detail instead, call that tool again."
+            )
+            tools.append(_choice(CANCEL_JOB, about, "tool", list(live_tools)))
+        return tools
 
 
 def _choice(name: str, description: str, argument: str, options: list[str]) -> ToolSchema:

@@ -1,93 +1,95 @@
-"""What it means when the front calls a tool that already has a job. In doubt it is a nudge."""
+"""What it means when the front calls a tool that has, or has had, a job."""
 
+from collections.abc import Sequence
 from enum import Enum, auto
 
-from gateway.delegation.job import Job, Stage
-from gateway.delegation.reading import Intent, shared, subject_of
-from gateway.delegation.turn import Turn
-from gateway.language.lexicon import Lexicon, words_of
+from gateway.delegation.job import Job, Stage, request_of
+from gateway.delegation.turn import AGREEING, ASKING_FOR_MORE, CHANGING, Turn
+from holdless.language import Language, words_of
+from holdless.language.turns import Act
 from subagents.chat.types import ToolCall
 
 
 class SecondCall(Enum):
     NUDGE = auto()
     ANSWER = auto()
-    CORRECTION = auto()
+    CHANGE = auto()
     NEW_REQUEST = auto()
 
 
-def same_request(call: ToolCall, job: Job) -> bool:
-    return call.name == job.call.name and _words(call) == _words(job.call)
-
-
-def says_more(turn: Turn, job: Job) -> bool:
-    """Whether the caller's words hold anything that the job has not been told."""
-    return bool(turn.reading.subject - job.subject)
-
-
-def corrects(turn: Turn, job: Job) -> bool:
-    """A correction may reuse the job's own words: "No, from checking to savings"."""
-    is_new = words_of(turn.text) != words_of(job.turn.text)
-    return turn.reading.intent is Intent.CORRECTION and is_new
-
-
-def second_call(call: ToolCall, turn: Turn, job: Job, lexicon: Lexicon) -> SecondCall:
-    """Judge a call against an open job of the same tool."""
-    reading, repeated = turn.reading, same_request(call, job)
-    wanted = subject_of(" ".join(_words(call)), lexicon)
-    under_way = subject_of(job.request, lexicon)
-    rephrased = repeated or (bool(wanted) and wanted == under_way)
+def second_call(call: ToolCall, turn: Turn, job: Job, language: Language) -> SecondCall:
+    """Judge a call against a live job of the same tool. Words with content always reach a run."""
+    wanted = language.subject(request_of(call))
+    repeated = same_request(call, job) or (bool(wanted) and tuple(wanted) == job.wanted)
     if turn is job.turn:
-        return SecondCall.NUDGE if rephrased or job.steered else SecondCall.NEW_REQUEST
-    if reading.empty:
+        steered = len(job.turns) > 1
+        return SecondCall.NUDGE if repeated or steered else SecondCall.NEW_REQUEST
+    if turn.act is Act.QUESTION and repeated:
+        return SecondCall.NUDGE  # The call does not carry the question, so the front must answer.
+    if job.stage is Stage.ASKING and turn.owed_to == job.id and not turn.empty:
+        return SecondCall.ANSWER
+    if turn.act.bare:
+        if turn.empty or repeated:
+            return SecondCall.NUDGE
+        return SecondCall.NEW_REQUEST if turn.act in AGREEING else SecondCall.CHANGE
+    if restates(turn, job, language):
         return SecondCall.NUDGE
-    if job.stage is Stage.ASKING and turn.owes_answer_to == job.id:
-        is_passed_on = reading.subject & wanted or not reading.question
-        return SecondCall.ANSWER if is_passed_on else SecondCall.NUDGE
-    if corrects(turn, job):
-        return SecondCall.CORRECTION
-    if reading.yes and reading.answers:
-        return SecondCall.NUDGE if rephrased else SecondCall.NEW_REQUEST
-    if not says_more(turn, job):
-        return SecondCall.NUDGE
-    news = (reading.subject - job.subject) & wanted
-    if turn.continues is job.turn and not repeated:
-        return SecondCall.CORRECTION
-    if reading.second_thought and not reading.adds and news:
-        return SecondCall.CORRECTION
-    restates = len(under_way) > 1 and shared(under_way, reading.subject) == under_way
-    if rephrased or (restates and not reading.adds):
-        return SecondCall.NUDGE
-    if turn.surely_asks_for(call.name) or (news and (reading.asks or reading.adds)):
+    if turn.act in CHANGING or turn.continues is job.turn:
+        return SecondCall.CHANGE
+    if job.outcome is not None or not job.tool.plans:
+        return SecondCall.NUDGE if repeated else SecondCall.NEW_REQUEST
+    extends = len(job.wanted) > 1 and set(job.wanted) <= set(wanted)
+    if turn.act in ASKING_FOR_MORE and not (extends or repeated):
         return SecondCall.NEW_REQUEST
-    return SecondCall.NUDGE
+    return SecondCall.CHANGE
 
 
-def needless_repeat(call: ToolCall, turn: Turn, ended: Job, *, overwritten: bool) -> bool:
+def needless_repeat(
+    call: ToolCall, turn: Turn, ended: Job, language: Language, *, overwritten: bool
+) -> bool:
     """Whether a call would only redo a job that has ended, with the caller asking for no such.
 
     `overwritten` means that a later job has written, and so may have undone this one.
     """
     if call.name != ended.call.name:
         return False
+    same = same_request(call, ended)
     if turn is ended.turn:
-        return same_request(call, ended)
-    just_cancelled = turn.reading.intent is Intent.CANCEL and not (
-        turn.reading.asks or turn.matches
-    )
-    if turn.reading.empty or just_cancelled:
-        return True
-    if not same_request(call, ended) or turn.reading.again:
+        return same
+    if turn.empty:
+        return same or turn.act is Act.NUDGE or (bool(ended.writes) and turn.act not in AGREEING)
+    if not same or asks_to_redo(turn, ended, language):
         return False
-    if ended.outcome is not None and ended.outcome.writes:
+    if ended.writes:
         return not (overwritten and is_about(turn, ended))
-    asked_anew = is_about(turn, ended) or (turn.reading.yes and turn.reading.answers)
-    return ended.stopped_as == "cancelled" and not asked_anew
+    return ended.stopped_as == "cancelled" and not (is_about(turn, ended) or turn.act in AGREEING)
+
+
+def same_request(call: ToolCall, job: Job) -> bool:
+    return call.name == job.call.name and words_of(request_of(call)) == words_of(job.request)
+
+
+def restates(turn: Turn, job: Job, language: Language) -> bool:
+    """Whether the caller has only said again, in the same order, what the job has been told."""
+    if turn.act in CHANGING:
+        return words_of(turn.text) == words_of(job.turn.text)
+    return bool(turn.subject) and any(
+        _within(turn.subject, told.subject)
+        and language.negates(turn.text) == language.negates(told.text)
+        for told in job.turns
+    )
+
+
+def asks_to_redo(turn: Turn, job: Job, language: Language) -> bool:
+    """ "Pay it again" is about the last payment, and "another card" is not."""
+    points_back = language.listed("words", "pronoun").occur_in(language.words(turn.text))
+    return turn.again and (is_about(turn, job) or points_back or not turn.subject)
 
 
 def is_about(turn: Turn, job: Job) -> bool:
-    return turn.surely_asks_for(job.tool.name) or bool(shared(turn.reading.subject, job.subject))
+    return turn.surely_asks_for(job.tool.name) or not job.subject.isdisjoint(turn.subject)
 
 
-def _words(call: ToolCall) -> list[str]:
-    return words_of(" ".join(str(value) for _, value in sorted(call.arguments.items())))
+def _within(words: Sequence[str], told: Sequence[str]) -> bool:
+    rest = iter(told)
+    return all(word in rest for word in words)

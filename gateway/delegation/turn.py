@@ -1,44 +1,64 @@
-"""One turn of the caller's, and what has been done about it."""
+"""One turn of the caller's: how it reads, and what has been said in answer to it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from gateway.delegation.reading import Reading
+from gateway.delegation.events import Match
 from gateway.delegation.utterance import Utterance
-from gateway.front.types import Match
+from holdless.language.turns import Act
+
+AGREEING = (Act.YES, Act.BACKCHANNEL)
+ASKING_FOR_MORE = (Act.QUESTION, Act.REQUEST)
+CHANGING = (Act.CORRECTION, Act.WITHDRAWAL)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(frozen=True, eq=False, slots=True)
 class Turn:
     text: str
-    reading: Reading
+    act: Act
+    subject: tuple[str, ...]
+    """The stems of the words that say what it is about, in order."""
     matches: tuple[Match, ...]
     spoke_until: float
+    again: bool = False
+    """It asks for an action to be done another time."""
+    follows_question: bool = False
+    owed_to: str | None = None
+    """The job whose open question it may answer."""
     continues: "Turn | None" = None
     """The turn just before, if this one may be the rest of the same sentence."""
-    over_speech: bool = False
-    """It began before the agent had finished saying something of substance."""
-    answers_front: bool = False
-    """It follows a question of the front's own, while a run's question is open too."""
-    approves: bool = False
-    acknowledgement: Utterance | None = None
-    acknowledged: bool = False
-    """No further acknowledgement may play, because one has or an answer made it needless."""
-    replied: bool = False
-    delegated: bool = False
-    promised: bool = False
-    """The front said that it would do something."""
-    last_said: Utterance | None = None
-    """The front's latest sentence in this turn."""
-    ends_call: bool = False
-    next_speaker: str | None = None
-    tool_calls: int = 0
     handovers: int = 0
-    owes_answer_to: str | None = None
-    """The job whose question this turn answers, unless the front takes it for something else."""
+    said: list[Utterance] = field(default_factory=list)
+
+    def note(self, answer: Utterance) -> None:
+        self.said.append(answer)
 
     @property
-    def acted_on(self) -> bool:
-        return self.replied or self.delegated
+    def empty(self) -> bool:
+        """It asks for nothing, and answers nothing."""
+        if self.act in (*AGREEING, Act.NO):
+            return not self.follows_question
+        return self.act.bare and self.act not in (Act.CANCEL, Act.REPEAT)
+
+    @property
+    def objects(self) -> bool:
+        """A bare "no" that no question asked for."""
+        return self.act is Act.NO and not self.follows_question
+
+    @property
+    def acknowledged(self) -> bool:
+        return any(each.is_filler or each.job is not None for each in self.said)
+
+    @property
+    def fronts_words(self) -> list[Utterance]:
+        return [each for each in self.said if each.reply is not None]
+
+    @property
+    def replied(self) -> bool:
+        return any(not each.is_filler for each in self.fronts_words)
+
+    @property
+    def asked_back(self) -> bool:
+        return any(each.is_question for each in self.fronts_words)
 
     def surely_asks_for(self, tool: str) -> bool:
         return any(match.tool == tool for match in self.matches)

@@ -2,243 +2,209 @@
 
 from dataclasses import dataclass, replace
 
-from gateway.delegation.answering import Answering
+from gateway.delegation import reading
 from gateway.delegation.caller import Stretch
-from gateway.delegation.calling import Calling
-from gateway.delegation.closing import Closing
-from gateway.delegation.context import Context
 from gateway.delegation.events import NoTurn, TurnDrafted, TurnTaken
-from gateway.delegation.floor import Floor
-from gateway.delegation.history import History
-from gateway.delegation.job import BUSY, Stage
-from gateway.delegation.jobs import Jobs
-from gateway.delegation.reading import Intent, Reading, Setting, read
-from gateway.delegation.silence import Silence
-from gateway.delegation.steering import Steering
-from gateway.delegation.thinking import Thinking
-from gateway.delegation.thought import Purpose
-from gateway.delegation.turn import Turn
+from gateway.delegation.front_requests import FrontRequests
+from gateway.delegation.job import BUSY, Job, Stage
+from gateway.delegation.questions import asked_if_yes
+from gateway.delegation.routing import Route, Scene, route
+from gateway.delegation.silence import reassure
+from gateway.delegation.state import CallState
+from gateway.delegation.steering import permitted, steer
+from gateway.delegation.turn import CHANGING, Turn
 from gateway.delegation.utterance import Utterance
 
-GOES_ON_WITHIN = 1.5
-"""Speech that starts this soon after a turn may be the rest of it."""
 MUMBLE_SECONDS = 0.6
 MAX_REPROMPTS = 2
-MAX_TURN_CHARACTERS = 8000
-_NICETIES = (Intent.BACKCHANNEL, Intent.THANKS)
-_HOLDING = (Intent.WAIT, Intent.STOP)
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
+class Postponed:
+    """Words that the front has yet to answer. They join the caller's next, if those come first."""
+
+    turn: Turn
+    behind: Job | None = None
+    """They came with a yes to this job, whose result goes first."""
+    resumes: bool = True
+    """False after "wait", which only the caller can end."""
+
+
 class Turns:
-    context: Context
-    floor: Floor
-    history: History
-    jobs: Jobs
-    calling: Calling
-    thinking: Thinking
-    answering: Answering
-    steering: Steering
-    closing: Closing
-    silence: Silence
-    stretch: Stretch | None = None
-    latest: Turn | None = None
-    postponed: Turn | None = None
-    """A turn that waits for a synchronous tool's result."""
-    reprompts: int = 0
+    def __init__(self, state: CallState, front: FrontRequests) -> None:
+        self._state = state
+        self._front = front
+        self.stretch: Stretch | None = None
+        self._latest: Turn | None = None
+        self._postponed: Postponed | None = None
+        self._disturbed_at = float("-inf")
+        """The caller's last turn or hold. A confirmation from before it must be read again."""
+        self._reprompts = 0
 
     def voice_began(self, ago: float) -> None:
         if self.stretch is None:
-            self.stretch = Stretch(self.context.now - ago, over_agent=self.floor.busy)
-            self.context.report("caller_started")
-        self.stretch.silent_since, self.stretch.drafted, self.stretch.aside = None, False, False
-        self._drop_speculation()
+            self.stretch = Stretch(self._state.context.now - ago, self._state.floor.busy)
+            self._state.context.report("caller_started")
+        self.stretch.go_on()
+        self._front.drop_speculation()
 
     def voice_stopped(self) -> None:
         if self.stretch is not None:
-            self.stretch.silent_since = self.context.now
+            self.stretch.pause(self._state.context.now)
 
     def glimpsed(self, text: str) -> None:
+        context = self._state.context
         if self.stretch is not None:
-            intent = read(text, self.context.role.lexicon, Setting()).intent
-            self.stretch.glimpse(backchannel=intent in _NICETIES)
+            nicety = context.enforces("backchannels") and reading.is_nicety(context, text)
+            self.stretch.glimpse(backchannel=nicety)
 
     def drafted(self, draft: TurnDrafted) -> None:
-        stretch = self.stretch
+        state, stretch, request = self._state, self.stretch, self._front.current
         if stretch is None:
             return
-        reading = self._read(draft.text, stretch)
-        stretch.drafted, stretch.aside = True, self._is_aside(reading, stretch)
-        thought = self.thinking.thought
-        if stretch.aside or (thought is not None and thought.turn.text == draft.text):
+        turn = reading.read(state, draft.text, draft.matches, stretch, self._latest)
+        stretch.draft(
+            aside=state.context.enforces("backchannels") and self._is_aside(turn, stretch)
+        )
+        if stretch.aside or (request is not None and request.turn.text == draft.text):
             return
-        self._drop_speculation()
-        at_rest = not (self.floor.busy or self.thinking.thought or self.jobs.at(Stage.ASKING))
-        if at_rest and self.context.role.speculates and reading.intent is Intent.OTHER:
-            self.thinking.speculate(Turn(draft.text, reading, draft.matches, self.context.now))
+        self._front.drop_speculation()
+        at_rest = not (state.floor.busy or self._front.current or state.jobs.at(Stage.ASKING))
+        if at_rest and state.context.role.speculates and not turn.empty:
+            self._front.speculate(turn)
 
     def no_turn(self, event: NoTurn) -> None:
-        stretch = self._close_stretch()
-        self._drop_speculation()
-        phrases = self.context.role.phrases
+        state, stretch = self._state, self._close_stretch()
+        self._front.drop_speculation()
+        phrases = state.context.role.phrases
         if event.failure is not None:
-            self.context.intervene("hearing_failed", event.failure)
-            self.floor.say_phrase("apology", phrases.apology)
+            state.context.intervene("hearing_failed", event.failure)
+            state.floor.say_phrase("apology", phrases.apology)
             return
-        nothing_on = not (stretch.over_agent or self.thinking.thought or self.floor.deliveries)
-        mumbled = event.seconds >= MUMBLE_SECONDS and not self.jobs.at(*BUSY)
-        if nothing_on and mumbled and self.reprompts < MAX_REPROMPTS:
-            self.reprompts += 1
-            self.floor.say_phrase("apology", phrases.reprompt)
+        nothing_on = not (stretch.over_agent or self._front.current or state.floor.deliveries)
+        mumbled = event.seconds >= MUMBLE_SECONDS and not state.jobs.at(*BUSY)
+        if nothing_on and mumbled and self._reprompts < MAX_REPROMPTS:
+            self._reprompts += 1
+            state.floor.say_phrase("apology", phrases.reprompt)
 
     def taken(self, event: TurnTaken) -> None:
-        context, stretch = self.context, self._close_stretch()
-        stretch.typed |= event.keyed
-        text = event.text[:MAX_TURN_CHARACTERS]
-        reading, spoke_until = self._read(text, stretch), context.now - event.silence
-        self.reprompts = 0
-        self.silence.restart(caller_is_there=True)
-        if self._is_aside(reading, stretch):
-            self._drop_speculation()
-            context.intervene("backchannel_ignored", "it asks for nothing", text)
+        state, context, stretch = self._state, self._state.context, self._close_stretch()
+        stretch = replace(stretch, typed=stretch.typed or event.keyed)
+        turn = reading.read(state, event.text, event.matches, stretch, self._latest, event.silence)
+        self._reprompts = 0
+        if self._is_aside(turn, stretch) and context.guard(
+            "backchannels", "backchannel_ignored", "it asks for nothing", turn.text
+        ):
+            self._front.drop_speculation()
             return
-        context.report("keys" if event.keyed else "caller", text, spoke_until=round(spoke_until, 3))
-        turn = Turn(text, reading, event.matches, spoke_until)
-        turn.approves = reading.yes and self.answering.may_approve(stretch)
-        self.answering.disturbed_at = context.now
-        turn.acknowledged = stretch.cover is not None
-        cut = None if stretch.cover and self.floor.current is stretch.cover else self.floor.cut()
-        last = self.floor.last
-        if last is not None and not last.is_filler and not stretch.typed:
-            turn.over_speech = (last.heard_at or 0.0) > stretch.onset
-        self.floor.turn_ended(spoke_until)
-        was_transferring = self.closing.about_to_transfer
-        was_closing = self.closing.call_off()
-        unserved = self._unserved()
-        self._join_to_latest(turn, stretch)
-        self.latest = turn
-        takes_back = reading.takes_back or reading.objects
-        if takes_back and unserved is not None and not unserved.reading.empty:
-            self.thinking.drop()
-            self.floor.say_phrase("reply", context.role.phrases.dismissed)
-        elif (was_closing and reading.intent in _HOLDING) or (was_transferring and reading.objects):
-            self.thinking.drop()
-            self.floor.say_phrase("reply", context.role.phrases.go_on)
-        elif self.steering.steer(turn, cut):
-            self.thinking.drop()
-        else:
-            self._ask_front(turn)
-        self._report_offered_again(cut)
+        spoke_until = round(turn.spoke_until, 3)
+        context.report("keys" if event.keyed else "caller", turn.text, spoke_until=spoke_until)
+        waiting = self._postponed if self._postponed and not self._postponed.behind else None
+        unserved = self._front.unserved or (waiting.turn if waiting else None)
+        asked_for = unserved is not None and not unserved.empty
+        scene = reading.scene_of(state, turn, stretch, self._disturbed_at, unserved=asked_for)
+        self._disturbed_at, self._latest = context.now, turn
+        cut = None if stretch.cover and state.floor.current is stretch.cover else state.floor.cut()
+        state.floor.turn_ended(turn.spoke_until)
+        state.closing.call_off()
+        self._follow(permitted(state, route(turn, scene), turn), turn, scene, cut)
 
     def cover_for_slow_hearing(self) -> None:
-        stretch = self.stretch
-        if stretch is None or self.floor.busy or self.jobs.open or self.thinking.thought:
+        state, stretch = self._state, self.stretch
+        if stretch is None or state.floor.busy or state.jobs.open or self._front.current:
             return
-        if (overdue_at := stretch.overdue_at()) is not None and self.context.now >= overdue_at:
-            phrases = self.context.role.phrases
-            stretch.cover = self.floor.say_phrase("reassurance", phrases.acknowledge)
-            self.context.intervene("reassurance", "the transcript is slow")
+        if (overdue_at := stretch.overdue_at()) is not None and state.context.now >= overdue_at:
+            phrases = state.context.role.phrases.acknowledge
+            stretch.cover_with(state.floor.say_phrase("reassurance", phrases))
+            state.context.intervene("reassurance", "the transcript is slow")
 
     def interrupted(self) -> None:
-        thought = self.thinking.thought
-        if thought is not None and thought.purpose is not Purpose.REWORD:
-            self.thinking.drop()
-        self.floor.cut()
-        self.steering.wait()
+        if self._front.current is not None and not self._front.current.rewording:
+            self._front.drop()
+        self._state.floor.cut()
+        self._state.floor.put_off_deliveries()
 
     def forget_speech(self) -> None:
         self._close_stretch()
-        self._drop_speculation()
-        self.answering.disturbed_at = self.context.now
+        self._front.drop_speculation()
+        self._disturbed_at = self._state.context.now
 
     def resume_postponed(self) -> None:
-        awaited = self.jobs.in_foreground(Stage.WORKING, Stage.REWORDING, Stage.DELIVERING)
-        if self.postponed is not None and not awaited:
-            turn, self.postponed = self.postponed, None
-            self.context.intervene("turn_resumed", "the synchronous tool has answered", turn.text)
-            self.history.caller_went_on(turn.text, turn.text)
-            self._ask_front(turn)
+        state, postponed = self._state, self._postponed
+        if postponed is None or not postponed.resumes or postponed.behind in state.jobs.open:
+            return
+        if not state.jobs.in_foreground(Stage.WORKING, Stage.REWORDING, Stage.DELIVERING):
+            self._postponed, text = None, postponed.turn.text
+            state.context.intervene("turn_resumed", "what came before it has been answered", text)
+            state.history.caller_went_on(text, text)
+            self._front.reply_to(postponed.turn)
 
     def _close_stretch(self) -> Stretch:
         stretch, self.stretch = self.stretch, None
         if stretch is None:
-            return Stretch(self.context.now, over_agent=self.floor.busy, typed=True)
-        self.context.report("caller_stopped")
+            return Stretch(self._state.context.now, self._state.floor.busy, typed=True)
+        self._state.context.report("caller_stopped")
         return stretch
 
-    def _read(self, text: str, stretch: Stretch) -> Reading:
-        return read(text, self.context.role.lexicon, self.answering.setting(stretch))
+    def _is_aside(self, turn: Turn, stretch: Stretch) -> bool:
+        busy = self._front.unserved is not None
+        return reading.is_aside(self._state, turn, stretch, front_is_busy=busy)
 
-    def _is_aside(self, reading: Reading, stretch: Stretch) -> bool:
-        """Whether the agent should carry on as if the words had not been said."""
-        unserved = self._unserved()
-        if self.closing.about_to_transfer or (unserved and unserved is not self.postponed):
-            return (reading.empty and not reading.objects) or reading.yes
-        if self.closing.under_way and reading.intent in (Intent.GOODBYE, Intent.THANKS):
-            return True
-        if reading.intent not in _NICETIES or self.answering.follows_a_question(stretch):
-            return False
-        if stretch.over_agent and not stretch.typed:
-            speaking = self.floor.current
-            return reading.intent is Intent.BACKCHANNEL or bool(speaking and not speaking.is_filler)
-        expecting = self.jobs.at(*BUSY, Stage.DELIVERING)
-        return reading.intent is Intent.BACKCHANNEL and bool(expecting)
-
-    def _unserved(self) -> Turn | None:
-        """The caller's last request, if nothing has come of it yet."""
-        thought = self.thinking.thought
-        if thought is None or thought.speculative or thought.purpose is Purpose.REWORD:
-            return self.postponed
-        return None if thought.turn.acted_on else thought.turn
-
-    def _join_to_latest(self, turn: Turn, stretch: Stretch) -> None:
-        """Record the turn, as one with the last if that is unserved or was only half said."""
-        earlier, latest, reading = self._unserved(), self.latest, turn.reading
-        if reading.intent in (Intent.CANCEL, Intent.STOP):
-            earlier = self.postponed = None
-        if reading.empty or self.answering.setting(stretch).run_asked:
-            earlier = None
-        fragment = reading.intent is Intent.OTHER and not (reading.asks or reading.adds)
-        soon = latest is not None and stretch.onset - latest.spoke_until <= GOES_ON_WITHIN
-        goes_on = fragment and soon and not (stretch.typed or reading.answers)
-        if earlier is None and latest is not None and goes_on:
-            turn.continues = latest
-            # The embedded front reads one turn at a time, so it needs the sentence whole.
-            if not latest.delegated and not self.context.role.converses:
-                earlier = latest
-        if earlier is not None:
-            self.postponed = None
-            self._merge(turn, earlier, stretch)
-        elif self.context.role.converses or reading.intent not in _HOLDING:
-            # The embedded front would read an unanswered "hold on" as part of the next turn.
-            self.history.caller_said(turn.text)
-
-    def _merge(self, turn: Turn, earlier: Turn, stretch: Stretch) -> None:
-        turn.text = f"{earlier.text} {turn.text}"[-MAX_TURN_CHARACTERS:]
-        # A "wait" or "sorry" after the first half is about that half, and corrects no other job.
-        whole = self._read(turn.text, stretch)
-        turn.reading = replace(whole, second_thought=earlier.reading.second_thought)
-        turn.matches = (*earlier.matches, *turn.matches)[-8:]
-        turn.acknowledgement = earlier.acknowledgement
-        turn.acknowledged = earlier.acknowledgement is not None and earlier.acknowledgement.begun
-        self.context.intervene("turn_continued", "the caller went on", turn.text)
-        self.history.caller_went_on(earlier.text, turn.text)
-
-    def _ask_front(self, turn: Turn) -> None:
-        if self.jobs.in_foreground(Stage.WORKING):
-            self.thinking.drop()
-            self.postponed = turn
-            self.silence.reassure("a synchronous tool has not answered yet")
-            return
-        self.thinking.reply_to(turn)
-        for match in turn.matches:
-            self.calling.expect(turn, match.tool, "the words match the tool's examples")
-
-    def _drop_speculation(self) -> None:
-        if self.thinking.thought is not None and self.thinking.thought.speculative:
-            self.thinking.drop()
-
-    def _report_offered_again(self, cut: Utterance | None) -> None:
-        if cut is not None and cut.begun and cut.kind == "result" and self.floor.holds(cut):
+    def _follow(self, route: Route, turn: Turn, scene: Scene, cut: Utterance | None) -> None:
+        state, asking = self._state, self._state.owed(turn)
+        if unserved := self._front.unserved:
+            self._postponed = Postponed(unserved)
+        if asking and asked_if_yes(asking) and state.floor.holds(asking.deliveries[-1]):
+            state.jobs.deliveries.ask_again(asking, "other talk came between")
+        if route is Route.FRONT:
+            steer(state, route, turn, cut)
+            self._to_front(turn)
+        else:
+            self._front.drop()
+            state.history.caller_said(turn.text)
+            steer(state, route, turn, cut)
+        consent = scene.question.consent if scene.question else None
+        if route in (Route.TAKE_BACK, Route.CANCEL):
+            self._postponed = None
+        elif route is Route.WAIT and self._postponed:
+            self._postponed = replace(self._postponed, resumes=False)
+        elif route is Route.APPROVE and consent and consent.question:
+            question = reading.read(state, consent.question, (), Stretch(0.0, False), None)
+            self._postponed = Postponed(question, behind=asking)
+        if cut is not None and cut.begun and cut.kind == "result" and state.floor.holds(cut):
             unheard = cut.sentences[cut.position]
-            self.context.intervene("result_offered_again", "it was cut off", unheard, tool=cut.tool)
+            state.context.intervene(
+                "result_offered_again", "it was cut off", unheard, tool=cut.tool
+            )
+
+    def _to_front(self, turn: Turn) -> None:
+        state, postponed = self._state, self._postponed
+        if postponed is None or (postponed.behind and turn.empty):
+            state.history.caller_said(turn.text)
+        else:
+            self._postponed, earlier = None, postponed.turn
+            self._latest = turn = _joined(earlier, turn)
+            state.context.intervene("turn_continued", "the caller went on", turn.text)
+            state.history.caller_went_on(earlier.text, turn.text)
+        if state.jobs.in_foreground(Stage.WORKING) and turn.act not in CHANGING:
+            self._front.drop()
+            self._postponed = self._postponed or Postponed(turn)
+            reassure(state, "a synchronous tool has not answered yet")
+        else:
+            self._front.reply_to(turn)
+
+
+def _joined(earlier: Turn, later: Turn) -> Turn:
+    """A "sorry" or "no" in the second half is about the first, and corrects no other job."""
+    lead = later if earlier.act.bare else earlier
+    return replace(
+        later,
+        text=f"{earlier.text} {later.text}"[-reading.MAX_TURN_CHARACTERS :],
+        act=lead.act,
+        subject=(*earlier.subject, *later.subject)[-reading.MAX_TURN_CHARACTERS :],
+        matches=(*earlier.matches, *later.matches)[-8:],
+        again=earlier.again or later.again,
+        follows_question=earlier.follows_question or later.follows_question,
+        continues=earlier.continues,
+        said=[*(each for each in earlier.said if each.is_filler and each.begun), *later.said],
+    )

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from gateway.call.events import SpeechKind
 from gateway.delegation.actions import Cue
+from gateway.delegation.reports import SpeechKind
 
 _CHARACTERS_A_SECOND = 15.0
 
@@ -16,7 +16,9 @@ class Utterance:
     job: str | None = None
     """Set on a delivery: a job's question or ending, which is owed until it has been heard."""
     tool: str | None = None
-    thought: int | None = None
+    reply: int | None = None
+    """Set on the front's own words."""
+    asks: bool = False
     interruptible: bool = True
     position: int = 0
     """The first sentence that has not been heard to its end."""
@@ -35,7 +37,7 @@ class Utterance:
 
     @property
     def is_question(self) -> bool:
-        return self.kind == "question" or self.sentences[-1].endswith("?")
+        return self.asks or self.kind == "question" or self.sentences[-1].endswith("?")
 
     @property
     def is_filler(self) -> bool:
@@ -46,7 +48,25 @@ class Utterance:
         return self.job is None and self.kind in ("reply", "reassurance")
 
     def cue(self, index: int) -> Cue:
-        return Cue(self.sentences[index], self.speaker, self.thought)
+        return Cue(self.sentences[index], self.speaker, self.reply)
+
+    def begin(self, now: float) -> None:
+        self.begun_at = now
+
+    def finish_sentence(self, now: float) -> None:
+        self.position += 1
+        if self.position == len(self.sentences):
+            self.heard_at = now
+
+    def rewind(self) -> None:
+        self.position = 0
+
+    def put_off(self, until: float) -> None:
+        self.not_before = until
+
+    def count_failure(self) -> int:
+        self.failures += 1
+        return self.failures
 
 
 @dataclass(slots=True)
@@ -62,8 +82,14 @@ class Playhead:
     _played: float = 0.0
     _since: float | None = None
 
-    def run(self, now: float) -> None:
-        self._since = now if self.started and not self.paused else None
+    def start(self, now: float) -> None:
+        self.started, self._since = True, None if self.paused else now
+
+    def resume(self, now: float) -> None:
+        self.paused, self.asked_at, self._since = False, now, now if self.started else None
+
+    def measure(self, seconds: float | None) -> None:
+        self.seconds = seconds
 
     def pause(self, now: float) -> None:
         self._played, self._since, self.paused = self.played(now), None, True

@@ -1,21 +1,16 @@
 """What a front decides on a turn."""
 
+from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Sequence
-from dataclasses import dataclass
 from typing import Protocol
 
 from audio.sound import Sound
+from gateway.delegation.actions import AskFront
+from gateway.delegation.events import Configured, Match
 from gateway.service.types import Reply
-from subagents.chat.types import ChatEvent, ChatRequest
+from subagents.chat.types import ChatEvent
 
-
-@dataclass(frozen=True, slots=True)
-class Match:
-    """A tool whose `examples` fit the caller's words, or one part of them."""
-
-    tool: str
-    request: str
-    score: float
+FrontEvent = ChatEvent | Configured
 
 
 class Matcher(Protocol):
@@ -28,15 +23,16 @@ class Matcher(Protocol):
         """The configured reply that surely answers the words, if they ask for nothing else."""
 
 
-class Front(Protocol):
-    """One call's way to its front model."""
+class Front(ABC):
+    """One call's way to its front. The state machine treats every kind alike."""
 
-    def reply(
-        self, thought: int, request: ChatRequest, turn_audio: Sound | None
-    ) -> AsyncGenerator[ChatEvent, None]:
+    @abstractmethod
+    def reply(self, ask: AskFront, turn_audio: Sound | None) -> AsyncGenerator[FrontEvent, None]:
         """Stream a reply, or raise `SubagentError`. `turn_audio` is the caller's last turn."""
 
-    def audio(self, thought: int, sentence: str, rate: int) -> AsyncGenerator[Sound, None]:
-        """The model's own voice for a sentence of a reply. Empty if a synthesiser must say it."""
+    def audio(self, reply: int, sentence: str, rate: int) -> AsyncGenerator[Sound, None] | None:
+        """The model's own voice for a sentence of a reply. With no sound, a synthesiser says it."""
+        return None
 
-    async def aclose(self) -> None: ...
+    async def aclose(self) -> None:
+        return None

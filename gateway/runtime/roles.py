@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from gateway.delegation.role import FrontTool, Role
 from gateway.gate.stream import result_sentences
-from gateway.language import Phrases, lexicon_for, phrases_for
-from gateway.service.providers import REALTIME, is_embedded_front
+from gateway.service.providers import REALTIME
 from gateway.service.types import PLAIN_TOOL_MANNERS, Service, Speaker
+from holdless.language import Words, language_for
+from holdless.language.phrases import Phrases, phrases_for
 from subagents.catalog import AgentTarget, Tool
 from subagents.chat.types import ToolSchema
 
@@ -19,19 +20,20 @@ def role_of(service: Service, speaker: Speaker, tools: Sequence[Tool]) -> Role:
     agents = service.catalog.agents
     agent = agents[speaker.key]
     model = service.catalog.models[agent.model]
+    language, listed = language_for(speaker.language), speaker.backchannels
     return Role(
         key=speaker.key,
         instructions=agent.instructions,
         language=speaker.language,
         phrases=_phrases(speaker),
-        lexicon=lexicon_for(speaker.language, speaker.backchannels),
         tools={tool.name: _front_tool(speaker, tool) for tool in tools},
         greeting=speaker.greeting,
         notice=speaker.notice,
         replies=" ".join(reply.say for reply in speaker.replies),
+        backchannels=None if listed is None else Words(map(language.words, listed)),
+        guards=speaker.guards,
         destinations=service.settings.transfers,
         colleagues={agents[key].name: (key, agents[key].description) for key in speaker.transfers},
-        converses=not is_embedded_front(model),
         speculates=model.provider != REALTIME,
         front_seconds=LOCAL_FRONT_SECONDS if model.provider == "local" else FRONT_SECONDS,
         max_tool_calls=agent.policy.max_tool_calls,

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING
@@ -47,7 +47,6 @@ class ServiceRuntime:
             stack.enter_context(speaking(service))
             self._create_providers(service, text_only)
             self._languages = stack.pop_all()
-        self._closers: list[Callable[[], Awaitable[None]]] = []
         self._resources: Resources | None = None
 
     def _create_providers(self, service: Service, text_only: bool) -> None:
@@ -100,10 +99,7 @@ class ServiceRuntime:
         # Jobs that outlive their calls finish first, and they need the models.
         await self._engine.aclose()
         parts = (*self._language_models(), *self._hearing.values(), *self._voices.values())
-        closers = (*self._closers, *(part.aclose for part in parts))
-        for outcome in await asyncio.gather(
-            *(close() for close in closers), return_exceptions=True
-        ):
+        for outcome in await asyncio.gather(*(p.aclose() for p in parts), return_exceptions=True):
             if isinstance(outcome, Exception):
                 logger.error("A provider did not close cleanly", exc_info=outcome)
         self._languages.close()
@@ -128,10 +124,8 @@ class ServiceRuntime:
         key = self.service.catalog.agents[speaker.key].model
         settings = self.service.catalog.models[key]
         if is_embedded_front(settings):
-            embedded = create_embedded_front(speaker, self._engine.tools(speaker.key))
-            await embedded.start()
-            self._closers.append(embedded.aclose)
-            return partial(ChatFront, embedded)
+            embedded = await create_embedded_front(speaker, self._engine.tools(speaker.key))
+            return lambda: embedded
         if settings.provider == REALTIME:
             return self._audio_fronts[key].new_front
         model = self._models[key]

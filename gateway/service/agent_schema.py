@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from gateway.service.toolset_schema import Guards, InlineToolset, ToolsetEntry
-from gateway.service.types import Manners
+from gateway.service.toolset_schema import InlineToolset, ToolConditions, ToolsetEntry
+from gateway.service.types import GuardMode, GuardName, Manners
 from gateway.service.values import Cap, Count, Language, Name, Section, Speech, ToolName
 from subagents.catalog import Policy
 from subagents.durations import Duration
@@ -34,7 +34,7 @@ class MannersEntry(Section):
     topic: Speech | None = Field(default=None, description="How the front names it aloud.")
 
 
-class UseEntry(MannersEntry, Guards):
+class UseEntry(MannersEntry, ToolConditions):
     agent: str | None = Field(default=None, description="An agent of this service, as a tool.")
     name: ToolName | None = Field(default=None, description="The name of the agent's tool.")
     description: str | None = Field(default=None, description="Left out, the agent's own.")
@@ -84,6 +84,9 @@ class AgentFile(Section):
         default={}, description="Replace the built-in sentences, by kind."
     )
     backchannels: list[Speech] | None = Field(default=None, description="Never interruptions.")
+    guards: dict[GuardName, GuardMode] = Field(
+        default={}, description="Each is enforced unless it is set to observe or off."
+    )
     replies: list[ReplyEntry] = Field(default=[], description="Answers to common questions.")
     transfer_to: list[str] = Field(default=[], description="Agents that may take the call over.")
     use: list[UseEntry] = Field(default=[], description="Its agents and toolsets.")

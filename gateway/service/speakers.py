@@ -59,6 +59,7 @@ def build_speaker(agent: AgentSource, uses: Uses, transfers: tuple[str, ...]) ->
         phrases=_phrases(agent),
         backchannels=None if file.backchannels is None else tuple(file.backchannels),
         transfers=transfers,
+        guards=file.guards,
         matcher=agent.service.settings.matcher,
     )
 

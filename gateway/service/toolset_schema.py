@@ -36,7 +36,7 @@ class McpEntry(Section):
     headers: dict[HeaderName, HeaderValue] = Field(default={}, repr=False)
 
 
-class Guards(Section):
+class ToolConditions(Section):
     confirm: Confirmation = Field(
         default=False, description="The caller must say yes: true, or the question to ask."
     )
@@ -48,7 +48,7 @@ class Passthrough(Section):
     http: HttpEntry | None = None
 
 
-class ToolEntry(Guards):
+class ToolEntry(ToolConditions):
     description: str | None = Field(default=None, description="What the model reads.")
     python: str | None = Field(default=None, description="FILE.py:FUNCTION")
     http: HttpEntry | None = None

@@ -12,6 +12,24 @@ if TYPE_CHECKING:
     from gateway.service.schema import ServiceFile
 
 
+GuardName = Literal[
+    "acknowledgement",
+    "machinery",
+    "pending",
+    "outcomes",
+    "figures",
+    "claims",
+    "promises",
+    "rewording",
+    "duplicates",
+    "answers",
+    "steering",
+    "backchannels",
+    "hang_up",
+]
+GuardMode = Literal["enforce", "observe", "off"]
+
+
 @dataclass(frozen=True, slots=True)
 class Manners:
     """How a speaking agent's tool looks and sounds to the caller."""
@@ -63,6 +81,8 @@ class Speaker:
     """Keys of the speakers that it may hand the conversation to."""
     matcher: str | None = None
     """The hub name or folder of the model that matches `examples`. None goes by the language."""
+    guards: Mapping[GuardName, GuardMode] = field(default_factory=dict)
+    """One that is absent is enforced."""
 
 
 @dataclass(frozen=True, slots=True)

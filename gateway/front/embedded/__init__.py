@@ -1,49 +1,32 @@
 """A front that needs no chat model: the `examples` match makes every decision."""
 
 from collections.abc import AsyncGenerator, Sequence
-from uuid import uuid4
 
-from gateway.front.embedded.decisions import Call, Decider
+from audio.sound import Sound
+from gateway.delegation.actions import AskFront
+from gateway.delegation.events import Configured
+from gateway.front.embedded.decisions import Decider
 from gateway.front.matcher import create_reader
 from gateway.front.matcher.scores import Label
+from gateway.front.types import Front, FrontEvent
 from gateway.service.types import Speaker
 from subagents.catalog import Tool
-from subagents.chat.types import ChatEvent, ChatModel, ChatRequest, TextDelta, ToolCall, ToolNamed
 from subagents.local.embedding import in_background
 
 
-def create_embedded_front(speaker: Speaker, tools: Sequence[Tool]) -> ChatModel:
-    return EmbeddedFront(speaker, tools)
+async def create_embedded_front(speaker: Speaker, tools: Sequence[Tool]) -> Front:
+    described = {Label("tool", tool.name): tool.description or tool.name for tool in tools}
+    return EmbeddedFront(Decider(speaker, tools, await create_reader(speaker, described)))
 
 
-class EmbeddedFront:
+class EmbeddedFront(Front):
     """Keeps nothing between turns, so one serves all of a speaker's calls."""
 
-    def __init__(self, speaker: Speaker, tools: Sequence[Tool]) -> None:
-        self._speaker = speaker
-        self._tools = tools
-        self._decider: Decider | None = None
+    def __init__(self, decider: Decider) -> None:
+        self._decider = decider
 
-    async def start(self) -> None:
-        await self._load()
-
-    async def stream(self, request: ChatRequest) -> AsyncGenerator[ChatEvent, None]:
-        decider = await self._load()
-        for step in await in_background(lambda: decider.decide(request)):
-            if isinstance(step, Call):
-                yield ToolNamed(step.name)
-                yield ToolCall(f"call_{uuid4().hex[:12]}", step.name, step.arguments)
-            else:
-                yield TextDelta(f"{step} ")
-
-    async def aclose(self) -> None:
-        self._decider = None
-
-    async def _load(self) -> Decider:
-        if self._decider is None:
-            described = {
-                Label("tool", tool.name): tool.description or tool.name for tool in self._tools
-            }
-            reader = await create_reader(self._speaker, described)
-            self._decider = Decider(self._speaker, self._tools, reader)
-        return self._decider
+    async def reply(
+        self, ask: AskFront, turn_audio: Sound | None
+    ) -> AsyncGenerator[FrontEvent, None]:
+        for step in await in_background(lambda: self._decider.decide(ask.request, ask.facts)):
+            yield Configured(step) if isinstance(step, str) else step

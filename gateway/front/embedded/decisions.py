@@ -1,40 +1,33 @@
 """What the embedded front does about a turn."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
 
-from gateway.front.embedded.conversation import Conversation
+from gateway.delegation.actions import TurnFacts
+from gateway.delegation.role import CANCEL_JOB, END_CALL
+from gateway.front.embedded.conversation import last_exchange, last_tool
 from gateway.front.embedded.questions import Questions
+from gateway.front.embedded.read_out import read_out
 from gateway.front.embedded.transfers import named_transfer, transfer_to_a_person
 from gateway.front.matcher import reply_for
 from gateway.front.matcher.reader import Part, Reader, Reading
 from gateway.front.matcher.scores import TALK_BAR, Label
-from gateway.gate.known import words_of
-from gateway.language import lexicon_for, phrases_for
-from gateway.language.lexicon import words_of as tokens_of
 from gateway.service.types import Speaker
 from holdless.language.cues import cues_for
+from holdless.language.phrases import phrases_for
+from holdless.language.turns import Act
 from subagents.catalog import Tool
-from subagents.chat.types import ChatRequest
+from subagents.chat.types import ChatRequest, ToolCall
 
 MAX_FOLLOW_UP_WORDS = 7
 MAX_OFFERED = 4
 STILL_FITS = 0.2
 """How far behind another tool the one last used may score, and still keep a follow-up."""
 
-
-@dataclass(frozen=True, slots=True)
-class Call:
-    name: str
-    arguments: dict[str, Any]
-
-
-Step = str | Call
+Step = str | ToolCall
 
 
 class Decider:
-    """Blocks for a few milliseconds a turn."""
+    """Blocks for a few milliseconds a turn. Where it gives no step, the runtime fills the gap."""
 
     def __init__(self, speaker: Speaker, tools: Sequence[Tool], reader: Reader) -> None:
         self._speaker = speaker
@@ -43,55 +36,80 @@ class Decider:
         self._topics = {name: _topic(speaker, tool) for name, tool in self._tools.items()}
         self._phrases = phrases_for(speaker.language, speaker.phrases)
         self._cues = cues_for(speaker.language)
-        self._lexicon = lexicon_for(speaker.language)
-        self._questions = Questions(self._topics, self._phrases, speaker.language, reader)
+        self._questions = Questions(self._topics, self._phrases, self._cues, reader)
 
-    def decide(self, request: ChatRequest) -> list[Step]:
-        conversation = Conversation(request.messages)
-        if (result := conversation.fresh_result()) is not None:
-            return [result or self._phrases.dismissed[0]]
-        reading = self._reader.read(conversation.turn())
+    def decide(self, request: ChatRequest, facts: TurnFacts) -> list[Step]:
+        if facts.results:
+            texts = (read_out(r.text) if r.structured else r.text for r in facts.results)
+            return [text or self._phrases.dismissed[0] for text in texts]
+        text = f"{facts.begins_with} {facts.text}".strip()
+        reading, tool = self._reader.read(text), last_tool(request.messages)
+        steps = self._transfer(reading, request) or self._answered(request, facts)
+        if not steps and (steering := self._steer(reading, facts, tool)) is not None:
+            return steering if request.tool_choice != "none" else []
         steps = (
-            self._transfer(reading, request)
-            or self._answered(conversation)
-            or self._follow_up(reading, conversation)
-            or [step for part in reading.parts for step in self._respond(part, reading)]
+            steps
+            or self._follow_up(reading, text, facts.act, tool)
+            or [step for part in reading.parts for step in self._respond(part, reading, facts.act)]
         )
         offered = {tool.name for tool in request.tools if request.tool_choice != "none"}
-        allowed = [step for step in steps if isinstance(step, str) or step.name in offered]
-        return allowed or [self._phrases.cannot_help[0]]
+        return [step for step in steps if isinstance(step, str) or step.name in offered]
+
+    def _steer(self, reading: Reading, facts: TurnFacts, last: str | None) -> list[Step] | None:
+        """For a turn about the call or a job. None if it is about something else."""
+        act, sure = facts.act, [part for part in reading.parts if part.guess.sure]
+        others = [part for part in sure if part.guess.tool not in facts.meant]
+        if act is Act.FAREWELL:
+            return [ToolCall("", END_CALL, {})]
+        if act is Act.WITHDRAWAL and facts.meant:
+            cancels = [ToolCall("", CANCEL_JOB, {"tool": tool}) for tool in facts.meant]
+            return [*cancels, *(s for part in others for s in self._respond(part, reading, act))]
+        if act in (Act.WAIT, Act.STOP, Act.ENOUGH, Act.DISMISS):
+            return []
+        if others:
+            return None
+        if facts.completes:
+            return self._pass_on(facts.completes, facts)
+        if act is Act.CANCEL:
+            return [] if facts.follows_a_write else self._pass_on(last, facts)
+        about_a_job = facts.meant and act in (Act.NUDGE, Act.CORRECTION)
+        answers_a_run = facts.run_asked and not (sure or act is Act.QUESTION)
+        backs_out = act is Act.WITHDRAWAL and not reading.refused
+        return [] if about_a_job or answers_a_run or backs_out else None
+
+    def _pass_on(self, tool: str | None, facts: TurnFacts) -> list[Step]:
+        return [self._call(tool, facts.text)] if tool and tool in self._tools else []
 
     def _transfer(self, reading: Reading, request: ChatRequest) -> list[Step]:
-        part = reading.parts[-1]
-        words = words_of(" ".join(each.request for each in reading.parts))
+        part, language = reading.parts[-1], self._cues.language
+        words = self._cues.words(" ".join(each.request for each in reading.parts))
         person = part.guess.sure and part.guess.labels[0] == Label("talk", "person")
         asks = self._cues.connect.search(words)
         transfer = None
         if asks or (len(words.split()) <= 2 and not part.guess.tool):
-            transfer = named_transfer(words[asks.end() if asks else 0 :], request.tools)
+            transfer = named_transfer(words[asks.end() if asks else 0 :], request.tools, language)
         if person or (asks and self._cues.somebody.search(words[asks.end() :])):
-            transfer = transfer or transfer_to_a_person(request.tools)
-        return [Call(*transfer)] if transfer else []
+            transfer = transfer or transfer_to_a_person(request.tools, language)
+        return [transfer] if transfer else []
 
-    def _answered(self, conversation: Conversation) -> list[Step]:
-        asked = self._questions.asked_in(conversation.prompt())
-        chosen = self._questions.chosen(conversation.turn(), asked) if asked else None
+    def _answered(self, request: ChatRequest, facts: TurnFacts) -> list[Step]:
+        wish, question = last_exchange(request.messages)
+        asked = self._questions.asked_in(question)
+        chosen = self._questions.chosen(facts.text, facts.act, asked) if asked else None
         if chosen is None:
             return []
-        request = conversation.turn(ago=1)
-        if self._questions.adds_detail(conversation.turn()):
-            request = f"{request} {conversation.turn()}"
-        return [self._call(tool, request) for tool in chosen] or [self._phrases.decline[0]]
+        if self._questions.adds_detail(facts.text, facts.act):
+            wish = f"{wish} {facts.text}"
+        return [self._call(tool, wish) for tool in chosen] or [self._phrases.decline[0]]
 
-    def _follow_up(self, reading: Reading, conversation: Conversation) -> list[Step]:
+    def _follow_up(self, reading: Reading, text: str, act: Act, tool: str | None) -> list[Step]:
         """A fragment such as "and my savings?" or "no, Friday" is about the tool last used."""
-        tool, (part, *others) = conversation.last_tool(), reading.parts
-        if tool not in self._tools or tool is None or others or not reading.asks:
+        part, *others = reading.parts
+        if tool not in self._tools or tool is None or others or act.bare or not reading.asks:
             return []
-        words = words_of(conversation.turn())
-        corrects = self._lexicon.correction.occur_in(tokens_of(conversation.turn()))
-        short = len(words_of(part.request).split()) <= MAX_FOLLOW_UP_WORDS
-        if not (corrects or (short and self._cues.follow_up.search(words))):
+        words = self._cues.words(text)
+        short = len(self._cues.words(part.request).split()) <= MAX_FOLLOW_UP_WORDS
+        if not (act is Act.CORRECTION or (short and self._cues.follow_up.search(words))):
             return []
         scorer = self._reader.scorer
         if part.guess.sure and part.guess.tool != tool:
@@ -99,9 +117,9 @@ class Decider:
             fits = max(scores.values()) - scores[Label("tool", tool)] < STILL_FITS
             if not (part.guess.tool and fits) or self._cues.whole_request.search(words):
                 return []
-        return [] if scorer.is_off_topic(part.request) else [self._call(tool, conversation.turn())]
+        return [] if scorer.is_off_topic(part.request) else [self._call(tool, text)]
 
-    def _respond(self, part: Part, reading: Reading) -> list[Step]:
+    def _respond(self, part: Part, reading: Reading, act: Act) -> list[Step]:
         labels = part.guess.labels
         tools = [each.name for each in labels if each.kind == "tool" and each.name in self._tools]
         if part.guess.sure and tools:
@@ -112,16 +130,16 @@ class Decider:
             return [self._questions.about(tools)]
         reply = reply_for(part.guess, self._speaker.replies)
         if reply and reply.end_call:
-            return [reply.say, Call("end_call", {})] if len(reading.parts) == 1 else []
-        return [reply.say] if reply else self._chat(part, reading)
+            return [reply.say, ToolCall("", END_CALL, {})] if len(reading.parts) == 1 else []
+        return [reply.say] if reply else self._chat(part, reading, act)
 
-    def _chat(self, part: Part, reading: Reading) -> list[Step]:
-        guess, words = part.guess, tokens_of(part.request)
+    def _chat(self, part: Part, reading: Reading, act: Act) -> list[Step]:
+        guess = part.guess
         if guess.score >= TALK_BAR and guess.labels[0].kind == "talk":
             return self._small_talk(guess.labels[0].name)
-        if self._lexicon.thanks.occur_in(words) and not self._lexicon.request.occur_in(words):
+        if act is Act.THANKS:
             return [self._phrases.welcome[0]]
-        if not reading.asks:
+        if act.bare or not reading.asks:
             return [self._phrases.go_on[0]]
         return [self._phrases.cannot_help[0], *self._offer()]
 
@@ -142,9 +160,9 @@ class Decider:
         )
         return [self._phrases.offer[0].replace("{topics}", listed)]
 
-    def _call(self, name: str, request: str) -> Call:
+    def _call(self, name: str, request: str) -> ToolCall:
         takes_words = "request" in self._tools[name].parameters.get("properties", {})
-        return Call(name, {"request": request} if takes_words else {})
+        return ToolCall("", name, {"request": request} if takes_words else {})
 
 
 def _needs_only_words(tool: Tool) -> bool:

@@ -2,23 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 
+from gateway.delegation.turn import AGREEING
 from gateway.front.matcher.reader import Reader
 from gateway.front.matcher.scores import MARGIN, Label
-from gateway.gate.known import content, words_of
-from gateway.language import Phrases, base_language, lexicon_for
-from gateway.language.lexicon import words_of as tokens_of
-from holdless.language.cues import cues_for
+from holdless.language.cues import Cues
+from holdless.language.phrases import Phrases
+from holdless.language.turns import Act, read_turn
 
 MAX_ANSWER_WORDS = 8
 
 
 class Questions:
     def __init__(
-        self, topics: Mapping[str, str], phrases: Phrases, language: str, reader: Reader
+        self, topics: Mapping[str, str], phrases: Phrases, cues: Cues, reader: Reader
     ) -> None:
         self._topics = topics
         self._phrases = phrases
-        self._language = base_language(language)
+        self._cues = cues
         self._reader = reader
 
     def about(self, tools: Sequence[str]) -> str:
@@ -29,6 +29,7 @@ class Questions:
 
     def asked_in(self, prompt: str) -> tuple[str, ...]:
         """The tools that the agent's last words asked about, even if the caller cut them off."""
+        words_of = self._cues.words
         heard = words_of(prompt)
         named = [tool for tool, topic in self._topics.items() if words_of(topic) in heard]
         pairs = [(first, second) for first in named for second in named if first != second]
@@ -37,38 +38,36 @@ class Questions:
                 return tools
         return ()
 
-    def chosen(self, answer: str, tools: Sequence[str]) -> Sequence[str] | None:
+    def chosen(self, answer: str, act: Act, tools: Sequence[str]) -> Sequence[str] | None:
         """The tools that the answer picks, perhaps none. None if it is no answer at all."""
-        cues, lexicon = cues_for(self._language), lexicon_for(self._language)
-        words = words_of(answer)
-        tokens = tokens_of(answer)
-        if len(tokens) > MAX_ANSWER_WORDS:
+        cues, words = self._cues, self._cues.words(answer)
+        if len(words.split()) > MAX_ANSWER_WORDS:
             return None
-        if cues.neither.search(words) or lexicon.no.make_up(tokens, lexicon.filler, lexicon.thanks):
+        if cues.neither.search(words) or act is Act.NO:
             return ()
-        if len(tools) == 1 and lexicon.yes.after(tokens, lexicon.filler) is not None:
+        if len(tools) == 1 and (act in AGREEING or self._opens_with_yes(answer)):
             return tools
         for cue, picked in ((cues.both, tools), (cues.first, tools[:1]), (cues.second, tools[1:])):
             if len(tools) > 1 and cue.search(words):
                 return picked
         return self._by_topic(answer, tools)
 
-    def adds_detail(self, answer: str) -> bool:
+    def adds_detail(self, answer: str, act: Act) -> bool:
         """A bare "yes" or "the first one" would only puzzle a subagent."""
-        cues, lexicon = cues_for(self._language), lexicon_for(self._language)
-        words = words_of(answer)
-        points = any(cue.search(words) for cue in (cues.first, cues.second, cues.both))
-        return not points and not lexicon.yes.make_up(
-            tokens_of(answer), lexicon.filler, lexicon.thanks
-        )
+        cues, words = self._cues, self._cues.words(answer)
+        return not (act.bare or any(c.search(words) for c in (cues.first, cues.second, cues.both)))
+
+    def _opens_with_yes(self, answer: str) -> bool:
+        first_word = self._cues.words(answer).partition(" ")[0]
+        return read_turn(first_word, self._cues.language.code).act is Act.YES
 
     def _by_topic(self, answer: str, tools: Sequence[str]) -> Sequence[str] | None:
         reading = self._reader.read(answer)
         if not reading.asks:
             return None
         wanted = reading.parts[0].request
-        said = content(words_of(wanted), self._language)
-        named = [t for t in tools if said & content(words_of(self._topics[t]), self._language)]
+        subject = self._cues.language.subject
+        named = [tool for tool in tools if set(subject(wanted)) & set(subject(self._topics[tool]))]
         if len(named) == 1:
             return named
         if any(part.guess.sure for part in reading.parts):

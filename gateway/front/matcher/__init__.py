@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
+from gateway.delegation.events import Match
 from gateway.front.matcher.reader import Reader, Reading
 from gateway.front.matcher.scores import Guess, Label
-from gateway.front.types import Match, Matcher
+from gateway.front.types import Matcher
 from gateway.service.types import Reply, Speaker
 from holdless.language.cues import Cues, cues_for
 from subagents.local.embedding import Embedder, in_background, open_embedder

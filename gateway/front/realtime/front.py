@@ -12,9 +12,11 @@ from typing import Any
 from openai import AsyncOpenAI
 
 from audio.sound import Sound
+from gateway.delegation.actions import AskFront
 from gateway.front.realtime.request import response_create
 from gateway.front.realtime.socket import RealtimeSocket
 from gateway.front.realtime.spoken import SpokenReply
+from gateway.front.types import Front
 from subagents.chat.settings import ModelSettings
 from subagents.chat.types import (
     ChatEvent,
@@ -31,7 +33,7 @@ _REPLIES_KEPT = 3
 _CANCEL_SECONDS = 0.5
 
 
-class RealtimeFront:
+class RealtimeFront(Front):
     """Falls back on `spare`, a text model, whose words a synthesiser then says."""
 
     def __init__(
@@ -44,10 +46,11 @@ class RealtimeFront:
         self._replies: dict[int, SpokenReply] = {}
 
     async def reply(
-        self, thought: int, request: ChatRequest, turn_audio: Sound | None
+        self, ask: AskFront, turn_audio: Sound | None
     ) -> AsyncGenerator[ChatEvent, None]:
+        request = ask.request
         share = (request.first_output_seconds or 3.0) / (2 if self._spare else 1)
-        async with aclosing(self._respond(thought, request, turn_audio)) as response:
+        async with aclosing(self._respond(ask.reply, request, turn_audio)) as response:
             try:
                 async with asyncio.timeout(share):
                     first = await anext(response, None)
@@ -64,21 +67,19 @@ class RealtimeFront:
                 async for event in rest:
                     yield event
 
-    async def audio(self, thought: int, sentence: str, rate: int) -> AsyncGenerator[Sound, None]:
-        if spoken := self._replies.get(thought):
-            async with aclosing(spoken.audio(sentence, rate)) as sounds:
-                async for sound in sounds:
-                    yield sound
+    def audio(self, reply: int, sentence: str, rate: int) -> AsyncGenerator[Sound, None] | None:
+        spoken = self._replies.get(reply)
+        return spoken.audio(sentence, rate) if spoken else None
 
     async def aclose(self) -> None:
         await self._socket.aclose()
 
     async def _respond(
-        self, thought: int, request: ChatRequest, turn_audio: Sound | None
+        self, reply: int, request: ChatRequest, turn_audio: Sound | None
     ) -> AsyncGenerator[ChatEvent, None]:
-        spoken = self._replies[thought] = SpokenReply()
+        spoken = self._replies[reply] = SpokenReply()
         self._replies = dict(list(self._replies.items())[-_REPLIES_KEPT:])
-        tag = f"thought_{thought}"
+        tag = f"reply_{reply}"
         create = await asyncio.to_thread(
             response_create, tag, request, turn_audio, self._settings.context_tokens
         )

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from gateway.call.events import AGENT_SPEECH, CallEvent
 from gateway.delegation import actions, events
 from gateway.delegation.core import Delegation
+from gateway.delegation.events import Match
 from gateway.delegation.role import FrontTool, Role
-from gateway.front.types import Match
-from gateway.language import lexicon_for, phrases_for
 from gateway.service.types import Manners
+from holdless.language.phrases import phrases_for
 from subagents.catalog import Instructions
 from subagents.chat.types import TextDelta, ToolCall, ToolNamed, ToolSchema
 from subagents.runs.types import Finished
@@ -28,10 +28,13 @@ def role(*tools, language="en", **fields):
         instructions=Instructions(("You answer a bank's line. The branch closes at five.",)),
         language=language,
         phrases=phrases_for(language),
-        lexicon=lexicon_for(language),
         tools={each.name: each for each in tools},
     )
     return replace(front, **fields)
+
+
+def cancel(name="accounts"):
+    return ToolCall("", "cancel_job", {"tool": name})
 
 
 def call(name, request="the request"):
@@ -55,7 +58,7 @@ class Rehearsal:
     voice_is_instant: bool = True
     now: float = 0.0
     sounding: Sounding | None = None
-    thought: actions.AskFront | None = None
+    asked: actions.AskFront | None = None
     ended: str | None = None
     runs: dict = field(default_factory=dict)
     log: list = field(default_factory=list)
@@ -81,9 +84,9 @@ class Rehearsal:
             case actions.Cut():
                 self.sounding = None
             case actions.AskFront():
-                self.thought = action
+                self.asked = action
             case actions.DropFront():
-                self.thought = None
+                self.asked = None
             case actions.StartRun(job, request):
                 self.runs[job] = request
             case actions.End(reason):
@@ -124,16 +127,16 @@ class Rehearsal:
         self.send(events.TurnTaken(text, matches(text, sure), silence=0.3))
 
     def front_gives(self, *outputs, ends=True):
-        thought = self.thought
+        asked = self.asked
         for output in outputs:
             if isinstance(output, ToolCall):
-                self.send(events.FromFront(thought.thought, ToolNamed(output.name)))
+                self.send(events.FromFront(asked.reply, ToolNamed(output.name)))
             output = TextDelta(output) if isinstance(output, str) else output
-            self.send(events.FromFront(thought.thought, output))
+            self.send(events.FromFront(asked.reply, output))
         if ends:
-            if self.thought is thought:
-                self.thought = None
-            self.send(events.FromFront(thought.thought, events.FrontEnded()))
+            if self.asked is asked:
+                self.asked = None
+            self.send(events.FromFront(asked.reply, events.FrontEnded()))
 
     def delegate(self, text="What is my balance?", name="accounts"):
         """A turn that becomes a job, up to the end of its acknowledgement."""

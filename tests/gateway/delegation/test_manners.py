@@ -5,7 +5,7 @@ import pytest
 from gateway.delegation import actions, events
 from subagents.chat.types import ToolCall
 from subagents.runs.types import Asked, Finished, Write
-from tests.gateway.delegation.rehearsal import Rehearsal, call, role, tool
+from tests.gateway.delegation.rehearsal import Rehearsal, call, cancel, role, tool
 
 PAID = Write("pay", "Tuesday's payment went through.", fingerprint="a")
 
@@ -32,13 +32,13 @@ def test_a_silent_result_is_only_in_the_context():
     line.run_gives("accounts", "They have forty dollars.")
     line.say("So how much is it?")
     assert line.heard == ["One second."]
-    assert "They have forty dollars." in str(line.thought.request.messages)
+    assert "They have forty dollars." in str(line.asked.request.messages)
 
 
 def test_a_synchronous_tool_answers_before_the_front_goes_on():
     line = with_accounts(background=False)
     line.say("When do you close?")
-    assert line.thought is None
+    assert line.asked is None
     line.run_gives("accounts", "You have forty dollars.")
     line.wait(4)
     line.front_gives("We close at five.")
@@ -63,6 +63,7 @@ def test_a_correction_that_comes_too_late_discloses_the_write_and_runs_again():
     line.send(events.VoiceBegan())
     line.run_gives("accounts", Finished("done", "Paid for Tuesday.", writes=(PAID,)))
     line.say("No, Friday.")
+    line.front_gives(call("accounts", "Friday"))
     line.wait(5)
     assert line.heard[1:] == ["One moment.", PAID.summary]
     [again] = line.runs.values()
@@ -78,10 +79,12 @@ def test_a_write_that_may_have_happened_is_not_made_again_by_the_next_job():
     assert [run.already_written for run in line.runs.values()] == [(unsure,)]
 
 
-def test_never_mind_cancels_the_job_that_it_names():
+def test_the_front_cancels_the_job_that_the_caller_names():
     line = with_accounts()
     line.delegate("I lost my card.", "cards")
     line.say("Never mind the balance.")
+    assert line.asked.facts.meant == ("accounts",)
+    line.front_gives(cancel("accounts"))
     assert [each.job for each in line.did(actions.CancelRun)] == [line.job("accounts")]
 
 
@@ -89,12 +92,18 @@ def test_cancel_my_card_is_a_request_and_cancels_no_job():
     line = with_accounts()
     line.say("Cancel my card.", "cards")
     assert not line.did(actions.CancelRun)
-    assert line.thought is not None
+    assert line.asked is not None
 
 
 @pytest.mark.parametrize(
     ("language", "words"),
-    [("pt", "Deixa pra lá."), ("it", "Lasci stare."), ("es-MX", "No, déjelo.")],
+    [
+        ("pt", "Deixa pra lá."),
+        ("it", "Lasci stare."),
+        ("es-MX", "No, déjelo."),
+        ("fr", "Laissez tomber."),
+        ("de", "Vergessen Sie es."),
+    ],
 )
 def test_each_language_has_its_own_words_and_phrases(language, words):
     line = Rehearsal(role(language=language))
@@ -169,7 +178,7 @@ def test_a_goodbye_can_be_interrupted_and_said_again():
     assert not line.ended
     line.say("Thanks, bye.")
     line.front_gives("Have a good day.")
-    line.wait(2)
+    line.wait(5)
     assert line.heard == ["We close at five.", "Have a good day."]
     assert line.ended == "goodbye"
 
@@ -192,7 +201,7 @@ def test_a_job_survives_a_transfer_to_another_agent():
     line.delegate()
     line.say("I would like to buy something.")
     line.front_gives(ToolCall("", "transfer_to_agent", {"agent": "sales"}))
-    assert line.thought.speaker == sales.key
+    assert line.asked.speaker == sales.key
     line.front_gives("What would you like?")
     line.run_gives("accounts", "You have forty dollars.")
     line.wait(4)
@@ -214,7 +223,7 @@ def test_a_long_call_asks_the_front_no_more_than_a_short_one():
     line, sizes = Rehearsal(), []
     for _ in range(150):
         line.say("When do you close?")
-        sizes.append(len(line.thought.request.messages))
+        sizes.append(len(line.asked.request.messages))
         line.front_gives("We close at five.")
         line.wait(2)
     assert sizes[-1] == sizes[80]

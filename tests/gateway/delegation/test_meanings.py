@@ -82,7 +82,9 @@ def test_an_answer_goes_to_whoever_asked(question, answer, passed_on):
     line.front_gives(question)
     line.wait(2)
     line.say(answer)
-    if not passed_on:
+    if passed_on and line.asked:
+        line.front_gives(call("accounts", answer))
+    elif not passed_on:
         line.front_gives("That one closes at five.")
         line.wait(4)
         assert line.heard[-1] == "Which account?"
@@ -94,7 +96,7 @@ def test_a_bare_no_calls_off_a_request_that_is_not_yet_taken_up():
     line.say("Pay my gas bill.")
     line.say("No!", seconds=0.3)
     line.wait(5)
-    assert (line.thought, line.runs, line.heard) == (None, {}, ["All right."])
+    assert (line.asked, line.runs, line.heard) == (None, {}, ["All right."])
 
 
 def test_wait_in_the_middle_of_a_new_request_corrects_no_earlier_job():
@@ -127,12 +129,23 @@ def test_what_over_the_last_word_of_a_result_has_it_said_again():
     assert line.heard.count(BALANCE) == 2
 
 
-def test_the_embedded_front_does_not_read_hold_on_as_part_of_the_next_turn():
-    line = Rehearsal(role(converses=False))
+def test_hold_on_is_no_part_of_the_next_turn():
+    line = Rehearsal()
     line.say("Hold on.")
+    line.front_gives()
     line.wait(3)
     line.say("Pay my gas bill.")
-    assert line.thought.request.messages[-1]["content"] == "Pay my gas bill."
+    assert (line.heard, line.asked.facts.text) == ([], "Pay my gas bill.")
+
+
+def test_a_request_that_wait_held_back_is_joined_by_what_follows():
+    line = Rehearsal()
+    line.say("Pay my bill.")
+    line.say("Wait.", seconds=0.3)
+    line.wait(8)
+    assert line.asked is None
+    line.say("The gas one.")
+    assert line.asked.facts.text == "Pay my bill. The gas one."
 
 
 def test_a_notice_plays_once_even_if_the_caller_speaks_first():
@@ -156,18 +169,30 @@ def looked_up(result, **options):
 @pytest.mark.parametrize(
     "rewording", [(), ("Your parcel is on its way.",), ("It comes in 9 days.",)]
 )
-def test_a_structured_result_with_no_faithful_rewording_is_read_out(rewording):
+@pytest.mark.parametrize("mended", [True, False])
+def test_an_unfaithful_rewording_is_asked_for_again_and_data_is_never_read_out(rewording, mended):
     line = looked_up('{"order": 17, "status": "not_found"}')
     line.front_gives(*rewording)
+    assert "was not spoken" in line.asked.request.messages[0]["content"]
+    line.front_gives(*(["I could not find order 17."] if mended else rewording))
     line.wait(4)
-    assert line.speech[-1].type == "result"
-    assert line.heard[-1].startswith("order 17, status not")
+    expected = "I could not find order 17." if mended else line.front.phrases.cannot_say[0]
+    assert line.heard[1:] == [expected]
+
+
+def test_a_rewording_may_say_that_the_result_has_nothing_suitable():
+    line = looked_up('{"free": ["2027-03-04T09:00", "2027-03-04T15:00"]}')
+    reply = ["I'm afraid there are no evening times.", "Would tomorrow at 3 work?"]
+    line.front_gives(" ".join(reply))
+    line.wait(4)
+    assert line.heard[1:] == reply
 
 
 def test_the_front_may_hand_over_after_a_function_and_the_colleague_gives_notice():
-    colleague = role(key="desk/claims", notice="Claims are recorded.", greeting="Claims, yes?")
+    colleague = role(key="desk/claims", notice="Claims are recorded.", greeting="Claims here.")
     line = looked_up('{"lost": true}', colleagues=(colleague,))
     line.front_gives(ToolCall("", "transfer_to_agent", {}))
+    line.front_gives("Shall I open a claim?")
     line.wait(5)
     assert line.core.speaker == "desk/claims"
-    assert line.heard[1:] == ["Claims are recorded.", "Claims, yes?"]
+    assert line.heard[1:] == ["Claims are recorded.", "Claims here.", "Shall I open a claim?"]

@@ -108,7 +108,7 @@ def test_going_on_after_the_phrase_is_the_same_request():
     line.send(events.VoiceBegan())
     line.front_gives(call("accounts", "half"))
     line.say("From the gas company.")
-    assert line.thought.request.messages[-1]["content"].endswith("bill. From the gas company.")
+    assert line.asked.request.messages[-1]["content"].endswith("bill. From the gas company.")
     line.front_gives(call("accounts", "whole"))
     line.wait(3)
     assert [run.request.arguments["request"] for run in line.did(actions.StartRun)] == ["whole"]

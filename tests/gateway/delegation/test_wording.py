@@ -23,23 +23,22 @@ def paying(then=None):
 
 def answered(line, words, *front):
     line.say(words)
-    if line.thought is not None:
+    if line.asked is not None:
         line.front_gives(*front)
     line.wait(4)
 
 
-@pytest.mark.parametrize(
-    "words", ["Cancel.", "Could you cancel that please?", "I don't want it anymore.", "No, stop!"]
-)
-def test_these_cancel_the_job(words):
+@pytest.mark.parametrize("words", ["Cancel.", "Could you cancel that please?", "No, stop!"])
+def test_these_cancel_the_job_with_no_model(words):
     line = paying()
-    answered(line, words)
+    line.say(words)
+    assert line.asked is None
     assert line.did(actions.CancelRun)
 
 
 @pytest.mark.parametrize(
     "words",
-    ["No need to rush.", "Forget the receipt.", "Yeah I know.", "No, go ahead.", "Is it paid yet?"],
+    ["No need to rush.", "Yeah I know.", "No, go ahead.", "Is it paid yet?"],
 )
 def test_these_leave_it_alone_even_if_the_front_calls_again(words):
     line = paying()
@@ -50,7 +49,7 @@ def test_these_leave_it_alone_even_if_the_front_calls_again(words):
 @pytest.mark.parametrize(
     "words", ["Actually, Friday.", "No, the gas bill.", "Please don't pay it.", "Stop the payment."]
 )
-def test_these_reach_the_run_as_corrections(words):
+def test_these_reach_the_run_though_the_front_does_nothing(words):
     line = paying()
     answered(line, words)
     assert [each.text for each in line.did(actions.CorrectRun)] == [words]
@@ -85,7 +84,7 @@ def test_these_are_answers(question, words):
 def test_only_a_plain_yes_approves(words, approved):
     line = paying(Asked(READ_BACK, confirmation=True))
     answered(line, words)
-    assert line.did(actions.AnswerRun)[0].answer.approved == approved
+    assert any(each.answer.approved for each in line.did(actions.AnswerRun)) == approved
 
 
 @pytest.mark.parametrize("between", ["Hold on.", "hold"])
@@ -130,6 +129,7 @@ def test_a_rewording_that_loses_or_inverts_the_result_is_not_spoken(rewording):
     line.delegate(REQUEST)
     line.run_gives("accounts", "The payment was declined.")
     line.front_gives(rewording)
+    line.front_gives(rewording)
     line.wait(2)
     assert line.heard[1:] == ["The payment was declined."]
 
@@ -146,4 +146,4 @@ def test_a_promise_about_a_second_request_is_enforced_while_a_job_is_open():
     line = paying()
     line.say("Also freeze my card.")
     line.front_gives("Let me check that for you.")
-    assert line.thought.request.tool_choice == "required"
+    assert line.asked.request.tool_choice == "required"

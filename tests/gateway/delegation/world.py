@@ -93,16 +93,16 @@ class World(Rehearsal):
         self.send(events.HungUp("caller hung up"))
 
     def front_replies(self, reply, ends):
-        if self.thought is not None:
+        if self.asked is not None:
             outputs = [self._output(each) for each in reply]
             self.front_has_the_turn = not self.speaking
             self.front_gives(*outputs, ends=ends)
             self.front_has_the_turn = False
 
     def front_fails(self):
-        if self.thought is not None:
-            thought, self.thought = self.thought, None
-            self.send(events.FromFront(thought.thought, events.FrontEnded("it broke")))
+        if self.asked is not None:
+            asked, self.asked = self.asked, None
+            self.send(events.FromFront(asked.reply, events.FrontEnded("it broke")))
 
     def voice_breaks(self):
         if self.sounding is not None:

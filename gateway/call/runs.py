@@ -8,7 +8,7 @@ from gateway.delegation.events import Event, FromRun
 from subagents.runs.types import Finished, Run, RunEngine, RunEvent, RunRequest
 
 
-class Running:
+class Runs:
     def __init__(self, engine: RunEngine, feed: Callable[[Event], None]) -> None:
         self._engine = engine
         self._feed = feed

@@ -23,7 +23,7 @@ class _Session(AgentSession[None]):
         rtc.EventEmitter.emit(self, event, arg)
 
 
-class Speaking:
+class Player:
     def __init__(
         self,
         line: Line,

@@ -16,7 +16,7 @@ from subagents.errors import SubagentError
 logger = logging.getLogger(__name__)
 
 
-class Asking:
+class Fronts:
     def __init__(
         self, kits: Mapping[str, Kit], tasks: Tasks, feed: Callable[[Event], None]
     ) -> None:
@@ -47,13 +47,13 @@ class Asking:
     async def _relay(self, ask: AskFront, turn_audio: Sound | None) -> None:
         failure = None
         try:
-            reply = self.front(ask.speaker).reply(ask.thought, ask.request, turn_audio)
+            reply = self.front(ask.speaker).reply(ask, turn_audio)
             async with aclosing(reply):
                 async for output in reply:
-                    self._feed(FromFront(ask.thought, output))
+                    self._feed(FromFront(ask.reply, output))
         except SubagentError as error:
             failure = str(error)
         except Exception as error:
             logger.exception("The front failed")
             failure = f"the front raised {type(error).__name__}"
-        self._feed(FromFront(ask.thought, FrontEnded(failure)))
+        self._feed(FromFront(ask.reply, FrontEnded(failure)))

@@ -11,6 +11,7 @@ from gateway.call.resources import Kit
 from gateway.call.tasks import Tasks
 from gateway.delegation.events import (
     Event,
+    Match,
     NoTurn,
     TurnDrafted,
     TurnTaken,
@@ -18,7 +19,7 @@ from gateway.delegation.events import (
     VoiceGlimpsed,
     VoiceStopped,
 )
-from gateway.front.types import Match, Matcher
+from gateway.front.types import Matcher
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +37,7 @@ class _Entered:
     keyed: bool
 
 
-class Listening:
+class CallerInput:
     def __init__(
         self,
         kit: Callable[[], Kit],

@@ -1,0 +1,143 @@
+"""One request to the front model: asked early, and acted on only once the caller has finished."""
+
+from collections.abc import Iterable, Sequence
+
+from gateway.delegation.events import Configured, FrontEnded, FrontOutput
+from gateway.delegation.job import Job
+from gateway.delegation.reply_filter import ReplyFilter, reason_for
+from gateway.delegation.state import CallState
+from gateway.delegation.tool_calls import ToolCalls, expect_job
+from gateway.delegation.turn import Turn
+from gateway.gate.stream import ReplyStream, result_sentences
+from gateway.gate.types import Dropped, RecoveredCall
+from subagents.chat.types import ChatRequest, TextDelta, ToolCall, ToolNamed
+
+FLUSH_AFTER = 0.15
+"""A sentence that has its full stop waits this long for the space that confirms it."""
+MAX_HELD_OUTPUTS = 4000
+
+
+class FrontRequest:
+    """`rewording` are the jobs whose results it puts into words. A `repair` is a second try."""
+
+    def __init__(
+        self,
+        state: CallState,
+        turn: Turn,
+        chat: ChatRequest,
+        rewording: Sequence[Job] = (),
+        *,
+        speculative: bool = False,
+        repair: bool = False,
+    ) -> None:
+        self._state = state
+        self.number = state.context.number("reply")
+        self.chat = chat
+        self.rewording = rewording
+        self.repair = repair
+        self.configured = False
+        self.ending: FrontEnded | None = None
+        self._asked_at: float | None = state.context.now
+        self._held: list[FrontOutput] = []
+        self._recovered: list[ToolCall] = []
+        self._flush_at: float | None = None
+        self._stream = self._new_stream()
+        self._extend()
+        self.adopt(turn, speculative=speculative)
+
+    def adopt(self, turn: Turn, *, speculative: bool = False) -> None:
+        """A speculative request was made on a draft, and does nothing until it has the turn."""
+        self.turn, self.speculative = turn, speculative
+        self.reply = ReplyFilter(self._state, turn, self.number, self.rewording)
+        self.calls = ToolCalls(self._state, turn)
+
+    def receive(self, output: FrontOutput) -> None:
+        context = self._state.context
+        # A timing also tells the server that the model works.
+        if self._asked_at is not None and not (isinstance(output, FrontEnded) and output.failure):
+            context.report("timing", stage="front", seconds=round(context.now - self._asked_at, 3))
+            self._asked_at = None
+        if len(self._held) < MAX_HELD_OUTPUTS:
+            self._held.append(output)
+
+    def act(self) -> None:
+        """Act on the output so far. Afterwards `ending` says whether that was all."""
+        now = self._state.context.now
+        held, self._held = self._held, []
+        for output in held:
+            self._take(output)
+        if self.ending is not None:
+            return
+        if self._flush_at is not None and now >= self._flush_at:
+            self._flush_at = None
+            self._sort(self._stream.flush())
+            self.reply.pause()
+        elif self.reply.release_at is not None and now >= self.reply.release_at:
+            self.reply.pause()
+        if now >= self.deadline:
+            self._end(FrontEnded("the front model gave nothing usable in time"))
+
+    def deadlines(self) -> Iterable[float | None]:
+        return self.deadline, self._flush_at, self.reply.release_at
+
+    def _new_stream(self) -> ReplyStream:
+        role = self._state.context.role
+        return ReplyStream(role.language, role.tool_names)
+
+    def _extend(self) -> None:
+        self.deadline = self._state.context.now + self._state.context.role.front_seconds
+
+    def _take(self, output: FrontOutput) -> None:
+        match output:
+            case TextDelta(text, restart):
+                self._stream = self._new_stream() if restart else self._stream
+                self._flush_at = self._state.context.now + FLUSH_AFTER
+                self._sort(self._stream.push(text))
+            case Configured(text):
+                self.configured = True
+                self.reply.take_configured(
+                    result_sentences(text, self._state.context.role.language)
+                )
+            case ToolNamed(name) | ToolCall(name=name):
+                self._extend()
+                self._sort(self._stream.flush())
+                self._named(name)
+                if isinstance(output, ToolCall):
+                    self._call(output)
+            case FrontEnded(failure):
+                self._sort([] if failure else self._stream.finish())
+                self._end(output)
+
+    def _sort(self, pieces: list[str | Dropped | RecoveredCall]) -> None:
+        intervene = self._state.context.intervene
+        for piece in pieces:
+            match piece:
+                case str():
+                    faults = len(self.reply.faults)
+                    self.reply.take(piece)
+                    if len(self.reply.faults) == faults:
+                        self._extend()
+                case Dropped(text):
+                    intervene("sentence_dropped", reason_for(piece), text)
+                case RecoveredCall(name, arguments):
+                    intervene("call_recovered", "it came as text", tool=name)
+                    self._recovered.append(ToolCall("", name, arguments))
+                    self._named(name)
+
+    def _named(self, name: str) -> None:
+        if self.chat.tool_choice != "none":
+            self.reply.tool_named(delegates=name in self._state.context.role.tools)
+            expect_job(self._state, self.turn, name, "the front named a tool")
+
+    def _call(self, call: ToolCall) -> None:
+        if self.chat.tool_choice == "none":
+            self.calls.refuse(call, "only words were asked for")
+        else:
+            self.calls.make(call)
+
+    def _end(self, ending: FrontEnded) -> None:
+        # A call that came both as text and in earnest is made once.
+        for call in [each for each in self._recovered if each.name not in self.calls.made]:
+            self._call(call)
+        self.reply.finish(failed=ending.failure is not None)
+        self.ending = ending

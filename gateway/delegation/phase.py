@@ -1,0 +1,129 @@
+"""Where the call is on its way to an end, which comes only once its last words have been heard."""
+
+from collections.abc import Mapping
+from enum import Enum, auto
+
+from gateway.delegation.actions import End, Transfer
+from gateway.delegation.context import Context
+from gateway.delegation.floor import Floor
+from gateway.delegation.job import Job, Stage
+from gateway.delegation.jobs import Jobs
+from gateway.delegation.reports import TransferOutcome
+from gateway.delegation.utterance import Utterance
+
+GRACE_SECONDS = 3.0
+"""After a farewell with no `end_call`, the caller has this long to go on."""
+
+
+class Phase(Enum):
+    TALKING = auto()
+    LINGERING = auto()
+    """A farewell has been said, and nobody has asked to hang up."""
+    PARTING = auto()
+    ANNOUNCING_TRANSFER = auto()
+    TRANSFERRING = auto()
+    DISMISSED = auto()
+    """Nothing that the caller says can keep the call open."""
+    ENDED = auto()
+
+
+LISTENING = (Phase.TALKING, Phase.LINGERING, Phase.PARTING, Phase.ANNOUNCING_TRANSFER)
+"""In these a turn is heard, and takes the call back to `TALKING`."""
+_LEAVING = (Phase.DISMISSED, Phase.ENDED)
+
+NEXT_PHASES: Mapping[Phase, tuple[Phase, ...]] = {
+    Phase.TALKING: (*LISTENING, *_LEAVING),
+    Phase.LINGERING: (*LISTENING, *_LEAVING),
+    Phase.PARTING: (*LISTENING, *_LEAVING),
+    Phase.ANNOUNCING_TRANSFER: (Phase.TALKING, Phase.TRANSFERRING, *_LEAVING),
+    Phase.TRANSFERRING: (Phase.TALKING, *_LEAVING),
+    Phase.DISMISSED: (Phase.ENDED,),
+    Phase.ENDED: (),
+}
+
+
+class Closing:
+    def __init__(self, context: Context, floor: Floor, jobs: Jobs) -> None:
+        self._context = context
+        self._floor = floor
+        self._jobs = jobs
+        self.phase = Phase.TALKING
+        self._purpose = ""
+        """The reason for hanging up, or the name of the transfer's destination."""
+        self._address = ""
+        self._farewell: Utterance | None = None
+        self._awaited: list[Job] = []
+
+    def linger(self, farewell: Utterance) -> None:
+        self._part(Phase.LINGERING, "goodbye", farewell)
+
+    def hang_up(self, reason: str, farewell: Utterance | None = None) -> None:
+        """End the call after `farewell`, or after a goodbye if something else is said last."""
+        self._part(Phase.PARTING, reason, farewell)
+
+    def dismiss(self, reason: str, *sentences: str) -> None:
+        if self._enter(Phase.DISMISSED, reason):
+            self._floor.clear()
+            sentences = sentences or (self._context.rotate(self._context.role.phrases.goodbye),)
+            self._floor.say("reply", *sentences, interruptible=False)
+
+    def transfer(self, name: str, *, announce: bool) -> None:
+        role = self._context.role
+        if self._enter(Phase.ANNOUNCING_TRANSFER, name):
+            self._address = role.destinations[name]
+            if announce:
+                self._floor.say_phrase("reply", role.phrases.transferring)
+
+    def transfer_ended(self, outcome: TransferOutcome) -> None:
+        self._context.report("transfer", self._purpose, outcome=outcome)
+        if outcome == "connected":
+            self.end("transferred")
+        elif self._enter(Phase.TALKING):
+            self._floor.say_phrase("apology", self._context.role.phrases.transfer_failed)
+
+    def call_off(self) -> None:
+        self._enter(Phase.TALKING)
+
+    def end(self, reason: str) -> None:
+        self._enter(Phase.ENDED)
+        self._floor.clear()
+        self._jobs.hang_up()
+        self._context.do(End(reason))
+
+    def deadline(self) -> float | None:
+        return self._floor.quiet_since + GRACE_SECONDS if self.phase is Phase.LINGERING else None
+
+    def when_quiet(self) -> None:
+        """Take the next step towards the end, if the caller is owed nothing more."""
+        if self.phase is Phase.DISMISSED:
+            self.end(self._purpose)
+        elif self._floor.deliveries or self._jobs.at(Stage.REWORDING):
+            return
+        elif self.phase is Phase.ANNOUNCING_TRANSFER:
+            self._enter(Phase.TRANSFERRING, self._purpose)
+            self._context.do(Transfer(self._address))
+        elif self.phase in (Phase.LINGERING, Phase.PARTING):
+            self._say_goodbye()
+
+    def _say_goodbye(self) -> None:
+        farewell, working = self._farewell, self._jobs.at(Stage.WORKING, Stage.STOPPING)
+        if any(job.stage is Stage.ASKING for job in self._awaited):
+            self.call_off()  # The caller said goodbye before knowing that an answer was needed.
+        elif not all(job.outlives_call for job in working):
+            return
+        elif farewell is None or (self._floor.last is not farewell and farewell.heard):
+            self.hang_up(
+                self._purpose, self._floor.say_phrase("reply", self._context.role.phrases.goodbye)
+            )
+        elif self._context.now >= (self.deadline() or 0.0):
+            self.end(self._purpose)
+
+    def _part(self, phase: Phase, reason: str, farewell: Utterance | None) -> None:
+        if self._enter(phase, reason):
+            self._farewell, self._awaited = farewell, self._jobs.at(Stage.WORKING, Stage.QUEUED)
+
+    def _enter(self, phase: Phase, purpose: str = "") -> bool:
+        allowed = phase in NEXT_PHASES[self.phase]
+        if allowed:
+            self.phase, self._purpose = phase, purpose
+        return allowed
