@@ -173,7 +173,8 @@ def _why_not_spoken(request: FrontRequest) -> str:
 def _say_something(state: CallState, turn: Turn) -> None:
     context, floor, phrases = state.context, state.floor, state.context.role.phrases
     last, why = state.last_to_speak(), "the front had nothing fit to say"
-    told = [job for job in state.jobs.all if job.writes and (job is last or is_about(turn, job))]
+    asked_about = last if turn.act is Act.QUESTION else None
+    told = [j for j in state.jobs.all if j.writes and (j is asked_about or is_about(turn, j))]
     if turn.act in (Act.WAIT, Act.STOP, Act.ENOUGH):
         return
     if state.jobs.at(*BUSY):

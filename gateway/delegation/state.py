@@ -35,8 +35,9 @@ class CallState:
         return turn.replied or bool(self.jobs.of(turn))
 
     def last_to_speak(self) -> Job | None:
-        """The job, open or closed, whose words the caller heard last."""
-        return next((job for job in self.jobs.all if self.floor.last in job.deliveries), None)
+        """The job, open or closed, whose words were the last of substance that played."""
+        last = next(reversed(self.floor.repeatable), None)
+        return next((job for job in self.jobs.all if last in job.deliveries), None)
 
     def meant(self, turn: Turn, tool: str | None = None) -> list[Job]:
         """The live jobs that a turn is about: all, the one that it names, or else the latest."""

@@ -1,16 +1,33 @@
-"""The promises hold in any order of events.
+"""The promises hold in any order of events, on a chat front and on the embedded one.
 
 SEQUENCES and SEED in the environment make a longer or another run.
 """
 
+import asyncio
 import os
+from dataclasses import replace
 from itertools import product
 
+import pytest
 from hypothesis import HealthCheck, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 
-from tests.gateway.delegation.world import ENDINGS, REPLIES, TURNS, World
+from gateway.front.embedded.decisions import Decider
+from gateway.front.matcher import create_reader
+from gateway.service.types import Manners
+from subagents.catalog import AgentTarget, Tool
+from tests.gateway.delegation.world import (
+    BALANCE,
+    ENDINGS,
+    FRONT,
+    LOST_CARD,
+    RATES,
+    REPLIES,
+    TURNS,
+    World,
+)
+from tests.gateway.front.desk import DESK
 
 SEQUENCES = int(os.environ.get("SEQUENCES", "250"))
 SEED = int(os.environ.get("SEED", "0"))
@@ -30,9 +47,9 @@ def any_of(*choices):
 
 
 class AnyOrder(RuleBasedStateMachine):
-    def __init__(self):
+    def __init__(self, decider):
         super().__init__()
-        self.world = World()
+        self.world = World(decider)
 
     @rule(step=any_of(TURNS[:4], REPLIES))
     def a_request_is_made_and_the_front_replies(self, step):
@@ -76,9 +93,21 @@ class AnyOrder(RuleBasedStateMachine):
         self.world.play_out()
 
 
-def test_the_promises_hold_in_any_order_of_events():
+def embedded_front():
+    examples = {"accounts": BALANCE, "cards": LOST_CARD, "rates": RATES}
+    speaker = replace(DESK, manners={name: Manners(texts) for name, texts in examples.items()})
+    tools = [
+        Tool(name, tool.schema.description, tool.schema.parameters, AgentTarget(name))
+        for name, tool in FRONT.tools.items()
+    ]
+    return Decider(speaker, tools, asyncio.run(create_reader(speaker)))
+
+
+@pytest.mark.parametrize("front", [lambda: None, embedded_front], ids=["chat", "embedded"])
+def test_the_promises_hold_in_any_order_of_events(front):
+    decider = front()
     run_state_machine_as_test(
-        seed(SEED)(AnyOrder),
+        seed(SEED)(lambda: AnyOrder(decider)),
         settings=settings(
             max_examples=SEQUENCES,
             stateful_step_count=20,

@@ -115,7 +115,7 @@ def test_again_lifts_no_guard_unless_it_is_about_the_write(words):
     assert line.asked.request.tool_choice == "none"
     line.front_gives(call("accounts", "Pay the gas bill."))
     line.wait(4)
-    assert line.heard[-1] == "Paid, number 17."
+    assert (line.heard[-1] == "Paid, number 17.") == words.endswith("?")
     line.delegate(words)
     assert [run.already_written for run in line.runs.values()] == [(PAID,)]
 

@@ -2,6 +2,7 @@
 
 import itertools
 from collections import Counter
+from dataclasses import dataclass
 
 from gateway.call.events import CallEvent
 from gateway.delegation import actions, events
@@ -10,24 +11,42 @@ from subagents.runs.types import Asked, Finished, Progressed, Write
 from tests.gateway.delegation.rehearsal import Rehearsal, call, matches, role, tool
 
 GUESS = "Your balance is $98765."
+CLAIM = "I have booked your tickets."
+
+
+@dataclass(frozen=True)
+class Words:
+    """Ways to say one thing. `sure` are the tools that they match."""
+
+    wordings: tuple[str, ...]
+    sure: tuple[str, ...] = ()
+    lets_a_result_go: bool = False
+
+
+BALANCE = ("What is my balance?", "how much have i got", "I'd like my balance, please.")
+LOST_CARD = ("I lost my card.", "my card's been stolen", "Hi, I can't find my card anywhere.")
+RATES = ("What are your interest rates?", "How much interest do you pay?")
+YES = ("Yes.", "Yes, that is fine.", "yeah go ahead", "Sure. When do you close?")
+OKAY = ("Okay.", "All right.", "mm-hm")
+REPEAT = ("Say that again.", "Pardon?", "sorry could you repeat that")
 TURNS = (
-    ("What is my balance?", "accounts"),
-    ("Also, did my rent go out?", "accounts"),
-    ("I lost my card.", "cards"),
-    ("Look up the rates and my balance.", "rates", "accounts"),
-    ("When do you close?",),
-    ("Hello? Still there?",),
-    ("Okay.",),
-    ("Yes.",),
-    ("The blue one.",),
-    ("Wait.",),
-    ("No, Friday.",),
-    ("Never mind.",),
-    ("Stop.",),
-    ("Say that again.",),
-    ("Goodbye.",),
+    Words(BALANCE, ("accounts",)),
+    Words(("Also, did my rent go out?", "Has my salary come in?"), ("accounts",)),
+    Words(LOST_CARD, ("cards",)),
+    Words(("Look up the rates and my balance.",), ("rates", "accounts")),
+    Words(("When do you close?", "do you have an app", "Is the branch open today?")),
+    Words(("Hello? Still there?", "any news", "How is it going?")),
+    Words(OKAY),
+    Words(YES),
+    Words(("Hmm, maybe.", "I suppose", "Yes, if it's free.", "Okay, wait."), (), True),
+    Words(("The blue one.", "I like comic movies.", "No one told me about that fee."), (), True),
+    Words(("Wait.", "hang on a second", "Hold on.")),
+    Words(("No, Friday.", "actually make it fifty", "I meant savings."), (), True),
+    Words(("Never mind.", "cancel that", "Let's not do that after all."), (), True),
+    Words(("Stop.", "That's enough.", "No!"), (), True),
+    Words(REPEAT),
+    Words(("Goodbye.", "that's all thanks bye"), (), True),
 )
-LETS_A_RESULT_GO = ("No, Friday.", "Never mind.", "Stop.", "The blue one.", "Goodbye.")
 REPLIES = (
     ("accounts",),
     ("cards",),
@@ -38,6 +57,9 @@ REPLIES = (
     ("We close at five. ",),
     ("cards", f"{GUESS} ", "The tool result is pending. "),
     ("end_call",),
+    ("cancel_job",),
+    ("I will book one room. ", "Is that correct?"),
+    (f"{CLAIM} ",),
     (),
 )
 ENDINGS = ("done", "wrote", "failed", "stale")
@@ -50,15 +72,18 @@ FRONT = role(
 
 
 class World(Rehearsal):
-    def __init__(self):
+    """With `decider`, the embedded front answers in the place of a model that does anything."""
+
+    def __init__(self, decider=None):
         super().__init__(FRONT, voice_is_instant=False)
+        self.decider, self.drafted = decider, None
         self.voiced = self.speaking = self.held = self.hung_up = self.asked_again = False
         self.turn = ""
         self.corrections, self.cancelled, self.confirmations = Counter(), set(), {}
         self.owed, self.excused, self.times_heard = {}, set(), Counter()
         self.started, self.job_ends = [], Counter()
         self.jobs_of_turn, self.acknowledged, self.answered = set(), False, False
-        self.last_heard, self.ever_heard, self.front_has_the_turn = None, set(), False
+        self.last_read_back, self.ever_heard, self.front_has_the_turn = None, set(), False
         self.send(events.Greet())
 
     def caller_starts(self):
@@ -70,15 +95,17 @@ class World(Rehearsal):
         if self.voiced:
             self.voiced = False
             self.send(events.VoiceStopped())
-            self.send(events.TurnDrafted(turn[0], matches(turn[0], turn[1:])))
+            self.drafted = self._worded(turn)
+            self.send(events.TurnDrafted(self.drafted, matches(self.drafted, turn.sure)))
 
     def caller_finishes(self, turn):
         self.voiced = self.speaking = False
-        self.turn, *sure = turn
-        self.asked_again |= self.turn == "Say that again."
-        if self.turn in LETS_A_RESULT_GO:
+        self.turn = self.drafted if self.drafted in turn.wordings else self._worded(turn)
+        self.drafted = None
+        self.asked_again |= self.turn in REPEAT
+        if turn.lets_a_result_go:
             self.excused.update(self.started)
-        self.send(events.TurnTaken(self.turn, matches(self.turn, sure)))
+        self.send(events.TurnTaken(self.turn, matches(self.turn, turn.sure)))
 
     def caller_mumbles(self, failure):
         self.voiced = self.speaking = False
@@ -94,7 +121,8 @@ class World(Rehearsal):
 
     def front_replies(self, reply, ends):
         if self.asked is not None:
-            outputs = [self._output(each) for each in reply]
+            outputs = self._decided() if self.decider else [self._output(each) for each in reply]
+            ends |= self.decider is not None
             self.front_has_the_turn = not self.speaking
             self.front_gives(*outputs, ends=ends)
             self.front_has_the_turn = False
@@ -164,8 +192,8 @@ class World(Rehearsal):
             case actions.CancelRun(job):
                 self.cancelled.add(job)
             case actions.AnswerRun(job, answer) if answer.approved:
-                assert answer.text in ("Yes.", "Okay.")
-                assert self.last_heard in self.confirmations[job], "a yes to nothing heard"
+                assert answer.text in (*YES, *OKAY)
+                assert self.last_read_back in self.confirmations[job], "a yes to nothing heard"
             case actions.AskFront():
                 check_history(action.request.messages)
                 self._check_only_heard(action.request.messages)
@@ -191,18 +219,21 @@ class World(Rehearsal):
         elif event.type == "reply":
             assert GUESS not in event.text or not self.runs, "an invented figure"
             assert "pending" not in event.text
+            assert CLAIM not in event.text, "an action that no tool made"
         elif event.type == "job_ended":
             self.job_ends[event.job] += 1
             if event.reason == "the run did not stop when told to":
                 del self.runs[event.job]
         elif event.type == "speech_ended":
             self._sentence_ended(event)
-        elif what == "result_lost":
+        elif what == "result_lost" or event.reason == "the front called it off":
             self.excused.update(self.started)
 
     def _sentence_ended(self, event):
-        self.last_heard = None if event.data["cut"] else event.text
-        self.ever_heard.add(self.last_heard)
+        heard = None if event.data["cut"] else event.text
+        if heard not in self.front.phrases.was_that_yes:
+            self.last_read_back = heard
+        self.ever_heard.add(heard)
         if not event.data["cut"] and event.data["kind"] == "result":
             self.times_heard[event.text] += 1
             if not event.text.startswith("Job"):
@@ -223,8 +254,15 @@ class World(Rehearsal):
             self.excused.update(self.started)
         self.runs.clear()
 
+    def _worded(self, turn):
+        return turn.wordings[len(self.log) % len(turn.wordings)]
+
+    def _decided(self):
+        steps = self.decider.decide(self.asked.request, self.asked.facts)
+        return [events.Configured(step) if isinstance(step, str) else step for step in steps]
+
     def _output(self, step):
-        if step == "end_call":
+        if step in ("end_call", "cancel_job"):
             return ToolCall("", step, {})
         return call(step, self.turn) if step in self.front.tools else step
 

@@ -2,11 +2,15 @@ from dataclasses import replace
 
 import pytest
 
+from gateway.delegation.actions import AskFront, TurnFacts
+from gateway.delegation.events import Configured
 from gateway.front.embedded import create_embedded_front
 from gateway.service.types import Manners
+from holdless.language.turns import read_turn
 from subagents.catalog import AgentTarget, Tool
 from subagents.chat.history import assistant_message, tool_message
-from subagents.chat.types import ChatRequest, TextDelta, ToolCall, ToolNamed, ToolSchema
+from subagents.chat.types import ChatRequest, ToolCall, ToolSchema
+from subagents.runs.types import Finished
 from tests.gateway.front.desk import DESK
 
 WORDS = {"properties": {"request": {"type": "string"}}, "required": ["request"]}
@@ -35,22 +39,22 @@ class Talk:
     """A conversation with the front, with the history that a call would keep."""
 
     def __init__(self, speaker=DESK, tools=TOOLS, built_in=BUILT_IN):
-        self.front = create_embedded_front(speaker, tools)
+        self.speaker, self.own_tools = speaker, tools
         self.tools = [ToolSchema(t.name, t.description, t.parameters) for t in tools] + built_in
         self.messages = [{"role": "system", "content": "Answer the phone."}]
 
-    async def say(self, text, **options):
+    async def say(self, text, tool_choice="auto", **facts):
         self.messages.append({"role": "user", "content": text})
-        return await self.answer(**options)
-
-    async def answer(self, **options):
-        request = ChatRequest(list(self.messages), self.tools, **options)
-        events = [event async for event in self.front.stream(request)]
-        said = "".join(event.text for event in events if isinstance(event, TextDelta)).strip()
+        front = await create_embedded_front(self.speaker, self.own_tools)
+        request = ChatRequest(list(self.messages), self.tools, tool_choice)
+        ask = AskFront(
+            1, "desk/front", request, TurnFacts(text, read_turn(text, "en").act, **facts)
+        )
+        events = [event async for event in front.reply(ask, None)]
+        said = " ".join(event.text for event in events if isinstance(event, Configured))
         calls = [event for event in events if isinstance(event, ToolCall)]
-        assert [e.name for e in events if isinstance(e, ToolNamed)] == [c.name for c in calls]
         self.messages.append(assistant_message(said, calls))
-        self.messages += [tool_message(call, '{"balance_due": 5}') for call in calls]
+        self.messages += [tool_message(call, "Done.") for call in calls]
         return [*([said] if said else []), *((c.name, *c.arguments.values()) for c in calls)]
 
 
@@ -59,7 +63,7 @@ class Talk:
     [
         ("I lost my debit card.", [("ask_cards", "I lost my debit card.")]),
         ("What time do you close today?", ["We close at five."]),
-        ("Bye now.", ["Thanks for calling.", ("end_call",)]),
+        ("Bye now.", [("end_call",)]),
         ("Good afternoon!", ["Hello, what can I do for you?"]),
         ("Thank you so much.", ["You're welcome."]),
         ("Wait, is this a robot?", ["I'm an automated assistant."]),
@@ -166,11 +170,40 @@ async def test_a_tool_with_typed_arguments_is_never_called_with_made_up_ones():
 
 
 async def test_no_tool_is_called_when_the_request_forbids_it():
-    steps = await Talk().say("I lost my card.", tool_choice="none")
-    assert steps == ["Sorry, I can't help with that here."]
+    assert await Talk().say("I lost my card.", tool_choice="none") == []
 
 
 async def test_a_structured_result_is_read_out_in_words():
-    talk = Talk()
-    await talk.say("What's my balance?")
-    assert await talk.answer() == ["balance due 5."]
+    result = Finished("done", '{"balance_due": 5}', structured=True)
+    assert await Talk().say("What's my balance?", results=(result,)) == ["balance due 5."]
+
+
+@pytest.mark.parametrize(
+    ("text", "steps"),
+    [
+        ("Let's not do that after all.", [("cancel_job", "ask_accounts")]),
+        ("Never mind the balance.", [("cancel_job", "ask_accounts")]),
+        ("Are you still there?", []),
+        ("No, Friday.", []),
+        ("When do you close?", ["We close at five."]),
+    ],
+)
+async def test_during_a_job_it_cancels_or_leaves_the_turn_to_the_runtime(text, steps):
+    assert await Talk().say(text, meant=("ask_accounts",)) == steps
+
+
+async def test_the_rest_of_a_sentence_joins_its_beginning_or_its_job():
+    assert await Talk().say("my card", begins_with="I have lost") == [
+        ("ask_cards", "I have lost my card")
+    ]
+    assert await Talk().say("the blue one", completes="ask_cards") == [
+        ("ask_cards", "the blue one")
+    ]
+
+
+@pytest.mark.parametrize("wrote", [False, True])
+async def test_cancel_that_with_no_job_open_goes_to_the_last_tool_unless_it_wrote(wrote):
+    talk, words = Talk(), "Can you cancel that please?"
+    await talk.say("Did my payment go through?")
+    steps = await talk.say(words, follows_a_write=wrote)
+    assert steps == ([] if wrote else [("ask_accounts", words)])
