@@ -50,9 +50,8 @@ class TurnFacts:
     """The turn just before, if this may be the rest of it and no job came of it."""
     completes: str | None = None
     """The tool of the live job whose request this may be the rest of."""
-    live_tools: tuple[str, ...] = ()
     meant: tuple[str, ...] = ()
-    """Of those, the ones that the turn is about if it is about any."""
+    """The tools of the live jobs that the turn is about, if it is about any."""
     run_asked: bool = False
     follows_a_write: bool = False
     results: tuple[Finished, ...] = ()

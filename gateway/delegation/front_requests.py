@@ -142,7 +142,6 @@ class FrontRequests:
             turn.act,
             begins_with=earlier.text if earlier and not state.jobs.of(earlier) else "",
             completes=next((job.tool.name for job in live if job.turn is earlier), None),
-            live_tools=_tools_of(live),
             meant=_tools_of(state.meant(turn)),
             run_asked=turn.owed_to is not None,
             follows_a_write=bool(last and last.writes),

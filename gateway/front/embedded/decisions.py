@@ -64,7 +64,9 @@ class Decider:
         if act is Act.WITHDRAWAL and facts.meant:
             cancels = [ToolCall("", CANCEL_JOB, {"tool": tool}) for tool in facts.meant]
             return [*cancels, *(s for part in others for s in self._respond(part, reading, act))]
-        if act in (Act.WAIT, Act.STOP, Act.ENOUGH, Act.DISMISS):
+        if act in (Act.WAIT, Act.STOP, Act.ENOUGH, Act.DISMISS) or (
+            facts.meant and act is Act.NUDGE
+        ):
             return []
         if others:
             return None
@@ -72,7 +74,7 @@ class Decider:
             return self._pass_on(facts.completes, facts)
         if act is Act.CANCEL:
             return [] if facts.follows_a_write else self._pass_on(last, facts)
-        about_a_job = facts.meant and act in (Act.NUDGE, Act.CORRECTION)
+        about_a_job = facts.meant and act is Act.CORRECTION
         answers_a_run = facts.run_asked and not (sure or act is Act.QUESTION)
         backs_out = act is Act.WITHDRAWAL and not reading.refused
         return [] if about_a_job or answers_a_run or backs_out else None
