@@ -17,23 +17,13 @@ from audio.errors import AudioError
 from audio.hub import fetch
 from audio.settings import TtsSettings
 from audio.sound import Sound
+from holdless.language.conventions import conventions_for
 from holdless.language.speakable import speakable
 
 if TYPE_CHECKING:
     from piper import PiperVoice
 
 HUB_REPOSITORY = "rhasspy/piper-voices"
-DEFAULT_VOICES = {
-    "en": "en_US-ljspeech-medium",
-    "en-gb": "en_GB-cori-high",
-    "de": "de_DE-thorsten-medium",
-    "es": "es_ES-davefx-medium",
-    "es-mx": "es_MX-ald-medium",
-    "fr": "fr_FR-siwis-medium",
-    "it": "it_IT-paola-medium",
-    "pt": "pt_BR-faber-medium",
-    "pt-pt": "pt_PT-tugão-medium",
-}
 OPTIONS = ("speaker_id", "length_scale", "noise_scale", "noise_w_scale", "volume")
 HUB_NAME = re.compile(r"(?P<locale>(?P<language>[a-z]+)_[A-Z]+)-(?P<speaker>\w+)-(?P<quality>\w+)")
 CLAUSE_END = re.compile(r"(?<=[.!?])\s+|(?<=[,;:])\s+(?=\S.{24})")
@@ -50,8 +40,7 @@ class PiperSynthesiser:
     def __init__(self, settings: TtsSettings, language: str) -> None:
         self._language = language
         self._options = settings.options
-        tag = language.lower().replace("_", "-")
-        default = DEFAULT_VOICES.get(tag) or DEFAULT_VOICES.get(tag.split("-")[0], "")
+        default = conventions_for(language).speech.get("voice", "")
         self._wanted = settings.voice or settings.model or default
         self._voice: PiperVoice | None = None
         self.name = f"The Piper voice {self._wanted}"
@@ -131,7 +120,7 @@ def _locate(wanted: str) -> Path:
     if not path.is_file():
         raise AudioError(
             f"There is no Piper voice {wanted}: give an .onnx file or a name from "
-            f"{HUB_REPOSITORY}, such as {DEFAULT_VOICES['en']}."
+            f"{HUB_REPOSITORY}, such as {conventions_for('en').speech['voice']}."
         )
     return path
 

@@ -52,10 +52,8 @@ def spoken_languages(
 def check_speakers(service: Service, home: Source, uses: Mapping[str, Uses]) -> None:
     agents = service.catalog.agents
     for key, speaker in service.speakers.items():
-        language, name = (
-            service.languages[base_language(speaker.language)],
-            quoted(speaker.language),
-        )
+        language = service.languages[base_language(speaker.language)]
+        name = quoted(speaker.language)
         if not language.table("phrases") and not speaker.phrases:
             where = home.agents[agents[key].name].node.at("language")
             problem = f"No phrases are built in for {name}, so English ones are spoken."

@@ -71,7 +71,7 @@ class Conventions:
 
 
 def conventions_for(tag: str) -> Conventions:
-    return _conventions(language_for(tag), re.split("[-_]", tag)[-1].upper())
+    return _conventions(language_for(tag), "".join(re.split("[-_]", tag)[1:][-1:]).upper())
 
 
 _conventions = lru_cache(maxsize=64)(Conventions)

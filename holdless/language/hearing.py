@@ -3,6 +3,7 @@
 from functools import lru_cache, partial
 
 from holdless.language.folders import CODES, Language, built_in, language_for
+from holdless.language.text import Words
 
 
 class WordLists:
@@ -11,30 +12,16 @@ class WordLists:
     def __init__(self, language: Language) -> None:
         self.language = language
         self.words = partial(language.words, accents=True)
-        listed = partial(language.listed, "hearing", accents=True)
-        self.whole = listed("whole")
-        self.openers = listed("openers")
-        self.closers = listed("closers")
-        self.greetings = listed("greetings")
-        self.introductions = listed("introductions")
-        self.open_questions = listed("open_questions")
-        self.determiners = listed("determiners")
-        self.dangling = listed("dangling")
-        self.stranded = listed("stranded")
-        self.question_words = listed("question_words")
-        self.subjects = listed("subjects")
-        self.auxiliaries = listed("auxiliaries")
-        self.copulas = listed("copulas")
-        self.verbs = listed("verbs")
-        self.modifiers = listed("modifiers")
-        self.numbers = listed("numbers")
-        self.before_whole_number = listed("before_whole_number")
-        self.asks_for_digits = listed("asks_for_digits")
-        self.four_digits = listed("four_digits")
         # A recogniser may write in another language than the one that it was given.
         spoken = dict.fromkeys([language, *map(built_in, CODES)])
         self._phantoms = [(each, each.listed("hearing", "phantoms")) for each in spoken]
         self._numbers = [each.listed("hearing", "numbers") for each in spoken]
+
+    def __getattr__(self, name: str) -> Words:
+        """Each key of the English file is an attribute."""
+        if name not in built_in("en").table("hearing"):
+            raise AttributeError(name)
+        return self.language.listed("hearing", name, accents=True)
 
     def is_phantom(self, text: str) -> bool:
         """Whether the whole text is what Whisper is known to write for a noise."""

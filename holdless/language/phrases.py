@@ -1,4 +1,4 @@
-"""The sentences that the gateway says by itself. Each field's alternatives rotate."""
+"""The sentences that the gateway says by itself. `data/en/phrases.toml` says when."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import astuple, dataclass
@@ -13,19 +13,14 @@ class Phrases:
     acknowledge: Alternatives
     reassure: Alternatives
     apology: Alternatives
-    """A recogniser, the front model or a voice failed."""
     trouble: Alternatives
-    """The voice failed on a result, which is about to be tried again."""
     cannot_say: Alternatives
-    """The voice failed on it for good."""
     reprompt: Alternatives
     failed: Alternatives
     timed_out: Alternatives
     cancelled: Alternatives
     dismissed: Alternatives
-    """The caller waved a result away."""
     too_late: Alternatives
-    """The caller would cancel a write that has been made."""
     still_there: Alternatives
     goodbye: Alternatives
     transferring: Alternatives
@@ -34,17 +29,12 @@ class Phrases:
     welcome: Alternatives
     identity: Alternatives
     decline: Alternatives
-    """The caller said what they do not want."""
     cannot_help: Alternatives
     which: Alternatives
-    """A choice between `{first}` and `{second}`."""
     is_it: Alternatives
-    """A guess at `{first}`."""
     offer: Alternatives
-    """A list of `{topics}`."""
     go_on: Alternatives
     was_that_yes: Alternatives = ("Was that a yes?",)
-    """The reply to a read-back was neither a yes nor a no."""
 
     def fixed(self) -> Iterator[str]:
         """Those that can be rendered ahead of any call."""

@@ -16,7 +16,7 @@ def speakable(text: str, language: str = "en") -> str:
     """`language` is a tag such as `en` or `es-MX`. One with no `speech.toml` changes nothing."""
     conventions = conventions_for(language)
     speech = conventions.speech
-    if not speech:
+    if "num2words" not in speech:
         return text
     text = _expanded(text, conventions)
     currency = either(conventions.signs)

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from audio.settings import TtsSettings
+from audio.voice.piper import PiperSynthesiser
 from gateway.errors import GatewayError
 from gateway.runtime import ServiceRuntime
 from gateway.service.languages import speaking
@@ -109,13 +111,17 @@ async def test_services_share_a_process_only_if_they_agree_on_a_language(tmp_pat
         ("words.toml", 'common = "de"\nstemmer = "duch"', "2: This cannot be used: Stemming"),
         ("cues.toml", 'joint = "en"\nrefusal = "(niet"', "2: This cannot be used: missing )"),
         ("cues.toml", '[small_talk]\nhello = "Hoi"\nthanks = 3', "3: This cannot be used"),
-        ("consent.toml", '[examples]\nyes = "ja"\njes = "ja"', "3: This cannot be used"),
         ("consent.npz", "Not weights.", "1: These are not a reader's weights."),
     ],
 )
 def test_a_fault_in_a_folder_is_reported_with_its_line(tmp_path, code, name, text, fault):
     [found] = faults(tmp_path, {f"languages/{code}/{name}": text})
     assert found.startswith(f"languages/{code}/{name}:{fault}")
+
+
+def test_examples_with_an_unknown_label_are_reported_with_their_line(tmp_path):
+    [found] = faults(tmp_path, {"languages/nl/consent.toml": '[examples]\nyes = "ja"\njes = "ja"'})
+    assert found.startswith("languages/nl/consent.toml:3: This cannot be used: `examples.jes`")
 
 
 def test_a_folder_is_named_by_a_code_with_no_region(tmp_path):
@@ -139,3 +145,11 @@ def test_a_built_in_folder_is_whole_and_passes_as_a_services_own(tmp_path, code)
 def test_a_key_that_a_new_language_cannot_do_without_is_named(tmp_path):
     [found] = faults(tmp_path, {"languages/nl/speech.toml": 'num2words = "nl"\nminus = "min"'})
     assert found.startswith("languages/nl/speech.toml:1: This cannot be used: it lacks the key `")
+
+
+@pytest.mark.parametrize(
+    ("tag", "locale"), [("nl", "nl_BE"), ("pt", "pt_BR"), ("pt-PT", "pt_PT"), ("en_gb", "en_GB")]
+)
+def test_the_folder_and_the_region_choose_the_default_voice(tmp_path, tag, locale):
+    with speaking(load(tmp_path, DUTCH)):
+        assert locale in PiperSynthesiser(TtsSettings(), tag).name
