@@ -113,7 +113,8 @@ class Timeline(View):
                 given = event.get("arguments") or {}
                 return f"{tool}({', '.join(f'{k}={v!r}' for k, v in given.items())})"
             case "intervention" if text and "dropped" in event["what"]:
-                return f'not spoken: "{text}" ({reason})'
+                verb = "would not be" if event.get("observed") else "not"
+                return f'{verb} spoken: "{text}" ({reason})'
             case "speech_ended":
                 return "cut off"
             case "transfer":

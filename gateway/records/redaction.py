@@ -36,6 +36,7 @@ class Redactor:
 
     def __init__(self) -> None:
         self._secrets: deque[re.Pattern[str]] = deque(maxlen=64)
+        self._masked_turns: deque[tuple[str, str]] = deque(maxlen=8)
 
     def event(self, event: dict[str, Any]) -> dict[str, Any]:
         text = event.get("text") or ""
@@ -44,6 +45,11 @@ class Redactor:
             event = event | {"text": re.sub(r"\d", "•", text)}
         elif event["type"] == "caller":
             event = event | {"text": self._callers_words(text)}
+        elif event["type"] == "intervention" and text:  # It may quote the caller.
+            for said, masked in self._masked_turns:
+                event = event | {"text": event["text"].replace(said, masked)}
+        if event["type"] in ("keys", "caller") and event["text"] != text:
+            self._masked_turns.appendleft((text, event["text"]))
         return {
             name: value if name in _NOT_SPEECH else self.value(value)
             for name, value in event.items()

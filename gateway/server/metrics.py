@@ -122,7 +122,8 @@ class CallMetrics:
                 seconds = event.t - self._job_starts.pop(event.job, event.t)
                 metrics.job_seconds.labels(service, event.tool).observe(seconds)
             case "intervention":
-                metrics.interventions.labels(service, data["what"]).inc()
+                what = data["what"] + ("_observed" if data.get("observed") else "")
+                metrics.interventions.labels(service, what).inc()
             case "apology":
                 metrics.apologies.labels(service).inc()
             case "transfer" if "outcome" in data:

@@ -1,6 +1,6 @@
 // What the caller does not hear: jobs, tool calls and interventions, with the call's figures.
 
-import { $, brief, clock, duration, element, followEnd, sentence, tone, words } from "./dom.js";
+import { $, brief, clock, deed, duration, element, followEnd, sentence, tone, words } from "./dom.js";
 
 export class Activity {
   #list;
@@ -34,7 +34,7 @@ export class Activity {
         return this.#finish(`${event.job} ${event.tool}`, event, brief(event.outcome));
       case "intervention":
         $("figure-interventions").textContent++;
-        return this.#row(event, tone(event), sentence(words(event.what)), [event.text && `“${event.text}”`, event.reason].filter(Boolean).join(" · "));
+        return this.#row(event, tone(event), sentence(deed(event)), [event.text && `“${event.text}”`, event.reason].filter(Boolean).join(" · "));
       case "call_ended":
         for (const { state } of [...this.#open.values()].flat()) state.textContent = "open at hang-up";
     }

@@ -22,6 +22,9 @@ export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 /** An injected acknowledgement is routine, and should not look like an alarm. */
 export const tone = ({ what }) => (what === "acknowledgement_injected" ? "acknowledgement" : "intervention");
 
+/** What an intervention did, or would have done if its guard were enforced. */
+export const deed = ({ what, observed }) => `${observed ? "observed only: " : ""}${words(what)}`;
+
 /** Arguments or an outcome, on one line. */
 export function brief(value) {
   const text = (part) => (typeof part === "string" ? part : JSON.stringify(part));

@@ -1,6 +1,6 @@
 // Lanes for the caller, the front, the gate and each subagent, on one axis of time.
 
-import { SPEECH, brief, clock, duration, element, sentence, tone, words } from "./dom.js";
+import { SPEECH, brief, clock, deed, duration, element, sentence, tone, words } from "./dom.js";
 
 const TICK_SECONDS = 5;
 const HINT = "Point at anything for its details.";
@@ -112,9 +112,9 @@ export class Timeline {
   }
 
   #intervention(event) {
-    const { t, what, reason, text } = event;
-    const title = [sentence(words(what)), text && `“${text}”`, words(reason)].filter(Boolean).join(" · ");
-    this.#block("gate", tone(event), t, words(what), title);
+    const { t, reason, text } = event;
+    const title = [sentence(deed(event)), text && `“${text}”`, words(reason)].filter(Boolean).join(" · ");
+    this.#block("gate", tone(event), t, deed(event), title);
   }
 
   #lane(key, name) {

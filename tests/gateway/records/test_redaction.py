@@ -76,3 +76,11 @@ def test_an_id_among_the_parameters_is_kept_whatever_digits_it_holds():
     sid = "CA9f123456789012ab" + "c" * 16
     parameters = {"call_sid": sid, "card": "4111111111111111"}
     assert Redactor().parameters(parameters) == {"call_sid": sid, "card": "[redacted]"}
+
+
+@pytest.mark.parametrize(("kind", "said"), [("caller", "two four six eight"), ("keys", "24")])
+def test_an_intervention_that_quotes_the_caller_is_masked_as_their_turn_was(kind, said):
+    redactor = Redactor()
+    masked = redactor.event({"type": kind, "text": said})["text"]
+    assert masked != said
+    assert redactor.event({"type": "intervention", "text": said})["text"] == masked
