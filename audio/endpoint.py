@@ -4,18 +4,17 @@ import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
-from urllib.parse import urlsplit
-from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 
 from audio.errors import AudioError
 from audio.settings import ProviderSettings
+from holdless.web import OPENAI_URL, WarmSession, host_of, proxy_for
 
-OPENAI_URL = "https://api.openai.com/v1"
 KEEP_ALIVE_SECONDS = 120
+"""How long a connection that has been used is taken to be open still."""
 WARM_UP_SECONDS = 10
-REFUSALS = {
+_CAUSES = {
     401: "it did not accept the API key",
     403: "the API key may not use it",
     404: "it knows no such route or model",
@@ -23,24 +22,16 @@ REFUSALS = {
 }
 
 
-def open_session(**options: Any) -> aiohttp.ClientSession:
-    connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=KEEP_ALIVE_SECONDS)
-    return aiohttp.ClientSession(
-        connector=connector, cookie_jar=aiohttp.DummyCookieJar(), **options
-    )
-
-
 class Endpoint:
     """Every failure is an `AudioError` that names `role` and the host. Callers set deadlines."""
 
     def __init__(self, settings: ProviderSettings, role: str) -> None:
         self.url = (settings.base_url or OPENAI_URL).rstrip("/")
-        self._host = self.url.partition("//")[2].partition("/")[0].rpartition("@")[2]
-        self.name = f"The {role} server at {self._host or 'base_url'}"
+        self.name = f"The {role} server at {host_of(self.url) or 'base_url'}"
         self._key = settings.api_key.get_secret_value().strip() if settings.api_key else ""
         if self.url == OPENAI_URL:
             self._key = self._key or os.environ.get("OPENAI_API_KEY", "").strip()
-        self._session: aiohttp.ClientSession | None = None
+        self._session = WarmSession()
 
     async def warm(self) -> None:
         """Open a connection. Any answer will do: not every key or server can list models."""
@@ -52,21 +43,26 @@ class Endpoint:
     async def post(self, path: str, **options: Any) -> AsyncIterator[aiohttp.ClientResponse]:
         async with self._request("POST", path, **options) as response:
             if response.status >= 300:
-                cause = f": {REFUSALS[response.status]}" if response.status in REFUSALS else ""
+                cause = f": {_CAUSES[response.status]}" if response.status in _CAUSES else ""
                 raise AudioError(f"{self.name} answered with HTTP {response.status}{cause}.")
             yield response
 
     async def aclose(self) -> None:
-        session, self._session = self._session, None
-        if session:
-            await session.close()
+        await self._session.aclose()
 
     @asynccontextmanager
     async def _request(
         self, method: str, path: str, **options: Any
     ) -> AsyncIterator[aiohttp.ClientResponse]:
+        if self.url == OPENAI_URL and not self._key:
+            raise AudioError(f"{self.name} needs an api_key, or OPENAI_API_KEY to be set.")
+        if self._key:
+            options["headers"] = {
+                **options.get("headers", {}),
+                "Authorization": f"Bearer {self._key}",
+            }
         try:
-            self._session = session = self._session or self._open()
+            session, options["proxy"] = self._session.get(), proxy_for(self.url)
             try:
                 response = await session.request(method, self.url + path, **options)
             except aiohttp.ServerDisconnectedError:
@@ -78,14 +74,3 @@ class Endpoint:
             raise AudioError(f"{self.name} has a base_url or api_key that is not valid.") from None
         except (aiohttp.ClientError, OSError) as error:
             raise AudioError(f"{self.name} cannot be reached ({type(error).__name__}).") from None
-
-    def _open(self) -> aiohttp.ClientSession:
-        if self.url == OPENAI_URL and not self._key:
-            raise AudioError(f"{self.name} needs an api_key, or OPENAI_API_KEY to be set.")
-        # aiohttp's trust_env would look the proxy up again, in a thread, for each request.
-        scheme, host = urlsplit(self.url).scheme, urlsplit(self.url).hostname or ""
-        direct = host in ("localhost", "127.0.0.1", "::1") or proxy_bypass(host)
-        return open_session(
-            headers={"Authorization": f"Bearer {self._key}"} if self._key else None,
-            proxy=None if direct else getproxies().get(scheme),
-        )

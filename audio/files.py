@@ -2,6 +2,7 @@
 
 import io
 import wave
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -62,6 +63,16 @@ def decode_sound(file: BinaryIO, layout: str | None = None) -> Sound:
     if not pieces:
         raise AudioError("it holds no sound")
     return Sound(to_samples(np.nan_to_num(np.concatenate(pieces)) * 32768), rate)
+
+
+def from_wav(data: bytes) -> Sound | None:
+    """The first channel of a 16-bit WAV file, or None. Much cheaper than `decode_sound`."""
+    faults = (wave.Error, EOFError, RuntimeError, ValueError)
+    with suppress(*faults), wave.open(io.BytesIO(data)) as file:
+        if file.getsampwidth() == 2 and 4000 <= file.getframerate() <= 192_000:
+            samples = np.frombuffer(file.readframes(file.getnframes()), np.int16)
+            return Sound(samples[:: file.getnchannels()], file.getframerate())
+    return None
 
 
 def wav_bytes(*channels: Sound) -> bytes:

@@ -1,5 +1,6 @@
 """Agents and their tools with every reference resolved: what a run engine executes."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -7,6 +8,9 @@ from typing import Any
 from subagents.chat.settings import ModelSettings
 
 JsonSchema = dict[str, Any]
+
+FIELD = re.compile(r"\{([^{}:]*)(?::([^{}]*))?\}")
+"""An argument's place in a tool's URL, `confirm` or `action`: `{name}` or `{name:format}`."""
 
 
 @dataclass(frozen=True, slots=True)

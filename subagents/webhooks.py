@@ -12,8 +12,8 @@ from typing import Any
 
 import aiohttp
 
+from holdless.web import host_of, proxy_for, retry_after
 from subagents.runs.settings import WebhookSettings
-from subagents.web import host_of, proxy_for, retry_after
 
 logger = logging.getLogger(__name__)
 

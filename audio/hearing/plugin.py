@@ -7,13 +7,13 @@ from typing import Any
 import aiohttp
 from livekit.agents import APIConnectOptions, stt
 
-from audio.endpoint import open_session
 from audio.errors import AudioError
 from audio.hearing.live import PluginStream, audio_frame
 from audio.hearing.recogniser import LiveTranscription, Recogniser, Transcript
 from audio.plugins import create_plugin, hide_secrets, plugin_class
 from audio.settings import SttSettings
 from audio.sound import Sound
+from holdless.web import open_session
 
 # A plugin's own retries would use up the time that a fallback needs.
 _NO_RETRIES = APIConnectOptions(max_retry=0, timeout=5)

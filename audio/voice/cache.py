@@ -5,13 +5,10 @@ import json
 import logging
 import os
 import tempfile
-import wave
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
-
-from audio.files import wav_bytes
+from audio.files import from_wav, wav_bytes
 from audio.sound import Sound
 
 logger = logging.getLogger(__name__)
@@ -28,14 +25,12 @@ class PhraseCache:
 
     def read(self, identity: str, text: str) -> Sound | None:
         try:
-            with wave.open(str(self._path(identity, text))) as file:
-                shape, data = file.getparams(), file.readframes(file.getnframes())
-        except (OSError, EOFError, RuntimeError, wave.Error):
+            data = self._path(identity, text).read_bytes()
+        except OSError:
             return None
-        whole = (shape.nchannels, shape.sampwidth, shape.nframes * 2) == (1, 2, len(data))
-        if not (data and whole and 4000 <= shape.framerate <= 192_000):
-            return None
-        return Sound(np.frombuffer(data, np.int16), shape.framerate)
+        sound = from_wav(data)
+        # A file that was cut short does not come out the same when it is written again.
+        return sound if sound and len(sound.samples) and wav_bytes(sound) == data else None
 
     def write(self, identity: str, text: str, sound: Sound) -> None:
         try:

@@ -3,16 +3,15 @@
 import json
 from collections.abc import AsyncGenerator
 
-import aiohttp
 import numpy as np
 from livekit.agents import APIConnectOptions, tts
 
-from audio.endpoint import open_session
 from audio.errors import AudioError
 from audio.plugins import create_plugin, hide_secrets
 from audio.resample import to_samples
 from audio.settings import TtsSettings
 from audio.sound import Sound
+from holdless.web import WarmSession
 
 # A plugin's own retries would use up the time that a fallback needs.
 NO_RETRIES = APIConnectOptions(max_retry=0)
@@ -30,16 +29,15 @@ class PluginSynthesiser:
             "api_key": settings.api_key,
             **settings.options,
         }
-        self._session: aiohttp.ClientSession | None = None
+        self._session = WarmSession()
         self._plugin: tts.TTS[str] | None = None
         self.name = f"The {settings.provider} voice"
         sound_options = {name: value for name, value in self._options.items() if name != "api_key"}
         self.identity = json.dumps([self._provider, sound_options], sort_keys=True, default=str)
 
     async def start(self) -> None:
-        self._session = self._session or open_session()
         self._plugin = plugin = self._plugin or create_plugin(
-            self._provider, "TTS", self._options, offered={"http_session": self._session}
+            self._provider, "TTS", self._options, offered={"http_session": self._session.get()}
         )
         plugin.prewarm()
 
@@ -63,9 +61,8 @@ class PluginSynthesiser:
     async def aclose(self) -> None:
         if self._plugin:
             await self._plugin.aclose()
-        if self._session:
-            await self._session.close()
-        self._plugin = self._session = None
+        await self._session.aclose()
+        self._plugin = None
 
 
 def _stream(plugin: tts.TTS[str], text: str) -> tts.SynthesizeStream | tts.ChunkedStream:

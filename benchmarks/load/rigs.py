@@ -11,7 +11,7 @@ import yaml
 from gateway.loadtest import thresholds
 from gateway.loadtest.generator import Load
 from gateway.loadtest.report.wording import milliseconds
-from gateway.loadtest.rig import Subject, serve
+from gateway.loadtest.rig import ServiceUnderTest, serve
 from gateway.loadtest.scenario import STANDARD, read_scenario
 from gateway.loadtest.search import most_calls
 from gateway.loadtest.speech import render
@@ -40,7 +40,7 @@ async def holdless_desk(scenario, sounds, *, examples=True, **options):
             for tool in front["use"]:
                 del tool["examples"]
             (desk / "agents/front.yaml").write_text(yaml.safe_dump(front))
-        async with serve(Subject([desk], ["deep"], **options), scenario, sounds) as rig:
+        async with serve(ServiceUnderTest([desk], ["deep"], **options), scenario, sounds) as rig:
             yield rig
 
 

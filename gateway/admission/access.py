@@ -7,7 +7,7 @@ from typing import Any
 from aiohttp import web
 
 from gateway.admission import tokens
-from gateway.admission.hosting import Directory
+from gateway.admission.hosting import HostedServices
 from gateway.admission.refusals import Refused
 from gateway.admission.site import is_loopback
 from gateway.call.events import PUBLIC_EVENTS, CallEvent
@@ -38,22 +38,22 @@ class Visitor:
 
 
 class Access:
-    def __init__(self, directory: Directory, host: str, operator_key: str | None) -> None:
-        self._directory = directory
+    def __init__(self, hosted: HostedServices, host: str, operator_key: str | None) -> None:
+        self._hosted = hosted
         self._host = host
         self._operator_key = operator_key
 
     @property
     def exposed(self) -> bool:
         """Whether strangers can reach the gateway. A proxy makes every client look local."""
-        return not is_loopback(self._host) or any(map(public_url, self._directory.services))
+        return not is_loopback(self._host) or any(map(public_url, self._hosted.services))
 
     def is_open(self, service: Service) -> bool:
         """Whether this machine's own programs and pages may call with no credential."""
         return not self.exposed and not service.settings.access.api_keys
 
     def closed_ways(self) -> Iterator[str]:
-        for service in self._directory.services:
+        for service in self._hosted.services:
             settings = service.settings.access
             if self.exposed and not settings.api_keys:
                 yield f"{service.name}: Realtime and WebRTC are closed, with no access.api_keys."
@@ -74,7 +74,7 @@ class Access:
 
     def visitors(self, request: web.Request) -> list[Visitor]:
         """One for each service that the request may call, and at least one."""
-        found = (self._identify(request, service) for service in self._directory.services)
+        found = (self._identify(request, service) for service in self._hosted.services)
         if visitors := [visitor for visitor in found if visitor]:
             return visitors
         if not self.exposed and not _is_local(request) and not _credential(request):

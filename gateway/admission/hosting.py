@@ -2,13 +2,17 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 from gateway.admission.outages import Outages
-from gateway.call.line import CallControl, Line
 from gateway.errors import EXPLAINED, GatewayError
 from gateway.service.types import Service
+from holdless.tasks import TaskSet
+
+if TYPE_CHECKING:
+    from gateway.runtime import ServiceRuntime
 
 logger = logging.getLogger(__name__)
 
@@ -16,25 +20,13 @@ FIRST_RETRY_SECONDS = 0.5
 LAST_RETRY_SECONDS = 5.0
 
 
-class Runtime(Protocol):
-    """What the server needs of `gateway.runtime.ServiceRuntime`."""
-
-    async def start(self) -> None: ...
-
-    def problem(self) -> str | None: ...
-
-    def call(self, line: Line) -> CallControl: ...
-
-    async def aclose(self) -> None: ...
+RuntimeFactory = Callable[[Service], "ServiceRuntime"]
 
 
-RuntimeFactory = Callable[[Service], Runtime]
-
-
-class Hosted:
+class HostedService:
     """One version of a service, with the calls that it holds."""
 
-    def __init__(self, service: Service, runtime: Runtime) -> None:
+    def __init__(self, service: Service, runtime: "ServiceRuntime") -> None:
         self.service = service
         self.runtime = runtime
         self.outages = Outages(service.name)
@@ -87,20 +79,20 @@ class Hosted:
         await self.runtime.aclose()
 
 
-class Directory:
+class HostedServices:
     """The current version of each service, by name."""
 
     def __init__(self, services: Sequence[Service], create_runtime: RuntimeFactory) -> None:
         check_distinct(services)
         self._create_runtime = create_runtime
-        self._hosted = {each.name: Hosted(each, create_runtime(each)) for each in services}
+        self._hosted = {each.name: HostedService(each, create_runtime(each)) for each in services}
         self._starting: dict[str, asyncio.Task[None]] = {}
-        self._retiring: set[asyncio.Task[None]] = set()
+        self._retiring = TaskSet()
 
-    def __iter__(self) -> Iterator[Hosted]:
+    def __iter__(self) -> Iterator[HostedService]:
         return iter(self._hosted.values())
 
-    def __getitem__(self, name: str) -> Hosted:
+    def __getitem__(self, name: str) -> HostedService:
         return self._hosted[name]
 
     @property
@@ -117,29 +109,24 @@ class Directory:
     async def replace(self, service: Service) -> None:
         """Send new calls to `service` once it is warm. If it fails, raise and change nothing."""
         check_distinct([service, *(each for each in self.services if each.name != service.name)])
-        new = Hosted(service, self._create_runtime(service))
+        new = HostedService(service, self._create_runtime(service))
         try:
             if not await new.start():
                 raise GatewayError(str(new.failure))
         except BaseException:
-            self._retire(new)
+            self._retiring.start(new.retire())
             raise
         old, self._hosted[service.name] = self._hosted[service.name], new
         self._starting[service.name].cancel()
-        self._retire(old)
+        self._retiring.start(old.retire())
 
     async def aclose(self) -> None:
         for task in self._starting.values():
             task.cancel()
         await asyncio.gather(*self._starting.values(), return_exceptions=True)
         for hosted in self:
-            self._retire(hosted)
-        await asyncio.gather(*self._retiring)
-
-    def _retire(self, hosted: Hosted) -> None:
-        task = asyncio.create_task(hosted.retire())
-        self._retiring.add(task)
-        task.add_done_callback(self._retiring.discard)
+            self._retiring.start(hosted.retire())
+        await self._retiring.aclose(grace=math.inf)
 
 
 def check_distinct(services: Sequence[Service]) -> None:

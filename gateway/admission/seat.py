@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from typing import Protocol, Self
 
-from gateway.admission.hosting import Hosted
+from gateway.admission.hosting import HostedService
 from gateway.call.events import CallEvent
 from gateway.call.line import CallControl, Line
 from gateway.records.store import new_call_id
@@ -35,11 +35,13 @@ Watch = Callable[[Service, Line, CallControl], Sequence[Watcher]]
 class Seat:
     """Call `connect`, await `run`, hang up the line, then `release`; or just `release`."""
 
-    def __init__(self, hosted: Hosted, watch: Watch, on_release: Callable[["Seat"], None]) -> None:
+    def __init__(
+        self, hosted: HostedService, watch: Watch, on_release: Callable[["Seat"], None]
+    ) -> None:
         self.id = new_call_id()
         self.service = hosted.service
         self.on_hang_up: Callable[[], None] | None = None
-        """Told when the gateway wants the seat back and there is no call yet to hang up."""
+        """Told of `hang_up` while there is no call yet to hang up."""
         self._hosted = hosted
         self._watch = watch
         self._on_release: Callable[[Seat], None] | None = on_release
@@ -91,9 +93,10 @@ class Seat:
             await self._running
 
     def hang_up(self, reason: str) -> None:
-        self._hung_up = reason
+        """The first reason counts. Before `connect`, the call ends as soon as it runs."""
+        self._hung_up = self._hung_up or reason
         if self._call:
-            self._call.hang_up(reason)
+            self._call.hang_up(self._hung_up)
         elif self.on_hang_up:
             self.on_hang_up()
 

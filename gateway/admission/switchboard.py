@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 
 from gateway.admission.access import Access
-from gateway.admission.hosting import Directory
+from gateway.admission.hosting import HostedServices
 from gateway.admission.occupancy import Occupancy
 from gateway.admission.refusals import Reason, Refused
 from gateway.admission.seat import Seat, Watch
@@ -25,7 +25,7 @@ class Switchboard:
     def __init__(
         self,
         site: Site,
-        directory: Directory,
+        hosted: HostedServices,
         occupancy: Occupancy,
         on_refusal: Callable[[str, Reason], None],
         watch: Watch,
@@ -34,11 +34,11 @@ class Switchboard:
         max_calls: int | None,
     ) -> None:
         self.site = site
-        self.access = Access(directory, site.host, operator_key)
+        self.access = Access(hosted, site.host, operator_key)
         self._on_refusal = on_refusal
         self.notices: list[str] = []
         self.draining = False
-        self._directory = directory
+        self._hosted = hosted
         self._occupancy = occupancy
         self._watch = watch
         self._max_calls = max_calls
@@ -49,7 +49,7 @@ class Switchboard:
 
     @property
     def services(self) -> list[Service]:
-        return self._directory.services
+        return self._hosted.services
 
     def choose(self, name: str | None) -> Service:
         """The service of that name, or with no name the only one."""
@@ -75,9 +75,7 @@ class Switchboard:
         """Why the gateway is not ready. Empty when it is."""
         if self.draining:
             return ["Draining."]
-        found = [
-            f"{each.service.name}: {why}" for each in self._directory if (why := each.problem())
-        ]
+        found = [f"{each.service.name}: {why}" for each in self._hosted if (why := each.problem())]
         return found or [f"Worker {index} is warming up." for index in self._occupancy.warming]
 
     def promise(self, service: Service) -> None:
@@ -91,7 +89,7 @@ class Switchboard:
     def admit(self, service: Service, *, promised: bool = False) -> Seat:
         """Take a seat, or raise `Refused`. A call that was promised gets one even in a drain."""
         self._check_available(service, promised=promised)
-        hosted = self._directory[service.name]
+        hosted = self._hosted[service.name]
         limit = hosted.service.settings.limits.max_calls
         if not self._occupancy.take(service.name, limit, self._max_calls):
             raise self._full(service)
@@ -123,7 +121,7 @@ class Switchboard:
             await self._empty.wait()
 
     def _check_available(self, service: Service, *, promised: bool) -> None:
-        hosted = self._directory[service.name]
+        hosted = self._hosted[service.name]
         if self.draining and not promised:
             raise self._refuse(service, "draining", "The gateway is shutting down.")
         # With nobody to overflow to, a call that can apologise is better than no call.

@@ -21,7 +21,7 @@ from gateway.errors import GatewayError
 
 
 @dataclass(frozen=True, slots=True)
-class Options:
+class CallOptions:
     target: str
     turns: list[str | Path]
     record: Path | None
@@ -54,7 +54,7 @@ class CallCommand(click.Command):
 @click.option("--from", "caller", default="", metavar="NUMBER", help="The caller's number.")
 def command(**given: Any) -> None:
     """Call a service, one turn per option. With no turn, chat in the terminal."""
-    options = Options(**given)
+    options = CallOptions(**given)
     turns = [(turn, _prepare(turn)) for turn in options.turns]
     if options.record and (options.record.is_dir() or not options.record.parent.is_dir()):
         raise GatewayError(
@@ -74,7 +74,9 @@ def _prepare(turn: str | Path) -> str | Sound:
     return turn.encode(errors="replace").decode()
 
 
-async def _call(options: Options, turns: list[tuple[str | Path, str | Sound]], view: View) -> None:
+async def _call(
+    options: CallOptions, turns: list[tuple[str | Path, str | Sound]], view: View
+) -> None:
     async with _gateway(options) as target:
         phone = Phone(
             target.url,
@@ -111,7 +113,7 @@ async def _chat(dialogue: Dialogue) -> None:
 
 
 @contextlib.asynccontextmanager
-async def _gateway(options: Options) -> AsyncIterator[Target]:
+async def _gateway(options: CallOptions) -> AsyncIterator[Target]:
     if is_url(options.target):
         target = parse_target(options.target)
         if target.protocol == "sip":

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from gateway.cli.folders import service_folders
+from gateway.client.views import printable
 from gateway.errors import GatewayError
 from gateway.records import store
 from gateway.records.reader import RecordReader, list_calls
@@ -50,7 +51,7 @@ def _list(calls: Sequence[Json], folders: Sequence[Path], *, as_json: bool) -> N
     if not calls:
         click.echo(f"There are no calls in {_places(folders)}.", err=True)
     for call in calls:
-        click.echo(json.dumps(call) if as_json else _printable(_call_line(call)))
+        click.echo(json.dumps(call) if as_json else printable(_call_line(call)))
 
 
 def _replay(path: Path, *, paced: bool, as_json: bool) -> None:
@@ -61,7 +62,7 @@ def _replay(path: Path, *, paced: bool, as_json: bool) -> None:
         if as_json:
             click.echo(json.dumps(event))
         elif line := _event_line(event):
-            click.echo(_printable(line))
+            click.echo(printable(line))
     if not as_json and store.recording_of(path).is_file():
         click.echo(f"Recording: {store.recording_of(path)}")
 
@@ -70,7 +71,7 @@ def _events(path: Path, *, titled: bool) -> Iterator[Json]:
     reader = RecordReader(path)
     summary = reader.summary()
     if titled:
-        click.echo(_printable(_call_line(summary)))
+        click.echo(printable(_call_line(summary)))
     while True:
         events, live = reader.news()
         yield from events
@@ -105,11 +106,6 @@ def _event_line(event: Json) -> str | None:
         said.append(f"(after {rest['wait']:.2f} s)")
     tool = [f"[{rest['tool']}]"] if rest.get("tool") else []
     return f"{t:7.2f}  {kind.replace('_', ' '):15}  {' '.join(tool + said)}".rstrip()
-
-
-def _printable(text: str) -> str:
-    """What a caller typed must not steer the operator's terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def _places(folders: Sequence[Path]) -> str:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
+from gateway.cli.options import PORT, drain_option
 from gateway.errors import GatewayError
-from subagents.durations import parse_duration
 
 VARIABLES = ("LIVEKIT_URL", "LIVEKIT_API_KEY", "LIVEKIT_API_SECRET")
 
@@ -17,10 +17,8 @@ VARIABLES = ("LIVEKIT_URL", "LIVEKIT_API_KEY", "LIVEKIT_API_SECRET")
 @click.option("--agent-name", help="The name to dispatch to. By default, the service's.")
 @click.option("--every-room", is_flag=True, help="Join each new room, with no dispatch.")
 @click.option("--host", default="127.0.0.1", help="Where probes, metrics and the page are served.")
-@click.option("--port", default=8080, type=click.IntRange(0, 65535), help="Their port.")
-@click.option(
-    "--drain", default="10m", type=parse_duration, metavar="DURATION", help="As for `serve`."
-)
+@click.option("--port", default=8080, type=PORT, help="Their port.")
+@drain_option(default="10m", help="As for `serve`.")
 def command(
     folder: Path, agent_name: str | None, every_room: bool, host: str, port: int, drain: float
 ) -> None:
@@ -37,13 +35,15 @@ def command(
 
     from gateway.admission.occupancy import Worker
     from gateway.server.logs import LogSettings
-    from gateway.server.process import Plan, serve
+    from gateway.server.process import ServeOptions, serve
     from gateway.transports.livekit.worker import Cluster
 
     cluster = Cluster(url, key, secret, "" if every_room else agent_name or service.name)
     logs = LogSettings(as_json=not os.isatty(2))
-    plan = Plan([folder], host, port, None, None, drain, logs, transports=(cluster.install,))
-    serve(plan, [service], Worker())
+    options = ServeOptions(
+        [folder], host, port, None, None, drain, logs, transports=(cluster.install,)
+    )
+    serve(options, [service], Worker())
 
 
 def _credentials(folder: Path) -> list[str]:

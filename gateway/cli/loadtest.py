@@ -25,7 +25,7 @@ from gateway.loadtest.launch import await_ready
 from gateway.loadtest.loop import run_loop
 from gateway.loadtest.report import terminal
 from gateway.loadtest.report.page import page
-from gateway.loadtest.rig import Rig, Subject, serve
+from gateway.loadtest.rig import Rig, ServiceUnderTest, serve
 from gateway.loadtest.scenario import STANDARD, Scenario, read_scenario
 from gateway.loadtest.search import most_calls
 from gateway.loadtest.speech import Sounds, render
@@ -42,7 +42,7 @@ FILE = click.Path(path_type=Path, dir_okay=False)
 
 
 @dataclass(frozen=True, slots=True)
-class Options:
+class LoadOptions:
     target: str
     calls: int
     scenario: Path
@@ -93,7 +93,7 @@ def seconds(text: str) -> float:
 @click.option("--remote", is_flag=True, help="URL: allow a gateway on another machine.")
 def command(**given: Any) -> None:
     """Place real-time calls, and report what the callers heard."""
-    options, log = Options(**given), Console(stderr=True, markup=False, highlight=False)
+    options, log = LoadOptions(**given), Console(stderr=True, markup=False, highlight=False)
     _check(options)
     scenario = read_scenario(options.scenario)
     limits = thresholds.gather(scenario.thresholds, options.threshold)
@@ -111,7 +111,7 @@ def command(**given: Any) -> None:
     sys.exit(0 if figures["passed"] else 1)
 
 
-def _check(options: Options) -> None:
+def _check(options: LoadOptions) -> None:
     if options.rate is not None:
         if options.ramp is not None or options.search:
             raise GatewayError("--rate goes with neither --ramp nor --search.")
@@ -126,7 +126,7 @@ def _check(options: Options) -> None:
 
 
 async def _measure(
-    options: Options, scenario: Scenario, limits: dict[str, float], log: Console
+    options: LoadOptions, scenario: Scenario, limits: dict[str, float], log: Console
 ) -> Figures:
     runs: dict[int, Figures] = {}
     async with (_reach if is_url(options.target) else _start)(options, scenario, log) as rig:
@@ -151,11 +151,11 @@ async def _measure(
 
 
 @contextlib.asynccontextmanager
-async def _start(options: Options, scenario: Scenario, log: Console) -> AsyncIterator[Rig]:
+async def _start(options: LoadOptions, scenario: Scenario, log: Console) -> AsyncIterator[Rig]:
     service = load_service(options.target, Needs.CALL if options.own_models else Needs.NOTHING)
     names = dict.fromkeys([service.name, *(a.service for a in service.catalog.agents.values())])
     models = {*service.settings.models, *(key.partition("/")[2] for key in service.catalog.models)}
-    subject = Subject(
+    subject = ServiceUnderTest(
         [service.folder.resolve().with_name(name) for name in names],
         sorted(models),
         options.over or ("realtime" if options.own_models else "twilio"),
@@ -171,7 +171,7 @@ async def _start(options: Options, scenario: Scenario, log: Console) -> AsyncIte
 
 
 @contextlib.asynccontextmanager
-async def _reach(options: Options, scenario: Scenario, log: Console) -> AsyncIterator[Rig]:
+async def _reach(options: LoadOptions, scenario: Scenario, log: Console) -> AsyncIterator[Rig]:
     target = _target(options)
     sounds = await _sounds(options, scenario, log, real=not options.stand_ins)
     if not options.stand_ins:
@@ -187,7 +187,7 @@ async def _reach(options: Options, scenario: Scenario, log: Console) -> AsyncIte
         yield Rig(target, scenario, sounds, workload)
 
 
-def _target(options: Options) -> Target:
+def _target(options: LoadOptions) -> Target:
     target = parse_target(options.target)
     protocol = options.over or target.protocol
     if (protocol == "sip") != (target.protocol == "sip"):
@@ -204,7 +204,7 @@ def _target(options: Options) -> Target:
     )
 
 
-async def _sounds(options: Options, scenario: Scenario, log: Console, *, real: bool) -> Sounds:
+async def _sounds(options: LoadOptions, scenario: Scenario, log: Console, *, real: bool) -> Sounds:
     voice = scenario.voice
     if real and not voice and not all(s.file for turn in scenario.turns for s in turn.speeches):
         if importlib.util.find_spec("piper"):

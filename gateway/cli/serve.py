@@ -5,9 +5,7 @@ from pathlib import Path
 
 import click
 
-from subagents.durations import parse_duration
-
-PORT = click.IntRange(0, 65535)
+from gateway.cli.options import PORT, drain_option, log_level_option
 
 
 @click.command("serve", context_settings={"show_default": True})
@@ -17,16 +15,8 @@ PORT = click.IntRange(0, 65535)
 @click.option("--sip-port", type=PORT, help="Take SIP calls on this UDP port.")
 @click.option("--workers", default=1, type=click.IntRange(1, 256), help="Serving processes.")
 @click.option("--max-calls", type=click.IntRange(1), help="Calls at once, over all services.")
-@click.option(
-    "--drain",
-    default="10m",
-    type=parse_duration,
-    metavar="DURATION",
-    help="How long calls may go on after SIGTERM.",
-)
-@click.option(
-    "--log-level", default="info", type=click.Choice(["debug", "info", "warning", "error"])
-)
+@drain_option(default="10m", help="How long calls may go on after SIGTERM.")
+@log_level_option
 @click.option(
     "--log-format",
     type=click.Choice(["json", "text"]),
@@ -54,7 +44,7 @@ def command(
     from gateway.admission.occupancy import Worker
     from gateway.cli.folders import service_folders
     from gateway.server.logs import LogSettings
-    from gateway.server.process import Plan, serve
+    from gateway.server.process import ServeOptions, serve
     from gateway.server.workers import supervise
     from gateway.service.loader import load_service
 
@@ -67,8 +57,8 @@ def command(
     check_distinct(services)
     as_json = log_format == "json" if log_format else not sys.stderr.isatty()
     logs = LogSettings(log_level, as_json, log_transcripts)
-    plan = Plan(found, host, port, sip_port, max_calls, drain, logs)
+    options = ServeOptions(found, host, port, sip_port, max_calls, drain, logs)
     if workers == 1:
-        serve(plan, services, Worker())
+        serve(options, services, Worker())
     else:
-        supervise(plan, [service.name for service in services], workers)
+        supervise(options, [service.name for service in services], workers)

@@ -9,7 +9,7 @@ import click
 
 from gateway.errors import GatewayError
 from gateway.scripts.files import Script, check_names, read_scripts
-from gateway.scripts.report import Outcome, junit
+from gateway.scripts.report import ScriptOutcome, junit
 from gateway.service.faults import Faults, quoted, suggestion
 from gateway.service.loader import Needs, load_service, service_folder
 from gateway.service.types import Service
@@ -57,7 +57,7 @@ def _chosen(scripts: list[Script], names: Sequence[str], folder: Path) -> list[S
 
 async def _run(
     service: Service, scripts: list[Script], audio: bool, verbose: bool
-) -> list[Outcome]:
+) -> list[ScriptOutcome]:
     from gateway.scripts.runner import run_scripts
 
     outcomes = []

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from subagents.durations import parse_duration
+from gateway.cli.options import drain_option, log_level_option
 
 
 @click.command("worker", context_settings={"show_default": True})
@@ -13,16 +13,8 @@ from subagents.durations import parse_duration
 @click.option(
     "--max-steps", default=500, type=click.IntRange(1), help="Model and tool calls at once."
 )
-@click.option(
-    "--drain",
-    default="30s",
-    type=parse_duration,
-    metavar="DURATION",
-    help="How long steps may go on after SIGTERM.",
-)
-@click.option(
-    "--log-level", default="info", type=click.Choice(["debug", "info", "warning", "error"])
-)
+@drain_option(default="30s", help="How long steps may go on after SIGTERM.")
+@log_level_option
 def command(folder: Path, max_steps: int, drain: float, log_level: str) -> None:
     """Run a service's subagents for Temporal."""
     import asyncio

@@ -1,15 +1,16 @@
 """A caller on any wire: it speaks in real time, and sends silence when it does not."""
 
 import asyncio
+import math
 import time
 from collections import deque
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from audio.metronome import Metronome
 from audio.resample import resample
 from audio.sound import Samples, Sound
-from gateway.client.clock import Clock
 from gateway.client.ear import FRAME_SECONDS, Ear, Heard
 from gateway.client.wires.base import Wire
 
@@ -35,10 +36,10 @@ class _Utterance:
 
 
 class Caller:
-    def __init__(self, wire: Wire, ear: Ear, clock: Clock | None = None) -> None:
+    def __init__(self, wire: Wire, ear: Ear, clock: Metronome | None = None) -> None:
         self.wire = wire
         self.ear = wire.ear = ear
-        self._clock = clock or Clock()
+        self._clock = clock or Metronome(most_made_up=math.inf)
         self._mouth: deque[_Utterance] = deque()
 
     @property

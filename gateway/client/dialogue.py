@@ -19,7 +19,7 @@ WORDLESS_SECONDS = 6.0
 """After this long, voice that brought no turn and no reply is not waited for."""
 STALL_SECONDS = 300.0
 FAULTS = ("internal error", "protocol error")
-REFUSALS = ("turned away", "on_call_start failed")
+TURNED_AWAY = ("turned away", "on_call_start failed")
 
 
 class Dialogue:
@@ -75,7 +75,7 @@ class Dialogue:
             await asyncio.sleep(POLL_SECONDS)
         if self._phone.complaint:
             raise GatewayError(f"The gateway refused the turn: {self._phone.complaint}")
-        if self._end_reason in REFUSALS:
+        if self._end_reason in TURNED_AWAY:
             raise GatewayError(f"The call was refused: {self._end_reason}.")
         if self.ended and self._end_reason in (None, *FAULTS):
             reason = self._phone.fault or self._end_reason or "the connection was lost"

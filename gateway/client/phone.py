@@ -10,7 +10,7 @@ import numpy as np
 from audio.resample import resample
 from audio.sound import Samples, Sound
 from gateway.client.ear import lay_out
-from gateway.client.wires.realtime import RealtimeSocket
+from gateway.client.wires.realtime import RealtimeClient
 
 Event = dict[str, Any]
 Tape = list[tuple[float, Samples]]
@@ -19,7 +19,7 @@ RATE = 24_000
 SILENCE = base64.b64encode(bytes(2 * RATE // 50)).decode()
 
 
-class Phone(RealtimeSocket):
+class Phone(RealtimeClient):
     rate = RATE
 
     def __init__(

@@ -93,12 +93,12 @@ class Timeline(View):
         kind = event["type"]
         if kind in SPEECH:
             who = "caller" if kind == "caller" else "" if event.get("sentence") else "agent"
-            text = Text(_printable(event["text"]), STYLES.get(kind, ""))
+            text = Text(printable(event["text"]), STYLES.get(kind, ""))
             if who == "agent" and (remarks := _remarks(event)):
                 text.append(f"  ({remarks})", "not bold dim default")
             self._row(event["t"], who, text)
         elif note := self._note(event):
-            self._row(event["t"], "", Text(_printable(f"· {note}"), "dim"))
+            self._row(event["t"], "", Text(printable(f"· {note}"), "dim"))
 
     def _note(self, event: Event) -> str | None:
         tool, text, reason = event.get("tool"), event.get("text"), event.get("reason")
@@ -144,6 +144,6 @@ def _remarks(event: Event) -> str:
     return ", ".join(remarks)
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """A model's or a caller's text may not steer the terminal."""
     return text.translate(_CONTROL)

@@ -1,7 +1,7 @@
 """A voice that sounds like speech to a voice detector and needs no model.
 
 It says nothing intelligible. The same text always gives the same sound, and different texts give
-sounds that `Recogniser` can tell apart.
+sounds that `WaveformMatcher` can tell apart.
 """
 
 import zlib

@@ -19,7 +19,7 @@ SETTLE_SECONDS = 2.0
 """The silence after a barge-in or an apology that shows that nothing more is coming."""
 
 
-class Conversation:
+class ScenarioPlayer:
     def __init__(self, caller: Caller, scenario: Scenario, sounds: Sounds, seed: int) -> None:
         self.exchanges: list[Exchange] = []
         self.abrupt = False

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from gateway.loadtest.generator import Effort
+from gateway.loadtest.generator import GeneratorLag
 from gateway.loadtest.judge import BREACHES, CallResult, TurnResult
 from gateway.loadtest.resources import Sample
 
@@ -27,7 +27,7 @@ class Observations:
     turns: list[TurnResult] = field(default_factory=list)
     """As each ended, for progress. The calls hold the final judgement."""
     calls: list[CallResult] = field(default_factory=list)
-    efforts: list[Effort] = field(default_factory=list)
+    efforts: list[GeneratorLag] = field(default_factory=list)
     samples: list[Sample] = field(default_factory=list)
     stages: dict[str, list[float]] = field(default_factory=dict)
 
@@ -100,7 +100,7 @@ def _costs(seen: Observations) -> Figures:
     }
 
 
-def _effort(efforts: Sequence[Effort]) -> Figures:
+def _effort(efforts: Sequence[GeneratorLag]) -> Figures:
     lateness = max((_p99(effort.lateness) / 1000 for effort in efforts), default=0.0)
     cpu_share = max((effort.cpu_share for effort in efforts), default=0.0)
     return {

@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import math
 import multiprocessing
 import random
 import signal
@@ -12,13 +13,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 
+from audio.metronome import Metronome
 from gateway.client.caller import Caller
-from gateway.client.clock import Clock
 from gateway.client.ear import Ear
 from gateway.client.target import Target
-from gateway.client.wires.base import Refused, Unreachable
+from gateway.client.wires.base import CallRefused, Unreachable
 from gateway.errors import GatewayError
-from gateway.loadtest.conversation import Conversation
+from gateway.loadtest.conversation import ScenarioPlayer
 from gateway.loadtest.judge import CallResult, Exchange, TurnResult, judge, judge_turn
 from gateway.loadtest.loop import run_loop
 from gateway.loadtest.scenario import Scenario, Turn
@@ -49,7 +50,7 @@ class Load:
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class LoadPlan:
     target: Target
     scenario: Scenario
     sounds: Sounds
@@ -66,20 +67,20 @@ class Dialled:
 
 
 @dataclass(frozen=True, slots=True)
-class Effort:
+class GeneratorLag:
     """How one generating process kept up."""
 
     lateness: Counter[int]
     cpu_share: float
 
 
-News = Dialled | TurnResult | CallResult | Effort
+Progress = Dialled | TurnResult | CallResult | GeneratorLag
 
 
-async def generate(plan: Plan, tell: Callable[[News], None]) -> None:
+async def generate(plan: LoadPlan, tell: Callable[[Progress], None]) -> None:
     """Place the calls, and tell of each turn and each call as it ends."""
     plan.target.wire()  # Loads the protocol's libraries before any time counts.
-    clock, began, cpu = Clock(CLOCK_PHASES), time.monotonic(), time.process_time()
+    clock, began, cpu = Metronome(CLOCK_PHASES, math.inf), time.monotonic(), time.process_time()
 
     def idle() -> None:
         """Keeps the clock running, since the stand-ins in this process may be late too."""
@@ -92,10 +93,10 @@ async def generate(plan: Plan, tell: Callable[[News], None]) -> None:
             await _place_calls(plan, clock, tell)
     finally:
         clock.remove(idle)
-    tell(Effort(clock.lateness, (time.process_time() - cpu) / (time.monotonic() - began)))
+    tell(GeneratorLag(clock.lateness, (time.process_time() - cpu) / (time.monotonic() - began)))
 
 
-async def _place_calls(plan: Plan, clock: Clock, tell: Callable[[News], None]) -> None:
+async def _place_calls(plan: LoadPlan, clock: Metronome, tell: Callable[[Progress], None]) -> None:
     arrivals = list(enumerate(plan.load.arrivals()))
     began = time.monotonic()
     async with asyncio.TaskGroup() as calls:
@@ -104,10 +105,12 @@ async def _place_calls(plan: Plan, clock: Clock, tell: Callable[[News], None]) -
             calls.create_task(_place_call(plan, number, clock, tell))
 
 
-async def _place_call(plan: Plan, number: int, clock: Clock, tell: Callable[[News], None]) -> None:
+async def _place_call(
+    plan: LoadPlan, number: int, clock: Metronome, tell: Callable[[Progress], None]
+) -> None:
     ear = Ear(tones_for(plan.scenario) if plan.by_tones else None)
     caller = Caller(plan.target.wire(), ear, clock)
-    conversation = Conversation(caller, plan.scenario, plan.sounds, seed=number)
+    conversation = ScenarioPlayer(caller, plan.scenario, plan.sounds, seed=number)
 
     def on_turn(exchange: Exchange) -> None:
         tell(judge_turn(exchange, caller.played[exchange.first_heard :]))
@@ -121,7 +124,7 @@ async def _place_call(plan: Plan, number: int, clock: Clock, tell: Callable[[New
         result = CallResult(start, now, "completed", turns=turns)
         if caller.ended:
             result = replace(result, state="dropped", reason=caller.wire.fault or "It hung up.")
-    except Refused as error:
+    except CallRefused as error:
         result = CallResult(start, start, "refused", str(error))
     except Unreachable as error:
         result = CallResult(start, start, "unreachable", str(error))
@@ -130,7 +133,7 @@ async def _place_call(plan: Plan, number: int, clock: Clock, tell: Callable[[New
     tell(result)
 
 
-def _turns(plan: Plan, start: float) -> Iterator[Turn]:
+def _turns(plan: LoadPlan, start: float) -> Iterator[Turn]:
     if plan.load.duration is None:
         return iter(plan.scenario.turns * plan.scenario.repeat)
     end = start + plan.load.duration
@@ -140,7 +143,7 @@ def _turns(plan: Plan, start: float) -> Iterator[Turn]:
     )
 
 
-async def _generate_in_processes(plan: Plan, tell: Callable[[News], None]) -> None:
+async def _generate_in_processes(plan: LoadPlan, tell: Callable[[Progress], None]) -> None:
     context, loop = multiprocessing.get_context("spawn"), asyncio.get_running_loop()
 
     async def follow(share: int, threads: ThreadPoolExecutor) -> None:
@@ -149,7 +152,9 @@ async def _generate_in_processes(plan: Plan, tell: Callable[[News], None]) -> No
         try:
             await loop.run_in_executor(threads, worker.start)
             theirs.close()
-            while not isinstance(news := await loop.run_in_executor(threads, ours.recv), Effort):
+            while not isinstance(
+                news := await loop.run_in_executor(threads, ours.recv), GeneratorLag
+            ):
                 tell(news)
             tell(news)
         except EOFError:
@@ -168,6 +173,6 @@ async def _generate_in_processes(plan: Plan, tell: Callable[[News], None]) -> No
             raise errors.exceptions[0] from None
 
 
-def _work(plan: Plan, pipe: Connection) -> None:
+def _work(plan: LoadPlan, pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     run_loop(generate(plan, pipe.send))

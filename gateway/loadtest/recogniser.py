@@ -37,7 +37,7 @@ class _Found:
     text: str
 
 
-class Recogniser:
+class WaveformMatcher:
     """Matches waveforms in the band that every codec keeps. It holds nothing about any one call."""
 
     def __init__(self) -> None:

@@ -13,7 +13,7 @@ from typing import Any
 from gateway.client.target import Protocol, Target
 from gateway.errors import GatewayError
 from gateway.loadtest.figures import Figures, Observations, summarise
-from gateway.loadtest.generator import Dialled, Effort, Load, News, Plan, generate
+from gateway.loadtest.generator import Dialled, GeneratorLag, Load, LoadPlan, Progress, generate
 from gateway.loadtest.judge import TurnResult
 from gateway.loadtest.launch import Launched, free_port, holdless, launch, running
 from gateway.loadtest.scenario import Scenario
@@ -46,12 +46,12 @@ class Rig:
     ) -> Figures:
         seen = Observations(time.monotonic())
 
-        def tell(news: News) -> None:
+        def tell(news: Progress) -> None:
             if isinstance(news, Dialled):
                 seen.dialled += 1
             elif isinstance(news, TurnResult):
                 seen.turns.append(news)
-            elif isinstance(news, Effort):
+            elif isinstance(news, GeneratorLag):
                 seen.efforts.append(news)
             else:
                 seen.calls.append(news)
@@ -63,7 +63,7 @@ class Rig:
             if self.gateway:
                 watch = self.gateway.meter.watch(lambda: seen.live)
                 seen.samples = await stack.enter_async_context(watch)
-            plan = Plan(self.target, self.scenario, self.sounds, bool(self.workload), load)
+            plan = LoadPlan(self.target, self.scenario, self.sounds, bool(self.workload), load)
             await generate(plan, tell)
         seen.end = time.monotonic()
         if self.gateway:
@@ -82,7 +82,7 @@ class Rig:
 
 
 @dataclass(frozen=True, slots=True)
-class Subject:
+class ServiceUnderTest:
     """A service to start a gateway for."""
 
     folders: Sequence[Path]
@@ -97,7 +97,9 @@ class Subject:
 
 
 @contextlib.asynccontextmanager
-async def serve(subject: Subject, scenario: Scenario, sounds: Sounds) -> AsyncIterator[Rig]:
+async def serve(
+    subject: ServiceUnderTest, scenario: Scenario, sounds: Sounds
+) -> AsyncIterator[Rig]:
     """Serve a copy of a service with `holdless serve`, on the stand-ins or on its own models."""
     async with contextlib.AsyncExitStack() as stack:
         copies = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="holdless-load-")))

@@ -21,6 +21,7 @@ from gateway.records import store
 from gateway.records.files import RecordFile, RecordingFile
 from gateway.records.redaction import Redactor
 from gateway.service.types import Service
+from holdless.tasks import TaskSet
 from subagents.runs.settings import WebhookSettings
 from subagents.webhooks import post_event
 
@@ -42,7 +43,7 @@ class RecordKeeper:
     def __init__(self, on_fault: Callable[[str], None]) -> None:
         self._on_fault = on_fault
         self._writes: queue.SimpleQueue[tuple[str, Write] | None] = queue.SimpleQueue()
-        self._posts: set[asyncio.Task[None]] = set()
+        self._posts = TaskSet()
         self._quiet_until = 0.0
         self._thread = threading.Thread(target=self._work, name="records", daemon=True)
         self._thread.start()
@@ -62,10 +63,8 @@ class RecordKeeper:
     def post(self, webhook: WebhookSettings, record: dict[str, Any]) -> None:
         if len(self._posts) >= MAX_POSTS:
             self._fault(record["service"], "too many are waiting for the webhook")
-            return
-        task = asyncio.create_task(self._post(webhook, record))
-        self._posts.add(task)
-        task.add_done_callback(self._posts.discard)
+        else:
+            self._posts.start(self._post(webhook, record))
 
     async def expire_forever(self, services: Callable[[], Sequence[Service]]) -> None:
         while True:
@@ -77,10 +76,7 @@ class RecordKeeper:
     async def aclose(self) -> None:
         self._writes.put(None)
         await asyncio.to_thread(self._thread.join, CLOSING_SECONDS)
-        if self._posts:
-            await asyncio.wait(self._posts, timeout=CLOSING_SECONDS)
-        for task in self._posts:
-            task.cancel()
+        await self._posts.aclose(grace=CLOSING_SECONDS)
 
     async def _post(self, webhook: WebhookSettings, record: dict[str, Any]) -> None:
         event = {"type": "call.ended", "call": record}

@@ -20,13 +20,13 @@ from gateway.service.node import Node
 from gateway.service.providers import REALTIME
 from gateway.service.types import Service
 from gateway.service.uses import Uses
+from holdless.web import host_of, proxy_for
 from subagents.catalog import HttpTarget
 from subagents.chat.settings import ModelSettings
 from subagents.chat.types import ChatRequest
 from subagents.errors import SubagentError
 from subagents.runs.engines import require_temporal
 from subagents.tools.mcp import McpConnection
-from subagents.web import host_of, proxy_for
 
 DEADLINE_SECONDS = 45
 _HTTP_SECONDS = 10

@@ -34,7 +34,7 @@ class ScriptedLine(Line):
         return "connected"
 
 
-class Caller:
+class ScriptedCaller:
     def __init__(self, call: CallControl) -> None:
         self.events: list[CallEvent] = []
         self.ended = False

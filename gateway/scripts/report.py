@@ -11,7 +11,7 @@ from gateway.service.faults import Fault, printable
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class ScriptOutcome:
     script: Script
     faults: Sequence[Fault]
     events: Sequence[CallEvent]
@@ -34,7 +34,7 @@ class Outcome:
         return [heading, *(f"     {line}" for line in details)]
 
 
-def junit(service: str, outcomes: Sequence[Outcome]) -> bytes:
+def junit(service: str, outcomes: Sequence[ScriptOutcome]) -> bytes:
     totals = {
         "name": printable(service),
         "tests": str(len(outcomes)),

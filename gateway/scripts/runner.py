@@ -17,10 +17,10 @@ from audio.sound import Sound
 from audio.voice.service import create_voice
 from audio.voice.types import Voice
 from gateway.runtime import ServiceRuntime
-from gateway.scripts.caller import RATE, Caller, ScriptedLine
+from gateway.scripts.caller import RATE, ScriptedCaller, ScriptedLine
 from gateway.scripts.files import Script
 from gateway.scripts.judge import forbidden, judge
-from gateway.scripts.report import Outcome
+from gateway.scripts.report import ScriptOutcome
 from gateway.scripts.schema import StandIn, Turn
 from gateway.service.faults import Fault
 from gateway.service.hooks import CallInfo
@@ -34,7 +34,7 @@ _HANG_UP_SECONDS = 10
 
 async def run_scripts(
     service: Service, scripts: Sequence[Script], *, audio: bool
-) -> AsyncIterator[Outcome]:
+) -> AsyncIterator[ScriptOutcome]:
     """Runs are made in this process, and no record or webhook comes of them."""
     stand_ins: dict[str, Callable[[dict[str, Any], ToolContext], Any]] = {}
     service = replace(
@@ -77,12 +77,12 @@ class _Play:
         info = CallInfo(uuid.uuid4().hex, "test", file.caller, file.dialled, dict(file.parameters))
         self._line = ScriptedLine(info, text_only=voice is None and not script.has_recordings)
         self._call = runtime.call(self._line)
-        self._caller = Caller(self._call)
+        self._caller = ScriptedCaller(self._call)
         self._script = script
         self._voice = voice
         self._faults: list[Fault] = []
 
-    async def run(self) -> Outcome:
+    async def run(self) -> ScriptOutcome:
         began = time.monotonic()
         sounds = [await self._sound(turn) for turn in self._script.file.turns]
         call = asyncio.create_task(self._call.run())
@@ -99,7 +99,9 @@ class _Play:
             call.cancel()
         for miss in forbidden(self._script.file.not_hear, self._caller.events):
             self._fail(self._script.node.at(*miss.keys), miss.message)
-        return Outcome(self._script, self._faults, self._caller.events, time.monotonic() - began)
+        return ScriptOutcome(
+            self._script, self._faults, self._caller.events, time.monotonic() - began
+        )
 
     async def _turns(self, sounds: list[Sound | None]) -> None:
         turns, node = self._script.file.turns, self._script.node

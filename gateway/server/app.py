@@ -3,14 +3,15 @@
 import asyncio
 import logging
 import socket
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
-from typing import Any, Self
+from typing import Self
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from gateway.admission.hosting import Directory, Runtime, RuntimeFactory
+from gateway import runtime
+from gateway.admission.hosting import HostedServices, RuntimeFactory
 from gateway.admission.occupancy import Occupancy, Worker
 from gateway.admission.seat import Watcher
 from gateway.admission.site import Site
@@ -29,6 +30,7 @@ from gateway.transports.sip import server as sip
 from gateway.transports.twilio import routes as twilio
 from gateway.transports.webrtc import routes as webrtc
 from gateway.web import routes as page
+from holdless.tasks import TaskSet
 
 TRANSPORTS = (twilio.install, realtime.install, webrtc.install, sip.install, page.install)
 
@@ -46,12 +48,6 @@ http_logger.addFilter(
         )
     )
 )
-
-
-def _service_runtime(service: Service) -> Runtime:
-    from gateway.runtime import ServiceRuntime
-
-    return ServiceRuntime(service)
 
 
 class Gateway:
@@ -75,7 +71,7 @@ class Gateway:
         max_calls: int | None = None,
         worker: Worker | None = None,
         transports: Sequence[Install] = (),
-        create_runtime: RuntimeFactory = _service_runtime,
+        create_runtime: RuntimeFactory = lambda service: runtime.ServiceRuntime(service),
     ) -> None:
         self._services = services
         self._address = (host, port)
@@ -86,6 +82,7 @@ class Gateway:
         self._transports = (*TRANSPORTS, *transports)
         self._create_runtime = create_runtime
         self._warm = asyncio.Event()
+        self._background = TaskSet()
 
     @property
     def url(self) -> str:
@@ -98,8 +95,8 @@ class Gateway:
                 bind(*self._address, shared=self._worker.count > 1)
             )
             self._assemble(listener.getsockname()[1])
-            self._directory.start()
-            self._background(self._note_warm())
+            self._hosted.start()
+            self._background.start(self._note_warm())
             if self._worker.replacement:
                 await self.warm()
             await self._listen(listener)
@@ -113,7 +110,7 @@ class Gateway:
 
     async def ready(self) -> None:
         """Wait for each service's first attempt to start, and raise the first failure."""
-        for hosted in self._directory:
+        for hosted in self._hosted:
             await hosted.tried.wait()
             if hosted.failure:
                 raise hosted.failure
@@ -124,7 +121,7 @@ class Gateway:
 
     async def replace(self, service: Service) -> None:
         """Give new calls this version of a service. If it cannot start, raise and keep the old."""
-        await self._directory.replace(service)
+        await self._hosted.replace(service)
 
     def _assemble(self, port: int) -> None:
         stack, worker = self._stack, self._worker
@@ -132,20 +129,21 @@ class Gateway:
         self._occupancy = Occupancy(names, worker)
         stack.callback(self._occupancy.close)
         self.metrics = Metrics(self._occupancy, names)
-        self._background(self.metrics.watch_loop())
         self._traces = Traces.from_environment()
         if self._traces:
             stack.push_async_callback(self._traces.aclose)
         self._records = RecordKeeper(lambda name: self.metrics.record_faults.labels(name).inc())
         stack.push_async_callback(self._records.aclose)
-        self._directory = Directory(self._services, self._create_runtime)
-        stack.push_async_callback(self._directory.aclose)
+        self._hosted = HostedServices(self._services, self._create_runtime)
+        stack.push_async_callback(self._hosted.aclose)
+        stack.push_async_callback(self._background.aclose, grace=0)
+        self._background.start(self.metrics.watch_loop())
         if worker.index == 0:
-            self._background(self._records.expire_forever(lambda: self._directory.services))
+            self._background.start(self._records.expire_forever(lambda: self._hosted.services))
         sip_port = self._sip_port and self._sip_port + worker.index
         self.switchboard = Switchboard(
             Site(self._address[0], port, sip_port, worker.index, worker.count),
-            self._directory,
+            self._hosted,
             self._occupancy,
             lambda name, reason: self.metrics.refused.labels(name, reason).inc(),
             self._watch,
@@ -175,7 +173,7 @@ class Gateway:
             raise cannot_listen(*self._address, error) from None
 
     async def _note_warm(self) -> None:
-        await self._directory.warm()
+        await self._hosted.warm()
         self._occupancy.mark_warm()
         self._warm.set()
 
@@ -189,8 +187,3 @@ class Gateway:
         if self._traces:
             watchers.append(CallTrace(self._traces.tracer, service.name, line.info))
         return watchers
-
-    def _background(self, work: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.create_task(work)
-        self._stack.push_async_callback(asyncio.wait, [task])
-        self._stack.callback(task.cancel)

@@ -27,7 +27,7 @@ OPEN_FILES = 65536
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class ServeOptions:
     """What `holdless serve` was asked to do."""
 
     folders: Sequence[Path]
@@ -40,24 +40,24 @@ class Plan:
     transports: Sequence[Install] = ()
 
 
-def serve(plan: Plan, services: Sequence[Service], worker: Worker) -> None:
-    configure_logging(plan.logs)
+def serve(options: ServeOptions, services: Sequence[Service], worker: Worker) -> None:
+    configure_logging(options.logs)
     _allow_many_sockets()
-    uvloop.run(_Process(plan, services, worker).run())
+    uvloop.run(_Process(options, services, worker).run())
 
 
 class _Process:
-    def __init__(self, plan: Plan, services: Sequence[Service], worker: Worker) -> None:
-        self._plan = plan
+    def __init__(self, options: ServeOptions, services: Sequence[Service], worker: Worker) -> None:
+        self._options = options
         self._worker = worker
         self._gateway = Gateway(
             services,
-            plan.host,
-            plan.port,
-            sip_port=plan.sip_port,
-            max_calls=plan.max_calls,
+            options.host,
+            options.port,
+            sip_port=options.sip_port,
+            max_calls=options.max_calls,
             worker=worker,
-            transports=plan.transports,
+            transports=options.transports,
         )
         self._stop, self._hurry, self._reload = asyncio.Event(), asyncio.Event(), asyncio.Event()
 
@@ -71,7 +71,7 @@ class _Process:
             async with asyncio.TaskGroup() as group:
                 group.create_task(_until(self._stop, self._settle_in))
                 group.create_task(_until(self._stop, self._reload_on_request))
-            await gateway.switchboard.drain(self._plan.drain_seconds)
+            await gateway.switchboard.drain(self._options.drain_seconds)
 
     def _introduce(self, switchboard: Switchboard) -> None:
         site = switchboard.site

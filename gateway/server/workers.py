@@ -24,7 +24,7 @@ from gateway.errors import EXPLAINED, GatewayError
 from gateway.server.logs import configure_logging
 from gateway.server.metrics import SHARED_FOLDER
 from gateway.server.port import bind
-from gateway.server.process import Plan, serve
+from gateway.server.process import ServeOptions, serve
 from gateway.service.loader import load_service
 
 logger = logging.getLogger(__name__)
@@ -32,24 +32,24 @@ logger = logging.getLogger(__name__)
 RESTART_SECONDS = 1.0
 
 
-def supervise(plan: Plan, services: Sequence[str], count: int) -> None:
-    configure_logging(plan.logs)
+def supervise(options: ServeOptions, services: Sequence[str], count: int) -> None:
+    configure_logging(options.logs)
     # A shared socket would quietly join another gateway on this port; an ordinary one fails.
-    with bind(plan.host, plan.port) as probe:
-        plan = dataclasses.replace(plan, port=probe.getsockname()[1])
+    with bind(options.host, options.port) as probe:
+        options = dataclasses.replace(options, port=probe.getsockname()[1])
     with (
-        bind(plan.host, plan.port, shared=True),
+        bind(options.host, options.port, shared=True),
         tempfile.TemporaryDirectory(prefix="holdless-") as folder,
     ):
         os.environ[SHARED_FOLDER] = folder
         table = Path(folder) / "occupancy"
         table.touch()
-        _Supervisor(plan, services, Worker(count=count, table=table)).run()
+        _Supervisor(options, services, Worker(count=count, table=table)).run()
 
 
 class _Supervisor:
-    def __init__(self, plan: Plan, services: Sequence[str], first: Worker) -> None:
-        self._plan = plan
+    def __init__(self, options: ServeOptions, services: Sequence[str], first: Worker) -> None:
+        self._options = options
         self._first = first
         self._occupancy = Occupancy(services, first)
         self._context = multiprocessing.get_context("spawn")
@@ -74,7 +74,9 @@ class _Supervisor:
 
     def _start(self, worker: Worker) -> None:
         if not self._stopping:
-            process = self._context.Process(target=_work, args=(self._plan, worker, self._complain))
+            process = self._context.Process(
+                target=_work, args=(self._options, worker, self._complain)
+            )
             process.start()
             self._workers[worker] = process
 
@@ -107,11 +109,11 @@ class _Supervisor:
                 process.kill()
 
 
-def _work(plan: Plan, worker: Worker, complain: "Connection[str, str]") -> None:
+def _work(options: ServeOptions, worker: Worker, complain: "Connection[str, str]") -> None:
     # A terminal sends Ctrl-C to every process; the parent alone decides what it means.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
-        serve(plan, [load_service(folder) for folder in plan.folders], worker)
+        serve(options, [load_service(folder) for folder in options.folders], worker)
     except EXPLAINED as error:
         complain.send(str(error)[:4000])
         sys.exit(1)

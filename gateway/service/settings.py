@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
 
 from gateway.service.sip_settings import SipSettings
+from gateway.service.values import Section
 from gateway.service.webrtc_settings import WebRtcSettings
 from subagents.durations import Duration
 from subagents.runs.settings import WebhookSettings
@@ -68,10 +69,6 @@ Destination = Annotated[str, BeforeValidator(_destination)]
 Secret = Annotated[SecretStr, AfterValidator(_filled)]
 OptionalSecret = Annotated[Secret | None, BeforeValidator(_blank_as_none)]
 """Blank means not configured, so that `${KEY:-}` closes a way in and never opens it."""
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
 
 class TwilioSettings(Section):

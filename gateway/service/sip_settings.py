@@ -3,16 +3,16 @@
 from ipaddress import IPv4Address
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, IPvAnyNetwork, SecretStr, field_validator
+from pydantic import Field, IPvAnyNetwork, SecretStr, field_validator
+
+from gateway.service.values import Section
 
 Port = Annotated[int, Field(ge=1024, le=65535)]
 SipUser = Annotated[str, Field(pattern=r"^[\w.!~*'()&=+$%-]+$")]
 
 
-class RegistrationSettings(BaseModel):
+class RegistrationSettings(Section):
     """An account at a provider or PBX, which then sends its calls here."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
     server: str = Field(
         pattern=r"^[A-Za-z0-9.-]+(:\d{1,5})?$", description="The registrar, as HOST or HOST:PORT."
@@ -23,9 +23,7 @@ class RegistrationSettings(BaseModel):
     expires: int = Field(300, ge=2, le=86400, description="Seconds that a registration lasts.")
 
 
-class SipSettings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
+class SipSettings(Section):
     allow: tuple[IPvAnyNetwork, ...] = Field(
         (), description="Addresses and networks that may call without a password."
     )

@@ -1,6 +1,5 @@
 """One tool's entry as a `Tool`: its target, schemas and rules."""
 
-import re
 from collections.abc import Callable
 from dataclasses import fields, replace
 from typing import Any
@@ -11,7 +10,7 @@ from gateway.service.fields import declared_schema
 from gateway.service.node import Node
 from gateway.service.source import Source
 from gateway.service.toolset_schema import HttpEntry, Passthrough, ToolEntry
-from subagents.catalog import AgentTarget, HttpTarget, JsonSchema, Rules, Tool
+from subagents.catalog import FIELD, AgentTarget, HttpTarget, JsonSchema, Rules, Tool
 from subagents.errors import SubagentError
 from subagents.tools.authoring import declared_rules
 from subagents.tools.python import describe
@@ -19,7 +18,6 @@ from subagents.tools.schemas import without
 
 RULE_KEYS = tuple(field.name for field in fields(Rules))
 
-_FIELD = re.compile(r"(?<![${])\{([^{}]*)\}")
 _NO_ARGUMENTS: JsonSchema = {"type": "object", "properties": {}, "required": []}
 
 
@@ -77,7 +75,7 @@ class ToolBuilder:
     def _from_endpoint(self, http: HttpEntry, where: Node) -> Tool:
         tool = self._declared(HttpTarget(http.url, http.method, http.headers))
         check_fields(http.url, tool, where, self._faults, formats=False)
-        if not where.unset and _FIELD.search(urlsplit(http.url).netloc):
+        if not where.unset and FIELD.search(urlsplit(http.url).netloc):
             self._faults.add(where, "An argument cannot choose the host.", "Move it to the path.")
         return tool
 
@@ -124,8 +122,9 @@ def check_fields(
 ) -> None:
     """Report each `{field}`, or `{field:format}` if allowed, that is not one of the arguments."""
     known = [*tool.parameters["properties"], *tool.rules.inject]
-    for field in _FIELD.findall(template):
-        name = field.partition(":")[0] if formats else field
-        if name not in known:
+    for field in FIELD.finditer(template):
+        name = field[1] if formats else field[0][1:-1]
+        # `${NAME}` and `{{name}}` are variables.
+        if name not in known and not template.endswith(("$", "{"), 0, field.start()):
             advice = suggestion(name, known, "Declare it under `args`.")
             faults.add(where, f"{quoted(tool.name)} has no argument {quoted(name)}.", advice)

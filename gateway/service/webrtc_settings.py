@@ -2,13 +2,13 @@
 
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, Field, IPvAnyAddress, SecretStr, model_validator
+from pydantic import Field, IPvAnyAddress, SecretStr, model_validator
+
+from gateway.service.values import Section
 
 
-class IceServerSettings(BaseModel):
+class IceServerSettings(Section):
     """A STUN or TURN server, used by the gateway and handed to callers' browsers."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
     url: str = Field(
         pattern=r"^(stun:[^\s:?/]+(:\d+)?|turns?:[^\s:?/]+(:\d+)?(\?transport=(udp|tcp))?)$",
@@ -27,9 +27,7 @@ class IceServerSettings(BaseModel):
         return self
 
 
-class WebRtcSettings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
+class WebRtcSettings(Section):
     ice_servers: tuple[IceServerSettings, ...] = Field(
         (), description="STUN and TURN servers. By default there are none."
     )

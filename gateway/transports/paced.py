@@ -4,14 +4,13 @@ import asyncio
 from abc import abstractmethod
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
 
 import numpy as np
 
+from audio.metronome import TICK_SECONDS, Metronome
 from audio.sound import Samples, Sound
 from gateway.admission.seat import INTERNAL_ERROR, Seat
 from gateway.call.line import CallControl, Line
-from gateway.transports.metronome import TICK_SECONDS, Metronome
 
 TAIL_SECONDS = 0.3
 """What the caller's jitter buffer may still hold of the goodbye."""
@@ -23,10 +22,10 @@ class PacedLine(Line):
     confirms_playout = True
     call: CallControl | None = None
 
-    def __init__(self) -> None:
+    def __init__(self, seat: Seat) -> None:
+        self.seat = seat
         self._queue: deque[Samples | Iterator[bytes] | str] = deque()
-        self._left = asyncio.Event()
-        self._reason = ""
+        self._left = False
 
     @abstractmethod
     def encode(self, frame: Samples) -> bytes: ...
@@ -48,22 +47,21 @@ class PacedLine(Line):
 
     def leave(self, reason: str = "caller hung up") -> None:
         """Note that the far end is gone, which ends the call."""
-        self._reason = self._reason or reason
-        self._left.set()
-        if self.call:
-            self.call.hang_up(self._reason)
+        self._left = True
+        self.seat.hang_up(reason)
 
-    async def converse(self, seat: Seat, metronome: Metronome) -> None:
+    async def converse(self, metronome: Metronome) -> None:
         """Hold the call. When this returns, the goodbye has been heard."""
-        self.call = seat.connect(self)
+        self.call = self.seat.connect(self)
         self.connected(self.call)
-        if self._reason:
-            seat.hang_up(self._reason)
-        with self._ticking(metronome):
-            await seat.run()
+        metronome.add(self.tick, lambda: self.leave(INTERNAL_ERROR))
+        try:
+            await self.seat.run()
             self.call = None
-            if not self._left.is_set():
+            if not self._left:
                 await asyncio.sleep(TAIL_SECONDS)
+        finally:
+            metronome.remove(self.tick)
 
     def connected(self, call: CallControl) -> None:
         """The place to subscribe, just before the call starts."""
@@ -95,11 +93,3 @@ class PacedLine(Line):
             else:
                 self._queue.popleft()
         return frame
-
-    @contextmanager
-    def _ticking(self, metronome: Metronome) -> Iterator[None]:
-        metronome.add(self.tick, lambda: self.leave(INTERNAL_ERROR))
-        try:
-            yield
-        finally:
-            metronome.remove(self.tick)

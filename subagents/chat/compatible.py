@@ -11,15 +11,22 @@ from urllib.parse import parse_qsl, urlsplit
 
 import aiohttp
 
+from holdless.web import (
+    OPENAI_URL,
+    WarmSession,
+    excerpt,
+    host_of,
+    proxy_for,
+    read_up_to,
+    retry_after,
+)
 from subagents.chat.faults import BadReply, BadRequest, ContextOverflow, PassingFault
 from subagents.chat.reply import BrokenArguments, ReplyParser
 from subagents.chat.settings import ModelSettings
 from subagents.chat.sse import DONE, DocumentReader
 from subagents.chat.types import ChatEvent, ChatRequest
 from subagents.errors import ModelError
-from subagents.web import WarmSession, excerpt, host_of, proxy_for, read_up_to, retry_after
 
-OPENAI_URL = "https://api.openai.com/v1"
 MAX_RESPONSE_BYTES = 16 * 1024 * 1024
 _PROBE_SECONDS = 5.0
 _TRAILER_SECONDS = 0.25

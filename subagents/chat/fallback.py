@@ -33,7 +33,7 @@ _ANSWER_SHARE = 0.1
 
 
 @dataclass(slots=True)
-class Choice:
+class Candidate:
     name: str
     model: ChatModel
     context_tokens: int
@@ -46,7 +46,7 @@ class Choice:
 
 @dataclass(slots=True)
 class _Attempt:
-    choice: Choice
+    choice: Candidate
     max_tokens: int
     retries: int = _RETRIES
     not_before: float = 0.0
@@ -54,7 +54,7 @@ class _Attempt:
 
 
 class FallbackModel:
-    def __init__(self, choices: Sequence[Choice]) -> None:
+    def __init__(self, choices: Sequence[Candidate]) -> None:
         self._choices = choices
 
     async def start(self) -> None:
@@ -106,7 +106,7 @@ class FallbackModel:
     async def aclose(self) -> None:
         await asyncio.gather(*(choice.model.aclose() for choice in self._choices))
 
-    async def _start(self, choice: Choice) -> SubagentError | None:
+    async def _start(self, choice: Candidate) -> SubagentError | None:
         try:
             await choice.model.start()
         except SubagentError as error:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from subagents.chat.compatible import CompatibleModel
-from subagents.chat.fallback import Choice, FallbackModel
+from subagents.chat.fallback import Candidate, FallbackModel
 from subagents.chat.settings import ModelSettings
 from subagents.chat.types import ChatModel
 from subagents.errors import SubagentError
@@ -18,7 +18,9 @@ def create_chat_model(settings: ModelSettings, plugin: PluginFactory | None = No
     """
     return FallbackModel(
         [
-            Choice(entry.model or entry.provider, _create_one(entry, plugin), entry.context_tokens)
+            Candidate(
+                entry.model or entry.provider, _create_one(entry, plugin), entry.context_tokens
+            )
             for entry in _flattened(settings)
         ]
     )

@@ -8,7 +8,7 @@ from subagents.catalog import Catalog, Tool
 from subagents.chat.types import ChatModel
 from subagents.runs import ending
 from subagents.runs.intents import assignment_for
-from subagents.runs.listener import Listener
+from subagents.runs.listener import RunListener
 from subagents.runs.loop import execute
 from subagents.runs.planner import Planner
 from subagents.runs.report import job_ended
@@ -53,7 +53,7 @@ class InlineEngine:
             if not state.detached:
                 listener(event)
 
-        listener = Listener(on_event)
+        listener = RunListener(on_event)
         state = RunState(request, emit)
         task = asyncio.create_task(self._run_job(request, state))
         self._tasks[task] = request, state

@@ -8,7 +8,7 @@ from subagents.runs.types import Finished, RunEvent
 logger = logging.getLogger(__name__)
 
 
-class Listener:
+class RunListener:
     """Passes nothing on after `Finished`, and keeps a fault in the call from ending the run."""
 
     def __init__(self, on_event: Callable[[RunEvent], None]) -> None:

@@ -7,9 +7,8 @@ from keyword import iskeyword
 from typing import Any
 
 from holdless.language.folders import built_in, language_for
+from subagents.catalog import FIELD
 from subagents.runs.steps import Intent
-
-_FIELD = re.compile(r"\{([^{}:]+)(?::([^{}]*))?\}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +69,7 @@ class Wording:
         return self.with_.format(tool=tool, details=details) if details else tool
 
     def _details(self, intent: Intent, besides: str = "") -> str:
-        named = {field[1] for field in _FIELD.finditer(besides)}
+        named = {field[1] for field in FIELD.finditer(besides)}
         return self.listed(
             [
                 f"{_title(intent, name)} {self._spoken(value)}"
@@ -84,7 +83,7 @@ class Wording:
             value = arguments.get(field[1], intent.defaults.get(field[1]))
             return _formatted(value, field[2]) or self._spoken(value)
 
-        return _FIELD.sub(fill, template)
+        return FIELD.sub(fill, template)
 
     def _spoken(self, value: Any) -> str:
         match value:

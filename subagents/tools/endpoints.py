@@ -1,14 +1,14 @@
 """Calls an HTTP tool. An argument is always one value, never part of the URL's structure."""
 
 import json
-import re
 from typing import Any
-from urllib.parse import quote, urlencode, urlsplit, urlunsplit
+from urllib.parse import quote, unquote, urlencode, urlsplit, urlunsplit
 
 import aiohttp
 from yarl import URL
 
-from subagents.catalog import HttpTarget
+from holdless.web import excerpt, host_of, proxy_for, read_up_to
+from subagents.catalog import FIELD, HttpTarget
 from subagents.tools.faults import (
     MAX_RESULT_CHARACTERS,
     NotReached,
@@ -16,9 +16,7 @@ from subagents.tools.faults import (
     ToolFault,
     too_large,
 )
-from subagents.web import excerpt, host_of, proxy_for, read_up_to
 
-_FIELD = re.compile(r"\{([^{}]+)\}")
 _URL_SYNTAX = "%/:?&=@!$'()*+,;{}"
 _WITHOUT_BODY = ("GET", "HEAD", "DELETE")
 _MAX_BYTES = 4 * MAX_RESULT_CHARACTERS
@@ -29,7 +27,8 @@ async def call_endpoint(
 ) -> Any:
     """The response as JSON values, or else as text."""
     method = target.method.upper()
-    rest = {k: v for k, v in arguments.items() if k not in _FIELD.findall(target.url)}
+    in_url = {field[1] for field in FIELD.finditer(target.url)}
+    rest = {name: value for name, value in arguments.items() if name not in in_url}
     in_query = method in _WITHOUT_BODY
     try:
         async with session.request(
@@ -58,10 +57,8 @@ async def call_endpoint(
 
 def _url(template: str, arguments: dict[str, Any], query: dict[str, Any]) -> URL:
     def filled(part: str) -> str:
-        return "".join(
-            _segment(piece, arguments) if index % 2 else quote(piece, _URL_SYNTAX)
-            for index, piece in enumerate(_FIELD.split(part))
-        )
+        quoted = quote(part, _URL_SYNTAX)
+        return FIELD.sub(lambda field: _segment(unquote(field[1]), arguments), quoted)
 
     pairs = [
         (name, _text(item))

@@ -18,12 +18,12 @@ from mcp import (
 )
 from mcp.client.streamable_http import streamable_http_client
 
+from holdless.web import excerpt, host_of
 from subagents.catalog import McpServer, McpTarget, McpUse, Rules, Tool
 from subagents.errors import SubagentError
 from subagents.tools.authoring import ToolContext
 from subagents.tools.faults import NotReached, Rejected, ToolFault
 from subagents.tools.schemas import simplified, without
-from subagents.web import excerpt, host_of
 
 logger = logging.getLogger(__name__)
 

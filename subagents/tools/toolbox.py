@@ -14,6 +14,8 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_jsonable_python
 
+from holdless.tasks import TaskSet
+from holdless.web import WarmSession
 from subagents.catalog import Catalog, HttpTarget, McpServer, McpTarget, PythonTarget, Tool
 from subagents.errors import SubagentError, ToolError
 from subagents.tools import validation
@@ -29,7 +31,6 @@ from subagents.tools.faults import (
 )
 from subagents.tools.functions import call_function
 from subagents.tools.types import Invocation, Outcome, OutcomeKind
-from subagents.web import WarmSession
 
 if TYPE_CHECKING:
     from subagents.tools.mcp import McpConnection
@@ -52,7 +53,7 @@ class Toolbox:
         self._tools = {key: _with_implied_rules(a.tools) for key, a in catalog.agents.items()}
         self._connections: list[McpConnection] = []
         self._session = WarmSession()
-        self._calls: set[asyncio.Task[Outcome]] = set()
+        self._calls = TaskSet()
 
     async def start(self) -> None:
         """Reach the MCP servers and learn their tools, or raise `SubagentError`."""
@@ -98,9 +99,7 @@ class Toolbox:
             self.catalog.agents[invocation.agent].language,
             report,
         )
-        task = asyncio.create_task(self._attempt(tool, invocation.arguments, context))
-        self._calls.add(task)
-        task.add_done_callback(self._calls.discard)
+        task = self._calls.start(self._attempt(tool, invocation.arguments, context))
         expiry = loop.call_later(invocation.timeout, task.cancel)
         task.add_done_callback(lambda _: expiry.cancel())
         try:
@@ -114,10 +113,7 @@ class Toolbox:
         return replace(task.result(), variables=_changes(invocation.variables, context.variables))
 
     async def aclose(self) -> None:
-        for task in self._calls:
-            task.cancel()
-        if self._calls:
-            await asyncio.wait(self._calls, timeout=_CLOSE_SECONDS)
+        await self._calls.aclose(grace=0, unwind=_CLOSE_SECONDS)
         await asyncio.gather(self._session.aclose(), *(c.aclose() for c in self._connections))
 
     async def _attempt(

@@ -10,11 +10,11 @@ import yaml
 
 from gateway.client.tones import Tones
 from gateway.client.wires.twilio import TwilioWire
-from gateway.loadtest.standins.server import StandIns
 from gateway.server.app import Gateway
 from gateway.service.loader import load_service
 from tests.support.callers import ScriptedCaller
 from tests.support.scripts import delegating_front, specialist
+from tests.support.strict import StrictStandIns
 
 AUTH_TOKEN = "twilio-test-token"
 PUBLIC_URL = "https://desk.example"
@@ -26,7 +26,7 @@ async def providers(front=delegating_front, deep=specialist, *, pace=0.01):
 
     The test fails if a script raised, or if a model was sent a history that it had to refuse.
     """
-    async with StandIns(Tones(seconds_per_character=pace)) as stand_ins:
+    async with StrictStandIns(Tones(seconds_per_character=pace)) as stand_ins:
         stand_ins.chat.scripts = {"fast-model": front, "deep-model": deep}
         try:
             yield stand_ins

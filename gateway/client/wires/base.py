@@ -10,7 +10,7 @@ from gateway.errors import GatewayError
 CONNECT_SECONDS = 20.0
 
 
-class Refused(GatewayError):
+class CallRefused(GatewayError):
     """The gateway was reached, and would not take the call."""
 
 
@@ -32,7 +32,7 @@ class Wire(ABC):
 
     @abstractmethod
     async def dial(self) -> None:
-        """Connect, or raise `Refused` or `Unreachable`. Call `hang_up` in either case."""
+        """Connect, or raise `CallRefused` or `Unreachable`. Call `hang_up` in either case."""
 
     @abstractmethod
     def send(self, frame: Samples | None) -> None:

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import aiohttp
 
-from gateway.client.wires.base import CONNECT_SECONDS, Refused, Unreachable
+from gateway.client.wires.base import CONNECT_SECONDS, CallRefused, Unreachable
 
 
 def is_local(url: str) -> bool:
@@ -38,10 +38,10 @@ async def post(
     return text
 
 
-def refusal(status: int, body: bytes) -> Refused:
+def refusal(status: int, body: bytes) -> CallRefused:
     """With the gateway's own reason, if it gave one as the OpenAI API would."""
     try:
         reason = ": " + " ".join(json.loads(body)["error"]["message"].split())[:200].rstrip(".")
     except (ValueError, LookupError, TypeError, AttributeError):
         reason = ""
-    return Refused(f"The gateway refused the call with status {status}{reason}.")
+    return CallRefused(f"The gateway refused the call with status {status}{reason}.")

@@ -21,7 +21,7 @@ KINDS: dict[str, Kind] = {
 }
 
 
-class RealtimeSocket(SocketWire):
+class RealtimeClient(SocketWire):
     def __init__(self, url: str, service: str | None = None, key: str | None = None) -> None:
         super().__init__()
         self._url, self._service, self._key = url, service, key
@@ -41,7 +41,7 @@ class RealtimeSocket(SocketWire):
         self._write(json.dumps({"type": kind, **fields}))
 
 
-class RealtimeWire(RealtimeSocket):
+class RealtimeWire(RealtimeClient):
     """Speaks PCMU. With a real voice it asks for Holdless's events, which name each sentence."""
 
     async def dial(self) -> None:

@@ -24,7 +24,7 @@ from aiosipua import (
 from audio.codecs import decode_mulaw, encode_mulaw
 from audio.sound import Samples
 from gateway.client.ear import FRAME
-from gateway.client.wires.base import CONNECT_SECONDS, Refused, Unreachable, Wire
+from gateway.client.wires.base import CONNECT_SECONDS, CallRefused, Unreachable, Wire
 
 PCMU, TELEPHONE_EVENT = 0, 101
 KEYS = "0123456789*#"
@@ -78,12 +78,12 @@ class SipWire(Wire, asyncio.DatagramProtocol):
             )
             await asyncio.wait_for(self._await_answer(self._call), CONNECT_SECONDS)
         except RuntimeError as error:
-            raise Refused(f"{error}.") from None
+            raise CallRefused(f"{error}.") from None
         except OSError:
             raise Unreachable(f"Nothing answers SIP at {self._uri}.") from None
         address = self._call.sdp_answer and self._call.sdp_answer.rtp_address
         if not address:
-            raise Refused("The answer has no audio.")
+            raise CallRefused("The answer has no audio.")
         self._media_address = (self._server[0], address[1])
 
     def send(self, frame: Samples | None) -> None:

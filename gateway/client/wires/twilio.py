@@ -16,7 +16,7 @@ from websockets.asyncio.client import ClientConnection
 
 from audio.codecs import decode_mulaw, encode_mulaw
 from audio.sound import Samples
-from gateway.client.wires.base import Refused
+from gateway.client.wires.base import CallRefused
 from gateway.client.wires.http import post
 from gateway.client.wires.socket import MULAW_SILENCE, SocketWire
 
@@ -71,9 +71,9 @@ class TwilioWire(SocketWire):
         try:
             stream = ElementTree.fromstring(twiml).find("Connect/Stream")
         except ElementTree.ParseError:
-            raise Refused("The webhook was not answered with TwiML.") from None
+            raise CallRefused("The webhook was not answered with TwiML.") from None
         if stream is None:
-            raise Refused("The TwiML connects no stream.")
+            raise CallRefused("The TwiML connects no stream.")
         public = stream.get("url", "")
         signature = {"X-Twilio-Signature": sign(self._auth_token, public, {})}
         self.ended.clear()

@@ -19,7 +19,7 @@ from aiortc.mediastreams import MediaStreamError
 
 from audio.sound import Samples
 from gateway.client.ear import FRAME, RATE
-from gateway.client.wires.base import CONNECT_SECONDS, Refused, Unreachable, Wire
+from gateway.client.wires.base import CONNECT_SECONDS, CallRefused, Unreachable, Wire
 from gateway.client.wires.http import is_local, post
 from gateway.transports.webrtc.gathering import gathering_on
 
@@ -85,7 +85,7 @@ class WebRtcWire(Wire):
         try:
             await peer.setRemoteDescription(RTCSessionDescription(answer, "answer"))
         except (ValueError, LookupError, AssertionError):
-            raise Refused("The offer was not answered with valid SDP.") from None
+            raise CallRefused("The offer was not answered with valid SDP.") from None
         if audio.receiver.track:
             self._listening = asyncio.create_task(self._listen(audio.receiver.track))
         with contextlib.suppress(TimeoutError):

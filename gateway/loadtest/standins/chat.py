@@ -11,7 +11,6 @@ from typing import Any
 
 from aiohttp import web
 
-from gateway.loadtest.standins.history import Message, history_fault
 from gateway.loadtest.standins.steps import (
     Call,
     Delta,
@@ -22,6 +21,7 @@ from gateway.loadtest.standins.steps import (
     suffer,
     wait_for,
 )
+from subagents.chat.types import Message
 
 
 @dataclass(slots=True)
@@ -74,10 +74,7 @@ class ChatStandIn:
     def __init__(self, keep: int) -> None:
         self.scripts: dict[str, Script] = {}
         """By model name."""
-        self.strict = True
         self.prompts: deque[Prompt] = deque(maxlen=keep)
-        self.refusals: deque[str] = deque(maxlen=100)
-        """Why each invalid history was one. It is refused only when `strict`."""
         self.script_errors: deque[Exception] = deque(maxlen=100)
 
     def asked(self, model: str) -> list[Prompt]:
@@ -88,10 +85,6 @@ class ChatStandIn:
         self.prompts.append(prompt)
         if prompt.model not in self.scripts:
             return HttpError(404, message=f"The model {prompt.model} does not exist.").response()
-        if fault := history_fault(prompt.messages):
-            self.refusals.append(fault)
-            if self.strict:
-                return HttpError(400, message=fault).response()
         reply = _Reply(request, prompt)
         try:
             async for step in _steps(self.scripts[prompt.model](prompt)):

@@ -6,7 +6,7 @@ from aiohttp import web
 
 from gateway.client.tones import Tones
 from gateway.errors import GatewayError
-from gateway.loadtest.recogniser import Recogniser
+from gateway.loadtest.recogniser import WaveformMatcher
 from gateway.loadtest.standins.chat import ChatStandIn
 from gateway.loadtest.standins.speech import SttStandIn, TtsStandIn
 
@@ -16,11 +16,13 @@ MAX_UPLOAD_BYTES = 25 * 2**20
 class StandIns:
     """An async context manager. Each stand-in remembers its last `keep` requests."""
 
+    chat_class = ChatStandIn
+
     def __init__(self, tones: Tones | None = None, *, port: int = 0, keep: int = 10_000) -> None:
         self.tones = tones or Tones()
-        self.recogniser = Recogniser()
+        self.recogniser = WaveformMatcher()
         self.stt = SttStandIn(self.recogniser, keep)
-        self.chat = ChatStandIn(keep)
+        self.chat = self.chat_class(keep)
         self.tts = TtsStandIn(self.tones, keep)
         self.port = port
         app = web.Application(client_max_size=MAX_UPLOAD_BYTES)

@@ -1,21 +1,17 @@
 """The stand-ins for transcription and synthesis."""
 
 import asyncio
-import io
 import time
-import wave
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-import numpy as np
 from aiohttp import web
 
-from audio.files import wav_bytes
-from audio.sound import Sound
+from audio.files import from_wav, wav_bytes
 from gateway.client.tones import Tone, Tones
-from gateway.loadtest.recogniser import Recogniser
+from gateway.loadtest.recogniser import WaveformMatcher
 from gateway.loadtest.standins.steps import Fault, HttpError, suffer
 
 PCM_RATE = 24_000
@@ -48,14 +44,14 @@ class _SpeechStandIn:
 
 
 class SttStandIn(_SpeechStandIn):
-    def __init__(self, recogniser: Recogniser, keep: int) -> None:
+    def __init__(self, recogniser: WaveformMatcher, keep: int) -> None:
         super().__init__(keep)
         self._recogniser = recogniser
 
     async def handle(self, request: web.Request) -> web.Response:
         began, form = time.monotonic(), await request.post()
         upload = form.get("file")
-        sound = _read_wav(upload) if isinstance(upload, web.FileField) else None
+        sound = from_wav(upload.file.read()) if isinstance(upload, web.FileField) else None
         if sound is None:
             return HttpError(400, message="The file must be a 16-bit WAV.").response()
         text = self._recogniser.transcribe(sound)
@@ -94,14 +90,3 @@ class TtsStandIn(_SpeechStandIn):
 def _render(tone: Tone, raw: bool) -> bytes:
     sound = tone.sound(PCM_RATE)
     return sound.samples.tobytes() if raw else wav_bytes(sound)
-
-
-def _read_wav(upload: web.FileField) -> Sound | None:
-    try:
-        with upload.file, wave.open(io.BytesIO(upload.file.read())) as file:
-            if file.getsampwidth() != 2:
-                return None
-            samples = np.frombuffer(file.readframes(file.getnframes()), np.int16)
-            return Sound(samples[:: file.getnchannels()], file.getframerate())
-    except (wave.Error, EOFError, ValueError):
-        return None

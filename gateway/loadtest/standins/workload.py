@@ -40,7 +40,6 @@ class Workload:
         stand_ins.tts.delay = self._settings.delay("tts")
         stand_ins.stt.fault = lambda request: self._fault(self._settings.stt.faults)
         stand_ins.tts.fault = lambda request: self._fault(self._settings.tts.faults)
-        stand_ins.chat.strict = False
         stand_ins.chat.scripts = {FRONT_MODEL: self._reply, JOB_MODEL: self._reply}
 
     def _fault(self, share: float) -> Fault | None:

@@ -9,14 +9,14 @@ from typing import Any, TypeVar
 import numpy as np
 from livekit import rtc
 
+from audio.metronome import MOST_TICKS_MADE_UP, Metronome
 from audio.sound import Samples
 from gateway.admission.access import Visitor
 from gateway.admission.seat import Seat
 from gateway.call.line import CallControl, TransferOutcome
 from gateway.transports.livekit.room import Room
-from gateway.transports.metronome import MOST_TICKS_MADE_UP, Metronome
-from gateway.transports.owner import Owner
 from gateway.transports.paced import PacedLine
+from holdless.tasks import TaskSet
 
 logger = logging.getLogger(__name__)
 
@@ -32,14 +32,14 @@ class RoomLine(PacedLine):
     output_rate = 24000
 
     def __init__(self, room: Room, seat: Seat) -> None:
-        super().__init__()
+        super().__init__(seat)
         self.info = room.describe(seat.id)
-        self._room, self._seat = room, seat
+        self._room = room
         self._source = rtc.AudioSource(self.output_rate, 1, queue_size_ms=100)
         self._frames: asyncio.Queue[rtc.AudioFrame] = asyncio.Queue(MOST_TICKS_MADE_UP + 2)
         self._events: asyncio.Queue[dict[str, Any]] = asyncio.Queue(MOST_UNSENT_EVENTS)
         self._microphone: rtc.Track | None = None
-        self._tasks = Owner()
+        self._tasks = TaskSet()
 
     async def run(self, metronome: Metronome) -> None:
         try:
@@ -52,14 +52,14 @@ class RoomLine(PacedLine):
             )
             self._tasks.start(_forward(self._frames, self._source.capture_frame))
             self._tasks.start(_forward(self._events, self._room.send))
-            await self.converse(self._seat, metronome)
+            await self.converse(metronome)
         finally:
             await self._tasks.aclose(grace=0)
             await self._source.aclose()
             await self._room.hang_up()
 
     def connected(self, call: CallControl) -> None:
-        public = Visitor(self._seat.service)
+        public = Visitor(self.seat.service)
         call.subscribe(lambda event: _offer(self._events, public.view(event)))
 
     async def transfer(self, destination: str) -> TransferOutcome:

@@ -18,6 +18,7 @@ from livekit.agents import JobContext
 from gateway.call.line import TransferOutcome
 from gateway.service.hooks import CallInfo
 from gateway.transports.sip.refer import outcome_of
+from holdless.tasks import TaskSet
 
 T = TypeVar("T")
 
@@ -40,7 +41,7 @@ class Room:
         self._job_loop = asyncio.get_running_loop()
         self._job_context = contextvars.copy_context()
         self._by_phone = caller.kind == rtc.ParticipantKind.PARTICIPANT_KIND_SIP
-        self._readers: set[asyncio.Task[None]] = set()
+        self._readers = TaskSet()
 
     def describe(self, call_id: str) -> CallInfo:
         attributes = self._caller.attributes
@@ -75,8 +76,7 @@ class Room:
                 tell(room.remote_participants.get(identity), on_text, text)
 
         def chat(reader: rtc.TextStreamReader, identity: str) -> None:
-            self._readers.add(task := asyncio.create_task(read(reader, identity)))
-            task.add_done_callback(self._readers.discard)
+            self._readers.start(read(reader, identity))
 
         async def join() -> None:
             room.on("track_subscribed", subscribed)

@@ -13,12 +13,12 @@ from aiohttp import web
 from livekit import rtc
 from livekit.agents import AgentServer, AutoSubscribe, JobContext, JobExecutorType, JobRequest
 
+from audio.metronome import Metronome
 from gateway.admission.refusals import Refused
 from gateway.admission.switchboard import Switchboard
 from gateway.transports.livekit.line import RoomLine
 from gateway.transports.livekit.room import Room
-from gateway.transports.metronome import Metronome
-from gateway.transports.owner import Owner
+from holdless.tasks import TaskSet
 
 logger = logging.getLogger(__name__)
 
@@ -64,7 +64,7 @@ class RoomWorker:
         )
         server.rtc_session(self.attend, agent_name=cluster.agent_name, on_request=self._consider)
         server.on("worker_registered", lambda *_: logger.info("Registered with LiveKit."))
-        owner = Owner()
+        owner = TaskSet()
         owner.start(server.run())
         yield
         await server.aclose()

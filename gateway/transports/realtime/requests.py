@@ -64,7 +64,7 @@ class Audio(BaseModel):
     output: Output = Output()
 
 
-class Session(BaseModel):
+class SessionSettings(BaseModel):
     type: Literal["realtime"] = "realtime"
     model: ShortText | None = None
     output_modalities: Modalities | None = None
@@ -72,7 +72,7 @@ class Session(BaseModel):
 
 
 class SessionUpdate(BaseModel):
-    session: Session
+    session: SessionSettings
 
 
 class Content(BaseModel):
@@ -127,7 +127,7 @@ class Expiry(BaseModel):
 
 
 class ClientSecretCreate(BaseModel):
-    session: Session = Session()
+    session: SessionSettings = SessionSettings()
     expires_after: Expiry = Expiry()
     caller: str = Field("", max_length=128)
     parameters: dict[ShortText, ShortText] = Field(default_factory=dict, max_length=32)

@@ -8,7 +8,7 @@ from gateway.admission.refusals import Refused, describe_fault
 from gateway.admission.switchboard import Switchboard
 from gateway.service.hooks import CallInfo
 from gateway.transports.realtime import requests
-from gateway.transports.realtime.session import Session
+from gateway.transports.realtime.session import RealtimeSession
 from gateway.transports.socket import CallSocket
 
 MAX_MESSAGE_BYTES = 8 * 1024 * 1024
@@ -34,7 +34,9 @@ class RealtimeRoutes:
         socket = CallSocket(request, MAX_MESSAGE_BYTES, protocols=["realtime"])
         with self._switchboard.admit(visitor.service) as seat:
             async with socket:
-                session = Session(socket, seat, visitor, _call_info(request, visitor, seat.id))
+                session = RealtimeSession(
+                    socket, seat, visitor, _call_info(request, visitor, seat.id)
+                )
                 with_events = request.query.get("events") in ("1", "true")
                 await session.converse(settings, with_events=with_events)
         return socket.response
@@ -67,14 +69,14 @@ class RealtimeRoutes:
         return web.json_response({"object": "list", "data": models})
 
 
-def _settings_in_query(request: web.Request) -> requests.Session:
+def _settings_in_query(request: web.Request) -> requests.SessionSettings:
     query = request.query
     if query.get("turns", "server") not in ("server", "manual"):
         raise Refused("bad_request", "turns must be server or manual.")
     audio = {"format": {"type": f"audio/{query.get('format', 'pcm')}"}}
     detection = None if query.get("turns") == "manual" else {"type": "server_vad"}
     try:
-        return requests.Session.model_validate(
+        return requests.SessionSettings.model_validate(
             {
                 "output_modalities": [query.get("modality", "audio")],
                 "audio": {"input": {**audio, "turn_detection": detection}, "output": audio},

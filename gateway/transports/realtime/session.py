@@ -27,7 +27,7 @@ UNUSED_SECONDS = 120.0
 TURNS_PER_SECOND, TURNS_AHEAD = 10, 200
 
 
-class Session:
+class RealtimeSession:
     def __init__(self, socket: CallSocket, seat: Seat, visitor: Visitor, info: CallInfo) -> None:
         self._socket = socket
         self._seat = seat
@@ -39,7 +39,7 @@ class Session:
         self._unsent_text = ""
         self._turns = Allowance(TURNS_PER_SECOND, TURNS_AHEAD, "Too many turns.")
 
-    async def converse(self, settings: requests.Session, *, with_events: bool) -> None:
+    async def converse(self, settings: requests.SessionSettings, *, with_events: bool) -> None:
         """Serve the client until either side hangs up."""
         self._configure(settings)
         self._conversation.emit("session.created", session=self._view())
@@ -104,7 +104,7 @@ class Session:
         self._configure(requests.SessionUpdate.model_validate(event).session)
         self._conversation.emit("session.updated", session=self._view())
 
-    def _configure(self, settings: requests.Session) -> None:
+    def _configure(self, settings: requests.SessionSettings) -> None:
         heard, line = settings.audio.input, self._line
         input_format = choose_format(heard.format, self._input.format)
         line.output_format = choose_format(settings.audio.output.format, line.output_format)
@@ -221,16 +221,16 @@ class Session:
             self._call.press(key)
 
 
-_HANDLERS: dict[str, Callable[[Session, Json], None]] = {
-    "session.update": Session._update,
-    "input_audio_buffer.append": Session._append,
-    "input_audio_buffer.commit": Session._commit,
-    "input_audio_buffer.clear": Session._discard,
-    "conversation.item.create": Session._create_item,
-    "conversation.item.retrieve": Session._retrieve,
-    "conversation.item.truncate": Session._truncate,
-    "response.create": Session._create_response,
-    "response.cancel": Session._cancel,
-    "output_audio_buffer.clear": Session._clear_output,
-    "holdless.keys": Session._press,
+_HANDLERS: dict[str, Callable[[RealtimeSession, Json], None]] = {
+    "session.update": RealtimeSession._update,
+    "input_audio_buffer.append": RealtimeSession._append,
+    "input_audio_buffer.commit": RealtimeSession._commit,
+    "input_audio_buffer.clear": RealtimeSession._discard,
+    "conversation.item.create": RealtimeSession._create_item,
+    "conversation.item.retrieve": RealtimeSession._retrieve,
+    "conversation.item.truncate": RealtimeSession._truncate,
+    "response.create": RealtimeSession._create_response,
+    "response.cancel": RealtimeSession._cancel,
+    "output_audio_buffer.clear": RealtimeSession._clear_output,
+    "holdless.keys": RealtimeSession._press,
 }

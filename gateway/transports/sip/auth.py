@@ -16,7 +16,7 @@ NONCE_SECONDS = 60
 CHALLENGED = ("realm", "nonce", "qop")
 
 
-class Doorkeeper:
+class Authenticator:
     """Nonces are signed, not stored, so a challenge costs nothing. Each opens the door once."""
 
     def __init__(self) -> None:

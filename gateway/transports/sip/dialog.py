@@ -6,16 +6,16 @@ from urllib.parse import unquote
 
 from aiosipua import SdpNegotiationError, SipRequest, create_dialog_from_request, parse_uri
 
+from audio.metronome import Metronome
 from gateway.admission.seat import Seat
 from gateway.call.line import TransferOutcome
 from gateway.service.hooks import CallInfo
-from gateway.transports.metronome import Metronome
-from gateway.transports.owner import Owner
 from gateway.transports.sip import refer
 from gateway.transports.sip.endpoint import Incoming, SipEndpoint, retransmission_waits
 from gateway.transports.sip.keypad import key_in_info
 from gateway.transports.sip.line import SipLine
 from gateway.transports.sip.sdp import LocalDescription, description_in, stream_of
+from holdless.tasks import TaskSet
 
 ALLOW = "INVITE, ACK, BYE, CANCEL, OPTIONS, INFO, UPDATE, NOTIFY, REGISTER"
 MOST_PARAMETERS = 32
@@ -44,20 +44,20 @@ class SipDialog:
         self._description = LocalDescription(self._host, rtp.getsockname()[1])
         caller = user_of(self._dialog.remote_uri)
         info = CallInfo(seat.id, "sip", caller, dialled, _parameters(invite.request))
-        self._line = SipLine(info, invite.source[0], settings.media_timeout, self._refer)
-        self._tasks = Owner()
+        self._line = SipLine(seat, info, invite.source[0], self._refer)
+        self._tasks = TaskSet()
         self._unacknowledged: dict[int, asyncio.Event] = {}
         self._awaits_answer = self._ended_by_caller = self._over = False
         self._settled = asyncio.Event()
         self._referral: refer.Referral | None = None
-        seat.on_hang_up = lambda: self._abandon("gateway shut down")
+        seat.on_hang_up = self._settled.set
         self._negotiate(invite)
 
     async def run(self, metronome: Metronome) -> None:
         try:
             await self._line.open(self._rtp)
             await self._settled.wait()
-            await self._line.converse(self._seat, metronome)
+            await self._line.converse(metronome)
         finally:
             self._over = True
             self._line.close()
@@ -133,7 +133,7 @@ class SipDialog:
                 self._endpoint.send(response, self._peer)
             else:
                 return
-        self._abandon("the answer was never acknowledged")
+        self._line.leave("the answer was never acknowledged")
 
     def _acknowledge(self, ack: SipRequest, sequence: int) -> None:
         if not (acknowledged := self._unacknowledged.pop(sequence, None)):
@@ -147,21 +147,17 @@ class SipDialog:
                     raise SdpNegotiationError("The ACK has no answer.")
                 self._line.follow(stream_of(answer, self._peer[0]))
             except (SdpNegotiationError, ValueError):
-                self._abandon("no usable audio")
-
-    def _abandon(self, reason: str) -> None:
-        self._line.leave(reason)
-        self._settled.set()
+                self._line.leave("no usable audio")
 
     def _caller_left(self) -> None:
         self._ended_by_caller = True
         if self._referral and self._referral.caller_left():
             # The call learns the outcome first, and then ends by itself.
             asyncio.get_running_loop().call_later(
-                refer.ACCEPT_SECONDS, self._abandon, "transferred"
+                refer.ACCEPT_SECONDS, self._line.leave, "transferred"
             )
         else:
-            self._abandon("caller hung up")
+            self._line.leave("caller hung up")
 
     async def _refer(self, destination: str) -> TransferOutcome:
         request = self._request("REFER")

@@ -11,6 +11,7 @@ from aiortp import RtpPacket
 
 from audio.codecs import decode_alaw, decode_mulaw, encode_alaw, encode_mulaw
 from audio.sound import Samples
+from gateway.admission.seat import Seat
 from gateway.call.line import CallControl, TransferOutcome
 from gateway.service.hooks import CallInfo
 from gateway.transports.paced import PacedLine
@@ -27,6 +28,8 @@ DECODERS = {PCMU: decode_mulaw, PCMA: decode_alaw}
 SILENCE = {PCMU: b"\xff" * FRAME_SAMPLES, PCMA: b"\xd5" * FRAME_SAMPLES}
 PACKETS_A_TICK = 4
 MOST_PACKETS_AT_ONCE = 500
+
+Refer = Callable[[str], Awaitable[TransferOutcome]]
 
 
 def bind_rtp(family: int, host: str, ports: tuple[int, int] | None) -> socket.socket:
@@ -49,16 +52,10 @@ def bind_rtp(family: int, host: str, ports: tuple[int, int] | None) -> socket.so
 
 
 class SipLine(PacedLine, asyncio.DatagramProtocol):
-    def __init__(
-        self,
-        info: CallInfo,
-        signalling_host: str,
-        media_timeout: float,
-        refer: Callable[[str], Awaitable[TransferOutcome]],
-    ) -> None:
-        super().__init__()
+    def __init__(self, seat: Seat, info: CallInfo, signalling_host: str, refer: Refer) -> None:
+        super().__init__(seat)
         self.info = info
-        self._media_timeout = media_timeout
+        self._media_timeout = seat.service.settings.transports.sip.media_timeout
         self._refer = refer
         self._transport: asyncio.DatagramTransport | None = None
         self._stream = Stream(("0.0.0.0", 0), PCMU, None, "inactive")

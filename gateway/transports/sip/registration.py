@@ -7,8 +7,8 @@ from contextlib import suppress
 from aiosipua import Registration, SipDigestAuth, SipRequest, SipResponse, SipTransport, SipUAC
 
 from gateway.service.sip_settings import RegistrationSettings
-from gateway.transports.owner import Owner
 from gateway.transports.sip.endpoint import Address, SipEndpoint
+from holdless.tasks import TaskSet
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ class _Transactions(SipTransport):
     def __init__(self, endpoint: SipEndpoint, host: str) -> None:
         super().__init__((host, endpoint.port))
         self.client = SipUAC(self)
-        self.tasks = Owner()
+        self.tasks = TaskSet()
         self._endpoint = endpoint
 
     def send(self, message: SipRequest | SipResponse, addr: Address) -> None:

@@ -8,18 +8,18 @@ from dataclasses import replace
 from aiohttp import web
 from aiosipua import SdpNegotiationError, SipRequest, stringify_uri
 
+from audio.metronome import Metronome
 from gateway.admission.refusals import Refused
 from gateway.admission.switchboard import Switchboard
 from gateway.errors import GatewayError
 from gateway.service.types import Service
-from gateway.transports.metronome import Metronome
-from gateway.transports.owner import Owner
-from gateway.transports.sip.auth import Doorkeeper
+from gateway.transports.sip.auth import Authenticator
 from gateway.transports.sip.dialog import ALLOW, SipDialog, user_of
 from gateway.transports.sip.endpoint import Incoming, SipEndpoint
 from gateway.transports.sip.line import bind_rtp
 from gateway.transports.sip.refer import address_of
 from gateway.transports.sip.registration import Account
+from holdless.tasks import TaskSet
 
 
 def install(app: web.Application, switchboard: Switchboard) -> None:
@@ -31,11 +31,11 @@ class SipServer:
     def __init__(self, switchboard: Switchboard) -> None:
         self._switchboard = switchboard
         self._endpoint = SipEndpoint(self._handle)
-        self._doorkeeper = Doorkeeper()
+        self._authenticator = Authenticator()
         self._metronome = Metronome()
         self._dialogs: dict[tuple[str, str, str], SipDialog] = {}
         self._accounts: dict[str, Account] = {}
-        self._calls, self._registrations = Owner(), Owner()
+        self._calls, self._registrations = TaskSet(), TaskSet()
 
     async def serving(self, app: web.Application) -> AsyncIterator[None]:
         await self._listen()
@@ -162,6 +162,6 @@ class SipServer:
         account, settings = self._accounts.get(service.name), service.settings.transports.sip
         is_open = self._switchboard.access.is_open(service)
         incoming.trusted = bool(account and incoming.source[0] in account.hosts) or (
-            self._doorkeeper.admits(incoming, settings, is_open=is_open)
+            self._authenticator.admits(incoming, settings, is_open=is_open)
         )
         return incoming.trusted

@@ -26,14 +26,14 @@ _MALFORMED = (ValueError, TypeError, KeyError, AttributeError)
 
 
 @dataclass(frozen=True, slots=True)
-class Start:
+class StreamStart:
     stream_sid: str
     call_sid: str
     parameters: dict[str, str]
 
 
-async def read_start(socket: CallSocket) -> Start:
-    starts: list[Start] = []
+async def read_start(socket: CallSocket) -> StreamStart:
+    starts: list[StreamStart] = []
 
     def on_message(data: bytes) -> bool:
         try:
@@ -51,7 +51,7 @@ async def read_start(socket: CallSocket) -> Start:
     return starts[0]
 
 
-def _start_of(message: dict[str, Any]) -> Start:
+def _start_of(message: dict[str, Any]) -> StreamStart:
     start = message["start"]
     media = start.get("mediaFormat") or {}
     if media.get("encoding", "audio/x-mulaw") != "audio/x-mulaw" or (
@@ -60,7 +60,7 @@ def _start_of(message: dict[str, Any]) -> Start:
         raise ProtocolError("Audio must be mu-law at 8000 Hz.", WSCloseCode.UNSUPPORTED_DATA)
     parameters = {name: str(value) for name, value in (start.get("customParameters") or {}).items()}
     stream_sid = message.get("streamSid") or start["streamSid"]
-    return Start(str(stream_sid), str(start["callSid"]), parameters)
+    return StreamStart(str(stream_sid), str(start["callSid"]), parameters)
 
 
 def _malformed() -> ProtocolError:

@@ -18,7 +18,7 @@ from gateway.service.hooks import CallInfo
 from gateway.service.types import Service
 from gateway.transports.socket import CallSocket, ProtocolError
 from gateway.transports.twilio import signature, twiml
-from gateway.transports.twilio.line import Start, TwilioLine, read_start
+from gateway.transports.twilio.line import StreamStart, TwilioLine, read_start
 from gateway.transports.twilio.rest import Handover
 
 logger = logging.getLogger(__name__)
@@ -123,7 +123,7 @@ class TwilioRoutes:
         }
         return twiml.stream(_stream_url(request, service), {"token": token, **passed_on})
 
-    async def _take_call(self, service: Service, socket: CallSocket, start: Start) -> None:
+    async def _take_call(self, service: Service, socket: CallSocket, start: StreamStart) -> None:
         claims = self._redeem(service, start)
         handover = Handover.if_configured(service.settings.transports.twilio, start.call_sid)
         try:
@@ -140,7 +140,7 @@ class TwilioRoutes:
             info = CallInfo(seat.id, "twilio", claims["from"], claims["to"], parameters)
             await TwilioLine(info, socket, start.stream_sid, handover).converse(seat)
 
-    def _redeem(self, service: Service, start: Start) -> dict[str, Any]:
+    def _redeem(self, service: Service, start: StreamStart) -> dict[str, Any]:
         token, purpose = start.parameters.get("token", ""), _purpose(service, start.call_sid)
         claims = tokens.verify(token, secret=_auth_token(service), purpose=purpose)
         if claims is None or claims["jti"] in self._spent:

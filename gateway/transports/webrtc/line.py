@@ -10,11 +10,12 @@ import numpy as np
 from aiortc import MediaStreamTrack
 from aiortc.mediastreams import MediaStreamError
 
+from audio.metronome import MOST_TICKS_MADE_UP
 from audio.sound import Samples, Sound
 from gateway.admission.access import Visitor
+from gateway.admission.seat import Seat
 from gateway.call.line import CallControl
 from gateway.service.hooks import CallInfo
-from gateway.transports.metronome import MOST_TICKS_MADE_UP
 from gateway.transports.paced import PacedLine
 from gateway.transports.webrtc import opus
 from gateway.transports.webrtc.channel import EventChannel
@@ -50,9 +51,9 @@ class WebRtcLine(PacedLine):
     input_rate = 16000
     output_rate = opus.RATE
 
-    def __init__(self, call_id: str, visitor: Visitor, phrases: opus.OpusPhrases) -> None:
-        super().__init__()
-        self.info = CallInfo(call_id, "webrtc", visitor.caller, parameters=visitor.parameters)
+    def __init__(self, seat: Seat, visitor: Visitor, phrases: opus.OpusPhrases) -> None:
+        super().__init__(seat)
+        self.info = CallInfo(seat.id, "webrtc", visitor.caller, parameters=visitor.parameters)
         self.track = PacketTrack()
         self.channel: EventChannel | None = None
         self._visitor = visitor

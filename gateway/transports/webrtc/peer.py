@@ -13,9 +13,8 @@ from aiortc import (
     RTCSessionDescription,
 )
 
+from audio.metronome import Metronome
 from gateway.admission.refusals import Refused
-from gateway.admission.seat import Seat
-from gateway.transports.metronome import Metronome
 from gateway.transports.webrtc import ice
 from gateway.transports.webrtc.channel import EventChannel
 from gateway.transports.webrtc.gathering import gathering_on
@@ -27,9 +26,8 @@ MOST_OFFER_BYTES = 32 * 1024
 
 
 class Peer:
-    def __init__(self, seat: Seat, line: WebRtcLine) -> None:
-        self._seat = seat
-        self._line = line
+    def __init__(self, line: WebRtcLine) -> None:
+        self._line, seat = line, line.seat
         self._settings = seat.service.settings.transports.webrtc
         servers = ice.ice_servers(self._settings, seat.service.settings.limits.max_call_seconds)
         # With no list at all, aiortc would ask a public STUN server.
@@ -66,7 +64,7 @@ class Peer:
                 async with asyncio.timeout(CONNECT_SECONDS):
                     await self._settled.wait()
             if self._is_ready():
-                await self._line.converse(self._seat, metronome)
+                await self._line.converse(metronome)
                 if self._line.channel:
                     await self._line.channel.flush()
         finally:
@@ -79,17 +77,16 @@ class Peer:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._connection.close(), CLOSE_SECONDS)
         finally:
-            self._seat.release()
+            self._line.seat.release()
 
     def _is_ready(self) -> bool:
         awaits_channel = self._connection.sctp is not None and self._line.channel is None
         return self._connection.connectionState == "connected" and not awaits_channel
 
     def _on_change(self) -> None:
-        state = self._connection.connectionState
-        if state in ("failed", "closed"):
+        if self._connection.connectionState in ("failed", "closed"):
             self._line.leave("connection lost")
-        if state in ("failed", "closed") or self._is_ready():
+        elif self._is_ready():
             self._settled.set()
 
     def _on_channel(self, channel: RTCDataChannel) -> None:

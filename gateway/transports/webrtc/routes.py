@@ -4,14 +4,14 @@ import asyncio
 
 from aiohttp import web
 
+from audio.metronome import Metronome
 from gateway.admission.site import is_loopback
 from gateway.admission.switchboard import Switchboard
-from gateway.transports.metronome import Metronome
-from gateway.transports.owner import Owner
 from gateway.transports.webrtc.ice import ice_servers
 from gateway.transports.webrtc.line import WebRtcLine
 from gateway.transports.webrtc.opus import OpusPhrases
 from gateway.transports.webrtc.peer import Peer
+from holdless.tasks import TaskSet
 
 
 def install(app: web.Application, switchboard: Switchboard) -> None:
@@ -26,7 +26,7 @@ class WebRtcRoutes:
         self._switchboard = switchboard
         self._metronome = Metronome()
         self._phrases = OpusPhrases()
-        self._peers = Owner()
+        self._peers = TaskSet()
 
     async def configuration(self, request: web.Request) -> web.Response:
         """What a browser gives to `new RTCPeerConnection`."""
@@ -42,7 +42,7 @@ class WebRtcRoutes:
         seat = self._switchboard.admit(visitor.service)
         peer = None
         try:
-            peer = Peer(seat, WebRtcLine(seat.id, visitor, self._phrases))
+            peer = Peer(WebRtcLine(seat, visitor, self._phrases))
             answer = await peer.answer(offer, local_caller=local_caller)
         except (Exception, asyncio.CancelledError):
             seat.release()

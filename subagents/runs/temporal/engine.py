@@ -9,7 +9,7 @@ from subagents.catalog import Catalog, Tool
 from subagents.errors import SubagentError
 from subagents.runs import ending
 from subagents.runs.intents import assignment_for
-from subagents.runs.listener import Listener
+from subagents.runs.listener import RunListener
 from subagents.runs.settings import RunSettings
 from subagents.runs.temporal.connection import REACH_SECONDS, Connection
 from subagents.runs.temporal.run import TemporalRun
@@ -54,7 +54,7 @@ class TemporalEngine:
             assignment = assignment_for(request, self._toolbox)
         except Exception as error:
             finished = ending.not_started(request, error)
-            asyncio.get_running_loop().call_soon(Listener(on_event), finished)
+            asyncio.get_running_loop().call_soon(RunListener(on_event), finished)
             return RemoteRun(lambda control: None)
         report = request.outlives_call and self._settings.webhook is not None
         run = TemporalRun(Start(assignment, report), self._connection, on_event)

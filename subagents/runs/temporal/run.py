@@ -17,7 +17,7 @@ from temporalio.service import RPCError, RPCStatusCode
 
 from subagents.errors import SubagentError
 from subagents.runs import ending
-from subagents.runs.listener import Listener
+from subagents.runs.listener import RunListener
 from subagents.runs.temporal import wire
 from subagents.runs.temporal.connection import REACH_SECONDS, Connection
 from subagents.runs.temporal.steps import TASK_TIMEOUT
@@ -39,7 +39,7 @@ class TemporalRun(RemoteRun):
         super().__init__(self._enqueue)
         self._start = start
         self._connection = connection
-        self._listener = Listener(on_event)
+        self._listener = RunListener(on_event)
         self._controls: deque[Control] = deque()
         self._sending: asyncio.Task[None] | None = None
         self._handle: Handle | None = None

@@ -12,7 +12,7 @@ from audio.sound import Sound
 from gateway.client.caller import Caller
 from gateway.client.ear import Ear
 from gateway.client.target import Target
-from gateway.client.wires.base import Refused
+from gateway.client.wires.base import CallRefused
 from gateway.client.wires.twilio import TwilioWire
 from gateway.loadtest import thresholds
 from gateway.loadtest.babble import babble
@@ -121,7 +121,7 @@ async def test_marks_come_back_as_audio_plays_or_at_once_when_it_is_cleared():
 
 async def test_a_wrong_token_fails_twilio_s_own_check():
     async with rig_on_fake() as (rig, _):
-        with pytest.raises(Refused, match="403"):
+        with pytest.raises(CallRefused, match="403"):
             await TwilioWire(rig.target.url, "wrong", fake.PUBLIC_URL).dial()
 
 

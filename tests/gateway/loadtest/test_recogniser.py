@@ -5,7 +5,7 @@ import pytest
 from audio.codecs import decode_mulaw, encode_mulaw
 from audio.resample import resample
 from audio.sound import Sound
-from gateway.loadtest.recogniser import Recogniser
+from gateway.loadtest.recogniser import WaveformMatcher
 
 TEXTS = ["Yes.", "No.", "okay", "Stop.", "What is my balance?", "I lost my card.", "my number is"]
 TEXTS += ["Hello? Still there?", "No, I meant the savings account, not the other one."]
@@ -13,7 +13,7 @@ TEXTS += ["Hello? Still there?", "No, I meant the savings account, not the other
 
 @pytest.fixture(scope="module")
 def recogniser():
-    recogniser = Recogniser()
+    recogniser = WaveformMatcher()
     for text in TEXTS:
         recogniser.speech(text)
     return recogniser

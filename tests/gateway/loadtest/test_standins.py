@@ -8,9 +8,8 @@ from audio.files import wav_bytes
 from audio.resample import resample
 from audio.sound import Sound
 from gateway.client.ear import Ear
-from gateway.loadtest.standins.history import history_fault
-from gateway.loadtest.standins.server import StandIns
 from tests.support.scripts import Call, Disconnect, HttpError
+from tests.support.strict import StrictStandIns, history_fault
 
 USER = {"role": "user", "content": "Hello."}
 SYSTEM = {"role": "system", "content": "Be brief."}
@@ -24,7 +23,7 @@ def calling(arguments="{}"):
 
 @pytest.fixture
 async def stand_ins():
-    async with StandIns() as stand_ins:
+    async with StrictStandIns() as stand_ins:
         yield stand_ins
 
 

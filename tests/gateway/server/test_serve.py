@@ -15,7 +15,7 @@ from click.testing import CliRunner
 
 from gateway.cli.folders import service_folders
 from gateway.cli.serve import command
-from gateway.client.wires.base import Refused
+from gateway.client.wires.base import CallRefused
 from gateway.client.wires.twilio import TwilioWire
 from gateway.errors import GatewayError
 from tests.gateway.server.puppets import write_service
@@ -98,7 +98,7 @@ async def test_a_call_lasts_through_two_reloads_and_a_drain_and_leaves_no_speech
 
         served.process.terminate()
         await served.shows("/readyz", "Draining.")
-        with pytest.raises(Refused, match="503"):
+        with pytest.raises(CallRefused, match="503"):
             await served.call()
         await caller.say("I lost card 4111 1111 1111 1111 today.", seconds=1)
         await caller.hears(NEW_CARD)
@@ -117,7 +117,7 @@ async def test_workers_share_limits_and_metrics_and_a_dead_one_is_replaced(tmp_p
         for _ in range(6):
             await (await served.call()).starts_hearing(GREETING)
         for _ in range(8):
-            with pytest.raises(Refused):
+            with pytest.raises(CallRefused):
                 await served.call()
         await served.shows("/metrics", 'holdless_calls_active{service="desk"} 6.0')
         await served.shows(

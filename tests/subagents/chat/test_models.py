@@ -8,12 +8,12 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from benchmarks.durability.server import free_port
-from gateway.loadtest.standins.server import StandIns
 from subagents.chat.models import create_chat_model
 from subagents.chat.settings import ModelSettings
 from subagents.chat.types import ChatRequest, TextDelta, ToolCall, ToolNamed, ToolSchema, Usage
 from subagents.errors import ModelError, SubagentError
 from tests.support.scripts import Call, Delta, Disconnect, HttpError, Raw, Stall, in_turn
+from tests.support.strict import StrictStandIns
 
 KEY = "secret-key-4417"
 HELLO = [{"role": "user", "content": "Hello."}]
@@ -42,7 +42,7 @@ def connect(stack):
 
 @pytest.fixture
 async def scripted(stack, connect):
-    stand_ins = await stack.enter_async_context(StandIns())
+    stand_ins = await stack.enter_async_context(StrictStandIns())
 
     def model(settings=None, **scripts):
         stand_ins.chat.scripts = scripts

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gateway.loadtest.standins.history import history_fault
 from subagents.chat.history import assistant_message, size, tool_message, trim
 from subagents.chat.sse import DONE, DocumentReader
 from subagents.chat.types import ToolCall
 from subagents.chat.written import RecoveredCall, recover_calls, without_reasoning
+from tests.support.strict import history_fault
 
 FIRST, SECOND = {"text": "olá\u2028}"}, {"n": [2]}
 SYSTEM = {"role": "system", "content": "Be brief."}

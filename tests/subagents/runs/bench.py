@@ -5,7 +5,6 @@ import contextlib
 import json
 import uuid
 
-from gateway.loadtest.standins.server import StandIns
 from subagents.catalog import Agent, AgentTarget, Catalog, Instructions, Policy, Rules, Tool
 from subagents.chat.models import create_chat_model
 from subagents.chat.settings import ModelSettings
@@ -14,6 +13,7 @@ from subagents.runs.settings import RunSettings
 from subagents.runs.temporal.worker import working
 from subagents.runs.types import Asked, Finished, RunRequest
 from subagents.tools.python import describe
+from tests.support.strict import StrictStandIns
 
 MODEL_KEY = "model-key-4417"
 REQUEST = {"type": "object", "properties": {"request": {"type": "string"}}, "required": ["request"]}
@@ -100,7 +100,7 @@ async def open_bench(agents, scripts, runs, *, worker=True):
         agents = (agent("front", asks("clerk"), language=agents[0].language), *agents)
     settings = RunSettings(**{"task_queue": uuid.uuid4().hex, **runs})
     async with contextlib.AsyncExitStack() as stack:
-        stand_ins = await stack.enter_async_context(StandIns())
+        stand_ins = await stack.enter_async_context(StrictStandIns())
         stand_ins.chat.scripts = scripts
         server = {"provider": "openai", "base_url": stand_ins.url, "api_key": MODEL_KEY}
         entries = {each.name: ModelSettings(model=each.name, **server) for each in agents}

@@ -1,4 +1,4 @@
-"""What the HTTP clients of models, tools and webhooks share."""
+"""What the HTTP clients of models, speech, tools and webhooks share."""
 
 import re
 import urllib.request
@@ -8,24 +8,28 @@ from urllib.parse import urlsplit
 
 import aiohttp
 
+OPENAI_URL = "https://api.openai.com/v1"
 _KEEP_ALIVE_SECONDS = 300
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _KEY_LIKE = re.compile(r"\b(?:sk|gsk|xai|pk|rk)[-_][\w*.-]{6,}|(?<=Bearer )\S+")
 
 
-class WarmSession:
+def open_session() -> aiohttp.ClientSession:
     """Connections that stay open between requests. It keeps no cookies, as calls share it."""
+    return aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_KEEP_ALIVE_SECONDS),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        timeout=aiohttp.ClientTimeout(total=None, sock_connect=10),
+    )
 
-    def __init__(self) -> None:
-        self._session: aiohttp.ClientSession | None = None
+
+class WarmSession:
+    """A session that is opened on first use, and again after it was closed."""
+
+    _session: aiohttp.ClientSession | None = None
 
     def get(self) -> aiohttp.ClientSession:
-        if self._session is None:
-            self._session = aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_KEEP_ALIVE_SECONDS),
-                cookie_jar=aiohttp.DummyCookieJar(),
-                timeout=aiohttp.ClientTimeout(total=None, sock_connect=10),
-            )
+        self._session = self._session or open_session()
         return self._session
 
     async def aclose(self) -> None:
@@ -36,7 +40,7 @@ class WarmSession:
 
 def host_of(url: str) -> str:
     """The part of a URL that is fit for a message: no credentials, path or query."""
-    return urlsplit(url).netloc.rpartition("@")[2]
+    return re.split("[/?#]", url.partition("//")[2])[0].rpartition("@")[2]
 
 
 @lru_cache(maxsize=256)

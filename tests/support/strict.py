@@ -1,10 +1,33 @@
-"""The rules that the strictest chat servers hold a history to."""
+"""Stand-ins that hold a history to the rules of the strictest chat servers."""
 
 import json
 from collections.abc import Sequence
-from typing import Any
 
-Message = dict[str, Any]
+from gateway.loadtest.standins.chat import ChatStandIn, Prompt
+from gateway.loadtest.standins.server import StandIns
+from gateway.loadtest.standins.steps import HttpError
+from subagents.chat.types import Message
+
+
+class StrictChat(ChatStandIn):
+    def __init__(self, keep):
+        super().__init__(keep)
+        self.strict = True
+        self.refusals = []
+        """Why each invalid history was one. It is refused only when `strict`."""
+
+    async def handle(self, request):
+        prompt = Prompt(await request.json())
+        if fault := history_fault(prompt.messages):
+            self.refusals.append(fault)
+            if self.strict:
+                self.prompts.append(prompt)
+                return HttpError(400, message=fault).response()
+        return await super().handle(request)
+
+
+class StrictStandIns(StandIns):
+    chat_class = StrictChat
 
 
 def history_fault(messages: Sequence[Message]) -> str | None:
