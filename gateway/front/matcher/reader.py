@@ -82,7 +82,8 @@ class Reader:
         return Guess(tuple(sharing)) if len(sharing) <= 2 else guess
 
     def _stems(self, text: str) -> set[str]:
-        return {stem for stem in self._cues.language.subject(text) if not stem.isdigit()}
+        stems = self._cues.language.subject(text)
+        return {stem for stem in stems if len(stem) > 2 and not stem.isdigit()}
 
     def _pleasantry(self, clauses: list[Clause]) -> Guess:
         """A name is left out, or "my name is" would pass for "what is your name"."""
