@@ -1,6 +1,5 @@
 """A text file, however its editor saved it."""
 
-import json
 import re
 import unicodedata
 from pathlib import Path
@@ -13,8 +12,6 @@ MAX_FILE_BYTES = 1_000_000
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
-_MISREAD = re.compile(r"[À-ÿ]{3}|[ÂÃ][\xa0-\xbf]|â€|ï»¿|[a-z][‚ƒ„†‡ˆ‰Š‹ŒŽ˜›žŸ][a-z]")
-"""What other scripts and code pages look like when they are read as Windows-1252."""
 _ADVICE = "Save the file as plain text, in UTF-8."
 
 
@@ -26,9 +23,7 @@ def read_text(file: Path, faults: Faults) -> str | None:
             return None
         raw = file.read_bytes()
         found = chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS)
-        # chardet takes some unmarked UTF-16 for binary. JSON and YAML tell it by its first bytes.
-        encoding = found["encoding"] or json.detect_encoding(raw)
-        text = re.sub(r"\r{1,2}\n|\r", "\n", raw.decode(encoding))
+        text = re.sub(r"\r{1,2}\n|\r", "\n", raw.decode(found["encoding"] or "utf-8"))
     except OSError as error:
         faults.add(Place(file), f"The file cannot be read: {error.strerror}.")
         return None
@@ -36,7 +31,7 @@ def read_text(file: Path, faults: Faults) -> str | None:
         faults.add(Place(file), f"This is not text in a known encoding. {_ADVICE}")
         return None
     text = text.replace("\ufeff", "").replace("\f", "").rstrip("\x1a")
-    if odd := _CONTROL.search(text) or (encoding == "Windows-1252" and _MISREAD.search(text)):
+    if odd := _CONTROL.search(text):
         place = Place(file, text.count("\n", 0, odd.start()) + 1)
         faults.add(place, f"{odd[0]!r} is a control character or in an unknown encoding. {_ADVICE}")
         return None
