@@ -16,6 +16,7 @@ def rebuild(code: str, data: Path) -> None:
     replies = examples_in(language, "consent", consent.LABELS)
     if code == "en":
         acts += corpora.turns(data, acts)
+        again += corpora.not_again(data)
         replies += corpora.replies(data, replies)
     turns.fit_turns(language, acts).save(BUILT_IN / code / "turns.npz")
     turns.fit_plainly(language, again).save(BUILT_IN / code / "again.npz")

@@ -34,6 +34,7 @@ _SGD_ACTS = {
     "INFORM": Act.OTHER,
     "THANK_YOU": Act.THANKS,
 }
+_SGD_ENDINGS = ("THANK_YOU", "GOODBYE,THANK_YOU", "NEGATE,THANK_YOU", "GOODBYE,NEGATE")
 _CLINC_ACTS = {
     **dict.fromkeys(
         ("transfer", "pay_bill", "freeze_account", "order_checks", "pin_change", "new_card"),
@@ -59,6 +60,16 @@ def turns(data: Path, own: list[Labelled]) -> list[Labelled]:
         if not act.bare or all((act.value, word) in known for word in ENGLISH.words(text)):
             found[text] = Labelled(text, act.value, _WEIGHT / 2)
     return list(found.values())
+
+
+def not_again(data: Path) -> list[Labelled]:
+    """SGD's callers who ask for another choice, or a question, ask for nothing to be redone."""
+    return [
+        Labelled(row["text"], "other", _WEIGHT)
+        for row in _rows(data / "dialogue-acts" / "sgd-caller.tsv")
+        if "REQUEST" in row["acts"]
+        and ENGLISH.listed("again", "words").occur_in(ENGLISH.words(row["text"]))
+    ]
 
 
 def replies(data: Path, own: list[Labelled]) -> list[Labelled]:
@@ -88,12 +99,13 @@ def _masked(text: str, read_back: str, plain: set[str]) -> list[str]:
 
 def _acts(data: Path) -> Iterator[tuple[str, Act]]:
     for row in _rows(data / "dialogue-acts" / "sgd-caller.tsv"):
-        if row["acts"] in _SGD_ACTS:
+        ends = re.search(r"(?i)bye|(is|be|'s) all\b", row["text"])
+        if ends and row["acts"] in _SGD_ENDINGS:
+            yield row["text"], Act.FAREWELL
+        elif row["acts"] in _SGD_ACTS:
             yield row["text"], _SGD_ACTS[row["acts"]]
         elif row["acts"] == "AFFIRM" and re.match(r"(?i)y(es|eah|ep|up)\b", row["text"]):
             yield row["text"], Act.YES
-        elif "GOODBYE" in row["acts"] and re.search(r"(?i)bye|\ball\b", row["text"]):
-            yield row["text"], Act.FAREWELL
     for row in _rows(data / "clinc150" / "manifest.tsv"):
         if row["intent"] in _CLINC_ACTS:
             yield row["text"], _CLINC_ACTS[row["intent"]]

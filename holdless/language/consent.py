@@ -1,14 +1,14 @@
 """Whether the reply to a read-back is a yes. A fitted reader and a few rules must agree."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 from itertools import chain, pairwise
+from unicodedata import normalize
 
 from holdless.language.examples import Labelled, model_for
-from holdless.language.figures import figures_in, unsupported
+from holdless.language.figures import figures_in
 from holdless.language.folders import Language, language_for
 from holdless.language.linear import Example, LinearModel, ngrams
 from holdless.language.text import Words, fold
@@ -17,8 +17,9 @@ LABELS = ("yes", "no", "unclear", "other", "further", "change")
 ECHO = "xx"
 """Stands in examples for a word that the reply repeats from the read-back."""
 
-_LONGEST_REPLY = 400
-_LONGEST_READ_BACK = 2000
+_LONGEST_YES = 24
+_LONGEST_REPLY = 300
+_LONGEST_READ_BACK = 1000
 _SURE = 0.85
 _PIECE = re.compile(r"\S+?(?:[.,;!?]+(?=[^\W\d_]|[¿¡])|(?!\S))")
 
@@ -47,7 +48,7 @@ def read_consent(reply: str, read_back: str, tag: str) -> Consent:
     model = model_for(language, "consent", LABELS, fit_consent)
     if model is None or len(reply) > _LONGEST_REPLY:
         return Consent(Verdict.OTHER)
-    return _Reader(language, model, read_back[-_LONGEST_READ_BACK:], tag).read(reply)
+    return _Reply(reply, read_back[:_LONGEST_READ_BACK], tag, language, model).read()
 
 
 def fit_consent(language: Language, texts: list[Labelled]) -> LinearModel:
@@ -77,42 +78,45 @@ def _following(words: Sequence[str]) -> list[str]:
     return [">", *(f">{feature}" for feature in ngrams(words))]
 
 
-class _Reader:
-    """Reads replies to one read-back."""
-
-    def __init__(self, language: Language, model: LinearModel, read_back: str, tag: str) -> None:
-        self._language, self._model, self._read_back, self._tag = language, model, read_back, tag
-        self._words = language.words(read_back)
+class _Reply:
+    def __init__(
+        self, text: str, read_back: str, tag: str, language: Language, model: LinearModel
+    ) -> None:
+        self._text, self._read_back = text, read_back
+        self._language, self._model = language, model
         self._stems = frozenset(language.subject(read_back))
+        self._figures = figures_in(text, tag)
+        given = figures_in(read_back, tag) if self._figures else []
+        values = {(each.value, unit) for each in given for unit in (each.currency, "")}
+        self._has_new_figure = any((f.value, f.currency) not in values for f in self._figures)
 
-    def read(self, reply: str) -> Consent:
-        words = self._language.words(reply)
+    def read(self) -> Consent:
         offer = self._language.table("consent").get("key_for_yes")
-        if offer and reply.strip(" .#") in re.findall(offer, fold(self._read_back)):
+        if offer and self._text.strip(" .#") in re.findall(offer, fold(self._read_back)):
             return Consent(Verdict.YES)
-        question = None if self._objects(reply, words) else self._after_yes(reply)
-        if question is not None:
+        if self._has_new_figure:
+            return Consent(Verdict.OTHER)
+        words = self._language.words(self._text)
+        if not self._objects(words) and (question := self._after_yes()) is not None:
             return Consent(Verdict.YES, question)
-        odds = self._model.probabilities(_opening(self._masked(words)))
-        if "?" not in reply and odds.get("no", 0) >= _SURE and self._seen_with(words, "no"):
+        words = self._masked(words)
+        odds = self._model.probabilities(_opening(words))
+        if "?" not in self._text and odds.get("no", 0) >= _SURE and self._seen_with(words, "no"):
             return Consent(Verdict.NO)
-        empty = self._seen_with(words, "yes", "no", "unclear") and not self._has_new_figure(reply)
-        if not words or (empty and odds.get("other", 0) < 0.5):
-            return Consent(Verdict.UNCLEAR)
-        return Consent(Verdict.OTHER)
+        empty = self._seen_with(words, "yes", "no", "unclear") and odds.get("other", 0) < 0.5
+        return Consent(Verdict.UNCLEAR if empty or not words else Verdict.OTHER)
 
-    def _objects(self, reply: str, words: Sequence[str]) -> bool:
+    def _objects(self, words: Sequence[str]) -> bool:
         """The rules that hold for the whole reply."""
         words = self._listed("harmless").removed_from(words)
-        wary = self._language.table("consent").get("condition_as_written")
+        condition = self._language.table("consent").get("condition_as_written")
         return (
-            reply.rstrip().endswith(("..", "…", "-", "—"))
+            self._text.rstrip().endswith(("..", "…", "-", "—"))
             or self._language.listed("words", "negation").occur_in(words)
             or any(self._listed(key).occur_in(words) for key in ("hesitation", "condition"))
-            or bool(wary and re.search(wary, unicodedata.normalize("NFC", reply.lower())))
+            or bool(condition and re.search(condition, normalize("NFC", self._text.lower())))
             or self._backs_out(words)
             or self._turns_round(words)
-            or self._has_new_figure(reply)
         )
 
     def _backs_out(self, words: Sequence[str]) -> bool:
@@ -129,7 +133,7 @@ class _Reader:
 
     def _turns_round(self, words: Sequence[str]) -> bool:
         """After "from checking to savings", "from savings" has no new word but is a change."""
-        meant = self._directions(self._words)
+        meant = self._directions(self._language.words(self._read_back))
         return not {stem for _, stem in meant}.isdisjoint(
             stem for _, stem in self._directions(words) - meant
         )
@@ -139,41 +143,35 @@ class _Reader:
         kept = [word for word in words if word in ways or word not in common]
         return {(way, self._language.stem(word)) for way, word in pairwise(kept) if way in ways}
 
-    def _has_new_figure(self, reply: str) -> bool:
-        figures = figures_in(reply, self._tag)
-        given = {each.value for each in figures_in(self._read_back, self._tag)} if figures else ()
-        return any(each.value not in given for each in figures) or bool(
-            unsupported(reply, [self._read_back], self._tag)
-        )
-
-    def _after_yes(self, reply: str) -> str | None:
+    def _after_yes(self) -> str | None:
         """What follows the yes, where the reply is best cut in two. None if it has no yes."""
-        pieces = list(_PIECE.finditer(reply))
-        echoes = {at for f in figures_in(reply, self._tag) for at in range(f.start, f.end)}
+        pieces = list(_PIECE.finditer(self._text))
+        echoes = {at for figure in self._figures for at in range(figure.start, figure.end)}
         words = [[ECHO] if p.start() in echoes else self._language.words(p[0]) for p in pieces]
-        best, question = _SURE, None
-        for cut, piece in enumerate(pieces, 1):
-            head, tail = list(chain(*words[:cut])), list(chain(*words[cut:]))
+        best, question, head = _SURE, None, list[str]()
+        for cut, piece in enumerate(pieces[:_LONGEST_YES], 1):
+            head += self._masked(words[cut - 1])
+            tail = list(chain(*words[cut:]))
             asks = "?" in piece[0] and self._listed("harmless").removed_from(head)[-1:] == head[-1:]
             if asks or not self._seen_with(head, "yes"):
                 break
-            if tail and (f"further:{tail[0]}" not in self._model.notes or self._hangs(head, tail)):
+            if cut < len(pieces) and not (tail and self._may_follow(head, tail)):
                 continue
-            odds = self._model.probabilities(_opening(self._masked(head))).get("yes", 0)
-            if tail:
+            odds = self._model.probabilities(_opening(head)).get("yes", 0)
+            if tail and odds > best:
                 odds *= self._model.probabilities(_following(tail)).get("further", 0)
-            if odds > best and (tail or cut == len(pieces)):
-                best, question = odds, reply[piece.end() :].strip()
+            if head and odds > best:
+                best, question = odds, self._text[piece.end() :].strip()
         return question
 
-    def _hangs(self, head: Sequence[str], tail: Sequence[str]) -> bool:
-        """Whether the yes hangs on the question: a mere "okay", or one word and then the price."""
+    def _may_follow(self, head: Sequence[str], tail: Sequence[str]) -> bool:
+        """A mere "okay" hangs on any question, and a one-word yes on a question of price."""
         firm = self._listed("acknowledging").removed_from(head)
-        return not firm or (len(firm) == 1 and self._listed("terms").occur_in(tail))
+        hangs = not firm or (len(firm) == 1 and self._listed("terms").occur_in(tail))
+        return f"further:{tail[0]}" in self._model.notes and not hangs
 
     def _seen_with(self, words: Sequence[str], *labels: str) -> bool:
-        notes = self._model.notes
-        return all(any(f"{each}:{w}" in notes for each in labels) for w in self._masked(words))
+        return all(any(f"{each}:{w}" in self._model.notes for each in labels) for w in words)
 
     def _masked(self, words: Sequence[str]) -> list[str]:
         notes = self._model.notes
