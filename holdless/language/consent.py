@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
-from itertools import chain, pairwise
+from itertools import chain, pairwise, product
 from unicodedata import normalize
 
 from holdless.language.examples import Labelled, model_for
@@ -17,6 +17,7 @@ LABELS = ("yes", "no", "unclear", "other", "further", "change")
 ECHO = "xx"
 """Stands in examples for a word that the reply repeats from the read-back."""
 
+_LONGEST_CORE = 6
 _LONGEST_YES = 24
 _LONGEST_REPLY = 300
 _LONGEST_READ_BACK = 1000
@@ -52,7 +53,7 @@ def read_consent(reply: str, read_back: str, tag: str) -> Consent:
 
 
 def fit_consent(language: Language, texts: list[Labelled]) -> LinearModel:
-    """The notes say which words each label was seen with, and how a further request may begin."""
+    """The notes hold each label's words, the first words of further requests, and short yeses."""
     examples, notes = [], set[str]()
     for each in texts:
         words = language.words(each.text)
@@ -63,6 +64,8 @@ def fit_consent(language: Language, texts: list[Labelled]) -> LinearModel:
         if each.label in ("yes", "no", "unclear", "further"):
             noted = words[:1] if each.label == "further" else words
             notes.update(f"{each.label}:{word}" for word in noted)
+        if each.label == "yes" and len(words) <= _LONGEST_CORE:
+            notes.add(" ".join(words))
     model = LinearModel.fit(examples, penalty=0.01)
     model.notes = frozenset(notes)
     return model
@@ -88,7 +91,9 @@ class _Reply:
         self._figures = figures_in(text, tag)
         given = figures_in(read_back, tag) if self._figures else []
         values = {(each.value, unit) for each in given for unit in (each.currency, "")}
-        self._has_new_figure = any((f.value, f.currency) not in values for f in self._figures)
+        priced = any(each.currency for each in given)
+        said = {(each.value, each.currency if priced else "") for each in self._figures}
+        self._has_new_figure = not said <= values
 
     def read(self) -> Consent:
         offer = self._language.table("consent").get("key_for_yes")
@@ -144,11 +149,11 @@ class _Reply:
         return {(way, self._language.stem(word)) for way, word in pairwise(kept) if way in ways}
 
     def _after_yes(self) -> str | None:
-        """What follows the yes, where the reply is best cut in two. None if it has no yes."""
+        """What follows the yes, cut at punctuation where that can be. None if there is no yes."""
         pieces = list(_PIECE.finditer(self._text))
         echoes = {at for figure in self._figures for at in range(figure.start, figure.end)}
         words = [[ECHO] if p.start() in echoes else self._language.words(p[0]) for p in pieces]
-        best, question, head = _SURE, None, list[str]()
+        cuts, head = [], list[str]()
         for cut, piece in enumerate(pieces[:_LONGEST_YES], 1):
             head += self._masked(words[cut - 1])
             tail = list(chain(*words[cut:]))
@@ -158,11 +163,16 @@ class _Reply:
             if cut < len(pieces) and not (tail and self._may_follow(head, tail)):
                 continue
             odds = self._model.probabilities(_opening(head)).get("yes", 0)
-            if tail and odds > best:
+            if tail and odds > _SURE:
                 odds *= self._model.probabilities(_following(tail)).get("further", 0)
-            if head and odds > best:
-                best, question = odds, self._text[piece.end() :].strip()
-        return question
+            if odds > _SURE and self._holds_a_yes(head):
+                cuts.append((not tail or not piece[0][-1].isalnum(), odds, piece.end()))
+        return self._text[max(cuts)[-1] :].strip() if cuts else None
+
+    def _holds_a_yes(self, words: Sequence[str]) -> bool:
+        """The words of a yes are not enough ("you tell me"): a whole example must be among them."""
+        spans = product(range(len(words)), range(1, _LONGEST_CORE + 1))
+        return any(" ".join(words[at : at + n]) in self._model.notes for at, n in spans)
 
     def _may_follow(self, head: Sequence[str], tail: Sequence[str]) -> bool:
         """A mere "okay" hangs on any question, and a one-word yes on a question of price."""

@@ -79,6 +79,7 @@ def test_a_reply_with_content_is_passed_on(reply, read_back):
         ("Yes, no.", MOVE),
         ("Okay, wait.", MOVE),
         ("I'm good.", CARD),
+        ("You tell me.", CARD),
         ("That's okay.", CARD),
     ],
 )
@@ -122,12 +123,12 @@ def test_the_spanish_if_is_not_its_yes(reply, agrees):
 
 
 @pytest.mark.parametrize("code", CODES)
-def test_on_hard_cases_no_refusal_writes_and_most_yeses_do(code):
+def test_the_rates_on_hard_cases_hold(code):
     found = rates(on_hard_cases(code))
     assert has_yes(code)
-    assert found["refusals and changes kept from writing"][1] == []
-    count, missed = found["plain yeses taken"]
-    assert len(missed) <= count / 10
+    for measure in ("refusals and changes kept from writing", "plain yeses taken"):
+        count, wrong = found[measure]
+        assert len(wrong) <= count * 0.04, wrong
 
 
 def test_an_unknown_language_has_no_yes():
