@@ -5,7 +5,7 @@ FROM python:3.12-slim-bookworm AS build
 ARG EXTRAS=temporal
 ENV PIP_DISABLE_PIP_VERSION_CHECK=1 PATH=/opt/holdless/bin:$PATH
 WORKDIR /source
-COPY pyproject.toml constraints.txt README.md LICENSE ./
+COPY pyproject.toml constraints.txt README.md LICENSE CREDITS.md ./
 COPY holdless holdless
 COPY audio audio
 COPY subagents subagents

@@ -21,15 +21,10 @@ class Example:
 
 class LinearModel:
     def __init__(
-        self,
-        labels: Sequence[str],
-        features: Sequence[str],
-        weights: NDArray[np.float32],
-        notes: Iterable[str] = (),
+        self, labels: Sequence[str], features: Sequence[str], weights: NDArray[np.float32]
     ) -> None:
         self.labels = tuple(labels)
-        self.notes = frozenset(notes)
-        """What a reader keeps beside its weights, such as the words that it was fitted on."""
+        self.notes = frozenset[str]()  # Kept beside the weights, such as the words fitted on.
         self._rows = {feature: row for row, feature in enumerate(features)}
         self._weights = weights
 
@@ -53,9 +48,9 @@ class LinearModel:
     def load(cls, path: Path) -> "LinearModel":
         with np.load(path) as stored:
             features = stored["features"].tobytes().decode().split("\n")
-            notes = stored["notes"].tobytes().decode().splitlines() if "notes" in stored else ()
-            weights = stored["weights"].astype(np.float32)
-            return cls(stored["labels"].tolist(), features, weights, notes)
+            model = cls(stored["labels"].tolist(), features, stored["weights"].astype(np.float32))
+            model.notes = frozenset(bytes(stored.get("notes", b"")).decode().splitlines())
+            return model
 
     @classmethod
     def fit(
