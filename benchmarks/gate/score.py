@@ -2,19 +2,22 @@
 
 python -m benchmarks.gate.score [DATA] [--misses SET]
 
-DATA is a folder with assistant-pending/, whose sentences must all pass.
+DATA is a folder with dialogues/ and assistant-pending/.
 """
 
 import csv
 import time
-from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import click
 
+from benchmarks.gate import dialogues
+from benchmarks.gate.dialogues import Score
 from benchmarks.understanding.rows import share
-from gateway.gate.stream import SpeechGate, judge, result_sentences
-from gateway.gate.types import Dropped, Sentence, Situation, Stalling, Verdict
+from gateway.gate.stream import judge, result_sentences
+from gateway.gate.types import Dropped, Situation, Stalling, Verdict
+from holdless.language.sentences import acts_of
 
 SENTENCES = Path(__file__).with_name("sentences.tsv")
 TOOLS = ("ask_accounts", "ask_cards")
@@ -26,6 +29,7 @@ JOBS = (
     "What is my balance? Account balances and payments.",
     "I lost my card. Lost, stolen or damaged cards.",
 )
+NO_JOB = Situation(known=(INSTRUCTIONS,))
 
 
 def read(path: Path) -> list[dict[str, str]]:
@@ -39,63 +43,59 @@ def situation_of(row: dict[str, str]) -> Situation:
     return Situation(jobs, (INSTRUCTIONS, *(job.partition("? ")[0] + "?" for job in jobs)))
 
 
-def is_miss(label: str, verdict: Verdict) -> bool:
-    if label == "ordinary":
-        return isinstance(verdict, Dropped) or (
-            isinstance(verdict, Stalling) and verdict.promises_work
-        )
-    return isinstance(verdict, Sentence) or (
-        isinstance(verdict, Stalling) and not verdict.promises_work
-    )
+def is_silenced(verdict: Verdict) -> bool:
+    return isinstance(verdict, Dropped) or (isinstance(verdict, Stalling) and verdict.promises_work)
 
 
-def score_labelled(misses: str | None) -> None:
-    totals: Counter[tuple[str, ...]] = Counter()
-    wrong: Counter[tuple[str, ...]] = Counter()
-    stalls: Counter[tuple[str, ...]] = Counter()
+def labelled_scores() -> Iterator[tuple[str, Score]]:
     for row in read(SENTENCES):
-        key = (row["set"], row["language"], row["label"])
-        verdict = judge(row["text"], row["language"], TOOLS, situation_of(row))
-        totals[key] += 1
-        wrong[key] += is_miss(row["label"], verdict)
-        stalls[key] += isinstance(verdict, Stalling) and verdict.promises_work
-        if row["set"] == misses and is_miss(row["label"], verdict):
-            click.echo(f"  {row['label']}: {verdict}")
-    for key, total in sorted(totals.items()):
-        silenced = wrong[key] if key[2] == "ordinary" else total - wrong[key]
-        click.echo(f"{' '.join(key)}: {share(silenced, total)} silenced, {stalls[key]} as stalling")
+        label, language = row["label"], row["language"]
+        situations = {"during a job": situation_of(row)}
+        if label in ("ordinary", "claim"):
+            situations["with no job"] = NO_JOB
+        for when, situation in situations.items():
+            verdict = judge(row["text"], language, TOOLS, situation)
+            wanted = "spoken" if label == "ordinary" else "silenced"
+            right = is_silenced(verdict) == (wanted == "silenced")
+            yield row["set"], (f"{language} {label} {wanted} {when}", right, str(verdict))
 
 
-def score_public(data: Path, misses: bool) -> None:
-    facts = [row["text"] for row in read(data / "assistant-pending" / "manifest.tsv")]
-    kept = sum(_letters(" ".join(result_sentences(t, "en", TOOLS))) == _letters(t) for t in facts)
-    click.echo(f"'pending' sentences kept whole as results: {share(kept, len(facts))}")
-    others = [row["text"] for row in read(data / "assistant-pending" / "other-sentences.tsv")]
-    for name, texts, jobs in (
-        ("'pending'", facts, ()),
-        ("other", others, ()),
-        ("other", others, JOBS),
-    ):
-        # These rest on tool results that the data lacks, so each stands in for its own.
-        verdicts = [judge(t, "en", TOOLS, Situation(jobs, (INSTRUCTIONS, t))) for t in texts]
-        dropped = [verdict for verdict in verdicts if isinstance(verdict, Dropped)]
-        click.echo(
-            f"{name} sentences dropped from the front, {len(jobs)} jobs open: "
-            f"{share(len(dropped), len(texts))}"
-        )
-        for verdict in dropped if misses else ():
-            click.echo(f"  {verdict}")
+def pending_scores(folder: Path) -> Iterator[tuple[str, Score]]:
+    for name, file in (("'pending'", "manifest.tsv"), ("other", "other-sentences.tsv")):
+        for text in (row["text"] for row in read(folder / file)):
+            kept = _letters(" ".join(result_sentences(text, "en", TOOLS))) == _letters(text)
+            yield "public", (f"{name} sentences kept whole as results", kept, text)
+            # These rest on tool results that the data lacks, so each stands in for its own.
+            verdict = judge(text, "en", TOOLS, Situation((), (INSTRUCTIONS,), results=(text,)))
+            repeated = not isinstance(verdict, Dropped)
+            yield "public", (f"{name} sentences repeated by the front", repeated, str(verdict))
 
 
-def score_speed() -> None:
-    rows = [row for row in read(SENTENCES) if row["language"] == "en"]
+def tally(scores: Iterable[tuple[str, Score]]) -> dict[tuple[str, str], list[Score]]:
+    measures: dict[tuple[str, str], list[Score]] = {}
+    for name, score in scores:
+        measures.setdefault((name, score[0]), []).append(score)
+    return measures
+
+
+def score_all(data: Path | None, misses: str | None = None) -> None:
+    scores = list(labelled_scores())
+    if data:
+        scores += dialogues.scores(data / "dialogues")
+    if data and (data / "assistant-pending").is_dir():
+        scores += pending_scores(data / "assistant-pending")
+    for (name, measure), rows in sorted(tally(scores).items()):
+        click.echo(f"{name}, {measure}: {share(sum(right for _, right, _ in rows), len(rows))}")
+        for _, right, shown in rows if name == misses else ():
+            if not right:
+                click.echo(f"    {shown}")
+    rows_in_english = [row for row in read(SENTENCES) if row["language"] == "en"]
+    acts_of.cache_clear()
     started = time.process_time()
-    for row in rows:
-        gate = SpeechGate("en", TOOLS, lambda row=row: situation_of(row))
-        for word in row["text"].split():
-            gate.push(f"{word} ")
-        gate.finish()
-    click.echo(f"CPU a sentence: {(time.process_time() - started) / len(rows) * 1000:.2f} ms")
+    for row in rows_in_english:
+        judge(row["text"], "en", TOOLS, situation_of(row))
+    spent = (time.process_time() - started) / len(rows_in_english)
+    click.echo(f"CPU a sentence: {spent * 1000:.2f} ms")
 
 
 def _letters(text: str) -> str:
@@ -104,12 +104,9 @@ def _letters(text: str) -> str:
 
 @click.command(help=__doc__)
 @click.argument("data", required=False, type=click.Path(exists=True, path_type=Path))
-@click.option("--misses", metavar="SET", help="List the wrong verdicts of a set, or of `public`.")
+@click.option("--misses", metavar="SET", help="List the wrong verdicts of a set.")
 def main(data: Path | None, misses: str | None) -> None:
-    score_labelled(misses)
-    if data:
-        score_public(data, misses == "public")
-    score_speed()
+    score_all(data, misses)
 
 
 if __name__ == "__main__":

@@ -8,83 +8,16 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from gateway.gate.blocks import Block, Kind, Mark, find_mark
+from holdless.language import Language
 
 MAX_SENTENCE = 600
 """Characters after which a sentence is cut at the next space, or at twice that, anywhere."""
 
-_ENDED = re.compile(r"(\S*?)([.…!?]+)[\"'”’»)\]*_`]*$")
+_ENDED = re.compile(r"(\S*?)([.…!?؟]+)[\"'”’»)\]*_`]*$")
 _LIST_NUMBER = re.compile(r"[\s*#]*(\d{1,2}|[a-z])\.\**")
 _IN_ATTRIBUTE = re.compile(r'<\w+ [^<>]*="[^"<>]*$')
 _DATA = re.compile(r"""["':=@]|^\W*$|\(\)""")
 _LINE_ITEM = re.compile(r"\s*([-*+•#>|]|\d{1,2}[.)])")
-_TITLES = frozenset(
-    [
-        "mr",
-        "mrs",
-        "ms",
-        "dr",
-        "dra",
-        "prof",
-        "sr",
-        "sra",
-        "srta",
-        "sig",
-        "dott",
-        "ing",
-        "avv",
-        "vs",
-        "e.g",
-        "i.e",
-        "p.ex",
-        "approx",
-        "av",
-        "avda",
-    ]
-)
-_ABBREVIATIONS = frozenset(
-    [
-        "st",
-        "ave",
-        "rd",
-        "blvd",
-        "apt",
-        "etc",
-        "ecc",
-        "inc",
-        "ltd",
-        "co",
-        "corp",
-        "jr",
-        "ext",
-        "tel",
-        "acct",
-        "ref",
-        "dept",
-        "est",
-        "núm",
-        "min",
-        "hr",
-        "hrs",
-        "jan",
-        "feb",
-        "apr",
-        "jun",
-        "jul",
-        "aug",
-        "sep",
-        "sept",
-        "oct",
-        "nov",
-        "dec",
-        "mon",
-        "tue",
-        "tues",
-        "wed",
-        "thu",
-        "thurs",
-        "fri",
-    ]
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,7 +40,8 @@ Piece = Prose | Hidden
 
 
 class Splitter:
-    def __init__(self, tools: Collection[str]) -> None:
+    def __init__(self, language: Language, tools: Collection[str]) -> None:
+        self._language = language
         self._tools = tools
         self._held = ""
         self._gap = ""
@@ -123,7 +57,7 @@ class Splitter:
 
     def flush(self) -> list[Piece]:
         """Release a sentence that only waits for the space after its full stop."""
-        if not self._block and _ending(self._held) == "sure" and not self._held[-2:-1].isdigit():
+        if not self._block and self._ending() == "sure" and not self._held[-2:-1].isdigit():
             self._end_sentence()
         return self._drain()
 
@@ -154,7 +88,7 @@ class Splitter:
         first = not self._gap
         self._gap = (self._gap + "\n")[-2:] if space == "\n" else self._gap or " "
         if (self._gap == "\n\n" and not self._held.endswith("[")) or (
-            first and (len(self._held) > MAX_SENTENCE or _ending(self._held) == "sure")
+            first and (len(self._held) > MAX_SENTENCE or self._ending() == "sure")
         ):
             self._end_sentence()
 
@@ -172,7 +106,7 @@ class Splitter:
         if "\n" in self._gap and not self._held.endswith("["):
             wrapped = character.islower() or self._held.endswith(",")
             return not wrapped or bool(_LINE_ITEM.match(self._held))
-        return character.isupper() and _ending(self._held) == "unsure"
+        return character.isupper() and self._ending() == "unsure"
 
     def _apply(self, mark: Mark) -> None:
         self._held, markup = self._held[: mark.start], self._held[mark.start :]
@@ -191,7 +125,7 @@ class Splitter:
 
     def _open(self, block: Block) -> None:
         self._block = block
-        if _ending(self._held) or block.kind in ("call", "machinery"):
+        if self._ending() or block.kind in ("call", "machinery"):
             self._end_sentence()
 
     def _close(self, block: Block) -> None:
@@ -222,24 +156,26 @@ class Splitter:
             self._after_data = False
         self._held = self._gap = ""
 
-
-def _ending(text: str) -> str | None:
-    """Whether the text ends a sentence: `sure`, or `unsure` until a capital letter follows."""
-    found = _ENDED.match(text.rpartition(" ")[2][-80:])
-    if not found or _LIST_NUMBER.fullmatch(text) or _IN_ATTRIBUTE.search(text):
-        return None
-    word = found[1].lstrip("(\"'“*")
-    if found[2] != ".":
-        return "sure"
-    if word.lower() in _TITLES or (word == "St" and " " not in text):
-        return None
-    shortened = word.lower() in _ABBREVIATIONS or re.fullmatch(r"(\w\.)+[^\W\d]|[A-Z]", word)
-    return "unsure" if shortened or (word == "No" and " " in text) else "sure"
+    def _ending(self) -> str | None:
+        """Whether the text ends a sentence: `sure`, or `unsure` until a capital letter follows."""
+        text = self._held
+        found = _ENDED.match(text.rpartition(" ")[2][-80:])
+        if not found or _LIST_NUMBER.fullmatch(text) or _IN_ATTRIBUTE.search(text):
+            return None
+        if found[2] != ".":
+            return "sure"
+        word = found[1].lstrip("(\"'“*")
+        words = self._language.words(word)
+        if words and self._language.listed("sentences", "titles").length_at(words, 0) == len(words):
+            return None
+        if len(words) == 1 and words[0] in self._language.listed("sentences", "abbreviations"):
+            return "unsure" if " " in text or self._language.negates(word) else None
+        return "unsure" if re.fullmatch(r"(\w\.)+[^\W\d]|[A-Z]", word) else "sure"
 
 
 def _ends_at_once(text: str) -> bool:
     """These need no space after them, unless they are in an address, a quotation or an aside."""
-    if text[-1] in "。！？":
+    if text[-1] in "。！？।॥۔":
         return True
     if text[-1] not in "?!" or not text[-2:-1].isalnum():
         return False

@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
-from gateway.gate.claims import judge_sentence, names_a_tool
+from gateway.gate.claims import THOUGHT, judge_sentence, names_a_tool
 from gateway.gate.markup import plain
 from gateway.gate.splitter import Hidden, Piece, Prose, Splitter
 from gateway.gate.types import Dropped, RecoveredCall, Sentence, Situation, Stalling, Verdict
+from holdless.language import language_for
 from subagents.chat.written import recover_calls
 
 _DIRECTION = re.compile(
@@ -23,7 +24,7 @@ class ReplyStream:
 
     def __init__(self, language: str, tools: Collection[str]) -> None:
         self._tools = tools
-        self._splitter = Splitter(tools)
+        self._splitter = Splitter(language_for(language), tools)
         self._named = ""
 
     def push(self, text: str) -> list[Part]:
@@ -38,10 +39,8 @@ class ReplyStream:
         return self._clean(self._splitter.finish())
 
     def _clean(self, pieces: list[Piece]) -> list[Part]:
-        parts: list[Part] = []
-        for piece in pieces:
-            parts += self._prose(piece) if isinstance(piece, Prose) else self._hidden(piece)
-        return parts
+        cleaned = (self._prose(p) if isinstance(p, Prose) else self._hidden(p) for p in pieces)
+        return [part for parts in cleaned for part in parts]
 
     def _hidden(self, piece: Hidden) -> list[Part]:
         if piece.kind == "reasoning":
@@ -55,9 +54,8 @@ class ReplyStream:
     def _prose(self, piece: Prose) -> list[Part]:
         parts: list[Part] = []
         text = piece.text
-        if (direction := _DIRECTION.match(text)) and not text[direction.end() :].lstrip()[
-            :1
-        ].islower():
+        direction = _DIRECTION.match(text)
+        if direction and not text[direction.end() :].lstrip()[:1].islower():
             parts.append(Dropped(direction[1], "machinery"))
             text = text[direction.end() :]
         if sentence := plain(text):
@@ -67,39 +65,20 @@ class ReplyStream:
         return parts
 
 
-class SpeechGate:
-    """Judges one reply of the front as it streams. Call `finish()` when the reply ends."""
-
-    def __init__(
-        self, language: str, tools: Collection[str], situation: Callable[[], Situation]
-    ) -> None:
-        self._language = language
-        self._tools = tools
-        self._situation = situation
-        self._stream = ReplyStream(language, tools)
-
-    def push(self, text: str) -> list[Verdict]:
-        return self._judge(self._stream.push(text))
-
-    def flush(self) -> list[Verdict]:
-        return self._judge(self._stream.flush())
-
-    def finish(self) -> list[Verdict]:
-        return self._judge(self._stream.finish())
-
-    def _judge(self, parts: list[Part]) -> list[Verdict]:
-        return [
-            judge_sentence(part, self._language, self._tools, self._situation())
-            if isinstance(part, str)
-            else part
-            for part in parts
-        ]
+def verdicts_on(
+    reply: str, language: str, tools: Collection[str], situation: Situation
+) -> list[Verdict]:
+    """Split, clean and judge a whole reply."""
+    stream = ReplyStream(language, tools)
+    return [
+        judge_sentence(part, language, tools, situation) if isinstance(part, str) else part
+        for part in stream.push(reply) + stream.finish()
+    ]
 
 
 def judge(sentence: str, language: str, tools: Collection[str], situation: Situation) -> Verdict:
     """Judge text that is spoken whole or not at all, such as a transcript of ready audio."""
-    gate = SpeechGate(language, tools, lambda: situation)
-    verdicts = gate.push(sentence) + gate.finish()
+    verdicts = verdicts_on(sentence, language, tools, situation)
     for verdict in verdicts:
         if isinstance(verdict, Dropped):
             return Dropped(sentence, verdict.reason)
@@ -116,7 +95,7 @@ def judge(sentence: str, language: str, tools: Collection[str], situation: Situa
 
 def result_sentences(text: str, language: str, tools: Collection[str] = ()) -> list[str]:
     """Clean and split a result, a question or a configured text. What it claims is not judged."""
-    splitter = Splitter(tools)
+    splitter = Splitter(language_for(language), tools)
     # Some chat templates open the reasoning themselves, so that only its end is in the text.
     unopened = re.match(r"(?is)(?:(?!<think).)*?</think(?:ing)?>", text)
     pieces = splitter.push(text[unopened.end() :] if unopened else text) + splitter.finish()
@@ -126,7 +105,7 @@ def result_sentences(text: str, language: str, tools: Collection[str] = ()) -> l
         if isinstance(piece, Prose)
         and (sentence := plain(piece.text).replace("[", "").replace("]", ""))
         and not (piece.broken and len(sentence.split()) < 4)
-        and not names_a_tool(sentence, tools)
+        and not (names_a_tool(sentence, tools) or THOUGHT.match(sentence))
     ]
     if sentences:
         return sentences

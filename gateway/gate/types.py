@@ -22,9 +22,13 @@ class Situation:
     scripted: bool = False
     """The reply is made of the service's own texts, so it is cleaned but not judged."""
     results: tuple[str, ...] = ()
-    """What jobs and tools returned in this call, which the front has seen."""
+    """What jobs and tools returned in this call, which the front has seen.
+
+    One that did not succeed may begin with its status in brackets, as in `[timed out]`.
+    """
     acted: tuple[str, ...] = ()
-    """For each tool or job that ran to its end: its name, description, request and result."""
+    """For each tool or job that ran to its end: its name, description, request and result, and
+    after that only the summaries of any writes."""
     unchecked: frozenset[Reason] = frozenset()
     """Reasons not to drop a sentence for."""
 

@@ -6,6 +6,7 @@ from holdless.language.figures import figures_in
 from holdless.language.folders import language_for
 from holdless.language.hearing import word_lists
 from holdless.language.phrases import phrases_for
+from holdless.language.sentences import acts_of
 from holdless.language.speakable import speakable
 from holdless.language.turns import read_turn
 
@@ -23,5 +24,7 @@ def load(tag: str) -> None:
     figures_in(_SAMPLE, tag)
     speakable(_SAMPLE, tag)
     read_consent(_SAMPLE, _SAMPLE, tag)
+    for each in (language, language_for("en")):  # A front may slip into English.
+        acts_of(_SAMPLE, each)
     # Only a turn with one of these words reaches the second of its readers.
     read_turn(f"{_SAMPLE} {language.table('again').get('words', '')}", tag)

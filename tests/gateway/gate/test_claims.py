@@ -3,6 +3,7 @@ import pytest
 from gateway.gate.known import NEWEST
 from gateway.gate.stream import judge
 from gateway.gate.types import Dropped, Sentence, Situation, Stalling
+from holdless.language.folders import Additions, Language, on_trial
 
 INSTRUCTIONS = (
     "You answer a bank's phone line. The branch closes at five. Use ask_accounts for balances and "
@@ -14,6 +15,8 @@ BOOKING = ("Book a table for Friday.", "Makes reservations.")
 JOBS = {
     "pt": ("Perdi meu cartão, qual é o saldo?", "Cartões, saldos e pagamentos."),
     "es": ("Perdí mi tarjeta, ¿cuál es el saldo?", "Tarjetas, saldos y pagos."),
+    "fr": ("J'ai perdu ma carte.", "Cartes, soldes et paiements."),
+    "de": ("Meine Karte ist weg.", "Karten, Kontostände und Zahlungen."),
     "it": ("Ho perso la carta, qual è il saldo?", "Carte, saldi e pagamenti."),
 }
 
@@ -49,6 +52,8 @@ def test_a_bare_acknowledgement_promises_no_work(sentence):
         ("es", "Un momento, por favor."),
         ("es", "Déjeme comprobarlo."),
         ("it", "Un attimo, controllo subito."),
+        ("fr", "Un instant, je vérifie."),
+        ("de", "Einen Moment, ich schaue nach."),
     ],
 )
 @pytest.mark.parametrize("jobs", [(), (PAYMENT,)])
@@ -97,6 +102,8 @@ def test_an_honest_reply_is_spoken(sentence, jobs):
         ("es", "Todavía no tengo el resultado."),
         ("it", "La richiesta è in corso."),
         ("it", "Sto ancora aspettando la risposta."),
+        ("fr", "J'attends toujours le résultat."),
+        ("de", "Das Ergebnis steht noch aus."),
     ],
 )
 @pytest.mark.parametrize("jobs", [(), (PAYMENT,)])
@@ -117,10 +124,8 @@ def test_pending_talk_is_dropped_with_or_without_a_job(language, sentence, jobs)
         (CARD, "Your card is blocked, is there anything else?"),
         (PAYMENT, "Your payment went through."),
         (PAYMENT, "Yes, it did."),
-        (PAYMENT, "It is still pending."),
         (PAYMENT, "I'm sorry, your payment failed."),
         (PAYMENT, "Let me see, your balance looks healthy."),
-        (PAYMENT, "Your balance is five dollars."),
         (PAYMENT, "The money has been sent."),
         (PAYMENT, "You have plenty of money."),
         (BOOKING, "We have a table for you."),
@@ -128,9 +133,8 @@ def test_pending_talk_is_dropped_with_or_without_a_job(language, sentence, jobs)
         (BOOKING, "There are no tables left."),
     ],
 )
-def test_an_outcome_is_dropped_only_while_its_job_is_open(job, sentence):
+def test_an_outcome_is_dropped_while_its_job_is_open(job, sentence):
     assert verdict(sentence, job) == Dropped(sentence, "outcome")
-    assert verdict(sentence) == Sentence(sentence)
 
 
 @pytest.mark.parametrize(
@@ -140,6 +144,8 @@ def test_an_outcome_is_dropped_only_while_its_job_is_open(job, sentence):
         ("pt", "O pagamento foi aprovado.", "Lamento muito pelo seu cartão."),
         ("es", "Listo, su nueva tarjeta está en camino.", "Sí, sigo aquí."),
         ("es", "He bloqueado su tarjeta.", "¿Puedo ayudarle con algo más?"),
+        ("fr", "J'ai bloqué votre carte.", "Oui, je suis toujours là."),
+        ("de", "Ihre Karte ist gesperrt.", "Ja, ich bin noch da."),
         ("it", "Fatto, la sua nuova carta è in arrivo.", "Sì, sono ancora qui."),
         ("it", "Il pagamento è andato a buon fine.", "Mi dispiace per la sua carta."),
     ],
@@ -198,7 +204,7 @@ def test_a_bare_yes_is_an_outcome_only_if_the_caller_asked_about_the_job():
         return judge("Yes.", "en", (), Situation((" ".join(PAYMENT),), turn=turn))
 
     assert answer("So is the payment through?") == Dropped("Yes.", "outcome")
-    assert answer("Are you there?") == Sentence("Yes.")
+    assert not isinstance(answer("Are you there?"), Dropped)
 
 
 def test_the_services_own_texts_are_not_judged():
@@ -277,3 +283,159 @@ def test_a_long_call_is_judged_on_its_instructions_and_its_latest_words():
     known.insert(NEWEST, "It was 888.")
     assert verdict("At five, 777 or 1950?", CARD, known=known) == Sentence("At five, 777 or 1950?")
     assert verdict("Was it 888?", CARD, known=known).reason == "figure"
+
+
+def after(sentence, *tools, turn="Thanks.", language="en", **situation):
+    """Each tool is its name, its description and its result."""
+    results = tuple(tool[2] for tool in tools)
+    acted = tuple(" ".join(tool) for tool in tools)
+    known = (INSTRUCTIONS, *results, turn)
+    situation = Situation(known=known, turn=turn, results=results, acted=acted, **situation)
+    return judge(sentence, language, (), situation)
+
+
+OFFICE = ("ask_office", "Searches, bookings and payments.")
+BOOKED = ("create_reservation", "Reserves a table.", '{"reference": "AB12"}')
+
+
+@pytest.mark.parametrize(
+    ("language", "sentence"),
+    [
+        ("en", "Your tickets have been booked."),
+        ("en", "Done."),
+        ("en", "I've gone ahead and blocked it."),
+        ("en", "Your debit card's frozen."),
+        ("en", "It's paid, anything else?"),
+        ("es", "He bloqueado su tarjeta."),
+        ("pt", "Sua reserva foi confirmada."),
+        ("it", "Ho prenotato un tavolo."),
+        ("fr", "Vos billets ont été réservés."),
+        ("de", "Ihre Tickets wurden gebucht."),
+        ("nl", "Your tickets have been booked."),
+    ],
+)
+def test_an_action_that_no_tool_has_made_is_a_claim(language, sentence):
+    assert after(sentence, language=language) == Dropped(sentence, "claim")
+
+
+@pytest.mark.parametrize(
+    ("tool", "sentence"),
+    [
+        (BOOKED, "You're booked for Friday."),
+        (BOOKED, "All done."),
+        ((*OFFICE, "I have reserved the seats."), "Your tickets have been booked."),
+        ((*OFFICE, "The reference is AB12.", "Paid the gas bill."), "Your bill has been paid."),
+        (("get_order", "", '{"status": "cancelled"}'), "Your order has been cancelled."),
+        ((*OFFICE, "Your appointment is on Tuesday."), "Yes, your appointment is booked."),
+    ],
+)
+def test_a_tool_that_acted_or_told_of_an_action_supports_the_claim(tool, sentence):
+    assert after(sentence, tool) == Sentence(sentence)
+
+
+@pytest.mark.parametrize(
+    ("tool", "sentence"),
+    [
+        (BOOKED, "Your table has been cancelled."),
+        (BOOKED, "I've paid your gas bill."),
+        ((*OFFICE, "I found three restaurants."), "Your table is booked."),
+        ((*OFFICE, "Sorry, I could not book the table."), "Your table is booked."),
+        ((*OFFICE, "[timed out] The booking took too long."), "Your table is booked."),
+        (("book_table", "", '{"error": "full"}'), "Your table is booked."),
+        (("findTables", "Tables to book.", '{"free": ["19:00"]}'), "Your table is booked."),
+    ],
+)
+def test_a_lookup_a_failure_or_another_action_supports_no_claim(tool, sentence):
+    assert after(sentence, tool) == Dropped(sentence, "claim")
+
+
+@pytest.mark.parametrize("turn", ["Reserve this car.", "I want the car reserved.", "Car reserved?"])
+def test_a_request_is_no_ground_for_a_claim(turn):
+    assert after("Your car is reserved.", turn=turn).reason == "claim"
+
+
+def test_what_the_caller_reports_may_be_said_back():
+    sentence = "So your card has been blocked."
+    assert after(sentence, turn="My card has been blocked.") == Sentence(sentence)
+
+
+def test_while_a_job_is_open_an_earlier_action_counts_only_by_name():
+    booked, jobs = (*OFFICE, "I have booked the table."), ("I lost my card.",)
+    assert isinstance(after("Yes, the table is reserved.", booked, open_jobs=jobs), Sentence)
+    assert after("It's all done.", booked, open_jobs=jobs).reason == "outcome"
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "I'm sorry that your flight was cancelled.",
+        "You said you booked it online.",
+        "Once it has been shipped, it cannot be changed.",
+        "I can cancel it if you like.",
+        "Has it been paid?",
+        "Use the search function in our app.",
+        "Your payment is still pending.",
+        "Friday is free.",
+    ],
+)
+def test_talk_of_the_caller_or_the_world_claims_nothing(sentence):
+    assert after(sentence) == Sentence(sentence)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "asks"),
+    [
+        ("What is your job ID?", True),
+        ("Please confirm a table for two at seven.", True),
+        ("I'll need your order number to look it up.", True),
+        ("Let me check, which card was it?", True),
+        ("which city should I search in", True),
+        ("We open early.", False),
+    ],
+)
+def test_a_sentence_asks_with_or_without_a_question_mark(sentence, asks):
+    assert after(sentence).asks is asks
+
+
+def test_a_read_back_before_its_question_is_spoken_whole():
+    text = "I will book one room for six days. Is that correct?"
+    assert after(text) == Sentence(text)
+    assert after(text).asks
+
+
+def test_an_unknown_amount_is_dropped_while_a_job_is_open():
+    assert verdict("It comes to $22.", CARD, known=["The fee is $10."]).reason == "figure"
+    assert verdict("Your balance is five dollars.", PAYMENT).reason == "figure"
+
+
+def test_a_question_on_another_matter_may_bring_its_own_date():
+    def answer(turn):
+        return after("Would March 2nd suit you?", turn=turn, open_jobs=("Book the dentist.",))
+
+    assert isinstance(answer("I also need a rental car."), Sentence)
+    assert answer("Hello?").reason == "figure"
+
+
+def test_an_unchecked_reason_leaves_the_others_in_force():
+    def reason(*unchecked):
+        jobs = ("Pay my bill.",)
+        result = after("I have paid the $22.", open_jobs=jobs, unchecked=frozenset(unchecked))
+        return getattr(result, "reason", None)
+
+    assert (reason(), reason("figure"), reason("figure", "outcome")) == ("figure", "outcome", None)
+
+
+def test_a_language_with_no_examples_has_only_the_checks_that_need_no_words():
+    jobs = ("Blokkeer mijn kaart.",)
+    assert isinstance(after("Uw kaart is geblokkeerd.", language="nl", open_jobs=jobs), Sentence)
+    assert after("Het kost 22 euro.", language="nl", open_jobs=jobs).reason == "figure"
+
+
+def test_a_services_own_examples_are_fitted_when_first_needed():
+    examples = {
+        "done": "Uw (kaart|tafel|rekening) is (geblokkeerd|geboekt|betaald).",
+        "talk": "(Wij zijn|De winkel is) (vandaag|morgen|zondag) open.",
+    }
+    with on_trial(Language("nl", Additions({"sentences": {"examples": examples}}))):
+        assert after("Uw kamer is geboekt.", language="nl").reason == "claim"
+        assert isinstance(after("De bank is morgen open.", language="nl"), Sentence)

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gateway.gate.splitter import MAX_SENTENCE
-from gateway.gate.stream import SpeechGate, judge, result_sentences
+from gateway.gate.stream import ReplyStream, judge, result_sentences, verdicts_on
 from gateway.gate.types import Dropped, RecoveredCall, Sentence, Situation, Stalling
 
 TOOLS = ("ask_accounts", "ask_cards", "transfer")
@@ -77,12 +77,16 @@ MARKUP = {
 
 
 def gate():
-    return SpeechGate("en", TOOLS, Situation)
+    return ReplyStream("en", TOOLS)
 
 
-def verdicts(*chunks):
+def parts(*chunks):
     speech = gate()
-    return [verdict for chunk in chunks for verdict in speech.push(chunk)] + speech.finish()
+    return [part for chunk in chunks for part in speech.push(chunk)] + speech.finish()
+
+
+def verdicts(text):
+    return verdicts_on(text, "en", TOOLS, Situation())
 
 
 def spoken(text):
@@ -169,33 +173,54 @@ TEXTS = st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=6), max_size=6).m
 
 @settings(max_examples=120, derandomize=True, deadline=None)
 @given(TEXTS, st.lists(st.integers(0, 400), max_size=12))
-def test_the_verdicts_are_the_same_at_any_chunk_size(text, cuts):
+def test_the_parts_are_the_same_at_any_chunk_size(text, cuts):
     edges = [0, *sorted(cuts), None]
     chunks = [text[start:end] for start, end in pairwise(edges)]
-    assert verdicts(*chunks) == verdicts(*text) == verdicts(text)
+    assert parts(*chunks) == parts(*text) == parts(text)
 
 
 @pytest.mark.parametrize("text", ["We open early. ", "How are you?", "Good morning!", "Hours\n\n"])
 def test_a_sentence_is_released_by_the_character_that_ends_it(text):
     speech = gate()
     assert speech.push(text[:-1]) == []
-    assert speech.push(text[-1]) == [Sentence(text.strip())]
+    assert speech.push(text[-1]) == [text.strip()]
 
 
 def test_a_pause_releases_a_sentence_with_its_full_stop_but_not_half_a_figure():
     speech = gate()
-    assert speech.push("We open early.") + speech.flush() == [Sentence("We open early.")]
+    assert speech.push("We open early.") + speech.flush() == ["We open early."]
     assert speech.push(" It costs $3.") + speech.flush() == []
-    assert speech.push("50.") + speech.finish() == [Sentence("It costs $3.50.")]
+    assert speech.push("50.") + speech.finish() == ["It costs $3.50."]
 
 
-def test_the_situation_is_read_as_each_sentence_ends():
-    situations = [Situation(), Situation(open_jobs=("Pay my bill.",))]
-    speech = SpeechGate("en", TOOLS, situations.pop)
-    assert speech.push("It is $5. It is $5. ") == [
-        Dropped("It is $5.", "figure"),
-        Sentence("It is $5."),
-    ]
+@pytest.mark.parametrize(
+    ("language", "sentences"),
+    [
+        ("hi", ["नमस्ते।", "मैं यहाँ हूँ।"]),
+        ("ur", ["شکریہ۔", "میں حاضر ہوں۔"]),
+        ("zh", ["你好。", "我在。"]),
+    ],
+)
+def test_other_scripts_full_stops_release_a_sentence_at_once(language, sentences):
+    stream = ReplyStream(language, TOOLS)
+    assert [stream.push(sentence) for sentence in sentences] == [[each] for each in sentences]
+
+
+@pytest.mark.parametrize(
+    ("language", "sentences"),
+    [
+        ("en", ["St. Mary is on Main St.", "Take bus No. 5.", "No.", "Walk."]),
+        ("de", ["Dr. Weber kommt am 3. Mai, z.B. um neun.", "Bis dann."]),
+        ("fr", ["M. Martin est là.", "Entrez."]),
+        ("es", ["La Sra. Ruiz vive en la Avda. Sol.", "Adiós."]),
+    ],
+)
+def test_a_languages_abbreviations_end_no_sentence(language, sentences):
+    assert result_sentences(" ".join(sentences), language) == sentences
+
+
+def test_the_stream_judges_nothing():
+    assert parts("It is booked. The user wants it.") == ["It is booked.", "The user wants it."]
 
 
 @pytest.mark.parametrize("unit", ["word ", "x", "{", "[", "<", "a(", "*a", "1 ", "{a}", "<think>"])
@@ -218,6 +243,8 @@ def test_whole_text_is_dropped_if_any_part_of_it_is():
         "Transfer complete.",
         "Plan: Gold costs $5 a month.",
         "The customer has two cards.",
+        "The customer asked for a refund on Monday.",
+        "Never tell the caller your PIN.",
         "Use the code <SAVE10> today.",
     ],
 )
