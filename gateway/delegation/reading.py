@@ -29,6 +29,10 @@ def read(
     context, text = state.context, text[:MAX_TURN_CHARACTERS]
     reading, follows = _reading(context, text), questions.follows_a_question(state, stretch)
     asking = questions.last_asked(state)
+    wants_detail = follows and asking and asking.question and not asking.question.confirmation
+    if wants_detail and reading.act is Act.DISMISS:  # "No need" may well be the answer.
+        opening = _reading(context, context.language.words(text)[0])
+        reading = opening if opening.act is Act.NO else reading
     front_asked = follows and state.jobs.owner_of(state.floor.last) is None
     answers_front = front_asked and reading.act in (*AGREEING, Act.NO)
     soon = latest is not None and stretch.onset - latest.spoke_until <= GOES_ON_WITHIN
