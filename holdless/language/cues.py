@@ -16,7 +16,7 @@ class Cues:
         self.between = language.listed("cues", "between", accents=True)
         self.restart = language.listed("cues", "restart", accents=True)
         self.opener = language.listed("cues", "opener", accents=True)
-        self.titles = language.listed("cues", "titles")
+        self.titles = language.listed("sentences", "titles")
         self.preamble = self._pattern("preamble", "^({}( |$))+")
         self.politeness = self._pattern("politeness", "^({}( |$))*")
         self.introduction = self._pattern("introduction")
