@@ -4,6 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr
 
+from subagents.durations import Duration
+
 
 class ModelSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -14,5 +16,7 @@ class ModelSettings(BaseModel):
     api_key: SecretStr | None = None
     voice: str | None = None
     context_tokens: int = Field(default=16_000, gt=0)
+    first_output: Duration | None = None
+    """How long a front on this model has for its first output."""
     options: dict[str, Any] = Field(default_factory=dict)
     fallback: list["ModelSettings"] = Field(default_factory=list)

@@ -69,6 +69,10 @@ class Usage:
     model: str
     input_tokens: int
     output_tokens: int
+    cached_tokens: int = 0
+    """Those of the input that were read from the provider's cache."""
+    reasoning_tokens: int = 0
+    """Those of the output that were spent on reasoning."""
 
 
 ChatEvent = TextDelta | ToolNamed | ToolCall | Usage
