@@ -10,7 +10,7 @@ from gateway.delegation.front_requests import FrontRequests
 from gateway.delegation.job import BUSY, Stage
 from gateway.delegation.phase import LISTENING, Phase
 from gateway.delegation.role import Role
-from gateway.delegation.silence import Silence
+from gateway.delegation.silence import Silence, reassure
 from gateway.delegation.state import CallState
 from gateway.delegation.turn import CHANGING
 from gateway.delegation.turns import Turns
@@ -21,6 +21,9 @@ RESULT_WAITS_FOR_FRONT = 1.2
 """A result lets the reply to the caller's last words go first, for this long after them."""
 LONGEST_SILENCE = 3.6
 """Slow hearing and a slow front can add up. By now the caller hears a phrase regardless."""
+COVER_AFTER = 2.0
+COVER_EVERY = 6.0
+"""A front that is slow gets a phrase, and then a reassurance for each such silence."""
 
 
 class Delegation:
@@ -169,9 +172,7 @@ class Delegation:
 
     def _speak(self) -> None:
         now, stretch, speaking = self._context.now, self._turns.stretch, self._floor.current
-        filler_at = self._filler_at()
-        if filler_at is not None and now >= filler_at and self._front.current is not None:
-            self._floor.acknowledge(self._front.current.turn, None, "the front is slow")
+        self._cover_for_slow_front()
         self._turns.cover_for_slow_hearing()
         self._floor.cover_for_slow_voice()
         if self._held or self.phase is Phase.TRANSFERRING:
@@ -190,17 +191,27 @@ class Delegation:
         request = self._front.current
         if request is None or request.rewording:
             return None
-        # A result that was cut off, or that these words may correct, waits for the whole reply.
-        patient = request.turn.act in CHANGING or any(each.begun for each in self._floor.deliveries)
-        return request.deadline if patient else request.turn.spoke_until + RESULT_WAITS_FOR_FRONT
+        if request.turn.act in CHANGING:  # The reply may show that the result is stale.
+            return request.deadline
+        cut_off = any(each.begun for each in self._floor.deliveries)
+        return request.turn.spoke_until + (LONGEST_SILENCE if cut_off else RESULT_WAITS_FOR_FRONT)
 
-    def _filler_at(self) -> float | None:
-        request = self._front.current
-        if request is None or request.speculative or self._turns.stretch is not None:
+    def _cover_at(self) -> float | None:
+        request, quiet_since = self._front.current, self._floor.quiet_since
+        if request is None or request.speculative or request.turn.replied or request.calls.acted:
             return None
-        spoke_until = request.turn.spoke_until
-        unanswered = self._floor.quiet_since <= spoke_until and not self._floor.busy
-        return spoke_until + LONGEST_SILENCE if unanswered else None
+        if self._turns.stretch or self._floor.busy or self._held:
+            return None
+        if quiet_since > request.turn.spoke_until:
+            return max(quiet_since + COVER_EVERY, request.asked_at + COVER_AFTER)
+        return min(request.asked_at + COVER_AFTER, request.turn.spoke_until + LONGEST_SILENCE)
+
+    def _cover_for_slow_front(self) -> None:
+        request, cover_at = self._front.current, self._cover_at()
+        if request is not None and cover_at is not None and self._context.now >= cover_at:
+            self._floor.acknowledge(request.turn, None, "the front is slow")
+            if not self._floor.busy:
+                reassure(self._state, "the front is slow")
 
     @property
     def _quiet(self) -> bool:
@@ -221,7 +232,7 @@ class Delegation:
 
     def _deadlines(self) -> Iterator[float | None]:
         if request := self._front.current:
-            yield from (*request.deadlines(), self._front_first_until(), self._filler_at())
+            yield from (*request.deadlines(), self._front_first_until(), self._cover_at())
         yield from self._jobs.deadlines()
         yield from (questions.ready_at(self._state, each) for each in self._floor.deliveries)
         yield self._floor.slow_voice_at()

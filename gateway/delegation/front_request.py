@@ -15,6 +15,9 @@ from subagents.chat.types import ChatRequest, TextDelta, ToolCall, ToolNamed
 FLUSH_AFTER = 0.15
 """A sentence that has its full stop waits this long for the space that confirms it."""
 MAX_HELD_OUTPUTS = 4000
+LONGEST_REPLY = 3
+"""Output that keeps arriving extends the deadline, up to this many times the front's time."""
+_MODEL_GIVES_UP_FIRST_BY = 0.1
 
 
 class FrontRequest:
@@ -37,7 +40,8 @@ class FrontRequest:
         self.repair = repair
         self.configured = False
         self.ending: FrontEnded | None = None
-        self._asked_at: float | None = state.context.now
+        self.asked_at = state.context.now
+        self._timed = False
         self._held: list[FrontOutput] = []
         self._recovered: list[ToolCall] = []
         self._flush_at: float | None = None
@@ -53,10 +57,13 @@ class FrontRequest:
 
     def receive(self, output: FrontOutput) -> None:
         context = self._state.context
+        self._extend()
+        if output == TextDelta(""):  # The model is reasoning.
+            return
         # A timing also tells the server that the model works.
-        if self._asked_at is not None and not (isinstance(output, FrontEnded) and output.failure):
-            context.report("timing", stage="front", seconds=round(context.now - self._asked_at, 3))
-            self._asked_at = None
+        if not self._timed and not (isinstance(output, FrontEnded) and output.failure):
+            context.report("timing", stage="front", seconds=round(context.now - self.asked_at, 3))
+            self._timed = True
         if len(self._held) < MAX_HELD_OUTPUTS:
             self._held.append(output)
 
@@ -85,7 +92,9 @@ class FrontRequest:
         return ReplyStream(role.language, role.tool_names)
 
     def _extend(self) -> None:
-        self.deadline = self._state.context.now + self._state.context.role.front_seconds
+        now, seconds = self._state.context.now, self._state.context.role.front_seconds
+        latest = self.asked_at + LONGEST_REPLY * seconds
+        self.deadline = min(now + seconds + _MODEL_GIVES_UP_FIRST_BY, latest)
 
     def _take(self, output: FrontOutput) -> None:
         match output:
@@ -99,7 +108,6 @@ class FrontRequest:
                     result_sentences(text, self._state.context.role.language)
                 )
             case ToolNamed(name) | ToolCall(name=name):
-                self._extend()
                 self._sort(self._stream.flush())
                 self._named(name)
                 if isinstance(output, ToolCall):
@@ -113,10 +121,7 @@ class FrontRequest:
         for piece in pieces:
             match piece:
                 case str():
-                    faults = len(self.reply.faults)
                     self.reply.take(piece)
-                    if len(self.reply.faults) == faults:
-                        self._extend()
                 case Dropped(text):
                     intervene("sentence_dropped", reason_for(piece), text)
                 case RecoveredCall(name, arguments):
@@ -139,5 +144,17 @@ class FrontRequest:
         # A call that came both as text and in earnest is made once.
         for call in [each for each in self._recovered if each.name not in self.calls.made]:
             self._call(call)
+        if ending.failure and not (self.calls.made or self.rewording):
+            self._call_sure_matches()
         self.reply.finish(failed=ending.failure is not None)
         self.ending = ending
+
+    def _call_sure_matches(self) -> None:
+        """With no front, words that surely ask for an agent are still a request to it."""
+        context = self._state.context
+        for name in dict.fromkeys(match.tool for match in self.turn.matches):
+            tool, words = context.role.tools.get(name), self.turn.text
+            if tool and tool.takes_words and not self.turn.asked_back:
+                context.intervene("call_recovered", "the front failed", words, tool=name)
+                self.reply.tool_named(delegates=True)
+                self.calls.make(ToolCall("", name, {"request": words}))

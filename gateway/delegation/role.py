@@ -14,7 +14,6 @@ CANCEL_JOB = "cancel_job"
 TRANSFER_CALL = "transfer_call"
 TRANSFER_TO_AGENT = "transfer_to_agent"
 
-_MODEL_GIVES_UP_FIRST_BY = 0.1
 _MANNER = (
     "You are speaking on a call: use short, plain sentences and no markup. To use a tool, call it"
     " at once. The caller is told its result for you, so do not announce, guess or repeat one."
@@ -31,6 +30,11 @@ class FrontTool:
     @property
     def name(self) -> str:
         return self.schema.name
+
+    @property
+    def takes_words(self) -> bool:
+        """It is an untyped agent tool, for which the caller's own words will do."""
+        return self.plans and list(self.schema.parameters.get("properties", ())) == ["request"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +57,8 @@ class Role:
     """The speakers that may take over: key and description by name."""
     speculates: bool = True
     """Whether the front can start on a draft of the turn."""
-    front_seconds: float = 3.1
+    front_seconds: float = 12.0
+    """For the front's first output, its fallbacks included, and for each gap after that."""
     max_tool_calls: int = 12
 
     @property
@@ -68,7 +73,7 @@ class Role:
         return ChatRequest(
             messages=messages,
             tools=[*(tool.schema for tool in self.tools.values()), *built_in],
-            first_output_seconds=self.front_seconds - _MODEL_GIVES_UP_FIRST_BY,
+            first_output_seconds=self.front_seconds,
         )
 
     def _built_in(self, live_tools: Sequence[str]) -> list[ToolSchema]:

@@ -136,8 +136,7 @@ def _chosen(call: ToolCall, argument: str, options: list[str]) -> str | None:
 
 def _with_request(call: ToolCall, tool: FrontTool, turn: Turn) -> ToolCall:
     """An untyped agent tool that was called with no request gets the caller's own words."""
-    untyped = tool.plans and list(tool.schema.parameters.get("properties", ())) == ["request"]
     request = call.arguments.get("request")
-    if not untyped or (isinstance(request, str) and request.strip()):
+    if not tool.takes_words or (isinstance(request, str) and request.strip()):
         return call
     return ToolCall(call.id, call.name, {"request": turn.text}, call.extra)

@@ -9,11 +9,13 @@ from gateway.service.types import PLAIN_TOOL_MANNERS, Service, Speaker
 from holdless.language import Words, language_for
 from holdless.language.phrases import Phrases, phrases_for
 from subagents.catalog import AgentTarget, Tool
+from subagents.chat.settings import ModelSettings
 from subagents.chat.types import ToolSchema
 
-FRONT_SECONDS = 3.1
-LOCAL_FRONT_SECONDS = 30.0
-"""A front on this machine's own processors is slow, not broken. A phrase covers the wait."""
+FIRST_OUTPUT_SECONDS = 12.0
+"""A slow front is not a broken one, and a phrase covers the wait."""
+FIRST_OUTPUT_WITH_FALLBACK = 4.0
+LOCAL_FIRST_OUTPUT_SECONDS = 30.0
 
 
 def role_of(service: Service, speaker: Speaker, tools: Sequence[Tool]) -> Role:
@@ -35,7 +37,7 @@ def role_of(service: Service, speaker: Speaker, tools: Sequence[Tool]) -> Role:
         destinations=service.settings.transfers,
         colleagues={agents[key].name: (key, agents[key].description) for key in speaker.transfers},
         speculates=model.provider != REALTIME,
-        front_seconds=LOCAL_FRONT_SECONDS if model.provider == "local" else FRONT_SECONDS,
+        front_seconds=_first_output(model) * (1 + len(model.fallback)),
         max_tool_calls=agent.policy.max_tool_calls,
     )
 
@@ -47,6 +49,13 @@ def phrases_to_render(speaker: Speaker) -> Iterator[str]:
         yield from manners.acknowledge
     for text in (speaker.notice, speaker.greeting, *(reply.say for reply in speaker.replies)):
         yield from result_sentences(text or "", speaker.language)
+
+
+def _first_output(model: ModelSettings) -> float:
+    usual = FIRST_OUTPUT_WITH_FALLBACK if model.fallback else FIRST_OUTPUT_SECONDS
+    return model.first_output or (
+        LOCAL_FIRST_OUTPUT_SECONDS if model.provider == "local" else usual
+    )
 
 
 def _phrases(speaker: Speaker) -> Phrases:

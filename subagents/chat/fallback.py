@@ -27,9 +27,15 @@ logger = logging.getLogger(__name__)
 DEFAULT_FIRST_OUTPUT_SECONDS = 120.0
 REST_SECONDS = 20.0
 """How long a model that has failed goes to the back of the list."""
+MISSES_BEFORE_REST = 3
+"""One slow reply says little about a model. This many in a row count as a failure."""
 _RETRY_SECONDS = 0.1
 _RETRIES = 2
 _ANSWER_SHARE = 0.1
+
+
+class _Late(ModelError):
+    pass
 
 
 @dataclass(slots=True)
@@ -38,6 +44,7 @@ class Candidate:
     model: ChatModel
     context_tokens: int
     rests_until: float = 0.0
+    misses: int = 0
 
     @property
     def resting(self) -> bool:
@@ -51,6 +58,7 @@ class _Attempt:
     retries: int = _RETRIES
     not_before: float = 0.0
     useful: bool = False
+    alive: bool = False
 
 
 class FallbackModel:
@@ -91,13 +99,13 @@ class FallbackModel:
                             yield admitted
             except ModelError as error:
                 fault = error
-                if attempt.useful:
+                if attempt.alive:
                     deadline = max(deadline, time.monotonic() + patience / 2)
                 queue += _after_fault(attempt, request, error, deadline)
                 if queue:
                     logger.warning("%s Trying again.", error)
                 continue
-            attempt.choice.rests_until = 0.0
+            attempt.choice.rests_until, attempt.choice.misses = 0.0, 0
             if attempt.useful or not untried:
                 return
         if fault is not None:
@@ -130,20 +138,19 @@ async def _ask(
     messages = history.trim(request.messages, attempt.max_tokens)
     fitted = replace(request, messages=messages, first_output_seconds=first_seconds)
     held: list[ChatEvent] = []
-    attempt.useful = False
+    attempt.useful = attempt.alive = False
     deadline = time.monotonic() + first_seconds
     async with aclosing(attempt.choice.model.stream(fitted)) as events:
         while event := await _next(events, deadline, attempt.choice.name):
             blank = isinstance(event, TextDelta) and not event.text.strip()
-            attempt.useful = attempt.useful or not (blank or isinstance(event, Usage))
-            if event == TextDelta(""):
-                blank = False
-            elif request.whole or isinstance(event, ToolCall | Usage):
-                held.append(event)
-            else:
+            useful, at_work = not (blank or isinstance(event, Usage)), event == TextDelta("")
+            attempt.useful |= useful
+            if not (request.whole or isinstance(event, ToolCall | Usage)):
                 yield event
-            if attempt.useful and not blank:
-                deadline = time.monotonic() + next_seconds
+            elif not at_work:
+                held.append(event)
+            if useful or at_work:
+                attempt.alive, deadline = True, time.monotonic() + next_seconds
     for event in held:
         yield event
 
@@ -155,7 +162,7 @@ async def _next(
         async with asyncio.timeout(deadline - time.monotonic()):
             return await anext(events, None)
     except TimeoutError:
-        raise ModelError(f"The model {name} did not answer in time.") from None
+        raise _Late(f"The model {name} did not answer in time.") from None
     except ModelError:
         raise
     except Exception as error:
@@ -169,7 +176,9 @@ def _after_fault(
     """Rest the model if it is unwell, and return its next attempt if it deserves one."""
     now = time.monotonic()
     wait = error.wait if isinstance(error, PassingFault) else math.inf
-    if not isinstance(error, BadReply | BadRequest):
+    attempt.choice.misses += isinstance(error, _Late)
+    merely_slow = isinstance(error, _Late) and attempt.choice.misses < MISSES_BEFORE_REST
+    if not (merely_slow or isinstance(error, BadReply | BadRequest)):
         attempt.choice.rests_until = now + REST_SECONDS
     if wait is None:
         wait = _RETRY_SECONDS * 3 ** (_RETRIES - attempt.retries)

@@ -32,11 +32,17 @@ class Resumer:
             yield event
 
     def _text(self, delta: TextDelta) -> Iterator[TextDelta]:
-        if self._replayed is None:
+        if not delta.text:
+            yield delta
+        elif self._replayed is None:
             if self._sent or delta.text.strip():
                 self._sent += delta.text
                 yield delta
-            return
+        else:
+            yield from self._rejoined(delta)
+
+    def _rejoined(self, delta: TextDelta) -> Iterator[TextDelta]:
+        assert self._replayed is not None
         text = self._replayed = self._replayed + delta.text
         if self._sent.startswith(text):
             return

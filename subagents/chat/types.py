@@ -44,6 +44,7 @@ class ChatRequest:
 @dataclass(frozen=True, slots=True)
 class TextDelta:
     text: str
+    """Empty, it shows that the model is at work on reasoning or on a tool's arguments."""
     restart: bool = False
     """A retry words the unfinished sentence differently: drop it, and go on with this text."""
 

@@ -15,12 +15,44 @@ def telling_a_story():
     return line
 
 
-def test_a_stalled_front_is_apologised_for_within_four_seconds():
+def test_a_stalled_front_is_covered_within_four_seconds_and_apologised_for_at_its_deadline():
     line = Rehearsal()
     line.say("When do you close?", seconds=1)
-    line.wait(10)
-    assert line.speech[0].type == "apology"
+    line.wait(15)
+    assert [each.type for each in line.speech] == ["acknowledgement", "reassurance", "apology"]
     assert line.speech[0].t - 1 < 4
+
+
+@pytest.mark.parametrize(("seconds", "phrases"), [(1.9, []), (3.3, ["One second."])])
+def test_a_slow_front_gets_a_phrase_and_goes_on(seconds, phrases):
+    line = Rehearsal()
+    line.say("When do you close?")
+    line.wait(seconds)
+    line.front_gives("We close at five.")
+    line.wait(4)
+    assert line.heard == [*phrases, "We close at five."]
+
+
+@pytest.mark.parametrize("output", ["", "<think>more ", "and on "])
+def test_output_that_keeps_arriving_extends_the_deadline_up_to_a_limit(output):
+    line = Rehearsal(role(front_seconds=4))
+    line.say("When do you close?")
+    for _ in range(3):
+        line.wait(3.5)
+        line.front_gives(output, ends=False)
+    assert "front_failed" not in line.interventions
+    line.wait(2)
+    assert "front_failed" in line.interventions
+
+
+def test_a_sure_match_starts_its_job_though_the_front_fails():
+    line = Rehearsal()
+    line.say("What is my balance?", "accounts")
+    line.send(events.FromFront(line.asked.reply, events.FrontEnded("it broke")))
+    assert [run.arguments for run in line.runs.values()] == [{"request": "What is my balance?"}]
+    line.run_gives("accounts", "You have forty dollars.")
+    line.wait(5)
+    assert line.heard == ["One second.", "You have forty dollars."]
 
 
 def test_slow_hearing_and_a_slow_front_together_still_make_a_sound_within_four_seconds():
@@ -29,7 +61,7 @@ def test_slow_hearing_and_a_slow_front_together_still_make_a_sound_within_four_s
     line.send(events.TurnTaken("When do you close?", silence=2.5))
     line.wait(5)
     assert line.speech[0].t < 4
-    assert [each.type for each in line.speech] == ["acknowledgement", "apology"]
+    assert line.speech[0].type == "acknowledgement"
 
 
 def test_a_result_plays_soon_after_speech_whose_transcript_never_comes():

@@ -30,11 +30,31 @@ def thinks_for_ever(prompt):
 
 @pytest.mark.parametrize("front", [keeps_alive, thinks_for_ever, lambda prompt: HttpError(500)])
 async def test_a_front_that_stalls_or_fails_leads_to_an_apology(front):
-    async with desk(front) as line:
+    files = {"service.yaml": {"models": {"fast": {"first_output": "1s"}}}}
+    async with desk(front, files=files) as line:
         caller = await line.call()
         await caller.say("When do you close?")
         await caller.hears("Sorry")
     assert caller.heard[-1].startswith("Sorry, something went wrong")
+
+
+async def test_a_front_that_is_slow_is_covered_by_a_phrase_and_still_answers():
+    thought = asyncio.Event()
+    async with desk(after(thought, delegating_front)) as line:
+        caller = await line.call()
+        await caller.say("When do you close?")
+        await caller.hears("One second.")
+        thought.set()
+        await caller.hears(SMALL_TALK)
+    assert caller.heard == [GREETING, "One second.", SMALL_TALK]
+
+
+async def test_a_front_that_fails_after_a_sure_match_does_not_stop_the_job():
+    async with desk(lambda prompt: HttpError(400)) as line:
+        caller = await line.call()
+        await caller.say("What is my balance?")
+        await caller.hears(BALANCE)
+    assert caller.heard == [GREETING, "One second.", BALANCE]
 
 
 @pytest.mark.parametrize("provider", ["stt", "tts"])

@@ -184,15 +184,15 @@ async def test_a_whole_reply_holds_nothing_of_a_failed_attempt(scripted):
     assert text_of(await reply(scripted(main=script), whole=True)) == "It is 10."
 
 
-async def test_keep_alives_do_not_hold_off_the_fallback_and_the_stalled_model_rests(scripted):
+async def test_keep_alives_do_not_hold_off_the_fallback_and_three_stalls_rest_a_model(scripted):
     def idles(prompt):
         while True:
             yield from (Raw(": keep-alive\n\n"), Delta({"content": ""}), " ", 0.05)
 
     model = scripted(main=idles, spare=in_turn("Hi."))
-    assert text_of(await reply(model, first_output_seconds=3)) == "Hi."
-    assert text_of(await reply(model)) == "Hi."
-    assert (len(scripted.asked("main")), len(scripted.asked("spare"))) == (1, 2)
+    for _ in range(4):
+        assert text_of(await reply(model, first_output_seconds=2)) == "Hi."
+    assert (len(scripted.asked("main")), len(scripted.asked("spare"))) == (3, 4)
 
 
 async def test_a_model_that_stalls_in_mid_reply_fails(scripted):
