@@ -7,14 +7,27 @@ import click
 
 from gateway.service.loader import Needs, load_service
 from gateway.service.quickstart import QUICKSTART, write_quickstart
-from gateway.service.starter import write_starter
+from gateway.service.starter import TEMPLATES, write_starter
 
 
 @click.command("init")
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-def command(folder: Path) -> None:
-    """Write a copy of the bundled bank to start from."""
-    write_starter(folder)
+@click.option(
+    "--template",
+    type=click.Choice(TEMPLATES),
+    default="bank",
+    show_default=True,
+    help="bank needs no key. hosted is a restaurant on OpenAI's models.",
+)
+def command(folder: Path, template: str) -> None:
+    """Write a bundled service to start from."""
+    write_starter(folder, template)
     write_quickstart(load_service(folder, Needs.NOTHING))
-    click.echo(f"Wrote the bank to {folder}. Read {folder / QUICKSTART}, or call it:")
-    click.echo(f"  holdless call {shlex.quote(str(folder))} --say 'What is my balance?'")
+    quoted, page = shlex.quote(str(folder)), folder / QUICKSTART
+    if template == "bank":
+        click.echo(f"Wrote the bank to {folder}. Read {page}, or call it:")
+        click.echo(f"  holdless call {quoted} --say 'What is my balance?'")
+    else:
+        click.echo(f"Wrote a restaurant's line to {folder}. Read {page}, or try it:")
+        click.echo(f"  export OPENAI_API_KEY=...\n  holdless check {quoted} --live")
+        click.echo(f"  holdless call {quoted} --say 'Do you have a table for two on Friday?'")

@@ -1,4 +1,4 @@
-"""A new service, copied from the bundled bank."""
+"""A new service, copied from a bundled one."""
 
 import os
 import shutil
@@ -9,10 +9,12 @@ from gateway.errors import GatewayError
 
 BANK = Path(configs.__file__).with_name("bank")
 
+TEMPLATES = ("bank", "hosted")
+
 _LEFT_OUT = shutil.ignore_patterns("__pycache__", ".*", "*.sqlite3*", "AGENTS_QUICKSTART.md")
 
 
-def write_starter(folder: Path) -> None:
+def write_starter(folder: Path, template: str = "bank") -> None:
     """Fill a new or empty folder. Hidden entries, such as `.git`, may be there already."""
     if os.path.lexists(folder) and not os.path.isdir(folder):  # noqa: PTH112
         raise GatewayError(f"{folder} is not a folder. Name a new or empty one.")
@@ -20,14 +22,14 @@ def write_starter(folder: Path) -> None:
         if folder.exists() and _visible(folder):
             raise GatewayError(f"{folder} is not empty, so nothing was written. Name a new folder.")
         folder.mkdir(parents=True, exist_ok=True)
-        _copy_all_or_nothing(folder)
+        _copy_all_or_nothing(BANK.with_name(template), folder)
     except OSError as error:
         raise GatewayError(f"{folder} cannot be written: {error.strerror}.") from None
 
 
-def _copy_all_or_nothing(folder: Path) -> None:
+def _copy_all_or_nothing(source: Path, folder: Path) -> None:
     try:
-        _copy(BANK, folder)
+        _copy(source, folder)
     except BaseException:
         for entry in _visible(folder):
             shutil.rmtree(entry) if entry.is_dir() else entry.unlink()

@@ -1,0 +1,17 @@
+# A restaurant's line on OpenAI's models. It needs OPENAI_API_KEY, in the environment or in .env.
+root: front
+description: A restaurant's phone line for table bookings.
+
+models:
+  fast: &openai
+    provider: openai
+    model: gpt-6-luna
+    api_key: ${OPENAI_API_KEY}
+  deep:
+    <<: *openai
+    model: gpt-6.2-sol
+model: fast
+
+speech:
+  stt: {provider: openai, api_key: "${OPENAI_API_KEY}"}
+  tts: {provider: openai, api_key: "${OPENAI_API_KEY}"}
