@@ -77,10 +77,15 @@ class Behaviour(Part):
     faults: Share = 0
 
 
+class ModelBehaviour(Behaviour):
+    p99: Seconds | None = None
+    """Given, delays vary log-normally, and `delay` is their median."""
+
+
 class StandInSettings(Part):
     stt: Behaviour = Behaviour()
-    front: Behaviour = Behaviour()
-    job: Behaviour = Behaviour()
+    front: ModelBehaviour = ModelBehaviour()
+    job: ModelBehaviour = ModelBehaviour()
     tts: Behaviour = Behaviour()
     seconds_per_character: float = Field(0.06, gt=0, le=1)
 

@@ -1,9 +1,11 @@
 """Makes the stand-ins play their part in a scenario, for any gateway's prompts."""
 
 import json
+import math
 import random
 import re
 from collections.abc import Iterator
+from statistics import NormalDist
 from typing import Any
 
 from gateway.client.tones import Tones
@@ -52,12 +54,17 @@ class Workload:
         is_job = prompt.model == JOB_MODEL or "ask_caller" in prompt.tools
         if fault := self._fault((self._settings.job if is_job else self._settings.front).faults):
             yield fault
-        yield self._settings.delay("job" if is_job else "front")
+        yield self._delay("job" if is_job else "front")
         if is_job:
             turn = self._turn_in(prompt.said) or self._turn_in(json.dumps(prompt.messages))
             yield turn.answer if turn else SMALL_TALK
         else:
             yield self._front(prompt)
+
+    def _delay(self, name: str) -> float:
+        median, p99 = self._settings.delay(name), getattr(self._settings, name).p99
+        spread = math.log(p99 / median) / NormalDist().inv_cdf(0.99) if p99 and median else 0
+        return median * self._random.lognormvariate(0, spread) if spread else median
 
     def _front(self, prompt: Prompt) -> Step:
         news, turn = _since_last_reply(prompt), self._turn_in(prompt.said)
