@@ -19,6 +19,7 @@ SILENCE_LIMIT = 4.0
 """A caller who hears nothing for this long after a request has not been acknowledged."""
 INSTANT_ANSWER = 1.5
 """An answer this quick needs no acknowledgement."""
+COVERING_PHRASE = 2.0
 TALK_OVER_GRACE = 0.3
 """The time that a gateway has to notice that the caller began to speak."""
 LONGEST_ACKNOWLEDGEMENT = 2.5
@@ -55,7 +56,7 @@ class Exchange:
         if self.ear.tones:
             slot = self.ear.tones.of(self.turn.answer).slot
             expected = next((each for each in replies if each.tone.slot == slot), None)
-            if expected or self.turn.delegates:
+            if expected or self.turn.delegates or self._is_covered(replies):
                 return expected
         if not self.turn.delegates:  # The gateway may have a reply of its own.
             return next((each for each in replies if not is_apology(each)), None)
@@ -66,6 +67,10 @@ class Exchange:
             start = replies[0].start + LONGEST_ACKNOWLEDGEMENT
             return Heard(replies[0].tone, start, replies[0].end)
         return replies[1] if len(replies) > 1 else None
+
+    def _is_covered(self, replies: list[Heard]) -> bool:
+        """A reply of the gateway's own needs no model, so a late phrase only covers for one."""
+        return bool(replies) and replies[0].start - self.asked > COVERING_PHRASE
 
 
 @dataclass(frozen=True, slots=True)

@@ -48,6 +48,12 @@ def test_a_turn_that_needs_no_job_may_be_answered_in_the_service_s_own_words():
     assert (turn.outcome, turn.answer) == ("answered", pytest.approx(0.3, abs=0.002))
 
 
+def test_a_phrase_that_covers_for_a_slow_front_is_no_answer():
+    ear = hearing((12.3, "One second."))
+    direct = Exchange(Turn(say="Open?", delegates=False), ear, 0, [Spoken(9, 10)], ended=19)
+    assert judge([direct], ear.heard(99))[0].outcome == "unanswered"
+
+
 def test_an_answer_that_breaks_off_is_no_answer():
     ear = hearing((10.3, "Got it."), (14, FIRST))
     ear.clear(14.5)
