@@ -2,7 +2,7 @@
 
 import re
 import urllib.request
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from urllib.parse import urlsplit
 
@@ -12,6 +12,8 @@ OPENAI_URL = "https://api.openai.com/v1"
 _KEEP_ALIVE_SECONDS = 300
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _KEY_LIKE = re.compile(r"\b(?:sk|gsk|xai|pk|rk)[-_][\w*.-]{6,}|(?<=Bearer )\S+")
+_ELISION = re.compile(r"[*…•]+|\.{3,}")
+_TOKEN = re.compile(rf"(?:[\w+-]|{_ELISION.pattern})+")
 
 
 def open_session() -> aiohttp.ClientSession:
@@ -67,9 +69,21 @@ def retry_after(response: aiohttp.ClientResponse) -> float | None:
 
 def excerpt(text: str, secrets: Iterable[str], limit: int = 300) -> str:
     """The start of what a server said, on one line, without any secret that it echoed."""
-    for secret in secrets:
-        # A header's value may be echoed without its scheme.
-        for form in (secret, secret.rpartition(" ")[2]):
-            if len(form) >= 4:
-                text = text.replace(form, "***")
-    return " ".join(_KEY_LIKE.sub("***", text[: limit * 4]).split())[:limit]
+    # A header's value may be echoed without its scheme.
+    forms = [form for each in secrets for form in (each, each.rpartition(" ")[2]) if len(form) >= 4]
+    for form in forms:
+        text = text.replace(form, "***")
+    text = _KEY_LIKE.sub("***", text[: limit * 4])
+    text = _TOKEN.sub(lambda found: "***" if _is_part(found[0], forms) else found[0], text)
+    return " ".join(text.split())[:limit]
+
+
+def _is_part(token: str, secrets: Sequence[str]) -> bool:
+    """Servers echo a key's start or end: `ab12****yz89`. A plain word may match by chance."""
+    return any(
+        len(piece) >= 4
+        and (piece != token or not piece.isalpha() or len(piece) >= 12)
+        and (secret.startswith(piece) or secret.endswith(piece))
+        for piece in _ELISION.split(token)
+        for secret in secrets
+    )

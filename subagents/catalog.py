@@ -1,6 +1,7 @@
 """Agents and their tools with every reference resolved: what a run engine executes."""
 
 import re
+import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -79,6 +80,14 @@ class McpServer:
 @dataclass(frozen=True, slots=True)
 class McpTarget:
     server: McpServer
+    name: str
+    """The server's own name for the tool."""
+
+
+def plain_name(name: str) -> str:
+    """An MCP tool's name as every model takes it: `calendar.list` becomes `calendar_list`."""
+    plain = re.sub(r"[^A-Za-z0-9_-]", "_", name)
+    return plain if len(plain) <= 64 else f"{plain[:55]}_{zlib.crc32(name.encode()):08x}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,12 +6,12 @@ description: A bicycle shop's phone line for products, orders and returns.
 models:
   fast: &hosted
     provider: openai
-    model: ${FAST_MODEL:-gpt-4.1-mini}
+    model: ${FAST_MODEL:-gpt-6-luna}
     base_url: ${MODEL_URL:-https://api.openai.com/v1}
     api_key: ${MODEL_KEY}
   deep:
     <<: *hosted
-    model: ${DEEP_MODEL:-gpt-4.1}
+    model: ${DEEP_MODEL:-gpt-6.2-sol}
     fallback: [fast]
 model: fast
 

@@ -5,7 +5,7 @@ description: A warehouse's stock and shipping.
 models:
   hosted: &hosted
     provider: openai
-    model: ${DEEP_MODEL:-gpt-4.1}
+    model: ${DEEP_MODEL:-gpt-6.2-sol}
     base_url: ${MODEL_URL:-https://api.openai.com/v1}
     api_key: ${MODEL_KEY}
 model: hosted

@@ -30,8 +30,10 @@ def command(folder: Path, live: bool) -> None:
 
 def _try_endpoints(examined: Examined, faults: Faults) -> None:
     import asyncio
+    import logging
 
     from gateway.runtime.live import try_endpoints
 
+    logging.getLogger("subagents.chat.fallback").disabled = True  # Its warnings come as faults.
     for name in asyncio.run(try_endpoints(examined, faults)):
         click.echo(f"Reached {name}.")

@@ -78,7 +78,11 @@ class Context:
         return mode == "enforce"
 
     def report_usage(self, usage: Usage) -> None:
-        self.report("usage", **asdict(usage))
+        tokens = asdict(usage)
+        if fault := tokens.pop("fault"):
+            self.intervene("model_failed", fault)
+        else:
+            self.report("usage", **tokens)
 
     def instructions(self) -> str:
         return self.role.instructions.render(self.variables).strip()

@@ -62,7 +62,7 @@ class CallEvent:
     | `transfer` | `text`, the destination; `data.outcome` |
     | `hold` | `data.held` |
     | `timing` | `data.stage` (stt, front, tts, first_sound, answer), `data.seconds` |
-    | `usage` | `data.model`, `data.input_tokens`, `data.output_tokens` |
+    | `usage` | `data.model`, `data.input_tokens`, `data.output_tokens`, cached and reasoning too |
     | `call_ended` | `reason` |
     """
 

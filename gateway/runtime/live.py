@@ -1,9 +1,9 @@
 """`check --live`: tries each hosted model, endpoint and MCP server, and runs no tool."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from urllib.parse import urlsplit
 
@@ -14,23 +14,31 @@ from audio.settings import SttSettings, TtsSettings
 from audio.voice.service import create_voice
 from gateway.errors import EXPLAINED, GatewayError
 from gateway.runtime.models import create_model
+from gateway.runtime.roles import role_of
 from gateway.service.faults import Faults, quoted, suggestion
+from gateway.service.languages import speaking
 from gateway.service.loader import Examined
 from gateway.service.node import Node
 from gateway.service.providers import REALTIME
 from gateway.service.types import Service
 from gateway.service.uses import Uses
 from holdless.web import host_of, proxy_for
-from subagents.catalog import HttpTarget
+from subagents.catalog import Agent, HttpTarget, Tool
+from subagents.chat.history import trial
 from subagents.chat.settings import ModelSettings
 from subagents.chat.types import ChatRequest
 from subagents.errors import SubagentError
 from subagents.runs.engines import require_temporal
+from subagents.runs.planner import Planner
 from subagents.tools.mcp import McpConnection
+from subagents.tools.toolbox import Toolbox
 
 DEADLINE_SECONDS = 45
 _HTTP_SECONDS = 10
 _WORD = "Hello."
+
+_Entry = ModelSettings | SttSettings | TtsSettings
+_Opening = tuple[Agent, ChatRequest]
 
 
 class _Reported(Exception):
@@ -47,48 +55,73 @@ class _Trial:
 async def try_endpoints(examined: Examined, faults: Faults) -> list[str]:
     """Add a fault for each that fails, and return the names of those that answered."""
 
-    async def run(trial: _Trial) -> str | None:
+    async def run(each: _Trial) -> str | None:
         try:
             async with asyncio.timeout(DEADLINE_SECONDS):
-                await trial.attempt()
+                await each.attempt()
         except EXPLAINED as error:
-            faults.add(trial.where, str(error))
+            faults.add(each.where, str(error))
         except _Reported:
             pass
         except TimeoutError:
-            faults.add(trial.where, f"No answer came from {trial.name} in {DEADLINE_SECONDS} s.")
+            faults.add(each.where, f"No answer came from {each.name} in {DEADLINE_SECONDS} s.")
         else:
-            return trial.name
+            return each.name
         return None
 
-    trials = [*_providers(examined), *_tools(examined, faults), *_sections(examined)]
-    return list(dict.fromkeys(filter(None, await asyncio.gather(*map(run, trials)))))
+    found: dict[str, list[Tool]] = {}
+    others = await asyncio.gather(
+        *map(run, [*_tools(examined, faults, found), *_sections(examined)])
+    )
+    providers = await asyncio.gather(*map(run, _providers(examined, found)))
+    return list(dict.fromkeys(filter(None, [*providers, *others])))
 
 
-def _providers(examined: Examined) -> Iterator[_Trial]:
+def _openings(service: Service, found: Mapping[str, list[Tool]]) -> Iterator[_Opening]:
+    """Each agent's instructions and tools as a call would send them, with those `found` by MCP."""
+    agents = {
+        key: replace(agent, tools={**agent.tools, **{t.name: t for t in found.get(key, ())}})
+        for key, agent in service.catalog.agents.items()
+    }
+    planner = Planner(Toolbox(replace(service.catalog, agents=agents)), {})
+    for agent in service.catalog.subagents():
+        yield agent, planner.opening(agent.key)
+    for key, speaker in service.speakers.items():
+        role = role_of(service, speaker, list(agents[key].tools.values()))
+        messages = [{"role": "system", "content": role.system({})}]
+        yield agents[key], role.request(messages, list(role.tools))
+
+
+def _providers(examined: Examined, found: Mapping[str, list[Tool]]) -> Iterator[_Trial]:
     service = examined.service
+    language = service.settings.language
+    with speaking(service):
+        openings = list(_openings(service, found))
     for key, model in service.catalog.models.items():
         owner, _, name = key.partition("/")
         node = examined.sources[owner].node.at("models", name)
-        yield from _with_fallbacks(f"the model {key}", model, node, service.settings.language)
+        own = [(agent, request) for agent, request in openings if agent.model == key]
+        attempt = partial(_try_provider, language, own)
+        yield from _with_fallbacks(f"the model {key}", model, node, attempt)
     for key, entry in service.settings.speech:
         node = examined.sources[service.name].node.at("speech", key)
-        yield from _with_fallbacks(f"speech.{key}", entry, node, service.settings.language)
+        yield from _with_fallbacks(
+            f"speech.{key}", entry, node, partial(_try_provider, language, ())
+        )
 
 
 def _with_fallbacks(
-    name: str, entry: ModelSettings | SttSettings | TtsSettings, node: Node, language: str
+    name: str, entry: _Entry, node: Node, attempt: Callable[[_Entry], Awaitable[None]]
 ) -> Iterator[_Trial]:
     """Each alone, or one that works would hide one that does not."""
-    alone = entry.model_copy(update={"fallback": []})
     if entry.provider != "local":
-        yield _Trial(name, node, partial(_try_provider, alone, language))
+        yield _Trial(name, node, partial(attempt, entry.model_copy(update={"fallback": []})))
     for index in range(len(entry.fallback)):
         label, where = f"fallback {index + 1} of {name}", node.at("fallback", index)
-        yield from _with_fallbacks(label, entry.fallback[index], where, language)
+        yield from _with_fallbacks(label, entry.fallback[index], where, attempt)
 
 
-async def _try_provider(entry: ModelSettings | SttSettings | TtsSettings, language: str) -> None:
+async def _try_provider(language: str, openings: Sequence[_Opening], entry: _Entry) -> None:
     if isinstance(entry, SttSettings):
         async with aclosing(create_hearing(entry, language=language)) as hearing:
             await hearing.start()
@@ -102,12 +135,15 @@ async def _try_provider(entry: ModelSettings | SttSettings | TtsSettings, langua
     else:
         async with aclosing(create_model(entry)) as model:
             await model.start()
-            question = ChatRequest([{"role": "user", "content": _WORD}])
-            async with aclosing(model.stream(question)) as reply:
-                await anext(reply, None)
+            for agent, request in openings:
+                try:
+                    async with aclosing(model.stream(trial(request))) as reply:
+                        await anext(reply, None)
+                except SubagentError as error:
+                    raise GatewayError(f"{error} It was asked as {quoted(agent.name)}.") from None
 
 
-def _tools(examined: Examined, faults: Faults) -> Iterator[_Trial]:
+def _tools(examined: Examined, faults: Faults, found: dict[str, list[Tool]]) -> Iterator[_Trial]:
     for key, uses in examined.uses.items():
         for name, tool in uses.tools.items():
             if isinstance(tool.target, HttpTarget):
@@ -115,22 +151,24 @@ def _tools(examined: Examined, faults: Faults) -> Iterator[_Trial]:
                 yield _Trial(f"the endpoint of {name}", uses.places[name], attempt)
         if uses.mcp:
             names = ", ".join(use.server.name for use in uses.mcp)
-            attempt = partial(_try_servers, uses, faults)
+            attempt = partial(_try_servers, uses, faults, found.setdefault(key, []))
             yield _Trial(f"the MCP server {names} for {key}", uses.mcp_places[0], attempt)
 
 
-async def _try_servers(uses: Uses, faults: Faults) -> None:
+async def _try_servers(uses: Uses, faults: Faults, found: list[Tool]) -> None:
     """Also finish the checks that had to wait for the names of the servers' tools."""
     names, failed = list(uses.tools), False
     for use, where in zip(uses.mcp, uses.mcp_places, strict=True):
         async with aclosing(McpConnection(use.server)) as connection:
             try:
                 await connection.start()
-                listed = [tool.name for tool in connection.tools(use)]
+                tools = connection.tools(use)
             except SubagentError as error:
                 faults.add(where, str(error))
                 failed = True
                 continue
+        found += tools
+        listed = [tool.name for tool in tools]
         for name in set(listed) & set(names):
             faults.add(where, f"Duplicate tool name {quoted(name)}.", "Leave it out with `only`.")
         names += listed

@@ -43,6 +43,8 @@ class Metrics:
         self.apologies = self._counter("apologies", "Apologies that callers heard.")
         self.transfers = self._counter("transfers", "Transfers to a person.", "outcome")
         self.tokens = self._counter("tokens", "Model tokens.", "model", "direction")
+        self.cached = self._counter("cached_tokens", "Input tokens read from a cache.", "model")
+        self.reasoned = self._counter("reasoning_tokens", "Output tokens of reasoning.", "model")
         self.reloads = self._counter("reloads", "Reloads, counted by each worker.", "outcome")
         self.record_faults = self._counter("record_faults", "Failed writes and posts of records.")
         self.latency = self._histogram("latency_seconds", "Time by stage.", _WAITS, "stage")
@@ -132,6 +134,8 @@ class CallMetrics:
                 for direction in ("input", "output"):
                     count = data.get(f"{direction}_tokens") or 0
                     metrics.tokens.labels(service, data["model"], direction).inc(count)
+                for counter, kind in ((metrics.cached, "cached"), (metrics.reasoned, "reasoning")):
+                    counter.labels(service, data["model"]).inc(data.get(f"{kind}_tokens") or 0)
 
     def close(self, reason: str, seconds: float) -> None:
         self._metrics.call_seconds.labels(self._service).observe(seconds)

@@ -2,12 +2,12 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from gateway.service.toolset_schema import InlineToolset, ToolConditions, ToolsetEntry
 from gateway.service.types import GuardMode, GuardName, Manners
 from gateway.service.values import Cap, Count, Language, Name, Section, Speech, ToolName
-from subagents.catalog import Policy
+from subagents.catalog import Policy, plain_name
 from subagents.durations import Duration
 
 _MANNERS = Manners()
@@ -17,6 +17,7 @@ DurationOrNever = Annotated[
     Duration | None,
     BeforeValidator(lambda value: None if value is False or value in ("never", "off") else value),
 ]
+_ToolReference = Annotated[str, AfterValidator(plain_name)]
 
 
 class MannersEntry(Section):
@@ -41,10 +42,10 @@ class UseEntry(MannersEntry, ToolConditions):
     toolset: InlineToolset | str | None = Field(
         default=None, description="NAME, SERVICE/TOOLSET, SERVICE/AGENT/TOOLSET or a toolset."
     )
-    only: Annotated[list[str], Field(min_length=1)] | None = Field(
+    only: Annotated[list[_ToolReference], Field(min_length=1)] | None = Field(
         default=None, description="The rest of the toolset is neither shown nor callable."
     )
-    manners: dict[str, MannersEntry] = Field(default={}, description="For single tools.")
+    manners: dict[_ToolReference, MannersEntry] = Field(default={}, description="For single tools.")
 
 
 class ReplyEntry(Section):

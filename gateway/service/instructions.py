@@ -9,7 +9,7 @@ from gateway.service.providers import existing_path
 from gateway.service.source import AgentSource
 from gateway.service.text import read_text
 from gateway.service.uses import BUILT_IN_TOOLS, Uses
-from subagents.catalog import AgentTarget, Instructions, Variable
+from subagents.catalog import AgentTarget, Instructions, Variable, plain_name
 
 MAX_REFERENCES = 500
 
@@ -70,6 +70,7 @@ def _meaning(
         return Variable(mark["variable"])
     kind, name = (mark["kind"] or "").upper(), (mark["name"] or "").strip()
     if kind == "TOOL":
+        name = plain_name(name) if uses.mcp else name
         if name in uses.places or name in BUILT_IN_TOOLS:
             return name
         if uses.whole:

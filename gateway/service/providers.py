@@ -13,11 +13,13 @@ from gateway.service.faults import Faults, nearest, quoted, suggestion
 from gateway.service.node import Node
 from gateway.service.validation import validate
 from gateway.service.values import is_url
+from holdless.shutdowns import shutdown_of
 from subagents.chat.settings import ModelSettings
 from subagents.local.settings import LocalOptions
 
 REALTIME = "openai-realtime"
 _BUILT_IN = ("local", "openai", REALTIME)
+_BUILT_IN_KEYS = {"api", "headers", "query"}
 _PATH_STARTS = ("./", "../", "/", "~")
 
 
@@ -101,7 +103,8 @@ def _gather_options(entry: Node, settings: type[BaseModel]) -> None:
     if not isinstance(options.value, dict):
         return
     # A key that is nearly one of ours is a slip, and stays to be reported.
-    for key in [key for key in entry.value if not nearest(key, settings.model_fields, 0.8)]:
+    ours = settings.model_fields.keys() - _BUILT_IN_KEYS
+    for key in [key for key in entry.value if not nearest(key, ours, 0.8)]:
         if key not in options.value:
             options.value[key] = entry.value.pop(key)
     entry.value["options"] = options
@@ -143,6 +146,10 @@ def _check_hosted(entry: Node, chat: bool, faults: Faults) -> None:
     url = entry.child("base_url")
     if url and url.text and not is_url(url.text, "http", "https", "ws", "wss"):
         faults.add(url, "`base_url` must be a URL such as https://api.example.com/v1.")
+    model = entry.child("model")
+    built_in = provider in _BUILT_IN
+    if built_in and model and (ending := shutdown_of(model.text, url.text if url else None)):
+        faults.warn(model, str(ending))
 
 
 def existing_path(folder: Path, written: str) -> Path | None:

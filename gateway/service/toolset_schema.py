@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, ValidationInfo
 
 from gateway.service.values import (
     Confirmation,
@@ -13,6 +13,7 @@ from gateway.service.values import (
     ToolName,
     Url,
 )
+from subagents.catalog import plain_name
 from subagents.durations import Duration
 
 Method = Annotated[
@@ -67,11 +68,18 @@ class ToolEntry(ToolConditions):
     timeout: Duration | None = None
 
 
+def _plain_if_mcp(name: object, info: ValidationInfo) -> object:
+    return plain_name(name) if isinstance(name, str) and info.data.get("mcp") else name
+
+
+_Key = Annotated[ToolName, BeforeValidator(_plain_if_mcp)]
+
+
 class ToolsetEntry(Section):
     description: str = ""
     python: str | None = Field(default=None, description="The file that holds the functions.")
     mcp: McpEntry | None = None
-    tools: Annotated[dict[ToolName, ToolEntry], NamesAsMapping] = Field(default={})
+    tools: Annotated[dict[_Key, ToolEntry], NamesAsMapping] = Field(default={})
 
 
 class InlineToolset(ToolsetEntry):

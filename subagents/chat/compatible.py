@@ -1,77 +1,80 @@
-"""One attempt at a reply from an OpenAI-compatible server."""
+"""One attempt at a reply from OpenAI, or from a server that is compatible with it."""
 
 import asyncio
 import json
-import os
-import re
-from collections.abc import AsyncGenerator
+import logging
+from collections.abc import AsyncGenerator, Iterable
 from contextlib import aclosing, suppress
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
 
 import aiohttp
 
-from holdless.web import (
-    OPENAI_URL,
-    WarmSession,
-    excerpt,
-    host_of,
-    proxy_for,
-    read_up_to,
-    retry_after,
-)
-from subagents.chat.faults import BadReply, BadRequest, ContextOverflow, PassingFault
-from subagents.chat.reply import BrokenArguments, ReplyParser
+from holdless.shutdowns import shutdown_of
+from holdless.web import read_up_to, retry_after
+from subagents.chat.bodies import Body, body_for
+from subagents.chat.dialect import Dialect, first_guess, mended
+from subagents.chat.faults import BadReply, PassingFault
+from subagents.chat.history import trial
+from subagents.chat.reply import BrokenArguments, Parser, ReplyParser
+from subagents.chat.responses import ResponseParser
+from subagents.chat.server import Server
 from subagents.chat.settings import ModelSettings
 from subagents.chat.sse import DONE, DocumentReader
 from subagents.chat.types import ChatEvent, ChatRequest
 from subagents.errors import ModelError
 
+logger = logging.getLogger(__name__)
+
 MAX_RESPONSE_BYTES = 16 * 1024 * 1024
 _PROBE_SECONDS = 5.0
 _TRAILER_SECONDS = 0.25
 _ERROR_BYTES = 8192
-_DISPENSABLE_FIELDS = ("stream_options", "tool_choice")
-_OVERFLOW = re.compile(r"context[ _](length|size|window)|too (long|many tokens)", re.IGNORECASE)
+_MOST_ASKINGS = 8
 
 
 class CompatibleModel:
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
-        self._url = urlsplit(settings.base_url or OPENAI_URL)
-        self._key = settings.api_key.get_secret_value().strip() if settings.api_key else ""
-        if not settings.base_url:
-            self._key = self._key or os.environ.get("OPENAI_API_KEY", "").strip()
-        self._name = f"The model {settings.model} at {host_of(self._url.geturl())}"
-        if not self._key and self._url.hostname == urlsplit(OPENAI_URL).hostname:
-            raise ModelError(f"{self._name} needs a key: set its api_key.")
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise ModelError(f"{self._name} has an api_key with characters that no key has.")
-        self._refused_fields: set[str] = set()
-        self._session = WarmSession()
+        self._server = Server(settings)
+        self._name = self._server.name
+        self._dialects = {
+            hurried: first_guess(settings, self._server, hurried=hurried)
+            for hurried in (True, False)
+        }
 
     async def start(self) -> None:
-        """Open a connection and learn whether the key is taken, without asking for a reply."""
-        try:
-            async with asyncio.timeout(_PROBE_SECONDS), self._send("GET", "models") as response:
-                body = await read_up_to(response, MAX_RESPONSE_BYTES)
-        except (aiohttp.ClientError, TimeoutError) as error:
-            raise self._unreachable(error) from None
-        # A key restricted to completions may not list models.
-        if response.status in (401, 403) and b"scope" not in body:
-            raise self._key_refused()
+        """Open a connection, and learn whether the key is taken and the model is served."""
+        listed = await self._listed()
+        name, url = self._settings.model or "", self._settings.base_url
+        shutdown = shutdown_of(name, url, listed.get(name))
+        if shutdown and shutdown.past and listed.get(name):
+            raise ModelError(str(shutdown))
+        if shutdown and shutdown != shutdown_of(name, url):  # Else the service's check has said it.
+            logger.warning("%s", shutdown)
+        if listed and name not in listed:  # Some servers answer to names that they do not list.
+            await self._try(ChatRequest(()))
+
+    async def warm(self, request: ChatRequest) -> None:
+        """Have OpenAI refuse an agent's tools or settings now, rather than on a call."""
+        if self._server.is_openai:
+            await self._try(request)
 
     async def stream(self, request: ChatRequest) -> AsyncGenerator[ChatEvent, None]:
         used_ids = [message.get("tool_call_id", "") for message in request.messages]
         tools = {tool.name for tool in request.tools}
-        parser = ReplyParser(self._settings.model or "", tools, used_ids)
         try:
-            async with await self._open(request) as response, aclosing(_read(response)) as chunks:
+            response, dialect = await self._open(request)
+            kind = ReplyParser if dialect.api == "chat" else ResponseParser
+            parser = kind(self._settings.model or "", tools, used_ids, self._server.mark)
+            async with response, aclosing(_read(response)) as chunks:
                 async for chunk in chunks:
-                    self._check(chunk)
+                    if chunk.get("error") or "error" in (chunk.get("object"), chunk.get("type")):
+                        raise self._server.failure(chunk)
                     for event in parser.feed(chunk):
                         yield event
-                    if parser.finished or chunk is DONE:
+                    if parser.error:
+                        raise self._server.failure(parser.error)
+                    if parser.finished or (chunk is DONE and dialect.api == "chat"):
                         break
                 else:
                     raise PassingFault(f"{self._name} broke off its reply.")
@@ -81,7 +84,7 @@ class CompatibleModel:
             for call in parser.calls():
                 yield call
         except (aiohttp.ClientError, TimeoutError) as error:
-            raise self._unreachable(error) from None
+            raise self._server.unreachable(error) from None
         except BrokenArguments:
             raise BadReply(f"{self._name} wrote a tool call that is not valid JSON.") from None
         except (ValueError, TypeError, AttributeError, KeyError, RecursionError):
@@ -90,11 +93,32 @@ class CompatibleModel:
             yield parser.usage
 
     async def aclose(self) -> None:
-        await self._session.aclose()
+        await self._server.aclose()
 
-    async def _trailer(
-        self, chunks: AsyncGenerator[Any, None], parser: ReplyParser
-    ) -> list[ChatEvent]:
+    async def _listed(self) -> dict[str, object]:
+        """The server's models, if it lists them, each with its shutdown date."""
+        try:
+            async with asyncio.timeout(_PROBE_SECONDS), self._server.send("GET", "models") as got:
+                said = (await read_up_to(got, MAX_RESPONSE_BYTES)).decode(errors="replace")
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise self._server.unreachable(error) from None
+        # A key restricted to completions may not list models.
+        if self._server.refuses_key(got.status, said) and "scope" not in said:
+            raise self._server.refusal(got.status, said)
+        with suppress(ValueError, TypeError, AttributeError, KeyError, RecursionError):
+            dates = {each["id"]: each.get("shutdown_date") for each in json.loads(said)["data"]}
+            # Gemini lists `models/NAME`, and Ollama `NAME:latest`.
+            short = {k.removeprefix("models/").removesuffix(":latest"): v for k, v in dates.items()}
+            return dates | short
+        return {}
+
+    async def _try(self, request: ChatRequest) -> None:
+        """Raise a refusal. A model that is only slow or busy passes."""
+        with suppress(TimeoutError, PassingFault):
+            async with asyncio.timeout(_PROBE_SECONDS), aclosing(self.stream(trial(request))) as it:
+                await anext(it, None)
+
+    async def _trailer(self, chunks: AsyncGenerator[Any, None], parser: Parser) -> list[ChatEvent]:
         """Read on briefly: usage comes last, and only a drained connection is used again."""
         events: list[ChatEvent] = []
         with suppress(TimeoutError, ValueError, aiohttp.ClientError):
@@ -105,98 +129,34 @@ class CompatibleModel:
                         deadline.reschedule(asyncio.get_running_loop().time() + _TRAILER_SECONDS)
         return events
 
-    async def _open(self, request: ChatRequest) -> aiohttp.ClientResponse:
+    async def _open(self, request: ChatRequest) -> tuple[aiohttp.ClientResponse, Dialect]:
+        """Ask again while a refusal says what to change, and remember only a change that worked."""
+        hurried, settings, server = request.brief is None, self._settings, self._server
+        first = self._dialects[hurried]
+        candidates: Iterable[Dialect] = [first]
+        sent: list[Body] = []
+        refusal = ModelError()
         while True:
-            body = self._body(request)
-            response: aiohttp.ClientResponse = await self._send("POST", "chat/completions", body)
+            bodies = ((each, body_for(request, settings, each, server.mark)) for each in candidates)
+            dialect, body = next((each for each in bodies if each[1] not in sent), (first, None))
+            if body is None:
+                raise refusal
+            sent.append(body)
+            path = "chat/completions" if dialect.api == "chat" else "responses"
+            response: aiohttp.ClientResponse = await server.send("POST", path, body)
             if response.status == 200:
-                return response
+                break
             async with response:
                 said = (await read_up_to(response, _ERROR_BYTES)).decode(errors="replace")
-            refused = [name for name in _DISPENSABLE_FIELDS if name in said and name in body]
-            if response.status not in (400, 422) or not refused:
-                raise self._refusal(response, said)
-            self._refused_fields.add(refused[0])
-
-    def _body(self, request: ChatRequest) -> dict[str, Any]:
-        body: dict[str, Any] = {
-            "model": self._settings.model,
-            "stream": True,
-            "stream_options": {"include_usage": True},
-            **self._settings.options,
-            "messages": list(request.messages),
-        }
-        if not body["stream"]:
-            del body["stream_options"]
-        if request.tools:
-            body["tools"] = [
-                {
-                    "type": "function",
-                    "function": {
-                        "name": tool.name,
-                        "description": tool.description,
-                        "parameters": tool.parameters,
-                    },
-                }
-                for tool in request.tools
-            ]
-            if request.tool_choice != "auto":
-                body["tool_choice"] = request.tool_choice
-        else:
-            body.pop("parallel_tool_calls", None)
-        return {k: v for k, v in body.items() if v is not None and k not in self._refused_fields}
-
-    def _send(self, method: str, path: str, body: dict[str, Any] | None = None) -> Any:
-        url = self._url._replace(path=f"{self._url.path.rstrip('/')}/{path}").geturl()
-        keyed = self._key and not self._url.username
-        return self._session.get().request(
-            method,
-            url,
-            json=body,
-            headers={"Authorization": f"Bearer {self._key}"} if keyed else None,
-            proxy=proxy_for(url),
-            allow_redirects=False,
-        )
-
-    def _check(self, chunk: dict[str, Any]) -> None:
-        ended_badly = any(c.get("finish_reason") == "error" for c in chunk.get("choices") or ())
-        if chunk.get("error") or ended_badly or "error" in (chunk.get("object"), chunk.get("type")):
-            raise PassingFault(f"{self._name} failed in mid-reply: {self._quote(chunk)}.")
-
-    def _refusal(self, response: aiohttp.ClientResponse, said: str) -> ModelError:
-        if response.status in (401, 403):
-            return self._key_refused()
-        try:
-            quoted = self._quote(json.loads(said))
-        except ValueError:
-            quoted = response.reason or "no reason given"
-        message = f"{self._name} answered {response.status}: {quoted}."
-        if response.status in (408, 409, 429) or response.status >= 500:
-            return PassingFault(message, retry_after(response))
-        if response.status == 413 or _OVERFLOW.search(said):
-            return ContextOverflow(message)
-        if "tool_use_failed" in said:
-            return BadReply(message)
-        return BadRequest(message) if response.status in (400, 422) else ModelError(message)
-
-    def _quote(self, error: Any) -> str:
-        while isinstance(error, dict) and (inner := error.get("error") or error.get("message")):
-            error = inner
-        in_url = [self._url.password or "", *(value for _, value in parse_qsl(self._url.query))]
-        return excerpt(str(error), [self._key, *in_url]).rstrip(".")
-
-    def _key_refused(self) -> ModelError:
-        cause = "refused its api_key" if self._key else "needs a key: set its api_key"
-        return ModelError(f"{self._name} {cause}.")
-
-    def _unreachable(self, error: Exception) -> ModelError:
-        if isinstance(error, aiohttp.InvalidURL | aiohttp.NonHttpUrlClientError):
-            return ModelError(f"The model {self._settings.model} needs an http(s) base_url.")
-        if isinstance(error, aiohttp.ClientSSLError):
-            return ModelError(f"{self._name} failed the TLS handshake.")
-        if isinstance(error, aiohttp.ClientConnectorError | TimeoutError):
-            return PassingFault(f"{self._name} cannot be reached.")
-        return PassingFault(f"{self._name} dropped the connection.", wait=0)
+            if response.status != 404 or dialect.api == first.api:  # It may lack the other API.
+                refusal = server.refusal(response.status, said, retry_after(response))
+            mendable = response.status in (400, 422) and len(sent) < _MOST_ASKINGS
+            candidates = mended(dialect, settings, said) if mendable else ()
+        if len(sent) > 1:
+            self._dialects[hurried] = dialect.lasting()
+        for option in (dialect.omitted - first.omitted) & settings.options.keys():
+            logger.warning("%s refuses the option %s, which is left out.", self._name, option)
+        return response, dialect
 
 
 async def _read(response: aiohttp.ClientResponse) -> AsyncGenerator[Any, None]:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import math
 import time
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 
@@ -67,23 +67,21 @@ class FallbackModel:
 
     async def start(self) -> None:
         """Succeeds if any of the models can be used."""
-        faults = await asyncio.gather(*(self._start(choice) for choice in self._choices))
-        if faults[0] is not None and all(faults):
-            raise faults[0]
-        for fault in filter(None, faults):
-            logger.warning("%s", fault)
+        await _unless_all_fail(self._choices, lambda model: model.start())
 
     async def warm(self, request: ChatRequest) -> None:
-        for choice in self._choices:
-            if isinstance(choice.model, Warmable) and not choice.resting:
-                await choice.model.warm(request)
+        async def read(model: ChatModel) -> None:
+            if isinstance(model, Warmable):
+                await model.warm(request)
+
+        await _unless_all_fail([choice for choice in self._choices if not choice.resting], read)
 
     async def stream(self, request: ChatRequest) -> AsyncGenerator[ChatEvent, None]:
         patience = request.first_output_seconds or DEFAULT_FIRST_OUTPUT_SECONDS
         deadline = time.monotonic() + patience
         queue = self._in_order(request)
         resumer = Resumer()
-        fault: ModelError | None = None
+        faults: dict[str, str] = {}
         while queue and (now := time.monotonic()) < deadline:
             attempt = queue.pop(0)
             if attempt.not_before > now:
@@ -98,30 +96,22 @@ class FallbackModel:
                         for admitted in resumer.admit(event):
                             yield admitted
             except ModelError as error:
-                fault = error
+                faults[str(error)] = attempt.choice.name
                 if attempt.alive:
                     deadline = max(deadline, time.monotonic() + patience / 2)
                 queue += _after_fault(attempt, request, error, deadline)
-                if queue:
-                    logger.warning("%s Trying again.", error)
+                logger.warning("%s%s", error, " Trying again." if queue else "")
                 continue
             attempt.choice.rests_until, attempt.choice.misses = 0.0, 0
             if attempt.useful or not untried:
+                for fault, name in faults.items():
+                    yield Usage(name, 0, 0, fault=fault)
                 return
-        if fault is not None:
-            raise fault
+        if faults:
+            raise ModelError(" ".join(faults))
 
     async def aclose(self) -> None:
         await asyncio.gather(*(choice.model.aclose() for choice in self._choices))
-
-    async def _start(self, choice: Candidate) -> SubagentError | None:
-        try:
-            await choice.model.start()
-        except SubagentError as error:
-            choice.rests_until = time.monotonic() + REST_SECONDS
-            return error
-        choice.rests_until = 0.0
-        return None
 
     def _in_order(self, request: ChatRequest) -> list[_Attempt]:
         tools = history.count_tokens(str(request.tools))
@@ -129,6 +119,27 @@ class FallbackModel:
             _Attempt(choice, int(choice.context_tokens * (1 - _ANSWER_SHARE)) - tools)
             for choice in sorted(self._choices, key=lambda choice: choice.resting)
         ]
+
+
+async def _unless_all_fail(
+    choices: Sequence[Candidate], step: Callable[[ChatModel], Awaitable[None]]
+) -> None:
+    """Rest each model that fails the step, and raise if none is left."""
+
+    async def take(choice: Candidate) -> SubagentError | None:
+        try:
+            await step(choice.model)
+        except SubagentError as error:
+            choice.rests_until = time.monotonic() + REST_SECONDS
+            return error
+        choice.rests_until = 0.0
+        return None
+
+    faults = [fault for fault in await asyncio.gather(*map(take, choices)) if fault]
+    if faults and len(faults) == len(choices):
+        raise faults[0]
+    for fault in faults:
+        logger.warning("%s", fault)
 
 
 async def _ask(

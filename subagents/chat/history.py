@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 
-from subagents.chat.types import Message, ToolCall
+from subagents.chat.types import ChatRequest, Message, ToolCall
 
 _CHARACTERS_PER_TOKEN = 3.5
 _TOKENS_PER_MESSAGE = 4
@@ -33,16 +34,29 @@ def tool_message(call: ToolCall, result: str) -> Message:
     return {"role": "tool", "tool_call_id": call.id, "content": result}
 
 
+def trial(request: ChatRequest) -> ChatRequest:
+    """An agent's instructions and tools, with a greeting in place of a conversation."""
+    system = [message for message in request.messages if message["role"] == "system"]
+    messages = [*system, {"role": "user", "content": "Hello."}]
+    return replace(request, messages=messages, whole=False, first_output_seconds=None)
+
+
 def count_tokens(text: str) -> int:
     """An estimate on the high side: the server's tokenizer is unknown."""
     return int(len(text.encode(errors="replace")) / _CHARACTERS_PER_TOKEN)
 
 
 def size(messages: Sequence[Message]) -> int:
+    """Without what a call keeps for its server: encrypted reasoning says nothing of its tokens."""
     return sum(
-        _TOKENS_PER_MESSAGE + count_tokens(f"{m.get('content') or ''}{m.get('tool_calls') or ''}")
-        for m in messages
+        _TOKENS_PER_MESSAGE * (1 + len(calls := message.get("tool_calls") or ()))
+        + count_tokens(f"{message.get('content') or ''}{''.join(map(_spelled, calls))}")
+        for message in messages
     )
+
+
+def _spelled(call: Message) -> str:
+    return f"{call['id']}{call['function']}"
 
 
 def trim(messages: Sequence[Message], max_tokens: int) -> list[Message]:

@@ -2,12 +2,19 @@
 
 import json
 import secrets
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from subagents.chat.types import ChatEvent, TextDelta, ToolCall, ToolNamed, Usage
 
+ALIVE = TextDelta("")
+"""The model is reasoning, or a tool call's arguments have grown."""
+KEPT = "kept"
+"""The key of `ToolCall.extra` for what one server wants back, and no other may be sent."""
+
+_MOST_KEPT_CHARACTERS = 64_000  # A run's whole history must fit in one of Temporal's payloads.
 _STANDARD_FIELDS = ("index", "id", "type", "function")
 
 
@@ -37,6 +44,51 @@ def refuse_constant(constant: str) -> None:
     raise ValueError(constant)
 
 
+def usage_of(model: str, usage: dict[str, Any], read: str, written: str) -> Usage | None:
+    """`read` and `written` are the API's words for input and output."""
+    cached = (usage.get(f"{read}_tokens_details") or {}).get("cached_tokens")
+    counts = (
+        usage.get(f"{read}_tokens"),
+        usage.get(f"{written}_tokens"),
+        cached or usage.get("prompt_cache_hit_tokens"),
+        (usage.get(f"{written}_tokens_details") or {}).get("reasoning_tokens"),
+    )
+    read_in, wrote, hit, reasoned = (int(count or 0) for count in counts)
+    return Usage(model, read_in, wrote, hit, reasoned) if usage else None
+
+
+class Parser(ABC):
+    """Reads one reply. `mark` stands for the server that gives it."""
+
+    def __init__(
+        self, model: str, tools: Collection[str], used_ids: Collection[str], mark: str = ""
+    ) -> None:
+        self.finished = False
+        self.usage: Usage | None = None
+        self.error: Any = None
+        """What the server said, if the reply ended in failure."""
+        self._model = model
+        self._tools = tools
+        self._used_ids = set(used_ids)
+        self._mark = mark
+
+    @abstractmethod
+    def feed(self, chunk: dict[str, Any]) -> Iterator[ChatEvent]: ...
+
+    @abstractmethod
+    def calls(self) -> list[ToolCall]:
+        """Every tool call, or `BrokenArguments` and none of them."""
+
+    def _call(self, call_id: str, name: str, arguments: str, kept: dict[str, Any]) -> ToolCall:
+        if not name:
+            raise BrokenArguments
+        call_id = call_id if call_id and call_id not in self._used_ids else new_call_id()
+        self._used_ids.add(call_id)
+        keeps = any(kept.values()) and len(str(kept)) <= _MOST_KEPT_CHARACTERS
+        extra = {KEPT: {"by": self._mark, **kept}} if keeps else {}
+        return ToolCall(call_id, name, parse_arguments(arguments), extra)
+
+
 @dataclass(slots=True)
 class _Draft:
     index: int | None
@@ -54,40 +106,31 @@ class _Draft:
         return True
 
 
-class ReplyParser:
-    """An empty `TextDelta` means that a tool call's arguments have grown."""
-
-    def __init__(self, model: str, tools: Collection[str], used_ids: Collection[str]) -> None:
-        self.finished = False
-        self.usage: Usage | None = None
-        self._model = model
-        self._tools = tools
-        self._used_ids = set(used_ids)
-        self._drafts: list[_Draft] = []
+class ReplyParser(Parser):
+    _drafts: tuple[_Draft, ...] = ()
+    _reasoning = ""
 
     def feed(self, chunk: dict[str, Any]) -> Iterator[ChatEvent]:
         if usage := chunk.get("usage") or (chunk.get("x_groq") or {}).get("usage"):
-            tokens = (int(usage.get(kind) or 0) for kind in ("prompt_tokens", "completion_tokens"))
-            self.usage = Usage(self._model, *tokens)
+            self.usage = usage_of(self._model, usage, "prompt", "completion")
         for choice in (chunk.get("choices") or ())[:1]:
             delta = choice.get("delta") or choice.get("message") or {}
+            self._reasoning += _text_of(delta.get("reasoning_content"))
             if text := _text_of(delta.get("content") or delta.get("refusal")):
                 yield TextDelta(text)
+            elif any(map(delta.get, ("reasoning_content", "reasoning", "reasoning_details"))):
+                yield ALIVE
             for part in delta.get("tool_calls") or ():
                 yield from self._add(part)
             self.finished |= bool(choice.get("finish_reason")) or delta is choice.get("message")
+            if choice.get("finish_reason") == "error":
+                self.error = choice
 
     def calls(self) -> list[ToolCall]:
-        """Every tool call, or `BrokenArguments` and none of them."""
-        calls = []
+        calls: list[ToolCall] = []
         for draft in self._drafts:
-            if not draft.name:
-                raise BrokenArguments
-            call_id = draft.id if draft.id and draft.id not in self._used_ids else new_call_id()
-            self._used_ids.add(call_id)
-            calls.append(
-                ToolCall(call_id, draft.name, parse_arguments(draft.arguments), draft.extra)
-            )
+            kept = {"fields": draft.extra, "reasoning": "" if calls else self._reasoning}
+            calls.append(self._call(draft.id, draft.name, draft.arguments, kept))
         return calls
 
     def _add(self, part: dict[str, Any]) -> Iterator[ChatEvent]:
@@ -108,7 +151,7 @@ class ReplyParser:
             draft.named = True
             yield ToolNamed(draft.name)
         elif arguments.strip():
-            yield TextDelta("")
+            yield ALIVE
 
     def _draft_for(self, index: int | None, call_id: str, name: str, arguments: str) -> _Draft:
         """Indexes may be absent or all 0, and ids absent, repeated or new in every chunk."""
@@ -119,7 +162,7 @@ class ReplyParser:
             draft = self._drafts[-1]
         if draft is None or self._begins_another(draft, call_id, name, arguments):
             draft = _Draft(index)
-            self._drafts.append(draft)
+            self._drafts += (draft,)
         draft.id = draft.id or call_id
         return draft
 

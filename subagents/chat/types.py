@@ -62,7 +62,7 @@ class ToolCall:
     name: str
     arguments: dict[str, Any]
     extra: dict[str, Any] = field(default_factory=dict)
-    """Fields that the server wants back unchanged, such as Gemini's `extra_content`."""
+    """What the model's server wants back with the call, such as its reasoning or a signature."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +74,8 @@ class Usage:
     """Those of the input that were read from the provider's cache."""
     reasoning_tokens: int = 0
     """Those of the output that were spent on reasoning."""
+    fault: str = ""
+    """Why this attempt failed, when a retry or a fallback gave the reply in its place."""
 
 
 ChatEvent = TextDelta | ToolNamed | ToolCall | Usage

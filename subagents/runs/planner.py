@@ -26,8 +26,11 @@ class Planner:
     async def warm(self) -> None:
         for agent in self._catalog.subagents():
             if isinstance(model := self._models.get(agent.model), Warmable):
-                role = intents.role_of(agent.key, self._catalog)
-                await model.warm(self._chat_request(PlanRequest(role)))
+                await model.warm(self.opening(agent.key))
+
+    def opening(self, agent: str) -> ChatRequest:
+        """What every run of the agent begins with: its instructions and its tools."""
+        return self._chat_request(PlanRequest(intents.role_of(agent, self._catalog)))
 
     async def plan(self, request: PlanRequest) -> Plan:
         role = request.role

@@ -19,7 +19,7 @@ from mcp import (
 from mcp.client.streamable_http import streamable_http_client
 
 from holdless.web import excerpt, host_of
-from subagents.catalog import McpServer, McpTarget, McpUse, Rules, Tool
+from subagents.catalog import McpServer, McpTarget, McpUse, Rules, Tool, plain_name
 from subagents.errors import SubagentError
 from subagents.tools.authoring import ToolContext
 from subagents.tools.faults import NotReached, Rejected, ToolFault
@@ -44,7 +44,12 @@ class McpConnection:
 
     def tools(self, use: McpUse) -> list[Tool]:
         """The tools that an agent sees. Raises `SubagentError` if it names one that is absent."""
-        listed = {tool.name: tool for tool in self._listed}
+        listed: dict[str, types.Tool] = {}
+        for tool in sorted(self._listed, key=lambda tool: tool.name != plain_name(tool.name)):
+            name = plain_name(tool.name)
+            while name in listed:
+                name = plain_name(f"{name}_")
+            listed[name] = tool
         for name in (*(use.only or ()), *use.rules):
             if name not in listed:
                 raise SubagentError(
@@ -52,7 +57,7 @@ class McpConnection:
                     f"only {', '.join(listed) or 'none'}."
                 )
         names = listed if use.only is None else use.only
-        return [self._describe(listed[name], use.rules.get(name, Rules())) for name in names]
+        return [self._describe(name, listed[name], use.rules.get(name, Rules())) for name in names]
 
     async def call(self, tool: Tool, arguments: dict[str, Any], context: ToolContext) -> Any:
         async def report(progress: float, total: float | None, message: str | None) -> None:
@@ -64,9 +69,10 @@ class McpConnection:
             with suppress(ToolFault):
                 async with self._using() as client:
                     await client.list_tools(cache_mode="bypass")
+        assert isinstance(tool.target, McpTarget)
         meta: Any = {IDEMPOTENCY_KEY: context.idempotency_key}
         async with self._using() as client:
-            result = await client.call_tool(tool.name, arguments, None, report, meta=meta)
+            result = await client.call_tool(tool.target.name, arguments, None, report, meta=meta)
         return self._value(result)
 
     async def aclose(self) -> None:
@@ -159,7 +165,7 @@ class McpConnection:
             return "it exited" if url is None else f"{host_of(url)} cannot be reached"
         return self._quote(error.message) if isinstance(error, MCPError) else type(error).__name__
 
-    def _describe(self, listed: types.Tool, rules: Rules) -> Tool:
+    def _describe(self, name: str, listed: types.Tool, rules: Rules) -> Tool:
         """A server's hints apply where the service declares nothing."""
         hints = listed.annotations or types.ToolAnnotations()
         if not (rules.writes or rules.confirm or rules.read_only):
@@ -168,7 +174,7 @@ class McpConnection:
             rules = replace(rules, read_only=read_only, writes=writes and not read_only)
         parameters = without(simplified(listed.input_schema), rules.inject)
         description = listed.description or listed.name
-        return Tool(listed.name, description, parameters, McpTarget(self.server), None, rules)
+        return Tool(name, description, parameters, McpTarget(self.server, listed.name), None, rules)
 
     def _value(self, result: types.CallToolResult) -> Any:
         text = "\n".join(p.text for p in result.content if isinstance(p, types.TextContent))

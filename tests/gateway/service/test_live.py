@@ -6,6 +6,7 @@ from aiohttp.test_utils import TestServer
 from gateway.service.starter import BANK
 from tests.gateway.service.folders import write
 from tests.support.commands import holdless
+from tests.support.hosted import KEY, hosted
 from tests.support.line import environment, providers, write_desk
 from tests.support.scripts import HttpError
 
@@ -66,3 +67,40 @@ async def test_each_that_fails_is_reported_on_its_line(tmp_path, closed_port):
     ], ran.err
     assert "Did you mean `search_products`?" in ran.err and "hush" not in ran.err
     assert ran.code == 1 and "helper" not in ran.out
+
+
+DOTTED = """
+from mcp.server.mcpserver import MCPServer
+
+server = MCPServer("diary", log_level="CRITICAL")
+server.tool(name="calendar.list")(lambda day: "Nothing.")
+server.run()
+"""
+
+
+async def test_each_agent_is_tried_with_its_own_tools_and_refusals_are_quoted(tmp_path):
+    def refuses_the_calendar(prompt):
+        refused = "calendar_list" in prompt.tools and "Use calendar_list." in prompt.system
+        return HttpError(400, message="No calendars.") if refused else "Hi."
+
+    diary = {"mcp": {"command": ["python", "diary.py"]}, "tools": {"calendar.list": {}}}
+    use = [{"toolset": diary, "only": ["calendar.list"], "confirm": True}]
+    async with providers() as stand_ins, hosted(deep=refuses_the_calendar) as cloud:
+        fast, deep = (
+            cloud.entry("gateway", n, base_url=cloud.url, api="responses") for n in (0, 1)
+        )
+        fast["fallback"] = [fast | {"api_key": KEY[::-1]}, fast | {"model": "gpt-0"}]
+        files = {
+            "diary.py": DOTTED,
+            "service.yaml": {"models": {"fast": fast, "deep": deep}},
+            "agents/cards.yaml": {"instructions": "Use {@TOOL: calendar.list}.", "use": use},
+        }
+        folder = write_desk(tmp_path, files)
+        ran = await holdless("check", folder, "--live", env=environment(stand_ins))
+    assert ran.code == 1 and "Reached the model desk/fast." in ran.out
+    wrong_key, unknown, refused = ran.err.splitlines()
+    assert wrong_key.endswith("refused its api_key: Incorrect API key provided: ***.")
+    assert unknown.endswith("answered 404: The model `gpt-0` does not exist.")
+    assert refused.endswith("answered 400: No calendars. It was asked as `cards`.")
+    front = next(body for body in cloud.bodies if body["model"] == fast["model"])
+    assert {"ask_accounts", "end_call", "cancel_job"} <= {tool["name"] for tool in front["tools"]}

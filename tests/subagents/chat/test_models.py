@@ -80,11 +80,11 @@ def part(name=None, arguments=None, finish=None, **fields):
     return Delta({"tool_calls": [{**fields, "function": function}]}, finish)
 
 
-async def test_text_streams_without_reasoning_and_usage_comes_last(scripted):
+async def test_reasoning_is_only_a_sign_of_life_and_usage_comes_last(scripted):
     thoughts = Delta({"reasoning_content": "Hm.", "reasoning": "Hm."})
     model = scripted({"options": {"temperature": 0}}, main=in_turn([thoughts, "Hi", " there."]))
     *deltas, usage = await reply(model)
-    assert deltas == [TextDelta("Hi"), TextDelta(" there.")]
+    assert deltas == [TextDelta(""), TextDelta("Hi"), TextDelta(" there.")]
     assert isinstance(usage, Usage)
     assert scripted.asked("main")[0].body["temperature"] == 0
 
@@ -260,11 +260,11 @@ async def test_a_web_page_is_no_reply(served):
 
 
 @pytest.mark.parametrize(("key", "said"), [(KEY, "refused its api_key"), ("", "needs a key")])
-async def test_a_refused_key_gets_one_sentence(served, key, said):
+async def test_a_refused_key_is_told_in_the_servers_words(served, key, said):
     async def handler(request):
         return web.json_response({"error": {"message": f"Bad key {KEY}"}}, status=401)
 
-    with pytest.raises(SubagentError, match=rf"^The model main at 127.0.0.1:\d+ {said}[\w: ]*\.$"):
+    with pytest.raises(SubagentError, match=rf"^The model main at [\d.:]+ {said}.*: Bad key"):
         await (await served(handler, api_key=key)).start()
 
 

@@ -34,6 +34,16 @@ def flood() -> str:
     return "x" * 3_000_000
 
 
+@server.tool(name="depot.hours")
+def hours() -> str:
+    return "Nine to five."
+
+
+@server.tool()
+def depot_hours() -> str:
+    return "Another tool."
+
+
 if __name__ == "__main__":
     if len(sys.argv) > 1:
         server.run("streamable-http", host="127.0.0.1", port=int(sys.argv[1]))

@@ -32,7 +32,10 @@ async def http_server(port):
 async def test_a_stdio_server_lists_answers_fails_alone_and_comes_back(workbench):
     server = McpServer("depot", COMMAND, env={"CITY": "Porto"})
     narrow = McpUse(server, only=("track",), rules={"track": Rules(requires=("verified",))})
-    depot = await workbench(mcp=(narrow, McpUse(server, only=("crash", "pid", "flood"))))
+    others = ("crash", "pid", "flood", "depot_hours", "depot_hours_")
+    depot = await workbench(mcp=(narrow, McpUse(server, only=others)))
+    assert (await depot.call("depot_hours")).text == "Another tool."
+    assert (await depot.call("depot_hours_")).text == "Nine to five."
     track = depot.tools["track"]
     assert track.description == "Where a parcel is."
     assert track.parameters["properties"] == {"parcel_id": {"type": "string"}}
