@@ -56,7 +56,7 @@ def needless_repeat(
     same = same_request(call, ended)
     if turn is ended.turn:
         return same
-    if turn.empty:
+    if turn.empty and turn.act is not Act.YES:  # A yes may answer an offer that had no question.
         return same or turn.act is Act.NUDGE or (bool(ended.writes) and turn.act not in AGREEING)
     if not same or asks_to_redo(turn, ended, language):
         return False

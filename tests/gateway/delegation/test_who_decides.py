@@ -190,3 +190,13 @@ def test_an_agents_own_backchannels_replace_the_built_in_ones(words, interrupts)
     line.front_gives("We are on the High Street. It is next to the library.")
     line.say(words, seconds=0.2)
     assert (line.asked is not None) == interrupts
+
+
+def test_the_same_yes_can_start_two_jobs_in_one_call():
+    line = Rehearsal()
+    for result in ("There is a car for you.", "It is reserved."):
+        line.say("Yes, that works.")
+        line.front_gives(call("accounts", "Yes, that works."))
+        line.run_gives("accounts", result)
+        line.wait(4)
+    assert line.heard[-1] == "It is reserved."
