@@ -18,8 +18,8 @@ from audio.errors import AudioError
 from audio.hearing.convert import converted
 from audio.hearing.mel import COLUMNS_PER_SECOND, RATE, Spectrograms
 from audio.hearing.recogniser import Doubts
-from audio.hub import fetch
 from audio.sound import Sound
+from holdless.hub import fetch
 
 FULL_WINDOW = 30 * COLUMNS_PER_SECOND
 _PADDING, _SHORTEST_WINDOW, _WINDOW_STEP = 350, 600, 50
@@ -33,7 +33,7 @@ _FAINTEST_SPEECH = 0.001  # Of the loudest syllable's power.
 _MAX_HINT_TOKENS = 64
 _TOKENS_PER_SECOND = 8
 
-_FILES = ("model.bin", "model.safetensors", "model-0*.safetensors", "*.json", "vocabulary.txt")
+_WEIGHTS = ("model.bin", "model.safetensors", "model-0*.safetensors")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +48,7 @@ class Reading:
 
 
 def model_folder(name: str) -> Path:
-    source = fetch(name, _FILES)
+    source = fetch(name, _WEIGHTS, ["*.json", "vocabulary.txt"], fault=AudioError)
     source = source if source.is_dir() else source.parent
     return source if (source / "model.bin").exists() else converted(source)
 

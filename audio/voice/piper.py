@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from audio.errors import AudioError
-from audio.hub import fetch
 from audio.settings import TtsSettings
 from audio.sound import Sound
+from holdless.hub import fetch
 from holdless.language.conventions import conventions_for
 from holdless.language.speakable import speakable
 
@@ -114,7 +114,7 @@ def _locate(wanted: str) -> Path:
     if name := HUB_NAME.fullmatch(wanted):
         file = "{language}/{locale}/{speaker}/{quality}/".format(**name.groupdict())
         file += f"{wanted}.onnx"
-        path = fetch(HUB_REPOSITORY, [file, f"{file}.json"]) / file
+        path = fetch(HUB_REPOSITORY, [file], [f"{file}.json"], fault=AudioError) / file
     else:
         path = Path(wanted).expanduser()
     if not path.is_file():

@@ -1,4 +1,4 @@
-"""Turn a Llama-family checkpoint in safetensors into one quantised GGUF file."""
+"""Turn a checkpoint built like SmolLM2 or SmolLM3, in safetensors, into one quantised GGUF file."""
 
 import json
 from collections.abc import Iterator
@@ -19,16 +19,24 @@ Config = dict[str, Any]
 _STORED_AS = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
 # Four bits cost a model of this width or less its grammar, and it is quick enough with eight.
 _NARROW = 1024
+# By `model_type`: the architecture, the tokenizer's splitters, and llama.cpp's name for those.
+_FAMILIES = {
+    "llama": (gguf.MODEL_ARCH.LLAMA, ["Digits", "ByteLevel"], "smollm"),
+    "smollm3": (gguf.MODEL_ARCH.SMOLLM3, ["Split", "ByteLevel"], "smaug-bpe"),
+}
+# What llama.cpp takes for granted, or this file does not carry over.
+_ASSUMED = {"rope_scaling": None, "quantization_config": None, "no_rope_layer_interval": 4}
 
 
 def convert(checkpoint: Path, target: Path) -> None:
-    config = _read_config(checkpoint)
+    config = convertible_config(checkpoint, checkpoint.name)
+    architecture, _, splitting = _FAMILIES[config["model_type"]]
     wide = config["hidden_size"] > _NARROW
     precision = gguf.GGMLQuantizationType.Q4_0 if wide else gguf.GGMLQuantizationType.Q8_0
-    writer = gguf.GGUFWriter(target, "llama")
+    writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[architecture])
     _add_shape(writer, config)
-    _add_vocabulary(writer, checkpoint, config["vocab_size"])
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    _add_vocabulary(writer, checkpoint, config["vocab_size"], splitting)
+    names = gguf.get_tensor_name_map(architecture, config["num_hidden_layers"])
     tensors = [each for file in sorted(checkpoint.glob("*.safetensors")) for each in _map(file)]
     for name, stored in track(tensors, "Converting the model", console=Console(stderr=True)):
         if gguf_name := names.get_name(name, try_suffixes=(".weight", ".bias")):
@@ -39,15 +47,33 @@ def convert(checkpoint: Path, target: Path) -> None:
     writer.close()
 
 
-def _read_config(checkpoint: Path) -> Config:
-    config: Config = json.loads((checkpoint / "config.json").read_text(encoding="utf-8"))
-    if config.get("model_type") != "llama" or config.get("rope_scaling"):
+def convertible_config(checkpoint: Path, name: str) -> Config:
+    """The configuration, or a refusal. It needs only the small files, and not the weights."""
+    config = _read_json(checkpoint / "config.json")
+    if cause := _obstacle(config, checkpoint):
         raise SubagentError(
-            f"Only models built like SmolLM2 can be converted, and {checkpoint} is not: "
-            "give the path of a GGUF file instead."
+            f"Only models built like SmolLM2 or SmolLM3 can be converted, and {name} {cause}: "
+            "name a GGUF file instead."
         )
     config.setdefault("num_key_value_heads", config["num_attention_heads"])
     return config
+
+
+def _obstacle(config: Config, checkpoint: Path) -> str | None:
+    if config.get("model_type") not in _FAMILIES:
+        return f"is of the type {config.get('model_type')}"
+    for key, assumed in _ASSUMED.items():
+        if config.get(key, assumed) != assumed:
+            return f"sets `{key}`"
+    tokenizer = _read_json(checkpoint / "tokenizer.json")
+    splitters = (tokenizer.get("pre_tokenizer") or {}).get("pretokenizers", [])
+    if [splitter["type"] for splitter in splitters] != _FAMILIES[config["model_type"]][1]:
+        return "has another kind of tokenizer"
+    return None
+
+
+def _read_json(file: Path) -> Config:
+    return dict(json.loads(file.read_bytes()))
 
 
 def _add_shape(writer: gguf.GGUFWriter, config: Config) -> None:
@@ -63,14 +89,8 @@ def _add_shape(writer: gguf.GGUFWriter, config: Config) -> None:
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
 
 
-def _add_vocabulary(writer: gguf.GGUFWriter, checkpoint: Path, size: int) -> None:
-    tokenizer = json.loads((checkpoint / "tokenizer.json").read_text(encoding="utf-8"))
-    splitters = (tokenizer.get("pre_tokenizer") or {}).get("pretokenizers", [])
-    if [splitter["type"] for splitter in splitters] != ["Digits", "ByteLevel"]:
-        raise SubagentError(
-            f"Only SmolLM2's kind of tokenizer can be converted, and {checkpoint} has another: "
-            "give the path of a GGUF file instead."
-        )
+def _add_vocabulary(writer: gguf.GGUFWriter, checkpoint: Path, size: int, splitting: str) -> None:
+    tokenizer = _read_json(checkpoint / "tokenizer.json")
     tokens = [f"[PAD{number}]" for number in range(size)]
     kinds = [gguf.TokenType.UNUSED] * size
     for token, number in tokenizer["model"]["vocab"].items():
@@ -80,7 +100,7 @@ def _add_vocabulary(writer: gguf.GGUFWriter, checkpoint: Path, size: int) -> Non
         kind = gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
         kinds[added["id"]] = kind
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(splitting)
     writer.add_token_list(tokens)
     writer.add_token_types(kinds)
     gguf.SpecialVocab(checkpoint, load_merges=True).add_to_gguf(writer, quiet=True)

@@ -12,14 +12,17 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from holdless.hub import fetch
 from holdless.language import base_language
 from subagents.errors import SubagentError
 from subagents.local.embedding_bert import Bert
-from subagents.local.embedding_files import ONNX_FILES, find_encoder
 
 MAX_TOKENS = 96
 ENGLISH_MODEL = "Xenova/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_ONNX_FILES = ("onnx/model.onnx", "model.onnx")
+_WEIGHTS = (*_ONNX_FILES, "model.safetensors")
+_SMALL_FILES = ("tokenizer.json", "config.json", "1_Pooling/config.json")
 
 T = TypeVar("T")
 Vectors = NDArray[np.float32]
@@ -73,7 +76,7 @@ async def open_embedder(model: str | None, language: str) -> Embedder:
     """Load a sentence-transformers model, or the language's default, once a process."""
     english = base_language(language) == "en"
     name = model or (ENGLISH_MODEL if english else MULTILINGUAL_MODEL)
-    folder = await asyncio.to_thread(find_encoder, name)
+    folder = await asyncio.to_thread(fetch, name, _WEIGHTS, _SMALL_FILES, fault=SubagentError)
     return await in_background(lambda: _load(folder))
 
 
@@ -90,7 +93,7 @@ def _load(folder: Path) -> Embedder:
 
 
 def _network(folder: Path) -> Network:
-    for name in ONNX_FILES:
+    for name in _ONNX_FILES:
         if (folder / name).is_file():
             return _onnx_network(folder / name)
     return Bert(folder)

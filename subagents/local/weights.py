@@ -1,19 +1,21 @@
 """Find a model's GGUF file: on disk, on the hub, or converted once from safetensors."""
 
+import glob
 import hashlib
 import os
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 
-import huggingface_hub
 from filelock import FileLock
 from huggingface_hub.constants import HF_HOME
 
+from holdless.hub import fetch
 from subagents.errors import SubagentError
 
-_CHECKPOINT = ["*.safetensors", "config.json", "tokenizer*.json", "chat_template.jinja"]
+_READY_MADE = "*[Qq]4_0.gguf"
+_SMALL_FILES = ("config.json", "tokenizer*.json", "chat_template.jinja")
 _CONVERSION_VERSION = 1
 _CACHE = Path(HF_HOME) / "holdless"
 
@@ -31,10 +33,10 @@ def find_gguf(model: str) -> Path:
     repo, file = "/".join(parts[:2]), "/".join(parts[2:])
     converted = _converted_path(parts[1], repo)
     if file:
-        return _download_file(repo, file)
+        return fetch(repo, [glob.escape(file)], fault=SubagentError) / file
     if converted.exists():
         return converted
-    return _in_folder(_download(repo, [*_CHECKPOINT, "*[Qq]4_0.gguf"]), converted)
+    return _in_folder(_download(repo), converted)
 
 
 def prompt_folder(gguf: Path) -> Path | None:
@@ -51,13 +53,11 @@ def _in_folder(folder: Path, converted: Path) -> Path:
         return files[0]
     if not any(folder.glob("*.safetensors")):
         raise SubagentError(f"{folder} holds neither a GGUF file nor safetensors.")
-    try:
+    with _converting(folder):
         converted.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(converted.with_suffix(".lock")):
             if not converted.exists():
                 _convert(folder, converted)
-    except (OSError, ValueError, KeyError) as error:
-        raise SubagentError(f"The model in {folder} could not be converted: {error}.") from error
     return converted
 
 
@@ -74,23 +74,25 @@ def _convert(folder: Path, converted: Path) -> None:
         partial.unlink(missing_ok=True)
 
 
-def _download_file(repo: str, file: str) -> Path:
-    cached = huggingface_hub.try_to_load_from_cache(repo, file)
-    path = Path(cached) if isinstance(cached, str) else _download(repo, [file]) / file
-    if not path.is_file():
-        raise SubagentError(f"The hub's {repo} has no file {file}.")
-    return path
+def _download(repo: str) -> Path:
+    """A GGUF file if the repository has one, or else weights that are known to convert."""
+    from subagents.local.convert import convertible_config
+
+    folder = fetch(repo, [_READY_MADE, "config.json"], fault=SubagentError)
+    if any(folder.glob(_READY_MADE)):
+        return folder
+    folder = fetch(repo, ["tokenizer.json"], _SMALL_FILES, fault=SubagentError)
+    with _converting(repo):
+        convertible_config(folder, repo)
+    return fetch(repo, ["*.safetensors"], _SMALL_FILES, fault=SubagentError)
 
 
-def _download(repo: str, patterns: Sequence[str]) -> Path:
+@contextmanager
+def _converting(model: object) -> Iterator[None]:
     try:
-        folder = huggingface_hub.snapshot_download(repo, allow_patterns=list(patterns))
-    except Exception as error:  # The hub's client passes on its HTTP library's own errors.
-        cause = str(error).strip().partition("\n")[0].rstrip(".")
-        raise SubagentError(f"The model {repo} could not be downloaded: {cause}.") from error
-    finally:
-        huggingface_hub.close_session()  # The model's process has no further use for a network.
-    return Path(folder)
+        yield
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise SubagentError(f"The model {model} could not be converted: {error}.") from error
 
 
 def _fingerprint(folder: Path) -> str:

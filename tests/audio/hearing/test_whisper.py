@@ -11,11 +11,11 @@ from audio.files import read_sound
 from audio.hearing import convert
 from audio.hearing.local import DEFAULT_MODEL, LocalRecogniser
 from audio.hearing.whisper import model_folder
-from audio.hub import fetch
 from audio.resample import to_samples
 from audio.settings import SttSettings
 from audio.sound import Sound
 from benchmarks.understanding.feed import by_phone
+from holdless.hub import fetch
 from holdless.language import words_of
 from tests.audio.hearing.ear import Ear, listening, louder, silence
 from tests.support.programs import require
@@ -62,7 +62,7 @@ async def test_a_converted_folder_loads_directly_and_finds_no_sentence_in_hiss()
 
 
 def test_an_interrupted_conversion_leaves_nothing_that_looks_whole(tmp_path, monkeypatch):
-    source = fetch(DEFAULT_MODEL, ["model.safetensors", "*.json"])
+    source = fetch(DEFAULT_MODEL, ["model.safetensors"], ["*.json"], fault=OSError)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     write = convert._write
 

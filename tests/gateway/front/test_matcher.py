@@ -94,7 +94,7 @@ async def test_a_speaker_without_examples_loads_no_model():
 
 
 async def test_a_model_that_is_missing_or_broken_is_named_in_one_sentence(tmp_path):
-    with pytest.raises(SubagentError, match=r"^The matching model ./absent is not a folder\.$"):
+    with pytest.raises(SubagentError, match=r"^The model path ./absent does not exist\.$"):
         await create_matcher(replace(DESK, matcher="./absent"))
     with pytest.raises(SubagentError, match=rf"^The matching model in {tmp_path} cannot be loaded"):
         await create_matcher(replace(DESK, matcher=str(tmp_path)))
