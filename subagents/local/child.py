@@ -14,8 +14,13 @@ import threading
 from pathlib import Path
 from typing import Any
 
+import huggingface_hub
+
 from subagents.errors import SubagentError
 from subagents.local.weights import find_gguf, prompt_folder
+
+# The planner's prompts are short. A larger model reads whole conversations and tools' schemas.
+_SMALL_BYTES = 1.25e9
 
 
 def main() -> None:
@@ -28,6 +33,7 @@ def main() -> None:
     watcher.start()
     try:
         path = find_gguf(orders["model"])
+        huggingface_hub.close_session()  # This process has no further use for a network.
         prompts = prompt_folder(path)
         _server = _serve(path, socket, prompts, orders)
     except SubagentError as error:
@@ -55,7 +61,8 @@ def _serve(path: Path, socket: Path, prompts: Path | None, orders: dict[str, Any
     params.ui = False
     params.offline = True
     params.verbosity = -1
-    params.n_ctx = orders["context"]
+    params.enable_reasoning = 0  # A request may turn it on.
+    params.n_ctx = orders["context"] or (4096 if path.stat().st_size < _SMALL_BYTES else 16384)
     params.n_parallel = orders["parallel"]
     params.kv_unified = True
     params.n_batch = params.n_ubatch = orders["batch"]

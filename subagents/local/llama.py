@@ -13,6 +13,7 @@ from typing import Any
 
 import aiohttp
 
+from subagents.chat.faults import ContextOverflow
 from subagents.chat.types import Message
 from subagents.errors import ModelError
 from subagents.local.process import ModelProcess
@@ -30,15 +31,31 @@ class Tally:
     written: int = 0
 
 
+@dataclass(frozen=True, slots=True)
+class Facts:
+    parameters: int
+    abilities: dict[str, bool]
+    """What the chat template can put into a prompt, as llama.cpp found by trying."""
+
+
 class Llama:
     def __init__(self, process: ModelProcess) -> None:
         self._process = process
+        self._facts: Facts | None = None
 
     async def start(self) -> None:
         await self._process.loaded(self)
 
     async def aclose(self) -> None:
         await self._process.release(self)
+
+    async def facts(self) -> Facts:
+        if self._facts is None:
+            async with self._send("/v1/models") as models, self._send("/props") as props:
+                [model] = _check(await models.json())["data"]
+                abilities = _check(await props.json())["chat_template_caps"]
+            self._facts = Facts(model["meta"]["n_params"], abilities)
+        return self._facts
 
     async def write(
         self,
@@ -72,52 +89,55 @@ class Llama:
             for token in position["top_logprobs"]
         }
 
-    async def read_ahead(self, messages: Sequence[Message]) -> None:
+    async def read_ahead(self, messages: Sequence[Message], **fields: Any) -> None:
         """Bring a prompt into the server's cache: from disk, if an earlier start has read it."""
         folder = (await self._process.loaded(self)).prompts
-        name = hashlib.sha256(json.dumps(messages).encode()).hexdigest()[:24]
+        name = hashlib.sha256(json.dumps([*messages, *fields.items()]).encode()).hexdigest()[:24]
         restored = folder is not None and await self._move_slot("restore", name)
-        await self._fill_slot(messages)
+        async for _ in self.chunks({**fields, "messages": messages, "max_tokens": 1, "id_slot": 0}):
+            pass
         if folder is not None:
             partial = f"{name}.{secrets.token_hex(4)}"
             saved = not restored and await self._move_slot("save", partial)
             await asyncio.to_thread(_keep, folder / (partial if saved else name), folder / name)
         # A prompt reaches the cache when another one takes its slot, which restoring does not do.
-        await self._fill_slot([{"role": "system", "content": ""}, {"role": "user", "content": ""}])
-
-    async def _fill_slot(self, messages: Sequence[Message]) -> None:
-        async for _ in self._choices(
-            {"messages": messages, "max_tokens": 1, "id_slot": 0}, Tally()
-        ):
+        # That one must not share the template's header, or the next request would settle for it.
+        async with self._send("/completion", {"prompt": ".", "n_predict": 1, "id_slot": 0}):
             pass
 
-    async def _move_slot(self, action: str, file: str) -> bool:
-        async with self._post(f"/slots/0?action={action}", {"filename": file}) as response:
-            return response.ok
-
-    async def _choices(self, body: dict[str, Any], tally: Tally) -> AsyncGenerator[Any, None]:
-        messages = [{**each, "content": _as_text(each["content"])} for each in body["messages"]]
-        body = {**body, "messages": messages, "temperature": 0, "stream": True}
-        async with self._post("/v1/chat/completions", body) as response:
+    async def chunks(self, body: dict[str, Any]) -> AsyncGenerator[Any, None]:
+        """Stream a chat completion as the server sends it."""
+        body = {**body, "messages": _as_text(body["messages"]), "stream": True}
+        async with self._send("/v1/chat/completions", body) as response:
             if not response.ok:
                 _check(await response.json())
             async for line in response.content:
                 if line.startswith(b"data: {"):
-                    chunk = _check(json.loads(line.removeprefix(b"data: ")))
-                    if timings := chunk.get("timings"):
-                        tally.read += timings["prompt_n"]
-                        tally.written += timings["predicted_n"]
-                    for choice in chunk["choices"]:
-                        yield choice
+                    yield _check(json.loads(line.removeprefix(b"data: ")))
+
+    async def _move_slot(self, action: str, file: str) -> bool:
+        async with self._send(f"/slots/0?action={action}", {"filename": file}) as response:
+            return response.ok
+
+    async def _choices(self, body: dict[str, Any], tally: Tally) -> AsyncGenerator[Any, None]:
+        async with aclosing(self.chunks({**body, "temperature": 0})) as chunks:
+            async for chunk in chunks:
+                if timings := chunk.get("timings"):
+                    tally.read += timings["prompt_n"]
+                    tally.written += timings["predicted_n"]
+                for choice in chunk["choices"]:
+                    yield choice
 
     @asynccontextmanager
-    async def _post(self, path: str, body: object) -> AsyncIterator[aiohttp.ClientResponse]:
+    async def _send(self, path: str, body: object = None) -> AsyncIterator[aiohttp.ClientResponse]:
         loaded = await self._process.loaded(self)
         connector = aiohttp.UnixConnector(str(loaded.socket))
         try:
             async with (
                 aiohttp.ClientSession(connector=connector, timeout=_STALLED) as session,
-                session.post(f"http://localhost{path}", json=body) as response,
+                session.request(
+                    "POST" if body else "GET", f"http://localhost{path}", json=body
+                ) as response,
             ):
                 yield response
         except (aiohttp.ClientError, TimeoutError) as error:
@@ -125,9 +145,10 @@ class Llama:
             raise ModelError("The local model stopped answering.") from error
 
 
-def _as_text(content: str) -> str:
+def _as_text(messages: Sequence[Message]) -> Any:
     """llama.cpp would take `<|im_end|>` for the end of a turn, and refuses a lone surrogate."""
-    return content.encode(errors="ignore").decode().replace("<|", "< |")
+    spelled = json.dumps(messages, ensure_ascii=False)
+    return json.loads(spelled.encode(errors="ignore").replace(b"<|", b"< |"))
 
 
 def _keep(written: Path, target: Path) -> None:
@@ -141,5 +162,6 @@ def _keep(written: Path, target: Path) -> None:
 
 def _check(chunk: Any) -> Any:
     if error := chunk.get("error"):
-        raise ModelError(f"The local model refused a request: {error['message'].rstrip('.')}.")
+        fault = ContextOverflow if error.get("type") == "exceed_context_size_error" else ModelError
+        raise fault(f"The local model refused a request: {error['message'].rstrip('.')}.")
     return chunk

@@ -1,4 +1,4 @@
-"""A small model on this machine, behind the same seam as a hosted one."""
+"""A model on this machine, behind the same seam as a hosted one. A small one is planned for."""
 
 import secrets
 from collections.abc import AsyncGenerator, Sequence
@@ -27,6 +27,7 @@ from subagents.local.drafts import MAX_HEARD
 from subagents.local.embedding import Embedder, open_embedder
 from subagents.local.filler import Filler, passes_the_request
 from subagents.local.llama import Llama, Tally
+from subagents.local.native import NativeModel
 from subagents.local.oracle import Memory, Oracle, reading_prompt
 from subagents.local.parameters import parameters_of
 from subagents.local.plan import Call, Finish, Plan
@@ -46,14 +47,15 @@ def create_local_model(settings: ModelSettings) -> ChatModel:
             f"The local model's option {fault['loc'][0]} is wrong: {fault['msg'].lower()}."
         ) from error
     name = settings.model or DEFAULT_MODEL
-    return LocalModel(name, Llama(shared_process(name, options)), options.matcher)
+    return LocalModel(name, Llama(shared_process(name, options)), options)
 
 
 class LocalModel:
-    def __init__(self, name: str, llama: Llama, matcher: str | None = None) -> None:
+    def __init__(self, name: str, llama: Llama, options: LocalOptions) -> None:
         self._name = name
         self._llama = llama
-        self._matcher = matcher
+        self._matcher = options.matcher
+        self._native = NativeModel(name, llama, options)
         self._memory = Memory()
         self._embedders: dict[str, Embedder] = {}
 
@@ -62,6 +64,9 @@ class LocalModel:
 
     async def warm(self, request: ChatRequest) -> None:
         """Have the model read every prompt that this agent will use, up to the caller's words."""
+        if await self._native.is_chosen():
+            await self._native.warm(request)
+            return
         tools = _own_tools(request)
         if tools:
             chooser = await self._chooser(request, Oracle(self._llama, self._memory, Tally()))
@@ -74,6 +79,15 @@ class LocalModel:
             await self._llama.read_ahead(talk.plain_turns(request.messages))
 
     async def stream(self, request: ChatRequest) -> AsyncGenerator[ChatEvent, None]:
+        reply = self._native.stream if await self._native.is_chosen() else self._planned
+        async with aclosing(reply(request)) as events:
+            async for event in events:
+                yield event
+
+    async def aclose(self) -> None:
+        await self._llama.aclose()
+
+    async def _planned(self, request: ChatRequest) -> AsyncGenerator[ChatEvent, None]:
         tally = Tally()
         oracle = Oracle(self._llama, self._memory, tally)
         if request.brief is None:
@@ -90,9 +104,6 @@ class LocalModel:
                 async for piece in pieces:
                     yield TextDelta(piece)
         yield Usage(self._name, tally.read, tally.written)
-
-    async def aclose(self) -> None:
-        await self._llama.aclose()
 
     async def _front_move(self, request: ChatRequest, oracle: Oracle) -> Call | None:
         """A tool call if the caller's last words ask for one. Otherwise it is open talk."""

@@ -121,6 +121,8 @@ _processes: dict[tuple[str, LocalOptions], ModelProcess] = {}
 
 
 def shared_process(model: str, options: LocalOptions) -> ModelProcess:
+    # These belong to a request, so entries that differ only there share the model.
+    options = options.model_copy(update={"tool_calls": "auto", "reasoning": False})
     return _processes.setdefault((model, options), ModelProcess(model, options))
 
 

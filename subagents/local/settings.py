@@ -1,5 +1,7 @@
 """The `options` of a local model. Imports no model code, so that `check` stays quick."""
 
+from typing import Literal
+
 from pydantic import BaseModel, ConfigDict, Field
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -8,10 +10,16 @@ DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 class LocalOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
+    tool_calls: Literal["auto", "native", "planner"] = Field(
+        default="auto", description="Who writes them: the model, or the planner for small models."
+    )
+    reasoning: bool = Field(default=False, description="Whether a native model thinks first.")
     threads: int | None = Field(default=None, gt=0, description="By default one a core, up to 8.")
     nice: int = Field(default=19, ge=0, le=19, description="How readily it yields the CPU.")
     gpu_layers: int = Field(default=-1, ge=-1, description="-1 is as many as fit, 0 none.")
-    context: int = Field(default=4096, ge=1024, description="Tokens, shared by all requests.")
+    context: int | None = Field(
+        default=None, ge=1024, description="Tokens, shared by all requests."
+    )
     parallel: int = Field(default=2, gt=0, le=64, description="Requests decoded together.")
     cache_mb: int = Field(default=2048, ge=0, description="Memory for prompts already read.")
     matcher: str | None = Field(default=None, description="The encoder that helps pick tools.")

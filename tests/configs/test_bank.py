@@ -14,6 +14,7 @@ from gateway.service.hooks import CallInfo
 from gateway.service.loader import load_service
 from subagents import ToolContext
 from subagents.local.model import LocalModel
+from subagents.local.settings import LocalOptions
 from subagents.runs.types import RunRequest, Said
 from tests.subagents.local.desk import MuteLlama, Talk, bench_for
 from tests.subagents.runs.bench import Job
@@ -34,7 +35,7 @@ def bank():
 
 @pytest.fixture
 async def ask(bank):
-    model = LocalModel("mute", MuteLlama())
+    model = LocalModel("mute", MuteLlama(), LocalOptions(tool_calls="planner"))
     bench = await bench_for(bank.catalog, dict.fromkeys(bank.catalog.models, model))
 
     def ask(agent, request, *earlier, number=""):

@@ -7,6 +7,7 @@ import pytest
 from subagents.chat.types import Brief, ChatRequest, TextDelta, ToolCall, ToolSchema
 from subagents.errors import ModelError
 from subagents.local.model import LocalModel
+from subagents.local.settings import LocalOptions
 from subagents.runs.types import Said
 from tests.subagents.local.desk import MuteLlama, Talk, hotel
 from tests.subagents.runs.bench import REQUEST
@@ -19,7 +20,7 @@ def llama():
 
 @pytest.fixture
 def model(llama):
-    return LocalModel("mute", llama)
+    return LocalModel("mute", llama, LocalOptions(tool_calls="planner"))
 
 
 @pytest.fixture

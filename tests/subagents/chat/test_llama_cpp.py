@@ -1,0 +1,39 @@
+from subagents.chat.history import assistant_message, tool_message
+from subagents.chat.llama_cpp import fit_to_template
+from subagents.chat.types import ToolCall
+from subagents.chat.written import RecoveredCall, recover_calls
+
+CALLS = [ToolCall("a", "weather", {"city": "Évora"}), ToolCall("b", "weather", {"city": "Oslo"})]
+BODY = {
+    "messages": [
+        {"role": "system", "content": "Be brief."},
+        {"role": "user", "content": "Which is warmer?"},
+        assistant_message("One second.", CALLS),
+        tool_message(CALLS[0], "24"),
+        tool_message(CALLS[1], "3"),
+    ],
+    "tools": [{"type": "function", "function": {"name": "weather", "description": "Degrees."}}],
+}
+
+
+def test_a_template_that_shows_everything_gets_the_request_as_it_is():
+    assert fit_to_template(BODY, {"supports_tools": True, "supports_tool_calls": True}) == BODY
+
+
+def test_calls_that_a_template_would_drop_are_written_out_in_alternating_turns():
+    system, _, calls, results = fit_to_template(BODY, {"supports_tool_calls": False})["messages"]
+    assert system == BODY["messages"][0]
+    assert calls["content"].startswith("One second.")
+    written = recover_calls(calls["content"], "", ["weather"], may_be_answer=True)
+    assert written == [RecoveredCall(call.name, call.arguments) for call in CALLS]
+    assert results == {
+        "role": "user",
+        "content": "<tool_response>\n24\n</tool_response>\n<tool_response>\n3\n</tool_response>",
+    }
+
+
+def test_tools_that_a_template_would_drop_join_the_system_message():
+    system, *rest = fit_to_template(BODY, {"supports_tools": False})["messages"]
+    assert system["content"].startswith("Be brief.")
+    assert "Degrees." in system["content"]
+    assert rest == BODY["messages"][1:]
