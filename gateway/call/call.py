@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 
 from audio.hearing.types import NothingHeard
-from audio.sound import Samples
+from audio.sound import Samples, Sound
 from gateway.call.acoustics import Acoustics, Tap
 from gateway.call.caller_input import CallerInput
 from gateway.call.events import AGENT_SPEECH, CallEvent, TransferOutcome
@@ -21,7 +21,10 @@ from gateway.call.variables import call_variables, hook_variables
 from gateway.call.voices import Voices
 from gateway.delegation import actions, events
 from gateway.delegation.core import Delegation
+from gateway.delegation.phase import LISTENING
+from gateway.front.types import CallLink
 from gateway.service.hooks import TurnAway
+from subagents.chat.types import ChatRequest
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +49,8 @@ class Call:
         self._timer: tuple[float, asyncio.TimerHandle] | None = None
         self._tasks = tasks = Tasks(self._fault)
         self._runs = Runs(resources.engine, self._feed)
-        self._fronts = Fronts(resources.kits, tasks, self._feed)
+        link = CallLink(self._chat, lambda: self._acoustics.now, self._publish)
+        self._fronts = Fronts(resources.kits, tasks, self._feed, link)
         self._input = CallerInput(self._kit, tasks, self._feed, partial(self._timed, "stt"))
         self._acoustics = Acoustics(line, self._feed, self._input.take)
         voices = Voices(line, resources.kits, self._fronts.front)
@@ -80,6 +84,8 @@ class Call:
         try:
             self._tune()
             self._acoustics.hear(samples)
+            if (core := self._core) and core.phase in LISTENING and not self._line.text_only:
+                self._fronts.front(core.speaker).hear(Sound(samples, self._line.input_rate))
         except Exception as fault:
             self._fault(fault)
 
@@ -150,6 +156,10 @@ class Call:
         speaker = self._core.speaker if self._core else self._resources.service.root
         return self._resources.kits[speaker]
 
+    def _chat(self) -> ChatRequest:
+        assert self._core is not None
+        return self._core.chat()
+
     def _tune(self) -> None:
         if replaced := self._acoustics.tune(self._kit().hearing):
             self._input.take(NothingHeard())
@@ -177,6 +187,7 @@ class Call:
     def _do(self, action: actions.Action) -> None:
         match action:
             case CallEvent():
+                self._fronts.follow(action)
                 self._publish(action)
             case actions.Play():
                 self._player.play(action)

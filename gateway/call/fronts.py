@@ -6,11 +6,12 @@ from collections.abc import Callable, Mapping
 from contextlib import aclosing
 
 from audio.sound import Sound
+from gateway.call.events import CallEvent
 from gateway.call.resources import Kit
 from gateway.call.tasks import Tasks
 from gateway.delegation.actions import AskFront
 from gateway.delegation.events import Event, FromFront, FrontEnded
-from gateway.front.types import Front
+from gateway.front.types import CallLink, Front
 from subagents.errors import SubagentError
 
 logger = logging.getLogger(__name__)
@@ -18,18 +19,24 @@ logger = logging.getLogger(__name__)
 
 class Fronts:
     def __init__(
-        self, kits: Mapping[str, Kit], tasks: Tasks, feed: Callable[[Event], None]
+        self, kits: Mapping[str, Kit], tasks: Tasks, feed: Callable[[Event], None], link: CallLink
     ) -> None:
         self._kits = kits
         self._tasks = tasks
         self._feed = feed
+        self._link = link
         self._fronts: dict[str, Front] = {}
         self._task: asyncio.Task[None] | None = None
 
     def front(self, speaker: str) -> Front:
         if speaker not in self._fronts:
             self._fronts[speaker] = self._kits[speaker].new_front()
+            self._fronts[speaker].join(self._link)
         return self._fronts[speaker]
+
+    def follow(self, event: CallEvent) -> None:
+        for front in self._fronts.values():
+            front.follow(event)
 
     def ask(self, ask: AskFront, turn_audio: Sound | None) -> None:
         self.drop()

@@ -59,7 +59,7 @@ class Player:
             self._renderings.pop(cue).cancel()
         if not self._line.text_only:
             for cue in cues:
-                if self._voices.phrase(cue) is None:
+                if self._voices.phrase(cue) is None and not self._voices.recited(cue):
                     self._rendering(cue)
 
     def play(self, play: Play) -> None:
@@ -90,6 +90,8 @@ class Player:
         self.playout.abandon()
         if handle is not None:
             handle.interrupt(force=True)
+        for cue in [cue for cue in self._renderings if self._voices.recited(cue)]:
+            self._renderings.pop(cue).cancel()
 
     async def aclose(self) -> None:
         self.cut()

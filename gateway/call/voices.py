@@ -1,7 +1,7 @@
 """Where a sentence's audio comes from: a rendered phrase, the front itself, or a synthesiser."""
 
 from collections.abc import AsyncGenerator, Callable, Mapping
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 
 from audio.errors import AudioError
 from audio.sound import Sound
@@ -21,15 +21,20 @@ class Voices:
         voice = self._kits[cue.speaker].voice
         return voice.phrase(cue.text, self._line.output_rate) if voice else None
 
+    def recited(self, cue: Cue) -> bool:
+        """Whether the front is to say it as it plays, so that it cannot be made ahead."""
+        return cue.passage is not None and self._front(cue.speaker).recites
+
     async def speak(self, cue: Cue) -> AsyncGenerator[Sound, None]:
         rate, spoke = self._line.output_rate, False
-        if cue.reply and (own := self._front(cue.speaker).audio(cue.reply, cue.text, rate)):
-            async with aclosing(own):
-                async for sound in own:
-                    spoke = True
-                    yield sound
-        if spoke:
-            return
+        if (cue.reply or cue.passage) and (own := self._front(cue.speaker).audio(cue, rate)):
+            with suppress(AudioError):
+                async with aclosing(own):
+                    async for sound in own:
+                        spoke = True
+                        yield sound
+                if spoke:
+                    return
         if (voice := self._kits[cue.speaker].voice) is None:
             raise AudioError("This service was started without speech.")
         async with aclosing(voice.speak(cue.text, rate)) as synthesised:

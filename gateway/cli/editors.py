@@ -11,6 +11,7 @@ from gateway import service
 from gateway.errors import GatewayError
 from gateway.scripts.schema import ScriptFile
 from gateway.service.agent_schema import AgentFile
+from gateway.service.providers import SPEECH_TO_SPEECH
 from gateway.service.schema import ServiceFile
 from subagents.catalog import JsonSchema
 
@@ -69,7 +70,7 @@ def _widened_provider(entry: JsonSchema, name: str) -> JsonSchema:
     fallback = {"anyOf": [itself, {"type": "string"}]} if name == "ModelSettings" else itself
     entry["properties"]["fallback"] = {"anyOf": [fallback, {"type": "array", "items": fallback}]}
     del entry["additionalProperties"]
-    entry["if"] = {"properties": {"provider": {"enum": ["local", "openai", "openai-realtime"]}}}
+    entry["if"] = {"properties": {"provider": {"enum": ["local", "openai", *SPEECH_TO_SPEECH]}}}
     entry["then"] = {"propertyNames": {"enum": list(entry["properties"])}}
     return {"anyOf": [entry, {"type": "array", "minItems": 1, "items": fallback}]}
 

@@ -8,6 +8,14 @@ from subagents.chat.types import ChatRequest
 from subagents.runs.types import Answer, Finished, RunRequest
 
 
+@dataclass(frozen=True, eq=False, slots=True)
+class Passage:
+    """A job's result or question, whole. A read-back is none, as no model may voice it."""
+
+    job: str
+    sentences: tuple[str, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class Cue:
     """One sentence. `reply` numbers the front's reply that it came from, which may have audio."""
@@ -15,6 +23,7 @@ class Cue:
     text: str
     speaker: str
     reply: int | None = None
+    passage: Passage | None = None
 
 
 @dataclass(frozen=True, slots=True)

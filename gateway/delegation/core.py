@@ -16,6 +16,7 @@ from gateway.delegation.turn import CHANGING
 from gateway.delegation.turns import Turns
 from gateway.delegation.utterance import Utterance
 from gateway.gate.stream import result_sentences
+from subagents.chat.types import ChatRequest
 
 RESULT_WAITS_FOR_FRONT = 1.2
 """A result lets the reply to the caller's last words go first, for this long after them."""
@@ -56,6 +57,10 @@ class Delegation:
     @property
     def phase(self) -> Phase:
         return self._closing.phase
+
+    def chat(self) -> ChatRequest:
+        """What the front would be asked now."""
+        return self._front.chat()
 
     def upcoming(self) -> list[Cue]:
         """The sentences that are likely to play next, to be synthesised ahead."""

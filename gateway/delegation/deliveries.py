@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from gateway.delegation.actions import Passage
 from gateway.delegation.context import Context
 from gateway.delegation.floor import Floor
 from gateway.delegation.job import Job, Trigger
@@ -10,6 +11,7 @@ from gateway.delegation.utterance import Utterance
 from gateway.gate.stream import result_sentences
 
 MAX_VOICE_FAILURES = 3
+_TOLD = ("result", "question")
 
 
 class Deliveries:
@@ -134,7 +136,9 @@ class Deliveries:
         ends_the_wait: bool = True,
     ) -> None:
         speaker, tool = self._context.role.key, job.tool.name
-        delivery = Utterance(kind, tuple(sentences), speaker, job.id, tool, begun_at=begun_at)
+        said, reads_back = tuple(sentences), job.question and job.question.confirmation
+        passage = Passage(job.id, said) if kind in _TOLD and not reads_back else None
+        delivery = Utterance(kind, said, speaker, job.id, tool, passage=passage, begun_at=begun_at)
         job.offer(delivery)
         self._floor.offer(delivery, job.turn if ends_the_wait else None)
         if ends_the_wait:

@@ -33,14 +33,14 @@ class FrontRequests:
         return None if self._state.acted_on(request.turn) else request.turn
 
     def speculate(self, draft: Turn) -> None:
-        self._ask(FrontRequest(self._state, draft, self._chat(draft.text), speculative=True))
+        self._ask(FrontRequest(self._state, draft, self.chat(draft.text), speculative=True))
 
     def reply_to(self, turn: Turn) -> None:
         request = self.current
         if request is not None and request.speculative and request.turn.text == turn.text:
             request.adopt(turn)
         else:
-            self._ask(FrontRequest(self._state, turn, self._chat()))
+            self._ask(FrontRequest(self._state, turn, self.chat()))
         for match in turn.matches:
             expect_job(self._state, turn, match.tool, "the words match the tool's examples")
 
@@ -53,7 +53,7 @@ class FrontRequests:
             return False
         for job in ready:
             self._state.history.delegated(job)
-        chat = _told(self._chat(), _REWORD)
+        chat = _told(self.chat(), _REWORD)
         if any(job.tool.plans for job in ready):
             chat = replace(chat, tool_choice="none")
         self._ask(FrontRequest(self._state, ready[-1].turn, chat, ready))
@@ -123,7 +123,7 @@ class FrontRequests:
         elif greeting is None or not greeting.is_question:
             floor.say_phrase("reply", context.role.phrases.go_on)
 
-    def _chat(self, draft: str | None = None) -> ChatRequest:
+    def chat(self, draft: str | None = None) -> ChatRequest:
         state = self._state
         system = state.context.role.system(state.context.variables)
         return state.context.role.request(

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gateway.delegation.actions import Cue
+from gateway.delegation.actions import Cue, Passage
 from gateway.delegation.reports import SpeechKind
 
 _CHARACTERS_A_SECOND = 15.0
@@ -18,6 +18,7 @@ class Utterance:
     tool: str | None = None
     reply: int | None = None
     """Set on the front's own words."""
+    passage: Passage | None = None
     asks: bool = False
     interruptible: bool = True
     position: int = 0
@@ -48,7 +49,7 @@ class Utterance:
         return self.job is None and self.kind in ("reply", "reassurance")
 
     def cue(self, index: int) -> Cue:
-        return Cue(self.sentences[index], self.speaker, self.reply)
+        return Cue(self.sentences[index], self.speaker, self.reply, self.passage)
 
     def begin(self, now: float) -> None:
         self.begun_at = now

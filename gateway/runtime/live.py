@@ -13,13 +13,13 @@ from audio.hearing.service import create_hearing
 from audio.settings import SttSettings, TtsSettings
 from audio.voice.service import create_voice
 from gateway.errors import EXPLAINED, GatewayError
-from gateway.runtime.models import create_model
+from gateway.runtime.models import create_audio_model, create_model
 from gateway.runtime.roles import role_of
 from gateway.service.faults import Faults, quoted, suggestion
 from gateway.service.languages import speaking
 from gateway.service.loader import Examined
 from gateway.service.node import Node
-from gateway.service.providers import REALTIME
+from gateway.service.providers import SPEECH_TO_SPEECH
 from gateway.service.types import Service
 from gateway.service.uses import Uses
 from holdless.web import host_of, proxy_for
@@ -130,8 +130,9 @@ async def _try_provider(language: str, openings: Sequence[_Opening], entry: _Ent
             await voice.start(())
             async for _ in voice.speak(_WORD, 8000):
                 pass
-    elif entry.provider == REALTIME:
-        await _try_host(entry.base_url or "https://api.openai.com")
+    elif entry.provider in SPEECH_TO_SPEECH:
+        async with aclosing(create_audio_model(entry)) as audio:
+            await audio.start()
     else:
         async with aclosing(create_model(entry)) as model:
             await model.start()

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from gateway.delegation.role import FrontTool, Role
 from gateway.gate.stream import result_sentences
-from gateway.service.providers import REALTIME
+from gateway.service.providers import SPEECH_TO_SPEECH
 from gateway.service.types import PLAIN_TOOL_MANNERS, Service, Speaker
 from holdless.language import Words, language_for
 from holdless.language.phrases import Phrases, phrases_for
@@ -36,7 +36,7 @@ def role_of(service: Service, speaker: Speaker, tools: Sequence[Tool]) -> Role:
         guards=speaker.guards,
         destinations=service.settings.transfers,
         colleagues={agents[key].name: (key, agents[key].description) for key in speaker.transfers},
-        speculates=model.provider != REALTIME,
+        speculates=model.provider not in SPEECH_TO_SPEECH,
         front_seconds=_first_output(model) * (1 + len(model.fallback)),
         max_tool_calls=agent.policy.max_tool_calls,
     )

@@ -20,17 +20,16 @@ from gateway.front.chat import ChatFront
 from gateway.front.embedded import create_embedded_front
 from gateway.front.matcher import create_matcher
 from gateway.front.types import Front, Matcher
-from gateway.runtime.models import create_model, create_models, subagent_models
+from gateway.runtime.models import create_audio_model, create_models, subagent_models
 from gateway.runtime.roles import phrases_to_render, role_of
 from gateway.service.languages import load_languages, speaking
-from gateway.service.providers import REALTIME, is_embedded_front
+from gateway.service.providers import REALTIME, SPEECH_TO_SPEECH, is_embedded_front
 from gateway.service.types import Service, Speaker
-from subagents.chat.settings import ModelSettings
 from subagents.chat.types import ChatModel, Warmable
 from subagents.runs.engines import create_engine
 
 if TYPE_CHECKING:
-    from gateway.front.realtime.provider import RealtimeProvider
+    from gateway.front.audio_models import AudioModel
 
 logger = logging.getLogger(__name__)
 
@@ -53,9 +52,9 @@ class ServiceRuntime:
         catalog, speech = service.catalog, service.settings.speech
         fronts = {catalog.agents[key].model for key in service.speakers}
         self._audio_fronts = {
-            key: _audio_front(catalog.models[key])
+            key: create_audio_model(catalog.models[key])
             for key in fronts
-            if catalog.models[key].provider == REALTIME
+            if catalog.models[key].provider in SPEECH_TO_SPEECH
         }
         embedded = {key for key in fronts if is_embedded_front(catalog.models[key])}
         chat_fronts = fronts - embedded - self._audio_fronts.keys()
@@ -104,7 +103,7 @@ class ServiceRuntime:
                 logger.error("A provider did not close cleanly", exc_info=outcome)
         self._languages.close()
 
-    def _language_models(self) -> "list[ChatModel | RealtimeProvider]":
+    def _language_models(self) -> "list[ChatModel | AudioModel]":
         return [*self._models.values(), *self._audio_fronts.values()]
 
     async def _kit(self, speaker: Speaker) -> Kit:
@@ -123,19 +122,21 @@ class ServiceRuntime:
     ) -> Callable[[], Front]:
         key = self.service.catalog.agents[speaker.key].model
         settings = self.service.catalog.models[key]
-        if is_embedded_front(settings):
-            embedded = await create_embedded_front(speaker, self._engine.tools(speaker.key))
-            return lambda: embedded
+        if (audio := self._audio_fronts.get(key)) is None:
+            model = None if is_embedded_front(settings) else self._models[key]
+            front = await self._text_front(speaker, role, matcher, model)
+            return lambda: front
         if settings.provider == REALTIME:
-            return self._audio_fronts[key].new_front
-        model = self._models[key]
+            return audio.realtime_front
+        backend = await self._text_front(speaker, role, matcher, audio.spare)
+        return partial(audio.live_front, role, backend)
+
+    async def _text_front(
+        self, speaker: Speaker, role: Role, matcher: Matcher, model: ChatModel | None
+    ) -> Front:
+        """It keeps nothing between turns, so one serves all of a speaker's calls."""
+        if model is None:
+            return await create_embedded_front(speaker, self._engine.tools(speaker.key))
         if isinstance(model, Warmable):
             await model.warm(role.request([{"role": "system", "content": role.system({})}]))
-        return partial(ChatFront, model, matcher if speaker.replies else None)
-
-
-def _audio_front(settings: ModelSettings) -> "RealtimeProvider":
-    # The openai package takes a while to load, and only this front needs it.
-    from gateway.front.realtime.provider import RealtimeProvider
-
-    return RealtimeProvider(settings, create_model)
+        return ChatFront(model, matcher if speaker.replies else None)

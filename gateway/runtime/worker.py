@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack, suppress
 
 from gateway.runtime.models import create_models, subagent_models
 from gateway.service.languages import load_languages, speaking
-from gateway.service.providers import REALTIME
+from gateway.service.providers import SPEECH_TO_SPEECH
 from gateway.service.types import Service
 from subagents.catalog import Catalog
 from subagents.errors import SubagentError
@@ -54,6 +54,8 @@ async def work(service: Service, max_steps: int, drain: float, say: Callable[[st
 def _model_keys(catalog: Catalog) -> set[str]:
     """The subagents' models, and a front's if it is a hosted one: it may have to redo a call."""
     hosted = {
-        key for key, each in catalog.models.items() if each.provider not in ("local", REALTIME)
+        key
+        for key, each in catalog.models.items()
+        if each.provider not in ("local", *SPEECH_TO_SPEECH)
     }
     return hosted | subagent_models(catalog)

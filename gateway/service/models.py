@@ -2,7 +2,7 @@
 
 from gateway.service.faults import listed, quoted, suggestion
 from gateway.service.node import Node
-from gateway.service.providers import REALTIME
+from gateway.service.providers import SPEECH_TO_SPEECH
 from gateway.service.source import AgentSource, Source
 from subagents.chat.settings import ModelSettings
 
@@ -25,7 +25,7 @@ class Models:
         name = own or _service_model(source)
         where = agent.node.at("model") if own else source.node.at("model")
         settings = _settings(source, name, where)
-        if works and settings.provider == REALTIME and "model" not in agent.node.dropped:
+        if works and settings.provider in SPEECH_TO_SPEECH and "model" not in agent.node.dropped:
             source.faults.add(
                 agent.node.at("model"),
                 f"{quoted(agent.name)} works in text, and {quoted(name)} is speech-to-speech.",

@@ -1,5 +1,6 @@
 """The entries of `models` and `speech`: their short forms, and the checks that need the folder."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,7 +19,13 @@ from subagents.chat.settings import ModelSettings
 from subagents.local.settings import LocalOptions
 
 REALTIME = "openai-realtime"
-_BUILT_IN = ("local", "openai", REALTIME)
+LIVE = "openai-live"
+SPEECH_TO_SPEECH = {
+    REALTIME: re.compile(r"gpt-(4o-(mini-)?)?realtime(?!-whisper|-translate)"),
+    LIVE: re.compile(r"gpt-live-\d"),
+}
+"""The providers, and how the names of their models begin."""
+_BUILT_IN = ("local", "openai", *SPEECH_TO_SPEECH)
 _BUILT_IN_KEYS = {"api", "headers", "query"}
 _PATH_STARTS = ("./", "../", "/", "~")
 
@@ -37,6 +44,8 @@ def expand_short_forms(root: Node, faults: Faults) -> None:
     for entry, settings in _entries(root):
         for each in (entry, *_fallbacks(entry)):
             _gather_options(each, settings)
+            if settings is ModelSettings:
+                _choose_api(each, faults, is_fallback=each is not entry)
 
 
 def check_providers(root: Node, folder: Path, faults: Faults) -> None:
@@ -96,6 +105,16 @@ def _copy_named_fallbacks(entry: Node, models: Node, faults: Faults) -> None:
             name.value = {key: node.copy((*name.keys, key)) for key, node in own.items()}
 
 
+def _choose_api(entry: Node, faults: Faults, *, is_fallback: bool) -> None:
+    """`openai` with the name of a speech-to-speech model means that model's provider."""
+    if _provider(entry) == "openai" and (model := entry.child("model")) and not entry.child("api"):
+        for provider, names in SPEECH_TO_SPEECH.items():
+            if names.match(model.text):
+                entry.at("provider").value = provider
+    if is_fallback and _provider(entry) in SPEECH_TO_SPEECH:
+        faults.add(entry, "A speech-to-speech model cannot be a fallback.", "Name a text model.")
+
+
 def _gather_options(entry: Node, settings: type[BaseModel]) -> None:
     if not isinstance(entry.value, dict) or _provider(entry) in _BUILT_IN:
         return
@@ -131,8 +150,8 @@ def _resolve_local_model(node: Node | None, folder: Path, faults: Faults) -> Non
 
 def _check_hosted(entry: Node, chat: bool, faults: Faults) -> None:
     provider, where = _provider(entry), entry.at("provider")
-    if provider == REALTIME and not chat:
-        faults.add(where, f"`{REALTIME}` is a provider for `models`.", "Use `openai` here.")
+    if provider in SPEECH_TO_SPEECH and not chat:
+        faults.add(where, f"`{provider}` is a provider for `models`.", "Use `openai` here.")
     elif provider not in _BUILT_IN and not is_installed(provider.partition(".")[0]):
         close = nearest(provider, _BUILT_IN, 0.7)
         advice = (
@@ -141,7 +160,7 @@ def _check_hosted(entry: Node, chat: bool, faults: Faults) -> None:
             else "Use `local`, `openai` for any compatible server, or install its LiveKit plugin."
         )
         faults.add(where, f"Unknown provider {quoted(provider)}.", advice)
-    elif provider == "openai" and chat and not entry.child("model") and not entry.damaged:
+    elif provider in ("openai", LIVE) and chat and not entry.child("model") and not entry.damaged:
         faults.add(entry, f"{entry.label} lacks `model`.", "Add the name that its server uses.")
     url = entry.child("base_url")
     if url and url.text and not is_url(url.text, "http", "https", "ws", "wss"):

@@ -27,7 +27,7 @@ class Server:
         azure = bool(_AZURE.fullmatch(url.hostname or ""))
         path = url.path.rstrip("/") or ("/openai/v1" if azure else "")
         query = {name: value.get_secret_value() for name, value in settings.query.items()}
-        self._url = url._replace(
+        self.url = url._replace(
             path=path, query="&".join(filter(None, [url.query, urlencode(query)]))
         )
         self._model = settings.model
@@ -53,17 +53,17 @@ class Server:
             own.setdefault("api-key", key)
         elif key and not url.username:
             own.setdefault("authorization", f"Bearer {key}")
-        self._headers = own
-        in_url = (value for _, value in parse_qsl(self._url.query))
-        self._secrets = [key, url.password or "", *own.values(), *in_url]
+        self.headers = own
+        in_url = (value for _, value in parse_qsl(self.url.query))
+        self.secrets = [key, url.password or "", *own.values(), *in_url]
 
     def send(self, method: str, path: str, body: dict[str, Any] | None = None) -> Any:
-        url = self._url._replace(path=f"{self._url.path}/{path}").geturl()
+        url = self.url._replace(path=f"{self.url.path}/{path}").geturl()
         return self._session.get().request(
             method,
             url,
             json=body,
-            headers=self._headers,
+            headers=self.headers,
             proxy=proxy_for(url),
             allow_redirects=False,
         )
@@ -82,7 +82,7 @@ class Server:
         message = f"{self.name} answered {status}: {self._quote(quoted)}."
         if self.refuses_key(status, said):
             cause = (
-                "refused its api_key" if self._headers else "needs a key: set its api_key. It said"
+                "refused its api_key" if self.headers else "needs a key: set its api_key. It said"
             )
             return ModelError(f"{self.name} {cause}: {self._quote(quoted)}.")
         if status in (408, 409, 429) or status >= 500:
@@ -110,7 +110,7 @@ class Server:
             error = error[0]
         while isinstance(error, dict) and (inner := error.get("error") or error.get("message")):
             error = inner
-        return excerpt(str(error), self._secrets).rstrip(".")
+        return excerpt(str(error), self.secrets).rstrip(".")
 
 
 def _fault(

@@ -9,14 +9,12 @@ from contextlib import aclosing
 from dataclasses import replace
 from typing import Any
 
-from openai import AsyncOpenAI
-
 from audio.sound import Sound
-from gateway.delegation.actions import AskFront
+from gateway.delegation.actions import AskFront, Cue
 from gateway.front.realtime.request import response_create
-from gateway.front.realtime.socket import RealtimeSocket
+from gateway.front.realtime.socket import ModelSocket, message_in
 from gateway.front.realtime.spoken import SpokenReply
-from gateway.front.types import Front
+from gateway.front.types import CallLink, Front
 from subagents.chat.settings import ModelSettings
 from subagents.chat.types import (
     ChatEvent,
@@ -31,33 +29,40 @@ from subagents.errors import ModelError
 
 _REPLIES_KEPT = 3
 _CANCEL_SECONDS = 0.5
+_LATE_CANCEL = "response_cancel_not_active"
 
 
 class RealtimeFront(Front):
     """Falls back on `spare`, a text model, whose words a synthesiser then says."""
 
     def __init__(
-        self, client: AsyncOpenAI, settings: ModelSettings, spare: ChatModel | None
+        self, socket: ModelSocket, settings: ModelSettings, spare: ChatModel | None
     ) -> None:
         self._settings = settings
         self._spare = spare
-        self._socket = RealtimeSocket(client, settings)
+        self._socket = socket
         self._socket.open_soon()
         self._replies: dict[int, SpokenReply] = {}
+
+    def join(self, link: CallLink) -> None:
+        self._link = link
 
     async def reply(
         self, ask: AskFront, turn_audio: Sound | None
     ) -> AsyncGenerator[ChatEvent, None]:
         request = ask.request
-        share = (request.first_output_seconds or 3.0) / (2 if self._spare else 1)
+        seconds = request.first_output_seconds or 3.0
+        share = seconds / (1 + len(self._settings.fallback))
         async with aclosing(self._respond(ask.reply, request, turn_audio)) as response:
             try:
                 async with asyncio.timeout(share):
                     first = await anext(response, None)
             except (ModelError, TimeoutError) as failure:
+                why = str(failure) or str(self._socket.error("did not answer in time"))
                 if self._spare is None:
-                    raise ModelError(str(failure) or "The audio model did not answer.") from None
-                rest = self._spare.stream(replace(request, first_output_seconds=share))
+                    raise ModelError(why) from None
+                self._link.trouble(why)
+                rest = self._spare.stream(replace(request, first_output_seconds=seconds - share))
             else:
                 if first is None:
                     return
@@ -67,9 +72,9 @@ class RealtimeFront(Front):
                 async for event in rest:
                     yield event
 
-    def audio(self, reply: int, sentence: str, rate: int) -> AsyncGenerator[Sound, None] | None:
-        spoken = self._replies.get(reply)
-        return spoken.audio(sentence, rate) if spoken else None
+    def audio(self, cue: Cue, rate: int) -> AsyncGenerator[Sound, None] | None:
+        spoken = self._replies.get(cue.reply or 0)
+        return spoken.audio(cue.text, rate) if spoken else None
 
     async def aclose(self) -> None:
         await self._socket.aclose()
@@ -91,7 +96,7 @@ class RealtimeFront(Front):
         done = False
         try:
             while not done:
-                event = await self._socket.receive()
+                event = await self._receive(tag)
                 if event.get("response_id", event.get("response", {}).get("id")) == response_id:
                     done = event["type"] == "response.done"
                     for output in self._translate(event, spoken):
@@ -106,14 +111,24 @@ class RealtimeFront(Front):
     async def _begin(self, tag: str, create: dict[str, Any]) -> str:
         await self._socket.send(create)
         while True:
-            event = await self._socket.receive()
-            if event.get("type") == "error" and event["error"].get("event_id") == tag:
-                raise ModelError(f"The audio model refused a request: {event['error']['message']}")
+            event = await self._receive(tag)
             if event.get("type") == "response.created":
                 response = event["response"]
                 if (response.get("metadata") or {}).get("holdless", tag) == tag:
                     return str(response["id"])
                 await self._cancel(response["id"])
+
+    async def _receive(self, tag: str) -> dict[str, Any]:
+        """An error that names no request is the session's, so the next reply gets a new one."""
+        event = await self._socket.receive()
+        error = event.get("error") if event.get("type") == "error" else None
+        if not isinstance(error, dict) or error.get("code") == _LATE_CANCEL:
+            return event
+        if not error.get("event_id"):
+            await self._socket.aclose()
+        elif error["event_id"] != tag:
+            return event
+        raise self._socket.refusal(event)
 
     async def _cancel(self, response_id: str) -> None:
         with contextlib.suppress(ModelError, TimeoutError):
@@ -142,12 +157,14 @@ class RealtimeFront(Front):
         return []
 
     def _conclusion(self, response: dict[str, Any]) -> list[ChatEvent]:
-        if response.get("status") == "failed":
-            raise ModelError("The audio model's response failed.")
+        why = message_in(response.get("status_details"))
+        if response.get("status") == "failed" or why == "content_filter":
+            raise self._socket.error("failed to respond", why)
         if not (usage := response.get("usage")):
             return []
         tokens = usage.get("input_tokens", 0), usage.get("output_tokens", 0)
-        return [Usage(self._settings.model or "", *tokens)]
+        cached = (usage.get("input_token_details") or {}).get("cached_tokens") or 0
+        return [Usage(self._socket.model, *tokens, cached_tokens=cached)]
 
 
 def _arguments(item: dict[str, Any]) -> dict[str, Any]:

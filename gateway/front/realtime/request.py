@@ -13,14 +13,20 @@ from subagents.chat.settings import ModelSettings
 from subagents.chat.types import ChatRequest, Message
 
 RATE = 24_000
-_PCM = {"type": "audio/pcm", "rate": RATE}
+PCM = {"type": "audio/pcm", "rate": RATE}
 
 
 def session_update(settings: ModelSettings) -> dict[str, Any]:
     voice = {"voice": settings.voice} if settings.voice else {}
-    audio = {"input": {"format": _PCM, "turn_detection": None}, "output": {"format": _PCM, **voice}}
-    session = {**settings.options, "type": "realtime", "audio": audio}
+    audio = {"input": {"format": PCM, "turn_detection": None}, "output": {"format": PCM, **voice}}
+    session = merged(settings.options, {"type": "realtime", "audio": audio})
     return {"type": "session.update", "session": session}
+
+
+def merged(options: dict[str, Any], ours: dict[str, Any]) -> dict[str, Any]:
+    """Both, at every depth. Where they clash, the front depends on its own value."""
+    both = {k for k, v in ours.items() if isinstance(v, dict) and isinstance(options.get(k), dict)}
+    return options | ours | {key: merged(options[key], ours[key]) for key in both}
 
 
 def response_create(

@@ -1,64 +1,72 @@
-"""One call's socket to a Realtime server, opened ahead of its first use and again if it drops."""
+"""One call's socket to a Realtime or Live server, opened ahead of use and again if it drops."""
 
 import asyncio
 import contextlib
 import json
-import os
 from typing import Any
+from urllib.parse import parse_qsl
 
-from openai import AsyncOpenAI, OpenAIError
+from openai import AsyncOpenAI, OpenAIError, omit
+from openai.resources.live.live import AsyncLiveConnection
 from openai.resources.realtime.realtime import AsyncRealtimeConnection
-from websockets.exceptions import InvalidStatus, WebSocketException
+from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 
-from gateway.front.realtime.request import session_update
-from subagents.chat.settings import ModelSettings
+from holdless.web import excerpt
+from subagents.chat.server import Server
 from subagents.errors import ModelError
 
 CONNECT_SECONDS = 10.0
 _BROKEN = (OSError, WebSocketException, OpenAIError)
+_ANSWERS = {"session.update": "session.updated", "session.start": "session.started"}
+
+Connection = AsyncRealtimeConnection | AsyncLiveConnection
 
 
-def create_client(settings: ModelSettings) -> AsyncOpenAI:
-    key = settings.api_key.get_secret_value().strip() if settings.api_key else ""
-    if settings.base_url is None:
-        key = key or os.environ.get("OPENAI_API_KEY", "").strip()
-        if not key:
-            raise ModelError(f"The model {settings.model} needs a key: set its api_key.")
-    return AsyncOpenAI(api_key=key or "none", base_url=settings.base_url)
+class ModelSocket:
+    """It is open once the server has accepted `opening`, whose type says which API this is.
 
+    Every failure is a `ModelError`, after which the next `send` connects afresh.
+    """
 
-class RealtimeSocket:
-    """Every failure is a `ModelError`, after which the next `send` connects afresh."""
-
-    def __init__(self, client: AsyncOpenAI, settings: ModelSettings) -> None:
+    def __init__(
+        self, client: AsyncOpenAI, server: Server, model: str, opening: dict[str, Any]
+    ) -> None:
         self._client = client
-        self._settings = settings
-        self._opening: asyncio.Task[AsyncRealtimeConnection | str] | None = None
+        self._server = server
+        self._first_event = opening
+        self._opening: asyncio.Task[Connection | ModelError] | None = None
+        self.model = model
 
-    def open_soon(self) -> asyncio.Task[AsyncRealtimeConnection | str]:
+    def open_soon(self) -> asyncio.Task[Connection | ModelError]:
         if self._opening is None:
-            self._opening = asyncio.create_task(self._open(), name="realtime front")
+            self._opening = asyncio.create_task(self._open(), name="front's socket")
         return self._opening
 
-    async def connection(self) -> AsyncRealtimeConnection:
+    async def connection(self) -> Connection:
         opened = await asyncio.shield(self.open_soon())
-        if isinstance(opened, str):
+        if isinstance(opened, ModelError):
             self._opening = None
-            raise ModelError(f"The model {self._settings.model} {opened}.")
+            raise opened
         return opened
 
     async def send(self, event: dict[str, Any]) -> None:
         try:
             await (await self.connection()).send_raw(json.dumps(event))
-        except _BROKEN:
-            raise await self._dropped() from None
+        except _BROKEN as error:
+            raise await self._dropped(error) from None
 
     async def receive(self) -> dict[str, Any]:
         try:
-            event = json.loads(await (await self.connection()).recv_bytes())
-        except (*_BROKEN, ValueError):
-            raise await self._dropped() from None
-        return event if isinstance(event, dict) else {}
+            return await _read(await self.connection())
+        except (*_BROKEN, ValueError) as error:
+            raise await self._dropped(error) from None
+
+    def error(self, what: str, its_words: object = None) -> ModelError:
+        said = excerpt(str(its_words or ""), self._server.secrets).rstrip(".")
+        return ModelError(f"{self._server.name} {what}{': ' * bool(said)}{said}.")
+
+    def refusal(self, event: dict[str, Any]) -> ModelError:
+        return self.error("refused a request", message_in(event))
 
     async def aclose(self) -> None:
         opening, self._opening = self._opening, None
@@ -66,24 +74,61 @@ class RealtimeSocket:
             return
         if not opening.done():
             opening.cancel()
-        elif not isinstance(opened := opening.result(), str):
+        elif not isinstance(opened := opening.result(), ModelError):
             with contextlib.suppress(*_BROKEN):
                 await opened.close()
 
-    async def _dropped(self) -> ModelError:
+    async def _dropped(self, error: Exception) -> ModelError:
         await self.aclose()
-        return ModelError(f"The connection to the model {self._settings.model} broke.")
+        return self.error("lost its connection", _close_reason(error))
 
-    async def _open(self) -> AsyncRealtimeConnection | str:
-        """The connection, or what went wrong."""
+    async def _open(self) -> Connection | ModelError:
         try:
-            async with asyncio.timeout(CONNECT_SECONDS):
-                connection = await self._client.realtime.connect(
-                    model=self._settings.model or "", max_retries=0
-                ).enter()
-                await connection.send_raw(json.dumps(session_update(self._settings)))
+            async with asyncio.timeout(CONNECT_SECONDS), contextlib.AsyncExitStack() as stack:
+                connection = await self._connect()
+                stack.push_async_callback(connection.close)
+                with contextlib.suppress(ConnectionClosed):  # Its reason is still to be read.
+                    await connection.send_raw(json.dumps(self._first_event))
+                accepted = _ANSWERS[self._first_event["type"]]
+                while (event := await _read(connection)).get("type") != accepted:
+                    if event.get("type") == "error":
+                        return self.error("refused the session", message_in(event))
+                stack.pop_all()
                 return connection
         except InvalidStatus as refusal:
-            return f"refused the connection with status {refusal.response.status_code}"
-        except _BROKEN:
-            return "cannot be reached"
+            body: object = bytes(refusal.response.body).decode(errors="replace")
+            with contextlib.suppress(ValueError):
+                body = message_in(json.loads(str(body)))
+            status = refusal.response.status_code
+            return self.error(f"refused the connection with status {status}", body)
+        except TimeoutError:
+            return self.error(f"began no session in {CONNECT_SECONDS:.0f} s")
+        except (*_BROKEN, ValueError) as error:
+            return self.error("cannot be reached", _close_reason(error))
+
+    async def _connect(self) -> Connection:
+        options: dict[str, Any] = {
+            "extra_headers": {"authorization": omit, **self._server.headers},
+            "extra_query": dict(parse_qsl(self._server.url.query)),
+            "max_retries": 0,
+        }
+        if self._first_event["type"] == "session.start":
+            return await self._client.live.connect(**options).enter()
+        return await self._client.realtime.connect(model=self.model, **options).enter()
+
+
+def message_in(failure: object) -> object:
+    """The words of an error event, an error's body or a response's `status_details`."""
+    if not isinstance(failure, dict):
+        return failure
+    found = (failure.get(key) for key in ("error", "message", "code", "reason", "detail"))
+    return message_in(next(filter(None, found), None))
+
+
+async def _read(connection: Connection) -> dict[str, Any]:
+    event = json.loads(await connection.recv_bytes())
+    return event if isinstance(event, dict) else {}
+
+
+def _close_reason(error: Exception) -> str | None:
+    return error.rcvd.reason if isinstance(error, ConnectionClosed) and error.rcvd else None
