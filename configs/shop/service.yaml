@@ -16,8 +16,11 @@ models:
 model: fast
 
 speech:
-  stt: {<<: *hosted, model: whisper-1}
-  tts: {<<: *hosted, model: tts-1, voice: alloy}
+  stt: &speech
+    provider: openai
+    base_url: ${MODEL_URL:-https://api.openai.com/v1}
+    api_key: ${MODEL_KEY}
+  tts: {<<: *speech, voice: alloy}
 
 toolsets:
   products:

@@ -3,7 +3,7 @@ root: desk
 description: A warehouse's stock and shipping.
 
 models:
-  hosted: &hosted
+  hosted:
     provider: openai
     model: ${DEEP_MODEL:-gpt-6.2-sol}
     base_url: ${MODEL_URL:-https://api.openai.com/v1}
@@ -11,8 +11,11 @@ models:
 model: hosted
 
 speech:
-  stt: {<<: *hosted, model: whisper-1}
-  tts: {<<: *hosted, model: tts-1, voice: alloy}
+  stt: &speech
+    provider: openai
+    base_url: ${MODEL_URL:-https://api.openai.com/v1}
+    api_key: ${MODEL_KEY}
+  tts: {<<: *speech, voice: alloy}
 
 toolsets:
   inventory: {python: stock.py, tools: [count_stock]}

@@ -26,8 +26,8 @@ def stand_in_sections(
         return {"provider": "openai", "model": model, "base_url": url, "api_key": "stand-in"}
 
     models = {name: provider(JOB_MODEL) for name in model_names} | {FRONT: provider(FRONT_MODEL)}
-    stt = {**provider("whisper-1"), **(turn_taking or {})}
-    speech = {"stt": stt, "tts": provider("tts-1") | {"voice": "alloy"}}
+    stt = {**provider("stt-model"), **(turn_taking or {})}
+    speech = {"stt": stt, "tts": provider("tts-model") | {"voice": "alloy"}}
     return {"models": models, "model": FRONT, "speech": speech}
 
 

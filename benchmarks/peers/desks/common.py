@@ -35,7 +35,7 @@ async def ask_specialist(request):
 
 async def render_phrases():
     """The greeting and the acknowledgement as 24 kHz PCM, made once for all calls."""
-    voice = {"model": "tts-1", "voice": "alloy", "response_format": "pcm"}
+    voice = {"model": "tts-model", "voice": "alloy", "response_format": "pcm"}
     return {
         text: (await client.audio.speech.create(input=text, **voice)).content
         for text in (GREETING, ACKNOWLEDGEMENT)

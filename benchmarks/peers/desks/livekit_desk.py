@@ -114,9 +114,11 @@ async def stream(request):
     heard, spoken = TwilioInput(), TwilioOutput(socket, start["streamSid"])
     writing = asyncio.create_task(spoken.write())
     session = AgentSession(
-        stt=openai.STT(model="whisper-1", client=common.client),
+        stt=openai.STT(model="stt-model", client=common.client),
         llm=openai.LLM(model="fast-model", client=common.client),
-        tts=openai.TTS(model="tts-1", voice="alloy", response_format="pcm", client=common.client),
+        tts=openai.TTS(
+            model="tts-model", voice="alloy", response_format="pcm", client=common.client
+        ),
         vad=VAD,
         turn_handling=TURNS,
         aec_warmup_duration=None,

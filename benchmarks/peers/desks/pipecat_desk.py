@@ -89,10 +89,10 @@ async def stream(socket: WebSocket):
 
 
 def pipeline(transport, say_ready):
-    stt = OpenAISTTService(settings=OpenAISTTService.Settings(model="whisper-1"), **common.ENDPOINT)
+    stt = OpenAISTTService(settings=OpenAISTTService.Settings(model="stt-model"), **common.ENDPOINT)
     front = OpenAILLMService.Settings(model="fast-model", system_instruction=common.INSTRUCTIONS)
     llm = OpenAILLMService(settings=front, **common.ENDPOINT)
-    speaker = OpenAITTSService.Settings(model="tts-1", voice="alloy")
+    speaker = OpenAITTSService.Settings(model="tts-model", voice="alloy")
     tts = OpenAITTSService(settings=speaker, sample_rate=common.TTS_RATE, **common.ENDPOINT)
 
     async def delegate(call):

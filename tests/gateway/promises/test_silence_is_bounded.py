@@ -69,9 +69,8 @@ async def test_a_stalled_speech_provider_leads_to_an_apology(provider):
 
 async def test_each_stalled_provider_gives_way_to_its_fallback():
     speech = {"stt": {"fallback": [SPARE]}, "tts": {"fallback": [SPARE | {"voice": "alloy"}]}}
-    files = {"service.yaml": {"models": {"fast": {"fallback": [SPARE]}}, "speech": speech}}
-    async with desk(keeps_alive, files=files) as line:
-        line.chat.scripts["spare"] = delegating_front
+    files = {"service.yaml": {"models": {"fast": {"fallback": ["deep"]}}, "speech": speech}}
+    async with desk(keeps_alive, delegating_front, files=files) as line:
         caller = await line.call()
         line.stt.fault = line.tts.fault = lambda sent: None if sent.model == "spare" else Stall()
         await caller.say("When do you close?")

@@ -14,12 +14,12 @@ models:
 speech:
   stt:
     provider: openai
-    model: whisper-1
+    model: stt-model
     base_url: ${MODEL_URL}
     api_key: ${MODEL_KEY}
   tts:
     provider: openai
-    model: tts-1
+    model: tts-model
     voice: alloy
     base_url: ${MODEL_URL}
     api_key: ${MODEL_KEY}
