@@ -161,8 +161,10 @@ def _repair_in_words(state: CallState, request: FrontRequest) -> Repair | None:
         return Repair(
             f'{note} The caller has heard "{heard}": go on from there.' if heard else note
         )
-    only_repeated = doubled in state.jobs.live() and turn.act is not Act.QUESTION
-    return Repair(_IN_WORDS, "none") if doubled and not (turn.replied or only_repeated) else None
+    if doubled is None or turn.replied:
+        return None
+    asks_more = turn.act is Act.QUESTION and not restates(turn, doubled, state.context.language)
+    return Repair(_IN_WORDS, "none") if asks_more or doubled not in state.jobs.live() else None
 
 
 def _why_not_spoken(request: FrontRequest) -> str:

@@ -34,7 +34,8 @@ def second_call(call: ToolCall, turn: Turn, job: Job, language: Language) -> Sec
         return SecondCall.NEW_REQUEST if turn.act in AGREEING else SecondCall.CHANGE
     if restates(turn, job, language):
         return SecondCall.NUDGE
-    if turn.act in CHANGING or turn.continues is job.turn:
+    elsewhere = any(match.tool != call.name for match in turn.matches)
+    if turn.act in CHANGING or (turn.continues is job.turn and not elsewhere):
         return SecondCall.CHANGE
     if job.outcome is not None or not job.tool.plans:
         return SecondCall.NUDGE if repeated else SecondCall.NEW_REQUEST
