@@ -1,6 +1,6 @@
 """The `speech` section of a service. Imports no model code, so that `check` stays quick."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr
 
@@ -12,10 +12,16 @@ class ProviderSettings(BaseModel):
     model: str | None = None
     base_url: str | None = None
     api_key: SecretStr | None = None
+    headers: dict[str, SecretStr] = Field(default_factory=dict)
+    """Added to every request of an `openai` entry. Their values are secrets."""
+    query: dict[str, SecretStr] = Field(default_factory=dict)
+    """Added to every URL of an `openai` entry."""
     options: dict[str, Any] = Field(default_factory=dict)
 
 
 class SttSettings(ProviderSettings):
+    api: Literal["transcriptions", "realtime"] | None = None
+    """Which of OpenAI's APIs to use, if not the one that the host and the model suggest."""
     language: str | None = None
     """What callers speak, if not the service's language. `auto` lets the recogniser tell."""
     vocabulary: list[str] = Field(default_factory=list)
@@ -32,7 +38,11 @@ class SttSettings(ProviderSettings):
 
 
 class TtsSettings(ProviderSettings):
+    api: Literal["speech", "realtime"] | None = None
+    """Which of OpenAI's APIs to use, if not the one that the host and the model suggest."""
     voice: str | None = None
+    max_requests: int = Field(default=100, ge=1)
+    """Sentences that a hosted voice is asked for at once. Others wait their turn."""
     fallback: list["TtsSettings"] = Field(default_factory=list)
 
 

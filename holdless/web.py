@@ -4,9 +4,13 @@ import re
 import urllib.request
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 import aiohttp
+
+if TYPE_CHECKING:
+    from websockets.http11 import Response
 
 OPENAI_URL = "https://api.openai.com/v1"
 _KEEP_ALIVE_SECONDS = 300
@@ -62,7 +66,7 @@ async def read_up_to(response: aiohttp.ClientResponse, limit: int) -> bytes:
     return bytes(body)
 
 
-def retry_after(response: aiohttp.ClientResponse) -> float | None:
+def retry_after(response: "aiohttp.ClientResponse | Response") -> float | None:
     value = response.headers.get("Retry-After", "")
     return float(value) if re.fullmatch(r"\d{1,6}(\.\d+)?", value) else None
 

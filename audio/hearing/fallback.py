@@ -1,18 +1,21 @@
 """A list of recognisers that answers as one, within a deadline."""
 
 import asyncio
+import copy
 import logging
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 from audio.errors import AudioError
 from audio.hearing.recogniser import LiveTranscription, Recogniser, Transcript
+from audio.reports import Report, Retried, Usage, unreported
 from audio.sound import Sound
 
 _TIMEOUT, _LOCAL_TIMEOUT = 3.0, 20.0
 _FAILURES_TO_REST = 3
-_REST_SECONDS = 15.0
+_REST_SECONDS, _LONGEST_REST_SECONDS = 15.0, 300.0
 _RETRY_PAUSE = 0.1
 
 logger = logging.getLogger(__name__)
@@ -24,11 +27,12 @@ class _Member:
     failures: int = 0
     rests_until: float = 0.0
 
-    def failed(self, reason: str) -> str:
+    def failed(self, reason: str, retry_after: float | None = None) -> str:
         logger.warning("Speech recognition failed: %s", reason)
         self.failures += 1
-        if self.failures >= _FAILURES_TO_REST:
-            self.rests_until = time.monotonic() + _REST_SECONDS
+        rest = max(retry_after or 0, _REST_SECONDS * (self.failures >= _FAILURES_TO_REST))
+        if rest:
+            self.rests_until = time.monotonic() + min(rest, _LONGEST_REST_SECONDS)
         return reason
 
 
@@ -44,6 +48,13 @@ class Fallbacks:
         local_last = timeout is None and recognisers[-1].in_process
         self._overtime = _LOCAL_TIMEOUT - _TIMEOUT if local_last else 0.0
         self._members = [_Member(recogniser) for recogniser in recognisers]
+        self._report: Report = unreported
+
+    def reporting_to(self, report: Report) -> Self:
+        """The same recognisers, for one call."""
+        view = copy.copy(self)
+        view._report = report
+        return view
 
     async def start(self) -> None:
         """Succeeds if any recogniser does."""
@@ -59,7 +70,7 @@ class Fallbacks:
             logger.warning("%s The other recognisers will stand in.", failure)
 
     def open_live(self, rate: int, on_text: Callable[[str], None]) -> LiveTranscription | None:
-        return self._in_order()[0].recogniser.open_live(rate, on_text)
+        return self._in_order()[0].recogniser.open_live(rate, on_text, self._report)
 
     def prepare(self) -> None:
         self._in_order()[0].recogniser.prepare()
@@ -68,7 +79,7 @@ class Fallbacks:
         """One attempt at something that can be done without. A failure is no text."""
         try:
             async with asyncio.timeout(self._timeout):
-                return (await self._in_order()[0].recogniser.transcribe(sound)).text
+                return (await self._ask(self._in_order()[0].recogniser, sound)).text
         except Exception:
             return ""
 
@@ -86,7 +97,7 @@ class Fallbacks:
                 wait = left / len(untried) if len(untried) > 1 else left + self._overtime
                 if untried:
                     member = untried.pop(0)
-                    asked[asyncio.create_task(member.recogniser.transcribe(sound))] = member
+                    asked[asyncio.create_task(self._ask(member.recogniser, sound))] = member
                 done, _ = await asyncio.wait(asked, timeout=wait, return_when="FIRST_COMPLETED")
                 for task in done:
                     member = asked.pop(task)
@@ -94,9 +105,14 @@ class Fallbacks:
                         member.failures = 0
                         self._blame_slower(member, asked)
                         return task.result()
-                    reason = member.failed(_describe(member.recogniser, error))
+                    pause = error.retry_after if isinstance(error, AudioError) else None
+                    reason = member.failed(_describe(member.recogniser, error), pause)
+                    if member in untried and (pause or 0) > (deadline - time.monotonic()) / 2:
+                        untried.remove(member)
+                    if untried or asked:
+                        self._report(Retried("hearing_retried", reason))
                     if member in untried:
-                        await asyncio.sleep(_RETRY_PAUSE)
+                        await asyncio.sleep(pause or _RETRY_PAUSE)
             for member in set(asked.values()):
                 reason = member.failed(_too_slow(member.recogniser))
             raise AudioError(reason)
@@ -109,6 +125,20 @@ class Fallbacks:
         for member in self._members:
             await member.recogniser.aclose()
 
+    async def _ask(self, recogniser: Recogniser, sound: Sound) -> Transcript:
+        """A request that is given up on is paid for too. One that is refused is not."""
+        tokens: tuple[int, int] | None = (0, 0)
+        try:
+            transcript = await recogniser.transcribe(sound)
+            tokens = transcript.tokens
+            return transcript
+        except Exception:
+            tokens = None
+            raise
+        finally:
+            if tokens is not None and not recogniser.in_process:
+                self._report(Usage("stt", recogniser.model, sound.seconds, 0, *tokens))
+
     def _in_order(self) -> list[_Member]:
         now = time.monotonic()
         return sorted(self._members, key=lambda member: member.rests_until > now)
@@ -118,7 +148,8 @@ class Fallbacks:
     ) -> None:
         for member in self._members[: self._members.index(winner)]:
             if member in asked.values():
-                member.failed(_too_slow(member.recogniser))
+                reason = member.failed(_too_slow(member.recogniser))
+                self._report(Retried("hearing_retried", reason))
 
 
 def _too_slow(recogniser: Recogniser) -> str:

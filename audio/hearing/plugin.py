@@ -11,6 +11,7 @@ from audio.errors import AudioError
 from audio.hearing.live import PluginStream, audio_frame
 from audio.hearing.recogniser import LiveTranscription, Recogniser, Transcript
 from audio.plugins import create_plugin, hide_secrets, plugin_class
+from audio.reports import Report, unreported
 from audio.settings import SttSettings
 from audio.sound import Sound
 from holdless.web import open_session
@@ -38,7 +39,9 @@ class PluginRecogniser(Recogniser):
         self._plugin = self._plugin or self._create()
         self._plugin.prewarm()
 
-    def open_live(self, rate: int, on_text: Callable[[str], None]) -> LiveTranscription | None:
+    def open_live(
+        self, rate: int, on_text: Callable[[str], None], report: Report = unreported
+    ) -> LiveTranscription | None:
         if self._plugin is None or not self._plugin.capabilities.streaming:
             return None
         return PluginStream(self._open_stream, self._describe, (rate, self._rate), on_text)

@@ -5,7 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
+from audio.reports import Report, unreported
 from audio.sound import Samples, Sound
+
+PROBE = Sound(np.zeros(8000, np.int16), 16000)
+"""Silence, to learn whether a provider would transcribe."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +28,8 @@ class Doubts:
 class Transcript:
     text: str
     doubts: Doubts | None = None
+    tokens: tuple[int, int] = (0, 0)
+    """The provider's count of input and output."""
 
 
 class LiveTranscription(Protocol):
@@ -52,17 +60,24 @@ class LiveTranscription(Protocol):
 class Recogniser(ABC):
     name: str
     """The subject of a sentence about it."""
+    model = ""
+    """What its usage is counted under."""
     in_process = False
 
     @abstractmethod
     async def start(self) -> None:
-        """Get ready without transcribing anything billable, or raise `AudioError`."""
+        """Get ready, or raise `AudioError`."""
 
     @abstractmethod
     async def transcribe(self, sound: Sound) -> Transcript:
         """At most 25 s of speech. The caller sets the deadline, by cancelling."""
 
-    def open_live(self, rate: int, on_text: Callable[[str], None]) -> LiveTranscription | None:
+    async def try_out(self) -> None:  # noqa: B027
+        """Make a real request, if `start` may not have."""
+
+    def open_live(
+        self, rate: int, on_text: Callable[[str], None], report: Report = unreported
+    ) -> LiveTranscription | None:
         """A stream for one call, if this recogniser streams."""
         return None
 

@@ -4,56 +4,76 @@ import asyncio
 import json
 import secrets
 import time
-from collections.abc import Coroutine, Sequence
+from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from audio.endpoint import KEEP_ALIVE_SECONDS, Endpoint
-from audio.errors import AudioError
+from audio.endpoint import (
+    KEEP_ALIVE_SECONDS,
+    MOST_ANSWER_BYTES,
+    WARM_UP_SECONDS,
+    Endpoint,
+    has_openai_models,
+    json_object,
+)
 from audio.files import wav_bytes
-from audio.hearing.recogniser import Recogniser, Transcript
+from audio.hearing.recogniser import PROBE, Recogniser, Transcript
+from audio.openai_models import transcription_fields
+from audio.reports import tokens_in
 from audio.settings import SttSettings
 from audio.sound import Sound
+from holdless.web import read_up_to
 
-_MAX_ANSWER_BYTES = 1 << 20
-_DRAIN_SECONDS = 2
+ABANDONED_SECONDS = 1.0
+"""From its start, how long a request may run when nobody wants its answer any more."""
+MOST_ABANDONED = 32
+_ARRAYS = ("languages", "keywords")
 
 T = TypeVar("T")
 
 
 class RemoteRecogniser(Recogniser):
-    def __init__(self, settings: SttSettings, language: str | None, hints: Sequence[str]) -> None:
+    def __init__(self, settings: SttSettings, language: str | None, hints: list[str]) -> None:
         self._endpoint = Endpoint(settings, "transcription")
         self.name = self._endpoint.name
-        fields = {
-            "model": settings.model or "whisper-1",
-            "language": language,
-            "prompt": ", ".join(hints) or None,
-        }
+        self._always_tried = has_openai_models(settings)
         self._boundary = secrets.token_hex(16)
-        self._form = _form_before_audio(fields | settings.options, self._boundary)
+        fields = transcription_fields(settings, language, hints)
+        self._form = _form_before_audio(fields, self._boundary)
         self._requests: set[asyncio.Task[Any]] = set()
+        self._abandoned: set[asyncio.Task[Any]] = set()
         self._last_used = time.monotonic()
 
     async def start(self) -> None:
-        await self._endpoint.warm()
+        if not await self._endpoint.start() or self._always_tried:
+            await self.try_out()
+
+    async def try_out(self) -> None:
+        try:
+            async with asyncio.timeout(WARM_UP_SECONDS):
+                await self._post(PROBE)
+        except TimeoutError:
+            raise self._endpoint.failure(f"gave no answer in {WARM_UP_SECONDS} s") from None
 
     def prepare(self) -> None:
         """After a lull, shake hands while the caller is still talking."""
         if time.monotonic() - self._last_used > KEEP_ALIVE_SECONDS / 4:
-            self._send(self._endpoint.warm())
+            self._send(self._endpoint.get("/models"))
 
     async def transcribe(self, sound: Sound) -> Transcript:
-        request = self._send(self._post(sound))
+        loop = asyncio.get_running_loop()
+        request, began = self._send(self._post(sound)), loop.time()
         try:
-            text = _text_of(await asyncio.shield(request))
+            return await asyncio.shield(request)
         except asyncio.CancelledError:
-            # To drop the request now would close its connection, which the next pause needs.
-            asyncio.get_running_loop().call_later(_DRAIN_SECONDS, request.cancel)
+            # To drop a request closes its connection, which the next pause needs, so one that is
+            # about to be answered runs on. A slow or busy server is relieved of it at once.
+            if len(self._abandoned) < MOST_ABANDONED and not request.done():
+                self._abandoned.add(request)
+                loop.call_at(began + ABANDONED_SECONDS, request.cancel)
+            else:
+                request.cancel()
             raise
-        if text is None:
-            raise AudioError(f"{self.name} answered with something other than a transcript.")
-        return Transcript(text)
 
     async def aclose(self) -> None:
         for request in self._requests:
@@ -70,23 +90,26 @@ class RemoteRecogniser(Recogniser):
 
     def _forget(self, request: asyncio.Task[Any]) -> None:
         self._requests.discard(request)
+        self._abandoned.discard(request)
         if not request.cancelled():
             request.exception()
 
-    async def _post(self, sound: Sound) -> bytes:
+    async def _post(self, sound: Sound) -> Transcript:
         form = b"%s%s\r\n--%s--\r\n" % (self._form, wav_bytes(sound), self._boundary.encode())
-        headers = {"Content-Type": f"multipart/form-data; boundary={self._boundary}"}
-        body = b""
+        headers = {"content-type": f"multipart/form-data; boundary={self._boundary}"}
         async with self._endpoint.post(
             "/audio/transcriptions", data=form, headers=headers
         ) as reply:
-            while len(body) < _MAX_ANSWER_BYTES and (more := await reply.content.readany()):
-                body += more
-        return body
+            body = await read_up_to(reply, MOST_ANSWER_BYTES)
+        answer = json_object(body)
+        if (text := _text_of(body)) is None:
+            raise self._endpoint.failure("answered with something other than a transcript", answer)
+        return Transcript(text, tokens=tokens_in(answer.get("usage")))
 
 
 def _form_before_audio(fields: dict[str, Any], boundary: str) -> bytes:
     start = f"--{boundary}\r\nContent-Disposition: form-data; name="
+    fields = {name + "[]" * (name in _ARRAYS): value for name, value in fields.items()}
     parts = [
         f'{start}"{name}"\r\n\r\n{item if isinstance(item, str) else json.dumps(item)}\r\n'
         for name, value in fields.items()
@@ -100,7 +123,7 @@ def _form_before_audio(fields: dict[str, Any], boundary: str) -> bytes:
 def _text_of(body: bytes) -> str | None:
     """The transcript in a JSON or plain body, whatever type the server declared."""
     text = body.decode("utf-8-sig", "replace").strip()
-    if len(body) >= _MAX_ANSWER_BYTES or text.lower().startswith(("<!doctype", "<html", "<?xml")):
+    if len(body) > MOST_ANSWER_BYTES or text.lower().startswith(("<!doctype", "<html", "<?xml")):
         return None
     with suppress(ValueError, RecursionError):
         match json.loads(text):

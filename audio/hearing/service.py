@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from audio.hearing.fallback import Fallbacks
 from audio.hearing.listener import CallListener
@@ -9,6 +10,8 @@ from audio.hearing.recogniser import Recogniser
 from audio.hearing.silero import Detector
 from audio.hearing.turn import Understanding
 from audio.hearing.types import Hearing, HearingEvent
+from audio.openai_models import resolved
+from audio.reports import Report, unreported
 from audio.settings import SttSettings
 from holdless.language import base_language
 from holdless.language.hearing import word_lists
@@ -33,12 +36,12 @@ class ServiceHearing:
         """`recognisers` take the place of those that the settings name."""
         language = settings.language or language
         hints = list(dict.fromkeys(settings.vocabulary))[:MAX_HINTS]
-        recognisers = recognisers or [
-            _create_recogniser(each, each.language or language, hints)
-            for each in _with_fallbacks(settings)
-        ]
+        self._recognisers = list(recognisers)
+        for each in () if recognisers else map(resolved, _with_fallbacks(settings)):
+            self._recognisers.append(_create_recogniser(each, each.language or language, hints))
+            self._recognisers[-1].model = each.model or each.provider
         self._understanding = Understanding(
-            settings, Fallbacks(recognisers, settings.timeout), word_lists(language), hints
+            settings, Fallbacks(self._recognisers, settings.timeout), word_lists(language), hints
         )
         self._detector = Detector()
         self._clock = clock
@@ -47,11 +50,21 @@ class ServiceHearing:
         await self._detector.start()
         await self._understanding.recognisers.start()
 
+    async def try_out(self) -> None:
+        for recogniser in self._recognisers:
+            await recogniser.try_out()
+
     def listen(
-        self, rate: int, on_event: Callable[[HearingEvent], None], *, manual_turns: bool = False
+        self,
+        rate: int,
+        on_event: Callable[[HearingEvent], None],
+        *,
+        manual_turns: bool = False,
+        report: Report = unreported,
     ) -> CallListener:
+        recognisers = self._understanding.recognisers.reporting_to(report)
         return CallListener(
-            self._understanding,
+            replace(self._understanding, recognisers=recognisers),
             self._detector,
             rate,
             on_event,
@@ -81,6 +94,10 @@ def _create_recogniser(settings: SttSettings, language: str, hints: list[str]) -
         from audio.hearing.local import LocalRecogniser
 
         return LocalRecogniser(settings, _code(language), hints)
+    if settings.api == "realtime":
+        from audio.hearing.realtime import RealtimeRecogniser
+
+        return RealtimeRecogniser(settings, _code(language), hints)
     if settings.provider == "openai":
         from audio.hearing.remote import RemoteRecogniser
 

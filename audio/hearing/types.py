@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
+from audio.reports import Report, unreported
 from audio.sound import Samples, Sound
 
 
@@ -109,8 +110,16 @@ class Hearing(Protocol):
     async def start(self) -> None:
         """Load and warm the models, or raise `AudioError`. May be called again after a failure."""
 
+    async def try_out(self) -> None:
+        """After `start`, have each server transcribe a moment of silence, or raise `AudioError`."""
+
     def listen(
-        self, rate: int, on_event: Callable[[HearingEvent], None], *, manual_turns: bool = False
+        self,
+        rate: int,
+        on_event: Callable[[HearingEvent], None],
+        *,
+        manual_turns: bool = False,
+        report: Report = unreported,
     ) -> Listener:
         """Open an ear. With `manual_turns`, only `end_turn` closes a turn."""
 

@@ -1,5 +1,6 @@
 """Whisper on CTranslate2, with a window only a little longer than the speech."""
 
+import logging
 import math
 import threading
 from collections.abc import Sequence
@@ -20,6 +21,8 @@ from audio.hearing.mel import COLUMNS_PER_SECOND, RATE, Spectrograms
 from audio.hearing.recogniser import Doubts
 from audio.sound import Sound
 from holdless.hub import fetch
+
+logger = logging.getLogger(__name__)
 
 FULL_WINDOW = 30 * COLUMNS_PER_SECOND
 _PADDING, _SHORTEST_WINDOW, _WINDOW_STEP = 350, 600, 50
@@ -217,8 +220,9 @@ def _load(name: str, device: str, threads: int) -> Whisper:
         model = Whisper(name, device, threads)
         silence = Sound(np.zeros(RATE, np.int16), RATE)
         model.read([silence], model.prompt("en", ()), model.window_for(silence))
-    except RuntimeError:
+    except RuntimeError as error:
         if device != "auto" or not ctranslate2.get_cuda_device_count():
             raise
-        return _load(name, "cpu", threads)  # A GPU whose CUDA libraries are missing.
+        logger.warning("Whisper runs on the CPU, since it cannot use the GPU: %s", error)
+        return _load(name, "cpu", threads)
     return model

@@ -20,18 +20,19 @@ class OpenAiSynthesiser:
     def __init__(self, settings: TtsSettings) -> None:
         self._endpoint = Endpoint(settings, "speech")
         self._request = {
-            "model": settings.model or "gpt-4o-mini-tts",
+            "model": settings.model,
             "voice": settings.voice or "alloy",
             "response_format": "pcm",
             **settings.options,
         }
         self.name = self._endpoint.name
-        self.identity = json.dumps([self._endpoint.url, self._request], sort_keys=True, default=str)
+        sound = [self._endpoint.url(), self._request]
+        self.identity = json.dumps(sound, sort_keys=True, default=str)
 
     async def start(self) -> None:
         if not str(self._request.get("sample_rate", PCM_RATE)).isdecimal():
             raise AudioError("The speech option sample_rate must be a number of hertz.")
-        await self._endpoint.warm()
+        await self._endpoint.start()
 
     async def synthesise(self, text: str) -> AsyncGenerator[Sound, None]:
         rate = int(self._request.get("sample_rate") or PCM_RATE)

@@ -18,9 +18,7 @@ async def without_leading_silence(
     trimmed, sounding = 0.0, False
     async with aclosing(stream):
         async for sound in stream:
-            if not len(sound.samples):
-                continue
-            if sounding:
+            if sounding or not len(sound.samples):
                 yield sound
                 continue
             audible = np.flatnonzero((sound.samples > AUDIBLE) | (sound.samples < -AUDIBLE))

@@ -1,8 +1,9 @@
 """What a call needs from a voice."""
 
 from collections.abc import AsyncGenerator, Iterable
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
+from audio.reports import Report, unreported
 from audio.sound import Sound
 
 
@@ -15,10 +16,13 @@ class Voice(Protocol):
     def phrase(self, text: str, rate: int) -> Sound | None:
         """A phrase given to `start`, at once. The same object comes back every time."""
 
-    def speak(self, sentence: str, rate: int) -> AsyncGenerator[Sound, None]:
+    def speak(
+        self, sentence: str, rate: int, *, read_back: bool = False, report: Report = unreported
+    ) -> AsyncGenerator[Sound, None]:
         """Stream one sentence. Raises `AudioError` within 3 s if no synthesiser makes a sound.
 
-        The embedded one is given 20 s when nothing else is left to try.
+        The embedded one is given 20 s when nothing else is left to try. A voice that can depart
+        from its text is checked, and no part of a `read_back` comes out before all of it has been.
         """
 
     async def aclose(self) -> None: ...
@@ -41,3 +45,14 @@ class Synthesiser(Protocol):
         """Stream the text, all at one rate of the synthesiser's choice."""
 
     async def aclose(self) -> None: ...
+
+
+@runtime_checkable
+class Reciter(Protocol):
+    """A synthesiser that can depart from its text, and so checks what it said."""
+
+    def recite(self, text: str, *, held: bool, report: Report) -> AsyncGenerator[Sound, None]:
+        """Stream what has been checked, or raise `Departure`. If `held`, that is all or nothing.
+
+        An empty sound says that audio is arriving and being kept back.
+        """

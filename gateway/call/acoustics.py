@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from audio.hearing.types import Hearing, HearingEvent, Listener
+from audio.reports import Report
 from audio.sound import Samples, Sound
 from gateway.call.line import Line
 from gateway.delegation.events import Event, SpeechMeasured, SpeechStarted
@@ -14,11 +15,16 @@ Tap = Callable[[Literal["caller", "agent"], float, Sound], None]
 
 class Acoustics:
     def __init__(
-        self, line: Line, feed: Callable[[Event], None], on_hearing: Callable[[HearingEvent], None]
+        self,
+        line: Line,
+        feed: Callable[[Event], None],
+        on_hearing: Callable[[HearingEvent], None],
+        report: Report,
     ) -> None:
         self._line = line
         self._feed = feed
         self._on_hearing = on_hearing
+        self._report = report
         self._loop = asyncio.get_running_loop()
         self._began = self._loop.time()
         self._tuned_to: tuple[Hearing, bool] | None = None
@@ -37,7 +43,10 @@ class Acoustics:
         if replaced is not None:
             replaced.discard()
         self.listener = hearing.listen(
-            self._line.input_rate, self._on_hearing, manual_turns=self._line.manual_turns
+            self._line.input_rate,
+            self._on_hearing,
+            manual_turns=self._line.manual_turns,
+            report=self._report,
         )
         return replaced
 

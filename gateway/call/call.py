@@ -4,9 +4,11 @@ import asyncio
 import logging
 from collections import deque
 from collections.abc import Callable
+from dataclasses import asdict
 from functools import partial
 
 from audio.hearing.types import NothingHeard
+from audio.reports import Retried, Usage
 from audio.sound import Samples, Sound
 from gateway.call.acoustics import Acoustics, Tap
 from gateway.call.caller_input import CallerInput
@@ -52,8 +54,8 @@ class Call:
         link = CallLink(self._chat, lambda: self._acoustics.now, self._publish)
         self._fronts = Fronts(resources.kits, tasks, self._feed, link)
         self._input = CallerInput(self._kit, tasks, self._feed, partial(self._timed, "stt"))
-        self._acoustics = Acoustics(line, self._feed, self._input.take)
-        voices = Voices(line, resources.kits, self._fronts.front)
+        self._acoustics = Acoustics(line, self._feed, self._input.take, self._note_speech)
+        voices = Voices(line, resources.kits, self._fronts.front, self._note_speech)
         self._player = Player(
             line, voices, self._acoustics, tasks, self._feed, partial(self._timed, "tts")
         )
@@ -238,6 +240,15 @@ class Call:
     def _timed(self, stage: str, seconds: float) -> None:
         data = {"stage": stage, "seconds": round(seconds, 3)}
         self._publish(CallEvent(self._acoustics.now, "timing", data=data))
+
+    def _note_speech(self, note: Usage | Retried) -> None:
+        now = self._acoustics.now
+        if isinstance(note, Usage):
+            data = asdict(note) | {"seconds": round(note.seconds, 3)}
+            self._publish(CallEvent(now, "usage", data=data))
+        else:
+            data = {"what": note.what}
+            self._publish(CallEvent(now, "intervention", reason=note.reason, data=data))
 
     def _publish(self, event: CallEvent) -> None:
         if event.type in AGENT_SPEECH and (listener := self._acoustics.listener) is not None:

@@ -4,6 +4,7 @@ from collections.abc import AsyncGenerator, Callable, Mapping
 from contextlib import aclosing, suppress
 
 from audio.errors import AudioError
+from audio.reports import Report
 from audio.sound import Sound
 from gateway.call.line import Line
 from gateway.call.resources import Kit
@@ -12,10 +13,13 @@ from gateway.front.types import Front
 
 
 class Voices:
-    def __init__(self, line: Line, kits: Mapping[str, Kit], front: Callable[[str], Front]) -> None:
+    def __init__(
+        self, line: Line, kits: Mapping[str, Kit], front: Callable[[str], Front], report: Report
+    ) -> None:
         self._line = line
         self._kits = kits
         self._front = front
+        self._report = report
 
     def phrase(self, cue: Cue) -> Sound | None:
         voice = self._kits[cue.speaker].voice
@@ -37,6 +41,7 @@ class Voices:
                     return
         if (voice := self._kits[cue.speaker].voice) is None:
             raise AudioError("This service was started without speech.")
-        async with aclosing(voice.speak(cue.text, rate)) as synthesised:
+        synthesised = voice.speak(cue.text, rate, read_back=cue.read_back, report=self._report)
+        async with aclosing(synthesised):
             async for sound in synthesised:
                 yield sound

@@ -24,6 +24,8 @@ class Cue:
     speaker: str
     reply: int | None = None
     passage: Passage | None = None
+    read_back: bool = False
+    """A job's question: an answer to it can allow a write, so it must be heard word for word."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -49,7 +49,8 @@ class Utterance:
         return self.job is None and self.kind in ("reply", "reassurance")
 
     def cue(self, index: int) -> Cue:
-        return Cue(self.sentences[index], self.speaker, self.reply, self.passage)
+        read_back = self.kind == "question"
+        return Cue(self.sentences[index], self.speaker, self.reply, self.passage, read_back)
 
     def begin(self, now: float) -> None:
         self.begun_at = now

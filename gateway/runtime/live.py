@@ -125,6 +125,7 @@ async def _try_provider(language: str, openings: Sequence[_Opening], entry: _Ent
     if isinstance(entry, SttSettings):
         async with aclosing(create_hearing(entry, language=language)) as hearing:
             await hearing.start()
+            await hearing.try_out()
     elif isinstance(entry, TtsSettings):
         async with aclosing(create_voice(entry, language=language)) as voice:
             await voice.start(())

@@ -46,6 +46,9 @@ class Metrics:
         self.cached = self._counter("cached_tokens", "Input tokens read from a cache.", "model")
         self.reasoned = self._counter("reasoning_tokens", "Output tokens of reasoning.", "model")
         self.reloads = self._counter("reloads", "Reloads, counted by each worker.", "outcome")
+        speech = ("model", "stage")
+        self.speech_seconds = self._counter("speech_seconds", "Audio heard or made.", *speech)
+        self.speech_characters = self._counter("speech_characters", "Text voiced.", "model")
         self.record_faults = self._counter("record_faults", "Failed writes and posts of records.")
         self.latency = self._histogram("latency_seconds", "Time by stage.", _WAITS, "stage")
         self.job_seconds = self._histogram("job_seconds", "Length of jobs.", _LENGTHS, "tool")
@@ -131,6 +134,11 @@ class CallMetrics:
             case "transfer" if "outcome" in data:
                 metrics.transfers.labels(service, data["outcome"]).inc()
             case "usage":
+                if stage := data.get("stage"):
+                    model = data["model"]
+                    metrics.speech_seconds.labels(service, model, stage).inc(data["seconds"])
+                    if stage == "tts":
+                        metrics.speech_characters.labels(service, model).inc(data["characters"])
                 for direction in ("input", "output"):
                     count = data.get(f"{direction}_tokens") or 0
                     metrics.tokens.labels(service, data["model"], direction).inc(count)

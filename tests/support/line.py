@@ -96,11 +96,15 @@ async def desk(
     examples=True,
     signed=False,
     pace=0.01,
+    speech=None,
     **gateway_options,
 ):
+    """A `speech` provider, which `files` must name, gets the stand-ins' tones and utterances."""
     async with contextlib.AsyncExitStack() as stack:
         parent = stack.enter_context(tempfile.TemporaryDirectory())
         stand_ins = await stack.enter_async_context(providers(front, deep, pace=pace))
+        if speech:
+            speech.tones, speech.hears = stand_ins.tones, stand_ins.recogniser.transcribe
         folder = write_desk(parent, files, examples=examples, signed=signed)
         service = load_service(folder, environ={**os.environ, **environment(stand_ins)})
         gateway = await stack.enter_async_context(Gateway([service], **gateway_options))

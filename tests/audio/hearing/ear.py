@@ -64,9 +64,9 @@ class Ear:
         self.hearing = hearing
         self.rate = rate
         self.now = 0.0
-        self.timed = []
+        self.timed, self.reports = [], []
         self._news = asyncio.Event()
-        self.listener = hearing.listen(rate, self._note, **options)
+        self.listener = hearing.listen(rate, self._note, report=self.reports.append, **options)
 
     def _note(self, event):
         self.timed.append((self.now, event))

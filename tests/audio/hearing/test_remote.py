@@ -8,10 +8,12 @@ from aiohttp.test_utils import TestServer
 
 from audio.errors import AudioError
 from audio.files import decode_sound
+from audio.hearing import remote
 from audio.hearing.service import create_hearing
 from audio.hearing.types import HearingFailed, VoicePaused, VoiceResumed
 from audio.settings import SttSettings
 from tests.audio.hearing.ear import listening, silence, voice
+from tests.support.callers import until
 
 
 @asynccontextmanager
@@ -90,7 +92,9 @@ async def test_a_configured_fallback_takes_over():
     assert ear.turns == ["Stop."]
 
 
-async def test_a_void_request_keeps_its_connection():
+@pytest.mark.parametrize(("allowed", "dropped"), [(60, False), (0, True)])
+async def test_a_void_request_keeps_its_connection_unless_it_is_slow(allowed, dropped, monkeypatch):
+    monkeypatch.setattr(remote, "ABANDONED_SECONDS", allowed)
     asked, resumed = asyncio.Event(), asyncio.Event()
 
     async def answer(_):
@@ -103,10 +107,22 @@ async def test_a_void_request_keeps_its_connection():
         await asked.wait()
         await ear.hear(voice(0.5), wait=False)
         await ear.until(VoiceResumed)
+        await until(lambda: forms[0]["socket"].is_closing() or not dropped)
         resumed.set()
         await ear.hear(silence(0.4))
-        assert not forms[0]["socket"].is_closing()
-    assert (len(ear.of(VoicePaused)), ear.turns) == (2, ["Stop."])
+        assert forms[0]["socket"].is_closing() == dropped
+    assert (len(ear.of(VoicePaused)), ear.turns, len(ear.reports)) == (2, ["Stop."], 2)
+
+
+@pytest.mark.parametrize(("wait", "requests"), [("0.05", 2), ("100", 1)])
+async def test_a_lone_recogniser_is_asked_again_if_retry_after_allows(wait, requests):
+    async def answer(_):
+        return web.Response(text="Slow down.", status=429, headers={"Retry-After": wait})
+
+    async with server(answer) as (settings, forms), listening(**settings) as ear:
+        await ear.hear(voice(0.5), silence(1), step=0.5)
+    assert len(forms) == requests
+    assert "Slow down" in ear.of(HearingFailed)[0].reason
 
 
 async def test_a_server_that_is_down_fails_the_start():

@@ -7,7 +7,7 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from audio.settings import TtsSettings
-from audio.voice.service import create_voice
+from audio.voice.service import PROBE, create_voice
 
 
 def tone(rate, seconds=0.5, hertz=440):
@@ -29,13 +29,19 @@ class SpeechServer:
         self.body = tone(24000).tobytes() if body is None else body
         self.content_type, self.status, self.stall_after = content_type, status, stall_after
         self.requests, self.peers = [], set()
+        self.headers = {}
         self.resumed = asyncio.Event()
+
+    @property
+    def texts(self):
+        """Without the word that tries the voice at start-up."""
+        return [each["input"] for each in self.requests if each["input"] != PROBE]
 
     async def speech(self, request):
         self.requests.append(await request.json() | {"key": request.headers["Authorization"]})
         self.peers.add(request.transport.get_extra_info("peername"))
         response = web.StreamResponse(status=self.status)
-        response.headers["Content-Type"] = self.content_type
+        response.headers.update({"Content-Type": self.content_type, **self.headers})
         await response.prepare(request)
         for start in range(0, len(self.body), 3001):
             if self.stall_after is not None and start >= self.stall_after:

@@ -46,7 +46,7 @@ async def test_the_request_has_the_text_as_written_and_the_options(speech_server
     server = await speech_server()
     voice = await started(server.settings | {"model": "m", "voice": "v", "options": {"speed": 1.2}})
     await spoken(voice, "It is $1,204.37.")
-    assert server.requests == [
+    assert server.requests[1:] == [
         {
             "model": "m",
             "voice": "v",
@@ -68,8 +68,9 @@ async def test_sentences_share_a_connection(speech_server, started):
 
 @pytest.mark.parametrize("form", ["pcm", "wav labelled pcm"])
 async def test_audio_plays_before_the_server_has_finished(form, speech_server, started):
-    server = await speech_server(body=BODIES[form][0], stall_after=9000)
+    server = await speech_server(body=BODIES[form][0])
     stream = (await started(server.settings)).speak("Hello.", 8000)
+    server.stall_after = 9000
     assert (await anext(stream)).seconds > 0
     server.resumed.set()
     await stream.aclose()

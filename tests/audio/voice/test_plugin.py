@@ -43,7 +43,7 @@ async def test_a_real_plugin_streams_with_its_options_on_a_kept_socket(deepgram,
     voice = await started(deepgram.settings | {"model": "aura", "options": {"sample_rate": 16000}})
     for sentence in ("It is $12.", "Anything else?"):
         assert pitch(await spoken(voice, sentence), 8000) == pytest.approx(440, abs=4)
-    assert deepgram.texts == ["It is $12.", "Anything else?"]
+    assert deepgram.texts == ["OK.", "It is $12.", "Anything else?"]
     [query] = deepgram.queries
     assert (query["model"], query["sample_rate"]) == ("aura", "16000")
 
