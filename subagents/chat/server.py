@@ -18,6 +18,7 @@ from subagents.runs.fingerprint import digest
 
 _AZURE = re.compile(r".+\.(openai|cognitiveservices|services\.ai)\.azure\.(com|us|cn)")
 _OVERFLOW = re.compile(r"context[ _](length|size|window)|too (long|many tokens)", re.IGNORECASE)
+_BAD_REPLY = re.compile("tool_use_failed|stopped at (max_output_tokens|content_filter)")
 _BAD_KEY = re.compile(r"api[ _]key", re.IGNORECASE)
 
 
@@ -120,4 +121,4 @@ def _fault(
         return ModelError(message)
     if may_overflow and _OVERFLOW.search(said):
         return ContextOverflow(message)
-    return BadReply(message) if "tool_use_failed" in said else otherwise
+    return BadReply(message) if _BAD_REPLY.search(said) else otherwise

@@ -75,7 +75,7 @@ class Usage:
     reasoning_tokens: int = 0
     """Those of the output that were spent on reasoning."""
     fault: str = ""
-    """Why this attempt failed, when a retry or a fallback gave the reply in its place."""
+    """Why an attempt gave no reply. Such a usage is only for the record, and counts nothing."""
 
 
 ChatEvent = TextDelta | ToolNamed | ToolCall | Usage

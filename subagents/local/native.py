@@ -4,6 +4,8 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from typing import Any
 
+from subagents.chat.bodies import chat_message
+from subagents.chat.dialect import Dialect
 from subagents.chat.faults import BadReply
 from subagents.chat.llama_cpp import fit_to_template
 from subagents.chat.reply import BrokenArguments, ReplyParser
@@ -52,7 +54,7 @@ class NativeModel:
 
     async def _body(self, request: ChatRequest) -> dict[str, Any]:
         body: dict[str, Any] = {
-            "messages": list(request.messages),
+            "messages": [chat_message(each, Dialect()) for each in request.messages],
             "stream_options": {"include_usage": True},
         }
         if self._options.reasoning:  # It keeps its own temperature, as greedy reasoning loops.

@@ -47,7 +47,7 @@ class Planner:
         except TimeoutError:
             return Plan(failure=f"The model took longer than {role.policy.step_timeout:g} s.")
         except ModelError as error:
-            return Plan(failure=str(error))
+            return Plan(failure=str(error), usage=(Usage("", 0, 0, fault=str(error)),))
         if not calls:
             written = recover_calls(
                 text, "", [tool.name for tool in chat.tools], may_be_answer=True

@@ -44,6 +44,16 @@ async def test_a_subagent_sees_the_conversation_calls_a_tool_and_answers(bench):
     assert [usage.model for usage in job.all(Usage)] == ["clerk", "clerk"]
 
 
+async def test_reasoning_and_a_refusal_cross_a_runs_steps(bench):
+    step = [Delta({"reasoning_content": "Count them."}), Call("stock", {"item": "hats"})]
+    script = then(step, HttpError(400, message="Not now."), echo)
+    shop = await bench(agent("clerk", stock, retries=1), clerk=script)
+    job = shop.start()
+    assert (await job.finished()).status == "done"
+    assert shop.prompts()[-1].messages[-2]["reasoning_content"] == "Count them."
+    assert [usage.fault[-13:] for usage in job.all(Usage)] == ["", "400: Not now.", ""]
+
+
 async def test_text_that_is_not_valid_unicode_does_not_break_a_run(bench):
     shop = await bench(
         agent("clerk"), clerk=then(Call("ask_caller", {"question": "\ud83d?"}), echo)
