@@ -41,6 +41,9 @@ def word(error: ErrorDetails, node: Node, model: type[BaseModel]) -> str:
         return f"{node.label} must be a list with more entries."
     if kind == "missing":
         return f"{node.label} lacks {quoted(error['loc'][-1])}, which is required. Add it."
+    if error["loc"][-1:] == ("[key]",) and kind == "literal_error":
+        name, known = str(error["loc"][-2]), re.findall(r"'(\w+)'", context["expected"])
+        return f"Unknown name {quoted(name)}. {suggestion(name, known)}"
     if error["loc"][-1:] == ("[key]",):
         return f"The name {quoted(error['loc'][-2])} {context.get('error', 'is not allowed')}."
     if node.bare and node.data() is None:

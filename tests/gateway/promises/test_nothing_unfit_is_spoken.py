@@ -94,3 +94,13 @@ async def test_a_rewording_is_spoken_unless_it_changes_a_figure():
         await caller.say("How much do I have?")
         await caller.hears("You have", BALANCE)
     assert caller.heard == [GREETING, "One second.", "You have $40.", "Got it.", BALANCE]
+
+
+@pytest.mark.parametrize("mode", ["enforce", "observe"])
+async def test_a_claim_with_no_tool_call_is_heard_only_if_its_guard_merely_observes(mode):
+    claim, files = "I have paid your bill.", {"agents/front.yaml": {"guards": {"claims": mode}}}
+    async with desk(in_turn(claim, ASK_ACCOUNTS), files=files, examples=False) as line:
+        caller = await line.call()
+        await caller.say("Pay my bill.")
+        await caller.hears(claim, BALANCE)
+    assert caller.heard[1:] == ([claim] if mode == "observe" else ["One second.", BALANCE])

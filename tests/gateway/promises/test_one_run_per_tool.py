@@ -80,3 +80,16 @@ async def test_never_mind_cancels_the_job_and_says_so():
         job.set()
         await caller.hears_quiet(1.0)
     assert caller.heard == [GREETING, "One second.", "Okay, I've stopped that."]
+
+
+async def test_the_front_cancels_a_job_that_the_caller_calls_off_in_their_own_words():
+    job = asyncio.Event()
+    front = in_turn(ASK_ACCOUNTS, Call("cancel_job", {"tool": "ask_accounts"}))
+    async with desk(front, after(job, specialist)) as line:
+        caller = await line.call()
+        await caller.say("What is my balance?")
+        await caller.hears("One second.")
+        await caller.say("You know what, the app has just shown it to me.")
+        await caller.hears("stopped")
+    assert caller.heard == [GREETING, "One second.", "Okay, I've stopped that."]
+    assert ["cancel_job" in prompt.tools for prompt in line.front_prompts] == [False, True]

@@ -185,3 +185,9 @@ def test_checking_the_bank_imports_no_heavy_library():
     imported = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
     assert "pydantic" in imported and "Warning" not in ran.stderr
     assert not imported & {"numpy", "aiohttp", "livekit", "openai", "mcp", "onnxruntime"}
+
+
+def test_a_misspelt_guard_or_mode_is_named(tmp_path):
+    name, mode = faults(tmp_path, {"agents/front.yaml": "guards: {claim: off, figures: no}"})
+    assert "Did you mean `claims`?" in name
+    assert "'enforce', 'observe' or 'off'" in mode
