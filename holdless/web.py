@@ -4,7 +4,7 @@ import re
 import urllib.request
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 import aiohttp
@@ -20,12 +20,13 @@ _ELISION = re.compile(r"[*…•]+|\.{3,}")
 _TOKEN = re.compile(rf"(?:[\w+-]|{_ELISION.pattern})+")
 
 
-def open_session() -> aiohttp.ClientSession:
+def open_session(**options: Any) -> aiohttp.ClientSession:
     """Connections that stay open between requests. It keeps no cookies, as calls share it."""
     return aiohttp.ClientSession(
         connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_KEEP_ALIVE_SECONDS),
         cookie_jar=aiohttp.DummyCookieJar(),
         timeout=aiohttp.ClientTimeout(total=None, sock_connect=10),
+        **options,
     )
 
 

@@ -70,7 +70,7 @@ def _synthesiser(settings: TtsSettings, language: str) -> Synthesiser:
         return OpenAiSynthesiser(settings)
     from audio.voice.plugin import PluginSynthesiser
 
-    return PluginSynthesiser(settings)
+    return PluginSynthesiser(settings, language)
 
 
 class FallbackVoice:

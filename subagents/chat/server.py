@@ -86,11 +86,7 @@ class Server:
                 "refused its api_key" if self.headers else "needs a key: set its api_key. It said"
             )
             return ModelError(f"{self.name} {cause}: {self._quote(quoted)}.")
-        if status in (408, 409, 429) or status >= 500:
-            return _fault(message, said, PassingFault(message, wait), may_overflow=False)
-        if status == 413:
-            return ContextOverflow(message)
-        return _fault(message, said, (BadRequest if status in (400, 422) else ModelError)(message))
+        return fault_for(status, message, said, wait)
 
     def failure(self, error: Any) -> ModelError:
         """For an error that came inside a stream."""
@@ -112,6 +108,15 @@ class Server:
         while isinstance(error, dict) and (inner := error.get("error") or error.get("message")):
             error = inner
         return excerpt(str(error), self.secrets).rstrip(".")
+
+
+def fault_for(status: int, message: str, said: str, wait: float | None) -> ModelError:
+    """What an error status means, from any provider."""
+    if status in (408, 409, 429) or status >= 500:
+        return _fault(message, said, PassingFault(message, wait), may_overflow=False)
+    if status == 413:
+        return ContextOverflow(message)
+    return _fault(message, said, (BadRequest if status in (400, 422) else ModelError)(message))
 
 
 def _fault(

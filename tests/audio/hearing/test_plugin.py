@@ -13,7 +13,7 @@ from audio.errors import AudioError
 from audio.hearing import live
 from audio.hearing.plugin import PluginRecogniser
 from audio.hearing.types import Draft, TurnEnded, VoicePaused
-from audio.plugins import plugin_class
+from audio.plugins.loading import plugin_class
 from audio.settings import SttSettings
 from tests.audio.hearing.ear import Scripted, listening, silence, voice
 
@@ -102,7 +102,7 @@ async def test_interim_text_comes_while_the_caller_speaks_and_final_text_ends_th
             await ear.hear(silence(0.4), step=0.1)
     assert ear.drafts == ["What is", WHOLE] * 2
     assert ear.turns == [WHOLE] * 2
-    [query] = deepgram.queries
+    [_trial, query] = deepgram.queries
     assert (query["keyterm"], query["smart_format"], query["language"]) == (
         "Holdless",
         "true",
@@ -130,7 +130,7 @@ async def test_a_stream_that_drops_loses_no_turn_and_is_opened_again():
             await ear.until(Draft, 2 * turn - 1)
             await ear.hear(silence(0.4), step=0.1)
     assert ear.turns == [WHOLE] * 2
-    assert (len(deepgram.queries), deepgram.uploads) == (2, 2)
+    assert (len(deepgram.queries), deepgram.uploads) == (1 + 2, 2)
 
 
 async def test_a_stream_that_stalls_loses_no_turn(monkeypatch):
