@@ -71,7 +71,7 @@ async def test_a_delegated_call_passes(name, settings, comes_back, refusals):
     assert len(cloud.refusals) == refusals, cloud.refusals
     last_step = next(b for b in map(json.dumps, cloud.bodies) if "The balance is forty" in b)
     assert "The account is forty" in last_step and comes_back in last_step
-    usages = [event for event in recorded() if event.get("type") == "usage"]
+    usages = [each for each in recorded() if each.get("model") in (fast["model"], deep["model"])]
     assert {(each["cached_tokens"], each["reasoning_tokens"]) for each in usages} == {(64, 20)}
 
 
