@@ -44,7 +44,8 @@ class CallLink:
         self.publish(CallEvent(self.now(), "intervention", reason=reason, data=data))
 
     def used(self, model: str, seconds: float) -> None:
-        self.publish(CallEvent(self.now(), "usage", data={"model": model, "seconds": seconds}))
+        data = {"stage": "front", "model": model, "seconds": seconds}
+        self.publish(CallEvent(self.now(), "usage", data=data))
 
 
 class Front(ABC):

@@ -168,7 +168,7 @@ class LiveModel(StandIn):
     """`script(words)` gives sentences, `DELEGATE`, `DROP` or `FILTER` when the caller pauses.
 
     It says commentary as `reword` has it. Audio flows in real time, silence too, and each word's
-    transcript follows its sound.
+    transcript follows its sound. It stops when the caller cuts in.
     """
 
     path, provider, model = "/v1/live/sessions", "openai-live", "gpt-live-1.2"
@@ -257,6 +257,9 @@ class LiveModel(StandIn):
         fragments = list(zip(words, times.tolist(), times[1:].tolist(), strict=False))
         samples = np.concatenate([voice, PAUSE]) if step else PAUSE[: self.frame]
         for start in range(0, len(samples), self.frame):
+            if step and socket.heard:
+                socket.steps = []
+                return
             chunk = samples[start : start + self.frame]
             socket.ms += len(chunk) * 1000 // RATE
             yield {
