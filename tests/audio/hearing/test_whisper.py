@@ -2,13 +2,14 @@
 
 import asyncio
 import subprocess
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 from audio.errors import AudioError
 from audio.files import read_sound
-from audio.hearing import convert
+from audio.hearing import convert, whisper
 from audio.hearing.local import DEFAULT_MODEL, LocalRecogniser
 from audio.hearing.whisper import model_folder
 from audio.resample import to_samples
@@ -99,3 +100,12 @@ async def test_a_folder_that_is_no_model_gets_one_sentence(tmp_path, files):
         (tmp_path / name).write_bytes(b"damaged")
     with pytest.raises(AudioError, match="Whisper model"):
         await LocalRecogniser(SttSettings(model=str(tmp_path)), "en", ()).start()
+
+
+def test_a_gpu_that_cannot_be_used_is_warned_of(monkeypatch, caplog):
+    on_cpu = Mock()
+    loads = Mock(side_effect=[RuntimeError("Library libcublas.so.12 is not found"), on_cpu])
+    monkeypatch.setattr(whisper, "Whisper", loads)
+    monkeypatch.setattr(whisper.ctranslate2, "get_cuda_device_count", lambda: 1)
+    assert whisper.shared_whisper("a model on a broken GPU", "auto", 1) is on_cpu
+    assert "libcublas" in caplog.text

@@ -61,10 +61,10 @@ async def test_a_read_back_or_a_figure_is_held_and_that_is_no_stall(
     text, read_back, openai, started, monkeypatch
 ):
     voice, heard = await started(openai.entry), []
-    monkeypatch.setattr(service, "FIRST_AUDIO_SECONDS", 0.6)
+    monkeypatch.setattr(service, "FIRST_AUDIO_SECONDS", 1.0)
     openai.finish.clear()
     speaking = asyncio.create_task(collected(voice.speak(text, 8000, read_back=read_back), heard))
-    await asyncio.sleep(0.7)
+    await asyncio.sleep(1.1)
     assert not heard
     openai.finish.set()
     assert is_only(await speaking, openai, text)
