@@ -15,6 +15,7 @@ from subagents.chat.bodies import Body, body_for
 from subagents.chat.dialect import Dialect, first_guess, mended
 from subagents.chat.faults import BadReply, PassingFault
 from subagents.chat.history import trial
+from subagents.chat.llama_cpp import fit_to_template, template_abilities
 from subagents.chat.reply import BrokenArguments, Parser, ReplyParser
 from subagents.chat.responses import ResponseParser
 from subagents.chat.server import Server
@@ -37,6 +38,7 @@ class CompatibleModel:
         self._settings = settings
         self._server = Server(settings)
         self._name = self._server.name
+        self._abilities: dict[str, bool] = {}
         self._dialects = {
             hurried: first_guess(settings, self._server, hurried=hurried)
             for hurried in (True, False)
@@ -105,6 +107,8 @@ class CompatibleModel:
         # A key restricted to completions may not list models.
         if self._server.refuses_key(got.status, said) and "scope" not in said:
             raise self._server.refusal(got.status, said)
+        if '"llamacpp"' in said:
+            self._abilities = await template_abilities(self._server)
         with suppress(ValueError, TypeError, AttributeError, KeyError, RecursionError):
             dates = {each["id"]: each.get("shutdown_date") for each in json.loads(said)["data"]}
             # Gemini lists `models/NAME`, and Ollama `NAME:latest`.
@@ -143,7 +147,8 @@ class CompatibleModel:
                 raise refusal
             sent.append(body)
             path = "chat/completions" if dialect.api == "chat" else "responses"
-            response: aiohttp.ClientResponse = await server.send("POST", path, body)
+            fitted = fit_to_template(body, self._abilities) if dialect.api == "chat" else body
+            response: aiohttp.ClientResponse = await server.send("POST", path, fitted)
             if response.status == 200:
                 break
             async with response:

@@ -4,16 +4,30 @@ The server drops it without a word. A model that cannot see its own earlier call
 results for the caller's words, and stops calling tools.
 """
 
+import asyncio
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
+import aiohttp
+
+from subagents.chat.server import Server
 from subagents.chat.types import Message
 
+_PROBE_SECONDS = 5.0
 _HOW_TO_CALL = (
     "Your tools:\n{}\nTo call one, reply with only "
     '<tool_call>{{"name": NAME, "arguments": {{...}}}}</tool_call>'
 )
+
+
+async def template_abilities(server: Server) -> dict[str, bool]:
+    """Empty if the server does not tell, as behind a proxy that passes on only `/v1`."""
+    with suppress(aiohttp.ClientError, TimeoutError, ValueError, TypeError, KeyError):
+        async with asyncio.timeout(_PROBE_SECONDS), server.send("GET", "../props") as response:
+            return dict((await response.json())["chat_template_caps"])
+    return {}
 
 
 def fit_to_template(body: dict[str, Any], abilities: Mapping[str, bool]) -> dict[str, Any]:
@@ -21,7 +35,7 @@ def fit_to_template(body: dict[str, Any], abilities: Mapping[str, bool]) -> dict
     messages = body["messages"]
     if not abilities.get("supports_tool_calls", True):
         messages = _with_written_calls(messages)
-        if body.get("tool_choice") == "required":
+        if body.get("tools") and body.get("tool_choice") == "required":
             # The server ignores it for such a template, and takes a grammar only with `none`.
             body = {**body, "tool_choice": "none", "grammar": _one_call_of(body["tools"])}
     if body.get("tools") and not abilities.get("supports_tools", True):
