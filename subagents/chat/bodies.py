@@ -27,7 +27,7 @@ def body_for(request: ChatRequest, settings: ModelSettings, dialect: Dialect, ma
     ]
     if dialect.api == "chat":
         body |= {"stream_options": {"include_usage": True}, **settings.options}
-        body["messages"] = [chat_message(each, dialect, own) for each in request.messages]
+        body["messages"] = [_message(each, dialect, own) for each in request.messages]
         tools = [{"type": "function", "function": tool} for tool in tools]
         if not body["stream"]:
             del body["stream_options"]
@@ -51,7 +51,7 @@ def _kept(call: Message, mark: str) -> Body:
     return kept if mark and kept.get("by") == mark else {}
 
 
-def chat_message(message: Message, dialect: Dialect, mark: str = "") -> Message:
+def _message(message: Message, dialect: Dialect, mark: str) -> Message:
     if message["role"] != "assistant":
         return message
     spelled = dict(message)

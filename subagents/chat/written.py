@@ -26,6 +26,7 @@ _ARGUMENT_KEYS = (
 _REASONING = re.compile(
     r"<(think|thinking|reasoning)>.*?(?:</\1>|\Z)|\A(?:(?!<think>).)*?</think>", re.DOTALL
 )
+_TOOL_MARKUP = re.compile(r"<\|?(tool|function)[^<>]{0,80}>|\[TOOL_CALLS\]")
 _OPENING = re.compile(r"[{\[]")
 _ECHO = re.compile(r"""["'](status|result|output|error|description)["']\s*:""")
 _INTRODUCTION = re.compile(
@@ -53,6 +54,10 @@ class RecoveredCall:
 
 def without_reasoning(text: str) -> str:
     return _REASONING.sub("", text).strip()
+
+
+def has_tool_markup(text: str) -> bool:
+    return bool(_TOOL_MARKUP.search(text))
 
 
 def json_values(text: str) -> Iterator[tuple[int, Any]]:

@@ -8,7 +8,7 @@ from contextlib import aclosing
 from subagents.catalog import JsonSchema
 from subagents.chat.reply import new_call_id
 from subagents.chat.types import Brief, ChatModel, ChatRequest, TextDelta, ToolCall, Usage, Warmable
-from subagents.chat.written import json_values, recover_calls, without_reasoning
+from subagents.chat.written import has_tool_markup, json_values, recover_calls, without_reasoning
 from subagents.errors import ModelError
 from subagents.runs import intents, prompts
 from subagents.runs.steps import Plan, PlanRequest
@@ -97,6 +97,8 @@ def _checked_answer(text: str, returns: JsonSchema | None) -> tuple[str, str]:
     """The answer, and what is wrong with it."""
     if not text:
         return text, "Your reply was empty. Give your answer."
+    if not returns and has_tool_markup(text):
+        return text, "That called no tool. Call one of yours, or answer in plain sentences."
     if not returns:
         return text, ""
     try:

@@ -4,6 +4,7 @@ import asyncio
 import json
 from typing import Annotated
 
+import pytest
 from pydantic import Field
 
 from subagents import ToolContext, tool
@@ -125,6 +126,19 @@ async def test_a_tool_call_written_as_text_runs_and_reasoning_is_left_out(bench)
     shop = await bench(agent("clerk", stock), clerk=then(written, "<think>Hm.</think> Three."))
     assert (await shop.finish()).text == "Three."
     assert shop.prompts()[1].result == '{"hats": 3}'
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<tools>{'function': {'name': 'stock', 'description': 'Count.'}}</tools>",
+        '<tool_call>{"name": "count", "arguments": {}}</tool_call>',
+        'Checking. <tool_call>{"name": "stock", "argu',
+    ],
+)
+async def test_tool_markup_that_calls_nothing_is_no_answer(bench, markup):
+    shop = await bench(agent("clerk", stock), clerk=then(markup, "Three."))
+    assert (await shop.finish()).text == "Three."
 
 
 async def test_extra_content_goes_back_unchanged(bench):
