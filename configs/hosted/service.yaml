@@ -13,5 +13,5 @@ models:
 model: fast
 
 speech:
-  stt: {provider: openai, api_key: "${OPENAI_API_KEY}"}
-  tts: {provider: openai, api_key: "${OPENAI_API_KEY}"}
+  stt: {<<: *openai, model: gpt-live-transcribe}
+  tts: {<<: *openai, model: gpt-realtime-2.1-mini, voice: marin}
