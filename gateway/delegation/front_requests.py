@@ -119,6 +119,7 @@ class FrontRequests:
         )
         if not only_asks_for_it:
             said = [each for each in turn.said if each.is_filler]
+            self._state.history.caller_went_on(turn.text, turn.text)
             self.reply_to(replace(turn, matches=(), said=said, handovers=turn.handovers + 1))
         elif greeting is None or not greeting.is_question:
             floor.say_phrase("reply", context.role.phrases.go_on)

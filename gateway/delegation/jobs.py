@@ -13,6 +13,7 @@ from gateway.delegation.role import FrontTool
 from gateway.delegation.second_call import asks_to_redo
 from gateway.delegation.turn import Turn
 from gateway.delegation.utterance import Utterance
+from holdless.language.turns import Act
 from subagents.chat.types import ToolCall, Usage
 from subagents.runs import types as runs
 
@@ -187,13 +188,20 @@ class Jobs:
             context.do(actions.CorrectRun(job.id, correction))
 
     def _not_to_repeat(self, turn: Turn) -> list[runs.Write]:
-        """Writes that may have happened, and the latest ones unless the caller wants them again."""
-        writers = [job for job in self.all if job.writes]
-        unsure = [write for job in writers for write in job.writes if not write.certain]
-        if not writers or asks_to_redo(turn, writers[-1], self._context.language):
-            return unsure
-        latest = writers[-1].writes if self._context.enforces("duplicates") else ()
-        return [*unsure, *(write for write in latest if write.certain)]
+        """Writes that may have happened, and those made, unless the caller may want them again.
+
+        A later write may have undone an older one, so a request can ask for that one anew.
+        """
+        writers, language = [job for job in self.all if job.writes], self._context.language
+        only_asks = turn.act is Act.QUESTION or turn.empty
+        guarded = [
+            job
+            for job in writers
+            if (only_asks or job.turns[0] is writers[-1].turns[0])
+            and self._context.enforces("duplicates")
+            and not asks_to_redo(turn, job, language)
+        ]
+        return [w for job in writers for w in job.writes if job in guarded or not w.certain]
 
     def _share(self, source: Job, variables: dict[str, object]) -> None:
         self._context.variables.update(variables)

@@ -29,11 +29,10 @@ def read(
     context, text = state.context, text[:MAX_TURN_CHARACTERS]
     reading, follows = _reading(context, text), questions.follows_a_question(state, stretch)
     asking = questions.last_asked(state)
-    wants_detail = follows and asking and asking.question and not asking.question.confirmation
-    if wants_detail and reading.act is Act.DISMISS:  # "No need" may well be the answer.
-        opening = _reading(context, context.language.words(text)[0])
-        reading = opening if opening.act is Act.NO else reading
     front_asked = follows and state.jobs.owner_of(state.floor.last) is None
+    confirming = bool(asking and asking.question and asking.question.confirmation)
+    if front_asked or (follows and not confirming):
+        reading = _as_an_answer(context, text, reading)
     answers_front = front_asked and reading.act in (*AGREEING, Act.NO)
     soon = latest is not None and stretch.onset - latest.spoke_until <= GOES_ON_WITHIN
     goes_on = soon and reading.act is Act.OTHER and not (stretch.typed or follows)
@@ -45,6 +44,7 @@ def read(
         spoke_until=context.now - silence,
         again=reading.again,
         follows_question=follows,
+        follows_reply=any(each.reply is not None for each in state.floor.repeatable),
         owed_to=asking.id if asking and not answers_front else None,
         continues=latest if goes_on else None,
         said=[stretch.cover] if stretch.cover else [],
@@ -73,7 +73,7 @@ def is_aside(state: CallState, turn: Turn, stretch: Stretch, *, front_is_busy: b
 
 
 def scene_of(
-    state: CallState, turn: Turn, stretch: Stretch, disturbed_at: float, *, unserved: bool
+    state: CallState, turn: Turn, stretch: Stretch, disturbed_at: float, unserved: Turn | None
 ) -> Scene:
     floor, jobs = state.floor, state.jobs
     speech = floor.current or floor.last
@@ -82,7 +82,8 @@ def scene_of(
     )
     return Scene(
         phase=state.closing.phase,
-        unserved=unserved,
+        unserved=unserved is not None,
+        unserved_request=unserved is not None and unserved.is_request,
         over_speech=overlapped and speech is not None and not speech.is_filler,
         live_job=bool(jobs.live()),
         answer_is_due=bool(jobs.at(Stage.DELIVERING) or jobs.in_foreground(*BUSY)),
@@ -108,6 +109,16 @@ def _open_question(
         asked_if_yes=questions.asked_if_yes(job),
         worn_out=questions.times_read_back(job) >= MAX_READ_BACKS,
     )
+
+
+def _as_an_answer(context: Context, text: str, reading: TurnReading) -> TurnReading:
+    """After an offer, "No need" and "No, I'm good" only decline it. "No, goodbye" does more."""
+    if reading.act not in (Act.DISMISS, Act.FAREWELL):
+        return reading
+    first, *rest = context.language.words(text)
+    opening = _reading(context, first)
+    parts = _reading(context, " ".join(rest)).act is Act.FAREWELL
+    return opening if opening.act is Act.NO and not parts else reading
 
 
 def _backchannels(context: Context) -> tuple[Act, ...]:

@@ -11,7 +11,7 @@ from gateway.delegation.role import END_CALL
 from gateway.delegation.second_call import is_about, restates
 from gateway.delegation.silence import reassure
 from gateway.delegation.state import CallState
-from gateway.delegation.turn import ASKING_FOR_MORE, CHANGING, Turn
+from gateway.delegation.turn import CHANGING, Turn
 from gateway.gate.rewording import fault_in
 from holdless.language.turns import Act, read_turn
 
@@ -127,6 +127,8 @@ def _pass_on(state: CallState, request: FrontRequest) -> bool:
     if turn.act not in CHANGING or turn.asked_back or turn.follows_question or elsewhere:
         return False
     for job in state.meant(turn):
+        if turn.follows_reply and turn.replied and not is_about(turn, job):
+            continue  # It corrects the front's last answer.
         if not restates(turn, job, state.context.language) and guard(
             "answers", "answer_forwarded", "it changes a job", turn.text, tool=job.tool.name
         ):
@@ -139,18 +141,18 @@ def _owes_work(state: CallState, request: FrontRequest) -> bool:
     turn, reply, live = request.turn, request.reply, state.jobs.live()
     unmatched = any(not state.jobs.live(match.tool) for match in turn.matches)
     is_news = all(set(turn.subject) - job.subject for job in live)
-    wants_more = unmatched or (is_news and (turn.act in ASKING_FOR_MORE or bool(turn.matches)))
-    if request.calls.doubled or (state.jobs.open and not wants_more):
+    wants_more = unmatched or (is_news and turn.is_request)
+    if request.calls.doubled or turn.act is Act.WAIT or (state.jobs.open and not wants_more):
         return False
     claim = next((each for each in reply.faults if each.reason == "claim"), None)
-    insisted = request.chat.tool_choice == "required"
+    insisted, guard = request.chat.tool_choice == "required", state.context.guard
     if claim and turn.act not in (Act.NUDGE, Act.THANKS, Act.FAREWELL):
-        why, text = "the front claimed an action and called nothing", claim.text
-    elif reply.leaves_waiting or ((turn.matches or insisted) and not turn.replied):
-        why, text = "the front promised and called nothing", " ".join(reply.passed)
-    else:
-        return insisted and not reply.passed
-    return insisted or state.context.guard("promises", "tool_call_required", why, text)
+        why = "the front claimed an action and called nothing"
+        return insisted or guard("claims", "tool_call_required", why, claim.text)
+    if reply.leaves_waiting or ((turn.matches or insisted) and not turn.replied):
+        why, said = "the front promised and called nothing", " ".join(reply.passed)
+        return insisted or guard("promises", "tool_call_required", why, said or turn.text)
+    return insisted and not reply.passed
 
 
 def _repair_in_words(state: CallState, request: FrontRequest) -> Repair | None:

@@ -215,5 +215,5 @@ def _has_acted(job: Job) -> bool:
 
 def _as_action(job: Job) -> str:
     summaries = " ".join(write.summary for write in job.writes)
-    tool = job.tool.schema
-    return f"{tool.name} {tool.description} {job.request} {job.as_tool_result()} {summaries}"
+    tool, asked = job.tool.schema, " ".join([job.request, *(turn.text for turn in job.turns)])
+    return f"{tool.name} {tool.description} {asked} {job.as_tool_result()} {summaries}"

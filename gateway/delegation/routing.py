@@ -55,7 +55,8 @@ class Scene:
 
     phase: Phase
     unserved: bool
-    """Nothing has come of the caller's last request yet."""
+    """Nothing has come of the caller's last turn yet."""
+    unserved_request: bool
     over_speech: bool
     """The turn began before the agent had finished saying something of substance."""
     live_job: bool
@@ -69,7 +70,7 @@ def route(turn: Turn, scene: Scene) -> Route:
     act, question = turn.act, scene.question
     if question and question.consent and question.consent.verdict is Verdict.YES:
         return Route.APPROVE if question.heard_whole else Route.ASK_AGAIN
-    if scene.unserved and (turn.objects or act in (Act.DISMISS, Act.CANCEL, Act.STOP)):
+    if scene.unserved_request and (turn.objects or act in (Act.DISMISS, Act.CANCEL, Act.STOP)):
         return Route.TAKE_BACK
     stays = act in (Act.WAIT, Act.STOP) and scene.phase is not Phase.TALKING
     if stays or (turn.objects and scene.phase is Phase.ANNOUNCING_TRANSFER):

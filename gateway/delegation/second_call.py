@@ -62,7 +62,7 @@ def needless_repeat(
     if not same or asks_to_redo(turn, ended, language):
         return False
     if ended.writes:
-        return not (overwritten and is_about(turn, ended))
+        return not (overwritten and is_about(turn, ended) and turn.act is not Act.QUESTION)
     return ended.stopped_as == "cancelled" and not (is_about(turn, ended) or turn.act in AGREEING)
 
 

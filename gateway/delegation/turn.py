@@ -22,6 +22,8 @@ class Turn:
     again: bool = False
     """It asks for an action to be done another time."""
     follows_question: bool = False
+    follows_reply: bool = False
+    """The last thing of substance that the caller heard was the front's own."""
     owed_to: str | None = None
     """The job whose open question it may answer."""
     continues: "Turn | None" = None
@@ -38,6 +40,10 @@ class Turn:
         if self.act in (*AGREEING, Act.NO):
             return not self.follows_question
         return self.act.bare and self.act not in (Act.CANCEL, Act.REPEAT)
+
+    @property
+    def is_request(self) -> bool:
+        return self.act in ASKING_FOR_MORE or bool(self.matches)
 
     @property
     def objects(self) -> bool:

@@ -101,8 +101,7 @@ class Turns:
         context.report("keys" if event.keyed else "caller", turn.text, spoke_until=spoke_until)
         waiting = self._postponed if self._postponed and not self._postponed.behind else None
         unserved = self._front.unserved or (waiting.turn if waiting else None)
-        asked_for = unserved is not None and not unserved.empty
-        scene = reading.scene_of(state, turn, stretch, self._disturbed_at, unserved=asked_for)
+        scene = reading.scene_of(state, turn, stretch, self._disturbed_at, unserved)
         self._disturbed_at, self._latest = context.now, turn
         cut = None if stretch.cover and state.floor.current is stretch.cover else state.floor.cut()
         state.floor.turn_ended(turn.spoke_until)

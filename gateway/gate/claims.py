@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Collection, Iterable
 
-from gateway.gate.known import NEWEST, Known, mentions, subject_of
+from gateway.gate.known import MAX_READ, NEWEST, Known, mentions, subject_of
 from gateway.gate.types import Dropped, Reason, Sentence, Situation, Stalling
 from holdless.language import language_for
 from holdless.language.sentences import LONGEST, acts_of, language_of, named_in
+from holdless.language.turns import Act, read_turn
 
 POSSIBLE, LIKELY, PROBABLE, SURE = 0.35, 0.5, 0.7, 0.8
 """How likely an act must be. With no job open, the facts give less cause for doubt."""
@@ -147,7 +148,19 @@ class _Judgement:
         statement = self._statement
         if self._jobs or not statement or self._acts["done"] < PROBABLE:
             return False
+        if self._grants_a_new_request():
+            return True
         return not (self._known.has_done(statement) or self._known.states(statement, "done"))
+
+    def _grants_a_new_request(self) -> bool:
+        """That the gas bill was paid is no ground for "Done!" after "Now pay the water bill"."""
+        language, situation = self._language, self._situation
+        turn, records = situation.turn[:LONGEST], (situation.acted or situation.results)[-MAX_READ:]
+        if read_turn(turn, language.code).act is not Act.REQUEST:
+            return False
+        asked = subject_of(turn, language)
+        claimed = asked & self._subject or (set() if len(self._subject) > 1 else asked)
+        return any(not mentions(records, {stem}, language) for stem in claimed)
 
     def _names(self, texts: Iterable[str]) -> bool:
         """Whether the sentence has a matter in common with one of the texts."""

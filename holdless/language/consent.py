@@ -11,6 +11,7 @@ from holdless.language.examples import Labelled, model_for
 from holdless.language.figures import figures_in
 from holdless.language.folders import Language, language_for
 from holdless.language.linear import Example, LinearModel, ngrams
+from holdless.language.sentences import named_in
 from holdless.language.text import Words, fold
 
 LABELS = ("yes", "no", "unclear", "other", "further", "change")
@@ -165,9 +166,23 @@ class _Reply:
             odds = self._model.probabilities(_opening(head)).get("yes", 0)
             if tail and odds > _SURE:
                 odds *= self._model.probabilities(_following(tail)).get("further", 0)
-            if odds > _SURE and self._holds_a_yes(head):
+            if (
+                odds > _SURE
+                and self._holds_a_yes(head)
+                and not self._may_keep_it(head, piece.end())
+            ):
                 cuts.append((not tail or not piece[0][-1].isalnum(), odds, piece.end()))
         return self._text[max(cuts)[-1] :].strip() if cuts else None
+
+    def _may_keep_it(self, head: Sequence[str], end: int) -> bool:
+        """After "Shall I cancel your order?", "Go ahead with the order" asks for the opposite."""
+        language = self._language
+        if "stop" not in named_in(self._read_back, "actions", language):
+            return False
+        yes = self._listed("firm").removed_from(language.words(self._text[:end]))
+        forms = (form for word in yes for form in self._forms(word))
+        actions = named_in(" ".join(forms), "actions", language)
+        return "stop" not in actions and (bool(actions) or ECHO in head)
 
     def _holds_a_yes(self, words: Sequence[str]) -> bool:
         """The words of a yes are not enough ("you tell me"): a whole example must be among them."""
@@ -188,10 +203,12 @@ class _Reply:
         return [ECHO if f"yes:{w}" not in notes and self._echoed(w) else w for w in words]
 
     def _echoed(self, word: str) -> bool:
+        return any(self._language.stem(form) in self._stems for form in self._forms(word))
+
+    def _forms(self, word: str) -> set[str]:
         """Spanish and Italian write a pronoun on to the verb: "cancélela"."""
         attached = self._language.table("consent").get("attached", ())
-        forms = {word, *(word.removesuffix(pronoun) for pronoun in attached)}
-        return any(self._language.stem(form) in self._stems for form in forms)
+        return {word, *(word.removesuffix(pronoun) for pronoun in attached)}
 
     def _listed(self, key: str) -> Words:
         return self._language.listed("consent", key)

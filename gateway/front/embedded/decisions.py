@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from gateway.delegation.actions import TurnFacts
 from gateway.delegation.role import CANCEL_JOB, END_CALL
+from gateway.delegation.turn import CHANGING
 from gateway.front.embedded.conversation import last_exchange, last_tool
 from gateway.front.embedded.questions import Questions
 from gateway.front.embedded.read_out import read_out
@@ -49,7 +50,7 @@ class Decider:
             return steering if request.tool_choice != "none" else []
         steps = (
             steps
-            or self._follow_up(reading, text, facts.act, tool)
+            or self._follow_up(reading, text, facts, tool)
             or [step for part in reading.parts for step in self._respond(part, reading, facts.act)]
         )
         offered = {tool.name for tool in request.tools if request.tool_choice != "none"}
@@ -61,7 +62,7 @@ class Decider:
         others = [part for part in sure if part.guess.tool not in facts.meant]
         if act is Act.FAREWELL:
             return [ToolCall("", END_CALL, {})]
-        if act is Act.WITHDRAWAL and facts.meant:
+        if act is Act.WITHDRAWAL and facts.meant and self._backs_out(facts.text):
             cancels = [ToolCall("", CANCEL_JOB, {"tool": tool}) for tool in facts.meant]
             return [*cancels, *(s for part in others for s in self._respond(part, reading, act))]
         if act in (Act.WAIT, Act.STOP, Act.ENOUGH, Act.DISMISS) or (
@@ -74,10 +75,16 @@ class Decider:
             return self._pass_on(facts.completes, facts)
         if act is Act.CANCEL:
             return [] if facts.follows_a_write else self._pass_on(last, facts)
-        about_a_job = facts.meant and act is Act.CORRECTION
+        about_a_job = facts.meant and act in CHANGING
         answers_a_run = facts.run_asked and not (sure or act is Act.QUESTION)
         backs_out = act is Act.WITHDRAWAL and not reading.refused
         return [] if about_a_job or answers_a_run or backs_out else None
+
+    def _backs_out(self, text: str) -> bool:
+        """Cancelling takes a word of its own. Without one, the run is told instead."""
+        language = self._cues.language
+        backing_out = language.listed("consent", "backing_out").occur_in(language.words(text))
+        return backing_out or language.negates(text)
 
     def _pass_on(self, tool: str | None, facts: TurnFacts) -> list[Step]:
         return [self._call(tool, facts.text)] if tool and tool in self._tools else []
@@ -104,14 +111,20 @@ class Decider:
             wish = f"{wish} {facts.text}"
         return [self._call(tool, wish) for tool in chosen] or [self._phrases.decline[0]]
 
-    def _follow_up(self, reading: Reading, text: str, act: Act, tool: str | None) -> list[Step]:
+    def _follow_up(
+        self, reading: Reading, text: str, facts: TurnFacts, tool: str | None
+    ) -> list[Step]:
         """A fragment such as "and my savings?" or "no, Friday" is about the tool last used."""
-        part, *others = reading.parts
+        act, (part, *others) = facts.act, reading.parts
+        adds_detail = act is Act.OTHER and bool(facts.meant)
+        tool = facts.meant[-1] if adds_detail else tool
         if tool not in self._tools or tool is None or others or act.bare or not reading.asks:
             return []
         words = self._cues.words(text)
         short = len(self._cues.words(part.request).split()) <= MAX_FOLLOW_UP_WORDS
-        if not (act is Act.CORRECTION or (short and self._cues.follow_up.search(words))):
+        if not (
+            adds_detail or act is Act.CORRECTION or (short and self._cues.follow_up.search(words))
+        ):
             return []
         scorer = self._reader.scorer
         if part.guess.sure and part.guess.tool != tool:

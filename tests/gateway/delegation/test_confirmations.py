@@ -98,3 +98,18 @@ def test_a_yes_to_the_fronts_own_question_approves_nothing():
     reply(line, "Yes.", "It is in your app store.")
     assert answers(line) == []
     assert line.heard[-2:] == ["It is in your app store.", READ_BACK]
+
+
+@pytest.mark.parametrize(
+    ("read_back", "words"),
+    [
+        ("Shall I cancel your order?", "Please send my order."),
+        ("Shall I cancel your order?", "Go ahead with the order."),
+        ("Shall I cancel your booking on Friday?", "Please confirm my booking."),
+        ("Shall I stop the payment to Acme?", "Please go ahead and pay Acme."),
+    ],
+)
+def test_asking_for_the_opposite_of_a_cancellation_is_no_yes(read_back, words):
+    line = reading_back(read_back)
+    reply(line, words)
+    assert not any(approved for approved, _ in answers(line))

@@ -177,3 +177,23 @@ def test_a_front_that_fails_after_asking_something_gets_no_apology():
     line.send(events.FromFront(line.asked.reply, events.FrontEnded("it broke")))
     line.wait(4)
     assert line.heard == ["For which day?"]
+
+
+@pytest.mark.parametrize("claim", ["Your water bill has been paid.", "Done!"])
+def test_one_write_is_no_ground_for_claiming_the_next(claim):
+    line = asked("Pay my gas bill.")
+    line.front_gives(call("accounts", "pay the gas bill"))
+    paid = Write("pay", "The payment went through.")
+    line.run_gives("accounts", Finished("done", "Your gas bill is paid.", writes=(paid,)))
+    line.wait(4)
+    line.say("Now pay the water bill.")
+    line.front_gives(claim)
+    assert line.asked.request.tool_choice == "required"
+
+
+@pytest.mark.parametrize("words", ["Let me get my card.", "It is upstairs in my other coat."])
+def test_an_offer_to_wait_for_the_caller_is_no_promise_of_work(words):
+    line = asked(words)
+    line.front_gives("That's fine, I'll wait.")
+    line.wait(4)
+    assert (line.asked, line.heard) == (None, ["That's fine, I'll wait."])

@@ -200,3 +200,60 @@ def test_the_same_yes_can_start_two_jobs_in_one_call():
         line.run_gives("accounts", result)
         line.wait(4)
     assert line.heard[-1] == "It is reserved."
+
+
+def test_cancel_that_after_a_remark_cancels_the_job_though_the_front_has_not_replied():
+    line = working("Pay the gas bill.")
+    line.say("Oh, I already paid that one.")
+    line.say("Cancel that.")
+    assert line.did(actions.CancelRun)
+
+
+def test_cancel_that_after_a_remark_with_no_job_is_one_request():
+    line = Rehearsal()
+    line.say("I have an appointment on Tuesday.")
+    line.say("Can you cancel that please?")
+    assert line.asked.facts.text == "I have an appointment on Tuesday. Can you cancel that please?"
+
+
+@pytest.mark.parametrize("words", ["No need.", "No, never mind.", "No, I'm good."])
+def test_declining_the_fronts_offer_ends_neither_a_job_nor_the_call(words):
+    line = working()
+    line.say("When do you close?")
+    line.front_gives("The branch closes at five. Would you like directions?")
+    line.wait(4)
+    line.say(words)
+    line.front_gives("All right, no directions then.")
+    line.run_gives("accounts", "There is one at eight.")
+    line.wait(12)
+    assert not (line.did(actions.CancelRun) or line.ended)
+
+
+def test_a_correction_of_an_aside_is_not_for_the_job():
+    line = working()
+    line.say("When do you close?")
+    line.front_gives("The branch closes at five.")
+    line.wait(3)
+    line.say("No, I meant on Saturday.")
+    line.front_gives("The branch closes at five on Saturday too.")
+    assert not line.did(actions.CorrectRun)
+
+
+def test_a_question_about_an_older_write_does_not_make_it_again():
+    line, frozen = told(Finished("done", "Paid.", writes=(PAID,))), Write("freeze", "Frozen.")
+    line.delegate("Freeze my card.", "cards")
+    line.run_gives("cards", Finished("done", "Frozen.", writes=(frozen,)))
+    line.wait(3)
+    line.say("Did the gas bill go through?")
+    line.front_gives(call("accounts", "Pay the gas bill."), call("accounts", "check the gas"))
+    assert [run.already_written for run in line.runs.values()] == [(PAID, frozen)]
+    assert len(line.did(actions.StartRun)) == 3
+
+
+def test_a_new_agents_request_ends_with_the_callers_words():
+    line = two_agents()
+    line.say("What does it cost?")
+    line.front_gives("My colleague knows that. ", ends=False)
+    line.wait(2)
+    line.front_gives(ToolCall("", "transfer_to_agent", {}))
+    assert line.asked.request.messages[-1] == {"role": "user", "content": "What does it cost?"}

@@ -185,6 +185,7 @@ async def test_a_structured_result_is_read_out_in_words():
         ("Never mind the balance.", [("cancel_job", "ask_accounts")]),
         ("Are you still there?", []),
         ("No, Friday.", []),
+        ("Only half of it.", [("ask_accounts", "Only half of it.")]),
         ("When do you close?", ["We close at five."]),
     ],
 )
@@ -207,3 +208,15 @@ async def test_cancel_that_with_no_job_open_goes_to_the_last_tool_unless_it_wrot
     await talk.say("Did my payment go through?")
     steps = await talk.say(words, follows_a_write=wrote)
     assert steps == ([] if wrote else [("ask_accounts", words)])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Go ahead with the payment.",
+        "I don't want to be late with it.",
+        "I don't want my gas cut off.",
+    ],
+)
+async def test_a_caller_who_urges_a_job_on_does_not_cancel_it(text):
+    assert ("cancel_job", "ask_accounts") not in await Talk().say(text, meant=("ask_accounts",))
