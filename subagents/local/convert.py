@@ -31,8 +31,9 @@ _ASSUMED = {"rope_scaling": None, "quantization_config": None, "no_rope_layer_in
 def convert(checkpoint: Path, target: Path) -> None:
     config = convertible_config(checkpoint, checkpoint.name)
     architecture, _, splitting = _FAMILIES[config["model_type"]]
-    wide = config["hidden_size"] > _NARROW
-    precision = gguf.GGMLQuantizationType.Q4_0 if wide else gguf.GGMLQuantizationType.Q8_0
+    # At four bits SmolLM3 often recites a tool's schema where it should call the tool.
+    coarse = config["hidden_size"] > _NARROW and config["model_type"] != "smollm3"
+    precision = gguf.GGMLQuantizationType.Q4_0 if coarse else gguf.GGMLQuantizationType.Q8_0
     writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[architecture])
     _add_shape(writer, config)
     _add_vocabulary(writer, checkpoint, config["vocab_size"], splitting)
