@@ -1,5 +1,6 @@
 """One request to the front model: asked early, and acted on only once the caller has finished."""
 
+from collections import deque
 from collections.abc import Iterable, Sequence
 
 from gateway.delegation.events import Configured, FrontEnded, FrontOutput
@@ -18,6 +19,8 @@ MAX_HELD_OUTPUTS = 4000
 LONGEST_REPLY = 3
 """Output that keeps arriving extends the deadline, up to this many times the front's time."""
 _MODEL_GIVES_UP_FIRST_BY = 0.1
+_LOOP = 6
+"""This many sentences with at most two wordings among them show that a model is going round."""
 
 
 class FrontRequest:
@@ -44,6 +47,7 @@ class FrontRequest:
         self._timed = False
         self._held: list[FrontOutput] = []
         self._recovered: list[ToolCall] = []
+        self._latest: deque[str] = deque(maxlen=_LOOP)
         self._flush_at: float | None = None
         self._stream = self._new_stream()
         self._extend()
@@ -72,7 +76,8 @@ class FrontRequest:
         now = self._state.context.now
         held, self._held = self._held, []
         for output in held:
-            self._take(output)
+            if self.ending is None:
+                self._take(output)
         if self.ending is not None:
             return
         if self._flush_at is not None and now >= self._flush_at:
@@ -102,6 +107,8 @@ class FrontRequest:
                 self._stream = self._new_stream() if restart else self._stream
                 self._flush_at = self._state.context.now + FLUSH_AFTER
                 self._sort(self._stream.push(text))
+                if len(self._latest) == _LOOP and len(set(self._latest)) <= 2:
+                    self._end(FrontEnded("the front model kept repeating itself"))
             case Configured(text):
                 self.configured = True
                 self.reply.take_configured(
@@ -121,7 +128,9 @@ class FrontRequest:
         for piece in pieces:
             match piece:
                 case str():
-                    self.reply.take(piece)
+                    if piece not in list(self._latest)[-2:]:
+                        self.reply.take(piece)
+                    self._latest.append(piece)
                 case Dropped(text):
                     intervene("sentence_dropped", reason_for(piece), text)
                 case RecoveredCall(name, arguments):

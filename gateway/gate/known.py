@@ -82,7 +82,7 @@ class Known:
             result = max((each for each in self._results if each in record), key=len, default="")
             wrote = _wrote(record, result, language)
             made = _named(record, "actions", language) if wrote else frozenset()
-            if outcome_of(result, language) != "failed":  # A lookup may tell of an earlier action.
+            if _reports(result, language):  # A lookup may tell of an earlier action.
                 made |= _named(result, "actions", language)
             if "stop" in claimed - made:  # A booking is no ground for "Your booking is cancelled".
                 continue
@@ -100,6 +100,15 @@ def _wrote(record: str, result: str, language: Language) -> bool:
     if outcome == "failed" or (result and not DATA.match(result)):
         return outcome == "done"
     return "lookup" not in _named(record.partition(" ")[0], "classes", language)
+
+
+@lru_cache(maxsize=256)
+def _reports(result: str, language: Language) -> bool:
+    """ "Your booking is for Friday" tells of an action, and "You can book online" does not."""
+    if outcome_of(result, language) == "failed":
+        return False
+    read = (acts_of(source, language) for source, _ in _sentences(result, language)[:MAX_READ])
+    return bool(DATA.match(result)) or any(acts["done"] + acts["fact"] > 0.2 for acts in read)
 
 
 @lru_cache(maxsize=256)

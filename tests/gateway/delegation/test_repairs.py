@@ -197,3 +197,26 @@ def test_an_offer_to_wait_for_the_caller_is_no_promise_of_work(words):
     line.front_gives("That's fine, I'll wait.")
     line.wait(4)
     assert (line.asked, line.heard) == (None, ["That's fine, I'll wait."])
+
+
+def test_a_front_that_goes_round_in_circles_is_heard_once_and_stopped():
+    line = asked("When do you close?")
+    for _ in range(3):
+        line.front_gives("We close at five. Is that all? ", ends=False)
+    assert line.asked is None
+    line.wait(8)
+    assert line.heard == ["We close at five.", "Is that all?"]
+
+
+@pytest.mark.parametrize(
+    ("result", "spoken"), [("You can renew it online.", False), ("It was renewed in May.", True)]
+)
+def test_a_result_that_only_names_an_action_is_no_ground_for_claiming_it(result, spoken):
+    line = asked("What about my loan?")
+    line.front_gives(call("accounts", "the loan"))
+    line.run_gives("accounts", result)
+    line.wait(4)
+    line.say("Is that sorted?")
+    line.front_gives("Your loan has been renewed.")
+    line.wait(1.8)
+    assert ("Your loan has been renewed." in line.heard) == spoken
