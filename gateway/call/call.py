@@ -86,7 +86,8 @@ class Call:
         try:
             self._tune()
             self._acoustics.hear(samples)
-            if (core := self._core) and core.phase in LISTENING and not self._line.text_only:
+            core = self._core if self._fronts.any_listens else None
+            if core and core.phase in LISTENING and not self._line.text_only:
                 self._fronts.front(core.speaker).hear(Sound(samples, self._line.input_rate))
         except Exception as fault:
             self._fault(fault)

@@ -27,11 +27,13 @@ class Fronts:
         self._link = link
         self._fronts: dict[str, Front] = {}
         self._task: asyncio.Task[None] | None = None
+        self.any_listens = False
 
     def front(self, speaker: str) -> Front:
         if speaker not in self._fronts:
             self._fronts[speaker] = self._kits[speaker].new_front()
             self._fronts[speaker].join(self._link)
+            self.any_listens |= self._fronts[speaker].listens
         return self._fronts[speaker]
 
     def follow(self, event: CallEvent) -> None:

@@ -51,6 +51,8 @@ class CallLink:
 class Front(ABC):
     """One call's way to its front. The state machine treats every kind alike."""
 
+    listens = False
+    """Whether it wants `hear`, which has a cost for every frame of every call."""
     recites = False
     """Whether `audio` has the model say a cue's passage, which must then wait until it plays."""
 

@@ -41,7 +41,7 @@ class _SpokenTurn:
 class LiveFront(Front):
     """With `only_tool`, a delegation of which the backend makes nothing goes to that tool."""
 
-    recites = True
+    listens = recites = True
 
     def __init__(
         self,
