@@ -2,6 +2,7 @@
 
 from holdless.language.consent import read_consent
 from holdless.language.cues import cues_for
+from holdless.language.dictation import digit_runs
 from holdless.language.figures import figures_in
 from holdless.language.folders import language_for
 from holdless.language.hearing import word_lists
@@ -22,6 +23,7 @@ def load(tag: str) -> None:
     word_lists(tag)
     cues_for(tag).root("")
     figures_in(_SAMPLE, tag)
+    digit_runs(_SAMPLE)
     speakable(_SAMPLE, tag)
     read_consent(_SAMPLE, _SAMPLE, tag)
     for each in (language, language_for("en")):  # A front may slip into English.
