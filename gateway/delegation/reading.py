@@ -9,7 +9,7 @@ from gateway.delegation.phase import Phase
 from gateway.delegation.routing import OpenQuestion, Scene
 from gateway.delegation.state import CallState
 from gateway.delegation.turn import AGREEING, Turn
-from holdless.language.consent import read_consent
+from holdless.language.consent import Consent, Verdict, read_consent
 from holdless.language.turns import Act, TurnReading, read_turn
 
 GOES_ON_WITHIN = 1.5
@@ -35,6 +35,9 @@ def read(
         reading = _as_an_answer(context, text, reading)
     answers_front = front_asked and reading.act in (*AGREEING, Act.NO)
     soon = latest is not None and stretch.onset - latest.spoke_until <= GOES_ON_WITHIN
+    after_yes = soon and latest is not None and latest.act in AGREEING and reading.act is Act.OTHER
+    if after_yes and read_consent(text, "", context.role.language) == Consent(Verdict.YES):
+        reading = TurnReading(Act.YES)  # The second half of "Yes... that's fine" changes nothing.
     goes_on = soon and reading.act is Act.OTHER and not (stretch.typed or follows)
     return Turn(
         text,

@@ -4,7 +4,7 @@ import pytest
 
 from gateway.delegation import actions
 from subagents.runs.types import Asked
-from tests.gateway.delegation.rehearsal import Rehearsal, role
+from tests.gateway.delegation.rehearsal import Rehearsal, call, role
 
 READ_BACK = "Shall I cancel your credit card and post you another?"
 
@@ -113,3 +113,16 @@ def test_asking_for_the_opposite_of_a_cancellation_is_no_yes(read_back, words):
     line = reading_back(read_back)
     reply(line, words)
     assert not any(approved for approved, _ in answers(line))
+
+
+@pytest.mark.parametrize(
+    ("rest", "changes"),
+    [("That's fine.", False), ("Sounds right to me.", False), ("From savings.", True)],
+)
+def test_the_rest_of_a_yes_after_a_pause_changes_the_job_only_if_it_says_more(rest, changes):
+    line = reading_back()
+    line.say("Yes.", seconds=0.3)
+    line.say(rest, seconds=0.5)
+    if line.asked:
+        line.front_gives(call("cards", rest))
+    assert bool(line.did(actions.CorrectRun)) == changes
