@@ -19,6 +19,7 @@ from holdless.web import (
     WarmSession,
     excerpt,
     host_of,
+    is_azure,
     proxy_for,
     read_up_to,
     retry_after,
@@ -30,7 +31,6 @@ KEEP_ALIVE_SECONDS = 120
 """How long a connection that has been used is taken to be open still."""
 WARM_UP_SECONDS = 10
 MOST_ANSWER_BYTES = 1 << 20
-AZURE_HOST = r".+\.(openai|cognitiveservices|services\.ai)\.azure\.(com|us|cn)"
 _SHORTEST_SECRET_QUERY = 20
 _CAUSES = {
     401: "it did not accept the API key",
@@ -40,13 +40,9 @@ _CAUSES = {
 }
 
 
-def _is_azure(base_url: str | None) -> bool:
-    return bool(re.fullmatch(AZURE_HOST, host_of(base_url or "").lower().partition(":")[0]))
-
-
 def has_openai_models(settings: ProviderSettings) -> bool:
     """Whether a model's name means there what it means in the `openai` package."""
-    return is_openai(settings.base_url) or _is_azure(settings.base_url)
+    return is_openai(settings.base_url) or is_azure(settings.base_url)
 
 
 class Endpoint:
@@ -55,7 +51,7 @@ class Endpoint:
     def __init__(self, settings: ProviderSettings, role: str) -> None:
         base, _, query = (settings.base_url or OPENAI_URL).partition("?")
         self._base = re.sub("^ws", "http", base.rstrip("/"))
-        if _is_azure(base) and self._base.count("/") == 2:
+        if is_azure(base) and self._base.count("/") == 2:
             self._base += "/openai/v1"
         self._query = dict(parse_qsl(query, keep_blank_values=True))
         self._query |= {name: value.get_secret_value() for name, value in settings.query.items()}
@@ -66,7 +62,7 @@ class Endpoint:
             key = key or os.environ.get("OPENAI_API_KEY", "").strip()
         own = {name.lower(): v.get_secret_value().strip() for name, v in settings.headers.items()}
         self._headers = {"authorization": f"Bearer {key}"} if key else {}
-        if key and _is_azure(base):
+        if key and is_azure(base):
             self._headers["api-key"] = key
         self._headers |= own
         long_values = [v for v in self._query.values() if len(v) >= _SHORTEST_SECRET_QUERY]

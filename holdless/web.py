@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from websockets.http11 import Response
 
 OPENAI_URL = "https://api.openai.com/v1"
+_AZURE_HOST = r".+\.(openai|cognitiveservices|services\.ai)\.azure\.(com|us|cn)"
 _KEEP_ALIVE_SECONDS = 300
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _KEY_LIKE = re.compile(r"\b(?:sk|gsk|xai|pk|rk)[-_][\w*.-]{6,}|(?<=Bearer )\S+")
@@ -48,6 +49,10 @@ class WarmSession:
 def host_of(url: str) -> str:
     """The part of a URL that is fit for a message: no credentials, path or query."""
     return re.split("[/?#]", url.partition("//")[2])[0].rpartition("@")[2]
+
+
+def is_azure(url: str | None) -> bool:
+    return bool(re.fullmatch(_AZURE_HOST, host_of(url or "").lower().partition(":")[0]))
 
 
 @lru_cache(maxsize=256)

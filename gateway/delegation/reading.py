@@ -133,5 +133,5 @@ def _reading(context: Context, text: str) -> TurnReading:
     if listed is None:
         return reading
     if (words := context.language.words(text)) and not listed.removed_from(words):
-        return TurnReading(Act.BACKCHANNEL, again=False)
-    return TurnReading(Act.OTHER, again=False) if reading.act is Act.BACKCHANNEL else reading
+        return TurnReading(Act.BACKCHANNEL)
+    return TurnReading(Act.OTHER) if reading.act is Act.BACKCHANNEL else reading

@@ -123,7 +123,7 @@ def _pass_on(state: CallState, request: FrontRequest) -> bool:
         if guard("answers", "answer_forwarded", "the front did not", turn.text, tool=job.tool.name):
             state.answer(job, turn)
             return True
-    elsewhere = any(not state.jobs.live(match.tool) for match in turn.matches)
+    elsewhere = _asks_for_an_idle_tool(state, turn)
     if turn.act not in CHANGING or turn.asked_back or turn.follows_question or elsewhere:
         return False
     for job in state.meant(turn):
@@ -139,9 +139,8 @@ def _pass_on(state: CallState, request: FrontRequest) -> bool:
 def _owes_work(state: CallState, request: FrontRequest) -> bool:
     """Whether the caller has been left to believe in work that nothing is doing."""
     turn, reply, live = request.turn, request.reply, state.jobs.live()
-    unmatched = any(not state.jobs.live(match.tool) for match in turn.matches)
     is_news = all(set(turn.subject) - job.subject for job in live)
-    wants_more = unmatched or (is_news and turn.is_request)
+    wants_more = _asks_for_an_idle_tool(state, turn) or (is_news and turn.is_request)
     if request.calls.doubled or turn.act is Act.WAIT or (state.jobs.open and not wants_more):
         return False
     claim = next((each for each in reply.faults if each.reason == "claim"), None)
@@ -153,6 +152,10 @@ def _owes_work(state: CallState, request: FrontRequest) -> bool:
         why, said = "the front promised and called nothing", " ".join(reply.passed)
         return insisted or guard("promises", "tool_call_required", why, said or turn.text)
     return insisted and not reply.passed
+
+
+def _asks_for_an_idle_tool(state: CallState, turn: Turn) -> bool:
+    return any(not state.jobs.live(match.tool) for match in turn.matches)
 
 
 def _repair_in_words(state: CallState, request: FrontRequest) -> Repair | None:

@@ -10,13 +10,12 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import aiohttp
 
 from holdless.shutdowns import is_openai
-from holdless.web import OPENAI_URL, WarmSession, excerpt, host_of, proxy_for
+from holdless.web import OPENAI_URL, WarmSession, excerpt, host_of, is_azure, proxy_for
 from subagents.chat.faults import BadReply, BadRequest, ContextOverflow, PassingFault
 from subagents.chat.settings import ModelSettings
 from subagents.errors import ModelError
 from subagents.runs.fingerprint import digest
 
-_AZURE = re.compile(r".+\.(openai|cognitiveservices|services\.ai)\.azure\.(com|us|cn)")
 _OVERFLOW = re.compile(r"context[ _](length|size|window)|too (long|many tokens)", re.IGNORECASE)
 _BAD_REPLY = re.compile("tool_use_failed|stopped at (max_output_tokens|content_filter)")
 _BAD_KEY = re.compile(r"api[ _]key", re.IGNORECASE)
@@ -25,7 +24,7 @@ _BAD_KEY = re.compile(r"api[ _]key", re.IGNORECASE)
 class Server:
     def __init__(self, settings: ModelSettings) -> None:
         url = urlsplit(settings.base_url or OPENAI_URL)
-        azure = bool(_AZURE.fullmatch(url.hostname or ""))
+        azure = is_azure(settings.base_url)
         path = url.path.rstrip("/") or ("/openai/v1" if azure else "")
         query = {name: value.get_secret_value() for name, value in settings.query.items()}
         self.url = url._replace(

@@ -124,7 +124,7 @@ class SpeechProvider:
         """Have speech take this server for the provider's own, and return an entry for it."""
         entry = {"provider": "openai", "api_key": KEY}
         if self.azure:
-            monkeypatch.setattr("audio.endpoint.AZURE_HOST", re.escape("127.0.0.1"))
+            monkeypatch.setattr("audio.endpoint.is_azure", lambda url: "127.0.0.1" in (url or ""))
             return entry | {"base_url": self.url}
         monkeypatch.setattr("audio.endpoint.OPENAI_URL", self.url)
         return entry
