@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+from holdless.language.details.types import Detail
 from subagents.catalog import Tool
 from subagents.chat.types import Usage
 
@@ -64,6 +65,8 @@ class Asked:
     confirmation: bool = False
     corrections: int = 0
     """How many corrections the run had taken in when it asked."""
+    detail: Detail | None = None
+    """What kind of answer is expected, if the run knows."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,1 @@
+"""The details that a line takes down, read from a caller's words."""
