@@ -24,6 +24,7 @@ from audio.hearing.types import (
     VoiceStarted,
 )
 from audio.sound import Samples, Sound
+from holdless.language.awaited import Awaited
 
 _LONGEST_TURN = frames_in(120)
 _LONGEST_BACKLOG = frames_in(180)
@@ -63,7 +64,7 @@ class CallListener:
         self._queue: deque[Frame | None] = deque()  # None stands for `end_turn`.
         self._turn: Turn | None = None
         self._live = understanding.recognisers.open_live(self._framer.rate, self._on_live_text)
-        self._question: str | None = None
+        self._awaited = Awaited()
         self._draft = ""
         self._heard_at = clock()
         self._slack = _JITTER_SECONDS
@@ -92,8 +93,8 @@ class CallListener:
         self._skip_idle_gap()
         self._activity.echo.playback.clear(self._framer.count)
 
-    def expect_answer(self, question: str | None) -> None:
-        self._question = question
+    def expect(self, awaited: Awaited) -> None:
+        self._awaited = awaited
 
     def end_turn(self) -> None:
         if not self._closed and len(self._queue) <= 2 * _LONGEST_BACKLOG:
@@ -200,7 +201,7 @@ class CallListener:
 
     def _close_if_over(self, turn: Turn) -> None:
         forced = self._forced and not turn.reading
-        if forced or (not self._manual and turn.is_over(self._question)):
+        if forced or (not self._manual and turn.is_over(self._awaited.question)):
             event = turn.closing_event(self._lag())
             self._forget_turn()
             self._emit(event)

@@ -10,6 +10,7 @@ from typing import Protocol
 
 from audio.reports import Report, unreported
 from audio.sound import Samples, Sound
+from holdless.language.awaited import Awaited
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,8 +93,8 @@ class Listener(Protocol):
     def playback_cleared(self) -> None:
         """Note that the agent's audio stopped now."""
 
-    def expect_answer(self, question: str | None) -> None:
-        """Note the question that the agent last asked, which makes a fragment a whole turn."""
+    def expect(self, awaited: Awaited) -> None:
+        """Note what the agent asked for, which tells when an answer is whole."""
 
     def end_turn(self) -> None:
         """Close the current turn now, with one closing event even if nothing was said."""

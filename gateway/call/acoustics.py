@@ -9,6 +9,7 @@ from audio.reports import Report
 from audio.sound import Samples, Sound
 from gateway.call.line import Line
 from gateway.delegation.events import Event, SpeechMeasured, SpeechStarted
+from holdless.language.awaited import Awaited
 
 Tap = Callable[[Literal["caller", "agent"], float, Sound], None]
 
@@ -28,6 +29,7 @@ class Acoustics:
         self._loop = asyncio.get_running_loop()
         self._began = self._loop.time()
         self._tuned_to: tuple[Hearing, bool] | None = None
+        self._awaited = Awaited()
         self.listener: Listener | None = None
         self.taps: list[Tap] = []
 
@@ -48,7 +50,13 @@ class Acoustics:
             manual_turns=self._line.manual_turns,
             report=self._report,
         )
+        self.listener.expect(self._awaited)
         return replaced
+
+    def expect(self, awaited: Awaited) -> None:
+        self._awaited = awaited
+        if self.listener is not None:
+            self.listener.expect(awaited)
 
     def hear(self, samples: Samples) -> None:
         if self.listener is not None:

@@ -12,7 +12,7 @@ from audio.reports import Retried, Usage
 from audio.sound import Samples, Sound
 from gateway.call.acoustics import Acoustics, Tap
 from gateway.call.caller_input import CallerInput
-from gateway.call.events import AGENT_SPEECH, CallEvent, TransferOutcome
+from gateway.call.events import CallEvent, TransferOutcome
 from gateway.call.fronts import Fronts
 from gateway.call.line import Line
 from gateway.call.player import Player
@@ -26,6 +26,7 @@ from gateway.delegation.core import Delegation
 from gateway.delegation.phase import LISTENING
 from gateway.front.types import CallLink
 from gateway.service.hooks import TurnAway
+from holdless.language.awaited import Awaited
 from subagents.chat.types import ChatRequest
 
 logger = logging.getLogger(__name__)
@@ -180,6 +181,7 @@ class Call:
             while self._inbox:
                 for action in self._core.handle(self._inbox.popleft(), self._acoustics.now):
                     self._do(action)
+            self._expect(self._core.awaited())
             self._player.prepare(self._core.upcoming())
             self._wake_at(self._core.deadline())
         except Exception as fault:
@@ -211,6 +213,11 @@ class Call:
                 self._finish(reason)
             case _:
                 self._runs.do(action)
+
+    def _expect(self, awaited: Awaited) -> None:
+        if awaited != self._input.awaited:
+            self._input.expect(awaited)
+            self._acoustics.expect(awaited)
 
     def _wake_at(self, deadline: float | None) -> None:
         """An earlier timer is left to fire, which costs less than moving it at every event."""
@@ -252,9 +259,6 @@ class Call:
             self._publish(CallEvent(now, "intervention", reason=note.reason, data=data))
 
     def _publish(self, event: CallEvent) -> None:
-        if event.type in AGENT_SPEECH and (listener := self._acoustics.listener) is not None:
-            asks = event.type == "question" or (event.text or "").endswith("?")
-            listener.expect_answer(event.text if asks else None)
         for subscriber in self._subscribers:
             try:
                 subscriber(event)

@@ -20,6 +20,7 @@ from gateway.delegation.events import (
     VoiceStopped,
 )
 from gateway.front.types import Matcher
+from holdless.language.awaited import Awaited
 
 logger = logging.getLogger(__name__)
 
@@ -56,6 +57,10 @@ class CallerInput:
         self._keys = ""
         self._key_timer: asyncio.TimerHandle | None = None
         self._last_turn: hearing.TurnEnded | None = None
+        self.awaited = Awaited()
+
+    def expect(self, awaited: Awaited) -> None:
+        self.awaited = awaited
 
     def start(self) -> None:
         self._tasks.start(self._relay(), "listening")

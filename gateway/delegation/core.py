@@ -16,6 +16,7 @@ from gateway.delegation.turn import CHANGING
 from gateway.delegation.turns import Turns
 from gateway.delegation.utterance import Utterance
 from gateway.gate.stream import result_sentences
+from holdless.language.awaited import Awaited
 from subagents.chat.types import ChatRequest
 
 RESULT_WAITS_FOR_FRONT = 1.2
@@ -65,6 +66,10 @@ class Delegation:
     def upcoming(self) -> list[Cue]:
         """The sentences that are likely to play next, to be synthesised ahead."""
         return self._floor.upcoming()
+
+    def awaited(self) -> Awaited:
+        """What the caller's next words or keys are expected to be."""
+        return questions.awaited(self._state)
 
     def handle(self, event: events.Event, now: float) -> list[Action]:
         if self.phase is not Phase.ENDED:

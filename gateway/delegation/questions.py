@@ -5,6 +5,7 @@ from gateway.delegation.floor import LAST_WORD_SECONDS
 from gateway.delegation.job import BUSY, Job, Stage
 from gateway.delegation.state import CallState
 from gateway.delegation.utterance import Utterance
+from holdless.language.awaited import Awaited
 
 EARLY_ANSWER = 0.9
 """Speech that starts this close to the end of a question answers it."""
@@ -12,6 +13,7 @@ EARLY_APPROVAL = 0.6
 """The same for a confirmation, of which only the last word may be spoken over."""
 ANSWER_ROOM = 5.0
 """After a question, the caller has this long to answer before a delivery could confuse it."""
+_LEADING_UP = 3
 
 
 def last_asked(state: CallState) -> Job | None:
@@ -24,6 +26,19 @@ def on_the_table(state: CallState) -> Job | None:
     """The job whose question is the last thing that the caller heard."""
     job = state.jobs.owner_of(state.floor.last)
     return job if job and job.stage is Stage.ASKING and job.deliveries[-1].heard else None
+
+
+def awaited(state: CallState) -> Awaited:
+    """A later question takes the place of a run's, except that a secret may still be given."""
+    last, job = state.floor.last, last_asked(state)
+    detail = job.question.detail if job and job.question else None
+    if last is None or not last.is_question:
+        return Awaited(detail=detail)
+    if detail and not detail.secret and state.jobs.owner_of(last) is not job:
+        detail = None
+    earlier = [each for each in state.floor.repeatable[-_LEADING_UP:] if each is not last]
+    *preamble, question = (text for each in (*earlier, last) for text in each.sentences)
+    return Awaited(question, detail, " ".join(preamble[-_LEADING_UP:]))
 
 
 def follows_a_question(state: CallState, stretch: Stretch, overlap: float = EARLY_ANSWER) -> bool:

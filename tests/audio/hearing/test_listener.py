@@ -17,6 +17,7 @@ from audio.hearing.types import (
 from audio.resample import to_samples
 from audio.sound import Sound
 from benchmarks.understanding.feed import by_phone
+from holdless.language.awaited import Awaited
 from tests.audio.hearing.ear import Ear, Scripted, joined, listening, mixed, silence, voice
 
 REQUEST = "What is my balance?"
@@ -85,7 +86,7 @@ async def test_long_gaps_after_unfinished_words_stay_in_one_turn(drafts):
 
 async def test_a_question_makes_a_fragment_a_whole_turn():
     async with listening(Scripted("The debit.")) as ear:
-        ear.listener.expect_answer("Which card is it?")
+        ear.listener.expect(Awaited("Which card is it?"))
         await ear.hear(voice(0.5), silence(0.3), step=0.1)
     assert ear.turns == ["The debit."]
 
