@@ -4,8 +4,32 @@ import os
 
 from subagents.errors import ToolError
 from subagents.tools.authoring import ToolContext, tool
+from subagents.tools.details import (
+    Amount,
+    BirthDate,
+    Digits,
+    Email,
+    FreeText,
+    PersonName,
+    Phone,
+    Postcode,
+    Secret,
+)
 
-__all__ = ["ToolContext", "ToolError", "tool"]
+__all__ = [
+    "Amount",
+    "BirthDate",
+    "Digits",
+    "Email",
+    "FreeText",
+    "PersonName",
+    "Phone",
+    "Postcode",
+    "Secret",
+    "ToolContext",
+    "ToolError",
+    "tool",
+]
 
 # ONNX Runtime reads this once, when it loads.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

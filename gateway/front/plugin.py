@@ -139,7 +139,7 @@ def _tool(schema: ToolSchema) -> llm.Tool:
     async def run_elsewhere(raw_arguments: dict[str, object]) -> None:
         """The plugin only reads the schema."""
 
-    described = {"description": schema.description, "parameters": schema.parameters}
+    described = {"description": schema.description, "parameters": schema.for_provider()}
     return llm.function_tool(run_elsewhere, raw_schema={"name": schema.name, **described})
 
 

@@ -22,7 +22,7 @@ def body_for(request: ChatRequest, settings: ModelSettings, dialect: Dialect, ma
     own = mark if dialect.takes_kept else ""
     body: Body = {"model": settings.model, "stream": True, "reasoning_effort": dialect.effort}
     tools: list[Body] = [
-        {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+        {"name": tool.name, "description": tool.description, "parameters": tool.for_provider()}
         for tool in request.tools
     ]
     if dialect.api == "chat":

@@ -2,7 +2,10 @@
 
 from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, Literal, Protocol, runtime_checkable
+
+from subagents.tools.details import for_model
 
 Message = dict[str, Any]
 """A message as the chat completions API spells it."""
@@ -14,6 +17,11 @@ class ToolSchema:
     description: str
     parameters: dict[str, Any]
     read_only: bool = False
+
+    def for_provider(self) -> dict[str, Any]:
+        """The parameters as they may be sent to a model."""
+        plain: dict[str, Any] = for_model(self.parameters)
+        return plain
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +35,8 @@ class Brief:
     language: str = "en"
     corrections: tuple[str, ...] = ()
     returns: dict[str, Any] | None = None
+    now: datetime | None = None
+    """The time in the service's zone."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -89,5 +89,5 @@ def _step(function: dict[str, str], content: str) -> Step | None:
         said, needs = result.get("caller_said", ""), result.get("needs", ())
         return Refused(name, arguments, result["error"], result["message"], said, needs)
     if name == ASK_CALLER:
-        return Answered(content)
+        return Answered(str(result.get("caller_said", content)))
     return Returned(name, arguments, str(result["result"]) if "already_done" in result else content)

@@ -40,7 +40,9 @@ class Actor:
             if not (intent.kind == "agent" and self._role.relays):
                 self._state.raise_if_interrupted()
             if intent.kind == "question":
-                answer = await self._state.ask(intent.call.arguments["question"])
+                answer = await self._state.ask(
+                    intent.call.arguments["question"], detail=intent.wanted.detail
+                )
                 return results.NO_ANSWER if answer is None else Result(answer.text)
             if intent.kind == "progress":
                 self._state.emit(Progressed(intent.call.arguments["text"]))
@@ -77,7 +79,7 @@ class Actor:
         if not intent.missing:
             return None
         question = self._wording.question_for(intent)
-        if (answer := await self._state.ask(question)) is None:
+        if (answer := await self._state.ask(question, detail=intent.wanted.detail)) is None:
             return results.NO_ANSWER
         message = f"Not run without {', '.join(intent.missing)}. Call it again with the answer."
         return failure("missing", message, question=question, caller_said=answer.text)

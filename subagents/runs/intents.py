@@ -5,21 +5,18 @@ from dataclasses import replace
 
 from subagents.catalog import AgentTarget, Catalog, JsonSchema, Tool
 from subagents.chat.types import ToolCall, ToolSchema
-from subagents.runs.steps import ASK_CALLER, REPORT_PROGRESS, Assignment, Intent, Role
+from subagents.runs.asking import ASK, detail_for, question_intent
+from subagents.runs.steps import ASK_CALLER, REPORT_PROGRESS, Assignment, Intent, Role, Wanted
 from subagents.runs.types import RunRequest
 from subagents.tools import validation
 from subagents.tools.toolbox import Toolbox
 
-
-def _built_in(name: str, description: str, argument: str) -> ToolSchema:
-    properties = {argument: {"type": "string"}}
-    return ToolSchema(
-        name, description, {"type": "object", "properties": properties, "required": [argument]}
-    )
-
-
-_ASK = _built_in(ASK_CALLER, "Ask the caller one short question and get the answer.", "question")
-_PROGRESS = _built_in(REPORT_PROGRESS, "Tell the caller how a long task is going.", "text")
+_PROGRESS = ToolSchema(
+    REPORT_PROGRESS,
+    "Tell the caller how a long task is going.",
+    {"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]},
+)
+_QUESTION_ONLY = {"properties": {"question": {"type": "string"}}, "required": ["question"]}
 
 
 def assignment_for(request: RunRequest, toolbox: Toolbox) -> Assignment:
@@ -43,7 +40,7 @@ def offered(role: Role, toolbox: Toolbox) -> list[ToolSchema]:
         ToolSchema(t.name, t.description, t.parameters, t.rules.read_only)
         for t in _tools(role, toolbox).values()
     ]
-    return [*own, _ASK, _PROGRESS] if role.policy.report_progress else [*own, _ASK]
+    return [*own, ASK, _PROGRESS] if role.policy.report_progress else [*own, ASK]
 
 
 def check(call: ToolCall, role: Role, toolbox: Toolbox) -> Intent:
@@ -57,16 +54,22 @@ def check(call: ToolCall, role: Role, toolbox: Toolbox) -> Intent:
     call = replace(call, arguments=validation.tidied(given, parameters))
     missing = validation.missing(call.arguments, parameters)
     asks_caller = tool is not None and not _is_untyped_agent(tool)
+    demands = {**parameters, "required": []} if asks_caller else parameters
     faults = _unknown(call, parameters) or validation.faults(
-        call.arguments, {**parameters, "required": []} if asks_caller else parameters
+        call.arguments, _QUESTION_ONLY if call.name == ASK_CALLER else demands
     )
     if faults:
         return Intent(call, "invalid", f"Correct the arguments: {'; '.join(faults)}.")
+    if call.name == ASK_CALLER:
+        return question_intent(call, _tools(role, toolbox))
     if tool is None:
-        return Intent(call, "question" if call.name == ASK_CALLER else "progress")
+        return Intent(call, "progress")
     properties = {k: v for k, v in parameters.get("properties", {}).items() if isinstance(v, dict)}
     wanted = str(properties.get(missing[0], {}).get("description", "")).strip() if missing else ""
     delegate = _delegate(tool, toolbox.catalog)
+    details = {k: detail for k, v in properties.items() if (detail := detail_for(k, v))}
+    secret = any(details[name].secret for name in missing if name in details)
+    alone = len(missing) == 1 or wanted.endswith("?") or secret
     return Intent(
         call,
         "tool" if delegate is None else "agent",
@@ -76,6 +79,8 @@ def check(call: ToolCall, role: Role, toolbox: Toolbox) -> Intent:
         defaults={k: v["default"] for k, v in properties.items() if "default" in v},
         titles={k: str(v["title"]) for k, v in properties.items() if "title" in v},
         delegate=delegate,
+        details=details,
+        wanted=Wanted(tool.name, missing[0], details.get(missing[0])) if alone else Wanted(),
     )
 
 

@@ -52,7 +52,9 @@ class NestedRun:
     async def _relay(self) -> None:
         state = self._state
         asked, self._asked = self._asked, None
-        answer = asked and await state.ask(asked.question, confirmation=asked.confirmation)
+        answer = asked and await state.ask(
+            asked.question, confirmation=asked.confirmation, detail=asked.detail
+        )
         if state.variables != self._variables:
             self._variables = dict(state.variables)
             self._run.set_variables(self._variables)

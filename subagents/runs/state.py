@@ -5,6 +5,7 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from holdless.language.details.types import Detail
 from subagents.runs.types import (
     Answer,
     Asked,
@@ -106,14 +107,16 @@ class RunState:
                     self._changed.clear()
                     await self._changed.wait()
 
-    async def ask(self, question: str, *, confirmation: bool = False) -> Answer | None:
+    async def ask(
+        self, question: str, *, confirmation: bool = False, detail: Detail | None = None
+    ) -> Answer | None:
         """The caller's answer, or None if the caller has gone."""
         self.raise_if_interrupted()
         if self.detached:
             return None
         self._forget_answer()
         asked_at = self.clock()
-        self.emit(Asked(question, confirmation, self.corrections_taken))
+        self.emit(Asked(question, confirmation, self.corrections_taken, detail))
         await self.until(lambda: self._answer or self.interrupted or self.detached, ANSWER_SECONDS)
         self._waited += self.clock() - asked_at
         self.raise_if_interrupted()

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+from holdless.language.details.types import Detail
 from subagents.catalog import JsonSchema, Policy, Rules
 from subagents.chat.types import Message, ToolCall, Usage
 from subagents.runs.types import Run, RunEvent, RunRequest, Said
@@ -32,6 +33,15 @@ class Role:
 
 
 @dataclass(frozen=True, slots=True)
+class Wanted:
+    """What a question asks for, as far as that is known."""
+
+    tool: str = ""
+    argument: str = ""
+    detail: Detail | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Intent:
     """A tool call, checked against the catalog."""
 
@@ -45,6 +55,12 @@ class Intent:
     defaults: dict[str, Any] = field(default_factory=dict)
     titles: dict[str, str] = field(default_factory=dict)
     delegate: Role | None = None
+    details: dict[str, Detail] = field(default_factory=dict)
+    """By argument, for those whose kind is known."""
+    wanted: Wanted = field(default_factory=Wanted)
+    """What the call's question, or the question for its missing argument, is for."""
+    typed: bool = False
+    """The model said what it expects, so it is given the value beside the caller's words."""
 
 
 @dataclass(frozen=True, slots=True)

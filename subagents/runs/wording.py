@@ -34,7 +34,8 @@ class Wording:
     lost: str
 
     def question_for(self, intent: Intent) -> str:
-        titles = [_title(intent, name) for name in intent.missing]
+        asked = [intent.wanted.argument] if intent.wanted.argument else intent.missing
+        titles = [_title(intent, name) for name in asked]
         return intent.question or self.missing.format(parameter=self.listed(titles))
 
     def read_back(self, intent: Intent, arguments: Mapping[str, Any]) -> str:

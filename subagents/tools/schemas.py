@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from subagents.catalog import JsonSchema
+from subagents.tools.details import KEYWORD
 
 _NAMED_SCHEMAS = ("properties", "$defs", "patternProperties")
 _VALUES = ("default", "enum", "const", "examples")
@@ -43,7 +44,10 @@ def simplified(schema: JsonSchema) -> JsonSchema:
 
     def visit_keyword(key: str, value: Any, within: tuple[str, ...]) -> Any:
         if key in _NAMED_SCHEMAS:
-            return {name: _titled(visit(item, within), name, item) for name, item in value.items()}
+            return {
+                name: _titled(_with_detail_on_top(visit(item, within)), name, item)
+                for name, item in value.items()
+            }
         return value if key in _VALUES else visit(value, within)
 
     plain: JsonSchema = visit(schema, ())
@@ -56,3 +60,12 @@ def _titled(plain: Any, name: str, original: Any) -> Any:
     if not isinstance(original, dict) or original.get("title", generated) == generated:
         return plain
     return {**plain, "title": original["title"]}
+
+
+def _with_detail_on_top(plain: Any) -> Any:
+    """`Email | None` declares its detail on a branch, where no reader would look."""
+    options = plain.get("anyOf", ()) if isinstance(plain, dict) else ()
+    for option in options:
+        if isinstance(option, dict) and KEYWORD in option:
+            plain.setdefault(KEYWORD, option.pop(KEYWORD))
+    return plain

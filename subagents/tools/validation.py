@@ -11,6 +11,7 @@ from jsonschema.validators import validator_for
 from referencing import Registry
 
 from subagents.catalog import JsonSchema
+from subagents.tools.details import types_of
 
 _MOST_FAULTS = 5
 _LONGEST_FAULT = 200
@@ -32,7 +33,7 @@ def tidied(arguments: dict[str, Any], parameters: JsonSchema) -> dict[str, Any]:
     required = parameters.get("required", ())
     tidy = {}
     for name, value in arguments.items():
-        types = _types(properties.get(name))
+        types = types_of(properties.get(name))
         absent = value is None and "null" not in types
         blank = isinstance(value, str) and not value.strip() and name in required
         if not absent and not blank:
@@ -42,14 +43,6 @@ def tidied(arguments: dict[str, Any], parameters: JsonSchema) -> dict[str, Any]:
 
 def missing(arguments: dict[str, Any], parameters: JsonSchema) -> list[str]:
     return [name for name in parameters.get("required", ()) if name not in arguments]
-
-
-def _types(schema: Any) -> set[str]:
-    if not isinstance(schema, dict):
-        return set()
-    declared = schema.get("type", ())
-    own = {declared} if isinstance(declared, str) else set(declared)
-    return own.union(*(_types(option) for option in schema.get("anyOf", ())))
 
 
 def _converted(value: Any, types: set[str]) -> Any:

@@ -42,7 +42,7 @@ def response_create(
             "type": "function",
             "name": t.name,
             "description": t.description,
-            "parameters": t.parameters,
+            "parameters": t.for_provider(),
         }
         for t in request.tools
     ]

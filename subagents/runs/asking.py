@@ -1,0 +1,97 @@
+"""The built-in tool `ask_caller`, and what a question of the model's is asking for."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from holdless.language.details.types import Detail
+from subagents.catalog import Tool
+from subagents.chat.types import ToolCall, ToolSchema
+from subagents.runs.steps import ASK_CALLER, Intent, Wanted
+from subagents.runs.wording import spaced
+from subagents.tools.details import KINDS, MAX_DIGITS, declared
+
+ASK = ToolSchema(
+    ASK_CALLER,
+    "Ask the caller one short question and get the answer.",
+    {
+        "type": "object",
+        "properties": {
+            "question": {"type": "string"},
+            "argument": {
+                "type": "string",
+                "description": "The tool's argument that the answer is for, as tool.argument.",
+            },
+            "expects": {"type": "string", "enum": list(KINDS)},
+            "length": {"type": "integer", "description": "How many digits, if that is known."},
+        },
+        "required": ["question"],
+    },
+)
+
+_ASIDE = re.compile(r"\s*\([^()]*\)")
+_LONGEST_QUESTION = 500
+
+
+def question_intent(call: ToolCall, tools: Mapping[str, Tool]) -> Intent:
+    """A hint that makes no sense is ignored: the question is still worth asking."""
+    given = call.arguments
+    arguments = [each for tool in tools.values() for each in _arguments_of(tool)]
+    named = _named(str(given.get("argument", "")), arguments)
+    wanted = named or _worded(given["question"][-_LONGEST_QUESTION:], arguments) or Wanted()
+    stated = _stated(given)
+    if stated and not (wanted.detail and (named or wanted.detail.secret)):
+        wanted = replace(wanted, detail=stated)
+    return Intent(call, "question", wanted=wanted, typed=bool(named or stated))
+
+
+def detail_for(name: str, schema: Any) -> Detail | None:
+    return declared(schema)
+
+
+def _arguments_of(tool: Tool) -> Iterable[tuple[Wanted, dict[str, Any]]]:
+    for name, schema in tool.parameters.get("properties", {}).items():
+        if isinstance(schema, dict):
+            yield Wanted(tool.name, name, detail_for(name, schema)), schema
+
+
+def _stated(given: Mapping[str, Any]) -> Detail | None:
+    length = given.get("length")
+    if not (type(length) is int and 0 < length <= MAX_DIGITS):
+        length = None
+    kind = given.get("expects") or ("digits" if length else None)
+    return Detail(kind, length if kind == "digits" else None) if kind in KINDS else None
+
+
+def _named(text: str, arguments: list[tuple[Wanted, dict[str, Any]]]) -> Wanted | None:
+    tool, _, name = text.strip().rpartition(".")
+    found = [wanted for wanted, _ in arguments if wanted.argument == name]
+    return _safest([wanted for wanted in found if wanted.tool == tool] or found)
+
+
+def _worded(question: str, arguments: list[tuple[Wanted, dict[str, Any]]]) -> Wanted | None:
+    """The argument whose own question this is, or else a secret that it names."""
+    own = [
+        wanted
+        for wanted, schema in arguments
+        if (text := _ASIDE.sub("", str(schema.get("description", ""))).strip()).endswith("?")
+        and question.endswith(text)
+    ]
+    last = re.split(r"(?<=[.!?])\s+", question.strip())[-1]
+    secrets = [
+        wanted
+        for wanted, schema in arguments
+        if wanted.detail and wanted.detail.secret
+        if names(last, str(schema.get("title") or spaced(wanted.argument)))
+    ]
+    return _safest(own or secrets)
+
+
+def names(text: str, title: str) -> bool:
+    return bool(re.search(rf"(?i)(?<!\w){re.escape(title)}(?!\w)", text))
+
+
+def _safest(candidates: list[Wanted]) -> Wanted | None:
+    """Of arguments that go by one name, a secret one decides how the answer is treated."""
+    return max(candidates, key=lambda each: bool(each.detail and each.detail.secret), default=None)
