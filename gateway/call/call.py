@@ -143,7 +143,6 @@ class Call:
             # The hook may be what keeps unwanted callers out, so its failure lets nobody in.
             logger.exception("on_call_start failed")
             opening = events.Dismiss("on_call_start failed", self._kit().role.phrases.failed[0])
-        await self._player.start()
         limits, kits = service.settings.limits, self._resources.kits
         roles = {key: kit.role for key, kit in kits.items()}
         self._core = Delegation(info.id, roles, service.root, variables, limits.idle_seconds)

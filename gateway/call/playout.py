@@ -1,25 +1,14 @@
-"""`AgentSession`'s audio output on a line, which knows how much the caller has heard."""
+"""Puts one sentence at a time on a line, and knows how much of it the caller has heard."""
 
 import asyncio
-import time
+from collections.abc import Callable
 from typing import Protocol
-
-from livekit import rtc
-from livekit.agents.voice import io
 
 from audio.sound import Sound
 from gateway.call.line import Line
 
 MARK_PATIENCE = 1.0
 """A mark that is this late is given up on, and the clock decides from then on."""
-
-
-class SoundFrame(rtc.AudioFrame):
-    """Carries its `Sound` through the session, so that a line can cache a phrase's encoding."""
-
-    def __init__(self, speech: int, sound: Sound) -> None:
-        super().__init__(sound.samples.tobytes(), sound.rate, 1, len(sound.samples))
-        self.speech, self.sound = speech, sound
 
 
 class Audience(Protocol):
@@ -35,51 +24,41 @@ class Audience(Protocol):
         """Audio that has played, with its start on the event loop's clock."""
 
 
-class Playout(io.AudioOutput):
-    _seconds: float
-    _complete: bool
-
+class Playout:
     def __init__(self, line: Line, audience: Audience) -> None:
-        super().__init__(label="holdless", capabilities=io.AudioOutputCapabilities(pause=True))
         self._line = line
         self._audience = audience
         self._loop = asyncio.get_running_loop()
         self._marks = 0
         self._marks_return = True
-        self._speech: int | None = None
         self._paused = False
         self._timer: asyncio.TimerHandle | None = None
-        self._begin_segment()
+        self._forget_sentence()
 
-    def expect(self, speech: int) -> None:
-        """From now on, frames of any other sentence are stale."""
-        self._speech, self._paused = speech, False
+    def begin(self, speech: int, on_heard: Callable[[], None]) -> None:
+        """From now on, audio of any other sentence is stale."""
+        self._speech, self._on_heard, self._paused = speech, on_heard, False
+
+    def add(self, speech: int, sound: Sound) -> None:
+        if speech == self._speech:
+            self._seconds += sound.seconds
+            self._unsent.append(sound)
+            self._send()
+
+    def complete(self, speech: int) -> None:
+        """No more of the sentence will come."""
+        if speech != self._speech:
+            return
+        if not self._seconds:
+            self._finish()
+            return
+        self._complete = True
+        self._audience.sentence_measured(speech, self._seconds)
+        self._await_end()
 
     def abandon(self) -> None:
-        self._speech = None
-        self.clear_buffer()
-
-    async def capture_frame(self, frame: rtc.AudioFrame) -> None:
-        if not isinstance(frame, SoundFrame) or frame.speech != self._speech:
-            return
-        await super().capture_frame(frame)
-        self._open = True
-        self._seconds += frame.sound.seconds
-        self._unsent.append(frame.sound)
-        self._send()
-
-    def flush(self) -> None:
-        super().flush()
-        if self._open and not self._complete and self._speech is not None:
-            self._complete = True
-            self._audience.sentence_measured(self._speech, self._seconds)
-            self._await_end()
-
-    def clear_buffer(self) -> None:
-        if self._open:
-            super().flush()
-            self._take_back()
-            self._finish(interrupted=True)
+        self._take_back()
+        self._forget_sentence()
 
     def pause(self) -> None:
         if not self._paused:
@@ -95,10 +74,12 @@ class Playout(io.AudioOutput):
     def played(self, mark: str) -> None:
         if mark == self._mark:
             self._marks_return = True
-            self._finish(interrupted=False)
+            self._finish()
 
-    def _begin_segment(self) -> None:
-        self._open = self._started = self._complete = False
+    def _forget_sentence(self) -> None:
+        self._speech: int | None = None
+        self._on_heard: Callable[[], None] | None = None
+        self._started = self._complete = False
         self._seconds = self._drains_at = 0.0
         self._mark: str | None = None
         self._unsent: list[Sound] = []
@@ -107,7 +88,6 @@ class Playout(io.AudioOutput):
     def _send(self) -> None:
         if self._unsent and not (self._paused or self._started) and self._speech is not None:
             self._started = True
-            self.on_playback_started(created_at=time.time())
             self._audience.sentence_starts(self._speech)
         while self._unsent and not self._paused:
             sound = self._unsent.pop(0)
@@ -118,7 +98,7 @@ class Playout(io.AudioOutput):
             self._audience.sent(sound)
 
     def _await_end(self) -> None:
-        if not self._complete or self._paused:
+        if not self._complete or self._paused or self._timer is not None:
             return
         patience = 0.0
         if self._line.confirms_playout:
@@ -132,7 +112,7 @@ class Playout(io.AudioOutput):
 
     def _ran_out(self) -> None:
         self._marks_return = False
-        self._finish(interrupted=False)
+        self._finish()
 
     def _take_back(self) -> None:
         """Clear the line, and keep what had not played."""
@@ -155,10 +135,11 @@ class Playout(io.AudioOutput):
             self._timer.cancel()
         self._timer = self._mark = None
 
-    def _finish(self, *, interrupted: bool) -> None:
+    def _finish(self) -> None:
         self._stop_waiting()
         for starts_at, sound in self._on_line:
             self._audience.heard(starts_at, sound)
-        position = self._seconds - sum(sound.seconds for sound in self._unsent)
-        self._begin_segment()
-        self.on_playback_finished(playback_position=position, interrupted=interrupted)
+        if on_heard := self._on_heard:
+            self._forget_sentence()
+            # A line reports a mark in the middle of its own work, so the call goes on later.
+            self._loop.call_soon(on_heard)

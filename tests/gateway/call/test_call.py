@@ -2,8 +2,7 @@
 
 import gc
 
-from livekit.agents.voice import SpeechHandle
-
+from gateway.call.rendering import Rendering
 from gateway.call.variables import call_variables
 from gateway.delegation.core import Delegation
 from gateway.delegation.events import TurnTaken
@@ -91,7 +90,7 @@ async def test_a_fault_in_one_call_touches_no_other(monkeypatch):
 async def test_a_call_keeps_nothing_of_the_sentences_that_have_played():
     def kept():
         gc.collect()
-        return sum(type(each) is SpeechHandle for each in gc.get_objects())
+        return sum(type(each) is Rendering for each in gc.get_objects())
 
     async with desk() as line:
         caller = await line.call()
