@@ -169,6 +169,7 @@ class Jobs:
     def _start(self, job: Job) -> None:
         context, tool, arguments = self._context, job.tool, job.call.arguments
         job.move(Trigger.START, context.now)
+        used = [use for each in self.all if each.outcome for use in each.outcome.used]
         request = runs.RunRequest(
             id=job.id,
             call_id=context.call_id,
@@ -179,6 +180,7 @@ class Jobs:
             variables=dict(context.variables),
             outlives_call=job.outlives_call,
             already_written=(*job.already_written, *self._not_to_repeat(job.turn)),
+            earlier=tuple(used[-runs.MAX_USED :]),
         )
         context.report(
             "job_started", tool=tool.name, job=job.id, arguments=arguments, subagent=tool.plans

@@ -25,6 +25,15 @@ class ToolSchema:
 
 
 @dataclass(frozen=True, slots=True)
+class Used:
+    """A tool call that a run made or tried, as its model saw it."""
+
+    tool: str
+    arguments: dict[str, Any]
+    result: str
+
+
+@dataclass(frozen=True, slots=True)
 class Brief:
     """What a subagent's messages were written from, for a model that writes its own prompts."""
 
@@ -37,6 +46,8 @@ class Brief:
     returns: dict[str, Any] | None = None
     now: datetime | None = None
     """The time in the service's zone."""
+    earlier: tuple[Used, ...] = ()
+    """The latest tool calls of the call's finished runs, oldest first."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from subagents.chat.history import assistant_message, tool_message
-from subagents.chat.types import Message
+from subagents.chat.types import Message, Used
 from subagents.runs import prompts, results
 from subagents.runs.actor import Actor
 from subagents.runs.ending import finished
@@ -18,7 +18,14 @@ from subagents.runs.nested import NestedRun
 from subagents.runs.results import Result
 from subagents.runs.state import Corrected, RunState, Stopped, out_of_time
 from subagents.runs.steps import Assignment, Intent, Plan, PlanRequest, Steps
-from subagents.runs.types import Finished, ToolEnded, ToolOutcome, ToolStarted
+from subagents.runs.types import (
+    MAX_USED,
+    MAX_USED_CHARACTERS,
+    Finished,
+    ToolEnded,
+    ToolOutcome,
+    ToolStarted,
+)
 from subagents.runs.wording import wording_for
 
 logger = logging.getLogger(__name__)
@@ -35,7 +42,8 @@ async def execute(assignment: Assignment, state: RunState, steps: Steps) -> Fini
     except Exception as error:
         logger.exception("The run %s broke down.", assignment.request.id)
         ending = Stopped("failed", f"The run broke down with {type(error).__name__}.")
-    return finished(ending, state, assignment.role.language)
+    used = tuple(state.used[-MAX_USED:])
+    return replace(finished(ending, state, assignment.role.language), used=used)
 
 
 class AgentLoop:
@@ -90,6 +98,7 @@ class AgentLoop:
                 tuple(self._messages),
                 tuple(state.corrections),
                 may_call,
+                self._assignment.request.earlier,
             )
             plan = await state.race(self._steps.plan(request), self._actor.deadline)
             for usage in plan.usage:
@@ -105,6 +114,9 @@ class AgentLoop:
         self._messages.append(assistant_message("", [intent.call for intent in intents]))
         for intent, result in zip(intents, done, strict=True):
             self._messages.append(tool_message(intent.call, result.text))
+            if intent.kind == "tool":
+                kept = result.text if len(result.text) <= MAX_USED_CHARACTERS else ""
+                self._state.used.append(Used(intent.call.name, intent.call.arguments, kept))
             if intent.rules.writes or (intent.kind != "question" and not intent.rules.read_only):
                 self._write_undone = self._write_undone or result.error is not None
         if self._role.relays is not None and (relayed := self._relayed(intents, done)):

@@ -76,6 +76,7 @@ class Planner:
                 role.language,
                 request.corrections,
                 role.returns,
+                earlier=request.earlier,
             ),
         )
 

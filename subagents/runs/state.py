@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from holdless.language.details.types import Detail
+from subagents.chat.types import Used
 from subagents.runs.types import (
     Answer,
     Asked,
@@ -42,6 +43,7 @@ class RunState:
         self.emit = emit
         self.variables = dict(request.variables)
         self.writes: list[Write] = []
+        self.used: list[Used] = []
         self.corrections: list[str] = []
         self.heard: list[Said] = []
         """The run's own questions, and all that the caller has said to it."""

@@ -10,7 +10,7 @@ from typing import Any, Literal, Protocol
 
 from holdless.language.details.types import Detail
 from subagents.catalog import JsonSchema, Policy, Rules
-from subagents.chat.types import Message, ToolCall, Usage
+from subagents.chat.types import Message, ToolCall, Usage, Used
 from subagents.runs.types import Run, RunEvent, RunRequest, Said
 from subagents.tools.types import Invocation, Outcome
 
@@ -83,6 +83,7 @@ class PlanRequest:
     """What has happened since the request."""
     corrections: tuple[str, ...] = ()
     may_call: bool = True
+    earlier: tuple[Used, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,11 @@ from typing import Any, Literal, Protocol
 
 from holdless.language.details.types import Detail
 from subagents.catalog import Tool
-from subagents.chat.types import Usage
+from subagents.chat.types import Usage, Used
+
+MAX_USED = 8
+"""How many tool calls a run hands on to later ones."""
+MAX_USED_CHARACTERS = 4000
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +48,8 @@ class RunRequest:
     outlives_call: bool = False
     already_written: tuple[Write, ...] = ()
     """From a finished run that this one corrects or tries again. They are not repeated."""
+    earlier: tuple[Used, ...] = ()
+    """What the call's finished runs have used, so that the caller is not asked again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +124,7 @@ class Finished:
     """How many of the corrections sent to the run this answer takes into account."""
     reason: str = ""
     """For the developer, never spoken."""
+    used: tuple[Used, ...] = field(default=(), repr=False, compare=False)
 
 
 RunEvent = Asked | Progressed | VariablesSet | ToolStarted | ToolEnded | Usage | Finished
