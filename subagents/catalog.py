@@ -156,6 +156,7 @@ class Catalog:
     """By `SERVICE/MODEL`."""
     stand_ins: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     """By tool name, what a test calls in its place, with the arguments and a `ToolContext`."""
+    timezone: str | None = None
 
     @property
     def service(self) -> str:

@@ -19,7 +19,7 @@ from gateway.call.player import Player
 from gateway.call.resources import Kit, Resources
 from gateway.call.runs import Runs
 from gateway.call.tasks import CLOSING_SECONDS, Tasks
-from gateway.call.variables import call_variables, hook_variables
+from gateway.call.variables import call_variables, follow_clock, hook_variables
 from gateway.call.voices import Voices
 from gateway.delegation import actions, events
 from gateway.delegation.core import Delegation
@@ -134,6 +134,9 @@ class Call:
     async def _converse(self) -> None:
         service, info = self._resources.service, self._line.info
         variables = call_variables(service, info)
+        self._tasks.start(
+            follow_clock(service.settings.timezone, dict(variables), self._feed), "clock"
+        )
         opening: events.Event = events.Greet() if self._line.greets else events.TimePassed()
         try:
             variables |= await hook_variables(service, info)

@@ -1,13 +1,16 @@
-"""The variables that a call starts with."""
+"""The variables that a call starts with, and those that follow the clock."""
 
 import asyncio
 import inspect
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+from gateway.delegation.events import ClockTurned
 from gateway.service.hooks import CallInfo
 from gateway.service.types import Service
+from gateway.service.variables import trusted_variables
+from holdless.clock import now, time_variables
 from subagents.tools.functions import on_own_thread
 
 HOOK_SECONDS = 3.0
@@ -15,16 +18,13 @@ HOOK_SECONDS = 3.0
 
 def call_variables(service: Service, info: CallInfo) -> dict[str, Any]:
     """Parameters may come from the caller, so they never fill a variable that a tool trusts."""
-    trusted: set[str] = set()
-    for agent in service.catalog.agents.values():
-        mcp_rules = [rules for use in agent.mcp for rules in use.rules.values()]
-        for rules in (*(tool.rules for tool in agent.tools.values()), *mcp_rules):
-            trusted.update(rules.requires, rules.inject.values())
+    trusted = trusted_variables(service.catalog)
     return {name: value for name, value in info.parameters.items() if name not in trusted} | {
         "call_id": info.id,
         "transport": info.transport,
         "caller": info.caller,
         "dialled": info.dialled,
+        **time_variables(service.settings.timezone),
     }
 
 
@@ -41,3 +41,14 @@ async def hook_variables(service: Service, info: CallInfo) -> dict[str, Any]:
     if found is not None and not isinstance(found, Mapping):
         raise TypeError(f"on_call_start returned a {type(found).__name__}, not a dict or None")
     return dict(found or {})
+
+
+async def follow_clock(
+    timezone: str | None, start: Mapping[str, Any], feed: Callable[[ClockTurned], None]
+) -> None:
+    before = {name: start[name] for name in ("today", "now")}
+    while True:
+        await asyncio.sleep(60 - now(timezone).second)
+        if (after := time_variables(timezone)) != before:
+            feed(ClockTurned(before, after))
+            before = after

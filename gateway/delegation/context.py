@@ -10,6 +10,7 @@ from gateway.delegation.reports import CallEvent, EventType
 from gateway.delegation.role import Role
 from gateway.gate.stream import result_sentences
 from gateway.service.types import GuardName
+from holdless.clock import date_sentence, moment_in
 from holdless.language import Language, language_for
 from subagents.chat.types import Usage
 
@@ -85,7 +86,9 @@ class Context:
             self.report("usage", **tokens)
 
     def instructions(self) -> str:
-        return self.role.instructions.render(self.variables).strip()
+        """With the date, which the front is told as well and so may state."""
+        today = date_sentence(moment_in(self.variables))
+        return f"{self.role.instructions.render(self.variables).strip()}\n{today}".strip()
 
     def take_notice(self) -> list[str]:
         """The speaker's notice, unless the call has had it."""

@@ -99,6 +99,10 @@ class Delegation:
                 self._floor.ended(speech)
             case events.SpeechEnded(speech, str(failure)):
                 self._voice_failed(self._floor.failed(speech), failure)
+            case events.ClockTurned(before, after):
+                # One that the service has set for itself stays as it is.
+                ours = (name for name in after if self._context.variables.get(name) == before[name])
+                self._jobs.share({name: after[name] for name in ours})
             case events.Held(held):
                 self._hold(held)
             case events.TransferEnded(outcome):

@@ -143,6 +143,14 @@ class TimePassed:
     pass
 
 
+@dataclass(frozen=True, slots=True)
+class ClockTurned:
+    """The call variables that tell the time, a minute ago and now."""
+
+    before: dict[str, str]
+    after: dict[str, str]
+
+
 Event = (
     Greet
     | VoiceBegan
@@ -162,4 +170,5 @@ Event = (
     | Dismiss
     | HungUp
     | TimePassed
+    | ClockTurned
 )

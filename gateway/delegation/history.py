@@ -9,7 +9,7 @@ from subagents.runs.types import Said
 
 MAX_ENTRIES = 120
 """Older entries are forgotten, so that a long call costs no more per turn than a short one."""
-_SAID_NOTHING = "…"
+SAID_NOTHING = "…"
 
 
 @dataclass(eq=False, slots=True)
@@ -84,10 +84,7 @@ class History:
                 _append_speech(messages, entry)
         # Several chat templates refuse a conversation that the assistant opens.
         if messages and messages[0]["role"] == "assistant":
-            if "tool_calls" in messages[0]:
-                messages.insert(0, {"role": "user", "content": _SAID_NOTHING})
-            else:
-                system += f'\n\nSo far you have said: "{messages.pop(0)["content"]}"'
+            messages.insert(0, {"role": "user", "content": SAID_NOTHING})
         return [{"role": "system", "content": system}, *messages]
 
     def _add(self, entry: _Speech | Job) -> None:
@@ -106,7 +103,7 @@ def _append_speech(messages: list[Message], speech: _Speech) -> None:
         messages[-1]["content"] += f" {speech.text}"
         return
     if last_role == "tool" and speech.role == "user":
-        messages.append({"role": "assistant", "content": _SAID_NOTHING})
+        messages.append({"role": "assistant", "content": SAID_NOTHING})
     messages.append({"role": speech.role, "content": speech.text})
 
 

@@ -120,7 +120,7 @@ class Jobs:
                 job.note_progress(text)
                 report("job_progress", text, tool=job.tool.name, job=job.id)
             case runs.VariablesSet(variables):
-                self._share(job, variables)
+                self.share(variables, job)
             case runs.ToolStarted(agent, tool, arguments, writes):
                 if writes:
                     job.note_write()
@@ -205,7 +205,7 @@ class Jobs:
         ]
         return [w for job in writers for w in job.writes if job in guarded or not w.certain]
 
-    def _share(self, source: Job, variables: dict[str, object]) -> None:
+    def share(self, variables: dict[str, object], source: Job | None = None) -> None:
         self._context.variables.update(variables)
         for job in self.at(Stage.WORKING, Stage.ASKING):
             if job is not source:

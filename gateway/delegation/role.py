@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from gateway.service.types import GuardMode, GuardName, Manners
+from holdless.clock import date_sentence, moment_in
 from holdless.language import Words
 from holdless.language.phrases import Phrases
 from subagents.catalog import Instructions
@@ -66,7 +67,8 @@ class Role:
         return [*self.tools, END_CALL, CANCEL_JOB, TRANSFER_CALL, TRANSFER_TO_AGENT]
 
     def system(self, variables: Mapping[str, object]) -> str:
-        return f"{self.instructions.render(variables).strip()}\n\n{_MANNER}".lstrip()
+        today = date_sentence(moment_in(variables))
+        return f"{self.instructions.render(variables).strip()}\n\n{_MANNER} {today}".strip()
 
     def request(self, messages: Sequence[Message], live_tools: Sequence[str] = ()) -> ChatRequest:
         built_in = (each for each in self._built_in(live_tools) if each.name not in self.tools)

@@ -25,6 +25,7 @@ from gateway.runtime.roles import phrases_to_render, role_of
 from gateway.service.languages import load_languages, speaking
 from gateway.service.providers import REALTIME, SPEECH_TO_SPEECH, is_embedded_front
 from gateway.service.types import Service, Speaker
+from holdless.clock import time_variables
 from subagents.chat.types import ChatModel, Warmable
 from subagents.runs.engines import create_engine
 
@@ -138,5 +139,6 @@ class ServiceRuntime:
         if model is None:
             return await create_embedded_front(speaker, self._engine.tools(speaker.key))
         if isinstance(model, Warmable):
-            await model.warm(role.request([{"role": "system", "content": role.system({})}]))
+            system = role.system(time_variables(self.service.settings.timezone))
+            await model.warm(role.request([{"role": "system", "content": system}]))
         return ChatFront(model, matcher if speaker.replies else None)

@@ -15,6 +15,7 @@ from gateway.service.languages import load_languages, speaking
 from gateway.service.linker import with_helpers
 from gateway.service.types import Service
 from gateway.service.uses import REQUEST
+from holdless.clock import time_variables
 from subagents.catalog import AgentTarget, Catalog, Instructions, Tool
 from subagents.runs.engines import create_engine
 from subagents.runs.settings import RunSettings
@@ -87,7 +88,13 @@ class Subagent:
         known, identity, question = dict(variables or {}), uuid.uuid4().hex, None
         said = (Said("caller", request),)
         wanted = RunRequest(
-            identity, identity, self._asker, _ASK, {"request": request}, said, dict(known)
+            identity,
+            identity,
+            self._asker,
+            _ASK,
+            {"request": request},
+            said,
+            time_variables(self._catalog.timezone) | known,
         )
         # The agent's policy bounds the events of one run.
         events: asyncio.Queue[RunEvent] = asyncio.Queue()

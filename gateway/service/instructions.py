@@ -67,6 +67,7 @@ def _meaning(
     if mark["escaped"]:
         return mark["escaped"]
     if mark["variable"]:
+        uses.variables.append((mark["variable"], _place(mark, agent, file)))
         return Variable(mark["variable"])
     kind, name = (mark["kind"] or "").upper(), (mark["name"] or "").strip()
     if kind == "TOOL":

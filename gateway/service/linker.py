@@ -62,7 +62,7 @@ class Linker:
             key: build_speaker(self._agent(key), self.uses[key], self._transfers[key])
             for key in self._speaking
         }
-        return Catalog(agents, models.used), speakers
+        return Catalog(agents, models.used, timezone=self._home.settings.timezone), speakers
 
     def exports(self) -> dict[str, tuple[Tool, ...]]:
         exported = (each for each in providers(self._home) if each.exported)

@@ -14,6 +14,8 @@ from gateway.service.linker import Linker
 from gateway.service.source import Needs, Source, service_file
 from gateway.service.types import Service
 from gateway.service.uses import Uses
+from gateway.service.variables import warn_of_unset_variables
+from holdless import clock
 
 __all__ = ["Examined", "Needs", "ServiceError", "examine", "load_service", "service_folder"]
 
@@ -51,6 +53,10 @@ def examine(
 ) -> Examined:
     """Load as much as can be loaded. The service is fit for use only if no fault was added."""
     environ = os.environ if environ is None else environ
+    try:
+        clock.now()
+    except ValueError as error:
+        raise GatewayError(str(error)) from None
     source = Source(service_folder(folder), needs, environ, [Path()], faults)
     source.require_settings()
     linker = Linker(source, environ)
@@ -69,6 +75,7 @@ def examine(
         secrets=faults.secrets,
     )
     check_speakers(service, source, linker.uses)
+    warn_of_unset_variables(service, source, linker.uses)
     service = replace(service, warnings=tuple(map(str, faults.warnings())))
     return Examined(service, linker.directory.sources, linker.uses)
 

@@ -11,7 +11,7 @@ from gateway.service.settings import (
     TransportSettings,
 )
 from gateway.service.toolset_schema import ToolsetEntry
-from gateway.service.values import Language, Name, Section
+from gateway.service.values import Language, Name, Section, Timezone
 from subagents.chat.settings import ModelSettings
 from subagents.runs.settings import RunSettings
 
@@ -21,6 +21,9 @@ class ServiceFile(Section):
     root: str = Field(default="", description="The agent that answers calls.")
     description: str = ""
     language: Language = "en"
+    timezone: Timezone | None = Field(
+        default=None, description="As in Europe/London. By default, the machine's."
+    )
     models: dict[Name, ModelSettings] = Field(default={}, description="Chat models, by name.")
     model: str | None = Field(default=None, description="Serves the agents that talk to callers.")
     matcher: str | None = Field(default=None, description="The model that matches `examples`.")
@@ -28,6 +31,9 @@ class ServiceFile(Section):
     toolsets: dict[Name, ToolsetEntry] = Field(default={}, description="Shared by its agents.")
     export: list[str] = Field(default=[], description="Toolsets that other services may use.")
     on_call_start: str | None = Field(default=None, description="FILE.py:FUNCTION")
+    variables: list[str] = Field(
+        default=[], description="Call variables that come from outside, so that check knows them."
+    )
     transfers: dict[str, Destination] = Field(
         default={}, description="The people whom a call may be transferred to, by name."
     )

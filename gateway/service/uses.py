@@ -36,6 +36,8 @@ class Uses:
     """False when it may have tools whose names are not known."""
     unverified: list[tuple[str, Place]] = field(default_factory=list)
     """The tools that its instructions name and that only an MCP server can confirm."""
+    variables: list[tuple[str, Place]] = field(default_factory=list)
+    """The call variables that its instructions name."""
 
 
 def resolve_uses(agent: AgentSource, directory: Directory, *, speaks: bool) -> Uses:

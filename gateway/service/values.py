@@ -1,10 +1,14 @@
 """The kinds of value that a service's files are made of."""
 
 import re
+from contextlib import suppress
 from typing import Annotated, Any
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from gateway.service.faults import nearest
 
 _TRUTHS = {"yes": True, "on": True, "true": True, "no": False, "off": False, "false": False}
 
@@ -45,6 +49,18 @@ def _language(code: str) -> str:
     if not found:
         raise ValueError("must be a language code such as en or pt-BR")
     return found[1].lower() + (f"-{found[2].upper()}" if found[2] else "")
+
+
+def _timezone(name: str) -> str:
+    with suppress(ZoneInfoNotFoundError, ValueError, OSError):
+        return ZoneInfo(name.strip()).key
+    known = available_timezones()
+    if not known:
+        raise ValueError("needs time zone data, which this machine lacks. Run pip install tzdata")
+    by_city = {each.rpartition("/")[2]: each for each in sorted(known)}
+    close = nearest(name.rpartition("/")[2].replace(" ", "_"), by_city, cutoff=0.8)
+    example = by_city[close] if close else "Europe/London"
+    raise ValueError(f"must be a time zone's name, such as {example}")
 
 
 def _url(url: str) -> str:
@@ -89,6 +105,7 @@ ToolName = Annotated[
 Name = Annotated[str, _matching(r"[^/]+", "must not be empty or contain /")]
 Speech = Annotated[str, AfterValidator(_speech)]
 Language = Annotated[str, AfterValidator(_language)]
+Timezone = Annotated[str, AfterValidator(_timezone)]
 Url = Annotated[str, AfterValidator(_url)]
 HeaderName = Annotated[str, _matching(r"[\w!#$%&'*+.^`|~-]+", "is not a header's name")]
 HeaderValue = Annotated[str, _matching(r"[^\r\n]*", "must be on one line")]

@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import datetime
+from typing import Any
 
+from holdless import clock
 from subagents.catalog import AgentTarget, Catalog, JsonSchema, Tool
 from subagents.chat.types import ToolCall, ToolSchema
 from subagents.runs.asking import ASK, detail_for, question_intent
@@ -33,6 +36,10 @@ def assignment_for(request: RunRequest, toolbox: Toolbox) -> Assignment:
 
 def role_of(agent: str, catalog: Catalog) -> Role:
     return Role(agent, catalog.agents[agent].policy, catalog.agents[agent].language)
+
+
+def time_of(variables: Mapping[str, Any], catalog: Catalog) -> datetime:
+    return clock.moment_in(variables) or clock.now(catalog.timezone)
 
 
 def offered(role: Role, toolbox: Toolbox) -> list[ToolSchema]:

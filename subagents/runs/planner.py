@@ -5,6 +5,7 @@ import json
 from collections.abc import Mapping
 from contextlib import aclosing
 
+from holdless.clock import time_variables
 from subagents.catalog import JsonSchema
 from subagents.chat.reply import new_call_id
 from subagents.chat.types import Brief, ChatModel, ChatRequest, TextDelta, ToolCall, Usage, Warmable
@@ -30,7 +31,11 @@ class Planner:
 
     def opening(self, agent: str) -> ChatRequest:
         """What every run of the agent begins with: its instructions and its tools."""
-        return self._chat_request(PlanRequest(intents.role_of(agent, self._catalog)))
+        role, variables = (
+            intents.role_of(agent, self._catalog),
+            time_variables(self._catalog.timezone),
+        )
+        return self._chat_request(PlanRequest(role, variables=variables))
 
     async def plan(self, request: PlanRequest) -> Plan:
         role = request.role
@@ -62,9 +67,10 @@ class Planner:
     def _chat_request(self, request: PlanRequest) -> ChatRequest:
         role = request.role
         instructions = self._catalog.agents[role.agent].instructions.render(request.variables)
+        now = intents.time_of(request.variables, self._catalog)
         conversation = tuple((said.speaker, said.text) for said in request.conversation)
         return ChatRequest(
-            prompts.opening(request, instructions),
+            prompts.opening(request, instructions, now),
             intents.offered(role, self._toolbox),
             "auto" if request.may_call else "none",
             first_output_seconds=role.policy.step_timeout,
@@ -76,6 +82,7 @@ class Planner:
                 role.language,
                 request.corrections,
                 role.returns,
+                now,
                 earlier=request.earlier,
             ),
         )

@@ -2,12 +2,15 @@
 
 import json
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
+from holdless.clock import date_sentence
 from subagents.chat.history import assistant_message
 from subagents.chat.types import Message
 from subagents.runs.steps import PlanRequest, Role
 from subagents.runs.types import Said
+from subagents.tools.details import for_model
 
 MAX_CONVERSATION_CHARACTERS = 8_000
 
@@ -24,11 +27,11 @@ _FOR_THE_EAR = (
 _AS_JSON = "Your final reply is only JSON that fits this schema: {}"
 
 
-def opening(request: PlanRequest, instructions: str) -> list[Message]:
+def opening(request: PlanRequest, instructions: str, now: datetime) -> list[Message]:
     role = request.role
-    returns = role.returns
+    returns = for_model(role.returns)
     form = _AS_JSON.format(json.dumps(returns)) if returns else _FOR_THE_EAR.format(role.language)
-    system = f"{instructions.strip()}\n\n{_DUTIES} {form}".strip()
+    system = f"{instructions.strip()}\n\n{_DUTIES} {form} {date_sentence(now)}".strip()
     messages: list[Message] = [{"role": "system", "content": system}]
     if request.conversation:
         lines = "\n".join(f"{s.speaker}: {' '.join(s.text.split())}" for s in request.conversation)

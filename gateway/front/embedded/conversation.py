@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from gateway.delegation.history import SAID_NOTHING
 from subagents.chat.types import Message
 
 
@@ -9,7 +10,8 @@ def last_exchange(messages: Sequence[Message]) -> tuple[str, str]:
     """The caller's turn before this one and the agent's answer, if no tool came between."""
     if [each["role"] for each in messages[-3:]] != ["user", "assistant", "user"]:
         return "", ""
-    return messages[-3]["content"], messages[-2]["content"]
+    wish, answer = messages[-3]["content"], messages[-2]["content"]
+    return ("", "") if wish == SAID_NOTHING else (wish, answer)
 
 
 def last_tool(messages: Sequence[Message]) -> str | None:
