@@ -8,7 +8,17 @@ from rich.table import Table
 
 from audio.errors import AudioError
 
-PARTS = ("recognition", "loudness", "speed", "noise", "commands", "pauses", "routing", "tasks")
+PARTS = (
+    "recognition",
+    "loudness",
+    "speed",
+    "noise",
+    "commands",
+    "pauses",
+    "routing",
+    "tasks",
+    "calls",
+)
 
 
 @click.command()

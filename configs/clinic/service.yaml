@@ -1,0 +1,14 @@
+# A dental clinic's phone line on the embedded models. Add `models` and `speech` to use hosted ones.
+root: front
+description: A dental clinic's phone line for appointments and messages.
+
+speech:
+  stt:
+    vocabulary: [appointment, check-up, cleaning, filling, whitening, dentist, hygienist]
+
+toolsets:
+  appointments: {python: tools/appointments.py}
+  desk: {python: tools/desk.py}
+
+transfers:
+  reception: "${RECEPTION_NUMBER:-+14155550100}"
