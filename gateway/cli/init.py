@@ -17,7 +17,7 @@ from gateway.service.starter import TEMPLATES, write_starter
     type=click.Choice(TEMPLATES),
     default="bank",
     show_default=True,
-    help="bank needs no key. hosted is a restaurant on OpenAI's models.",
+    help="bank and clinic need no key. hosted is a restaurant on OpenAI's models.",
 )
 def command(folder: Path, template: str) -> None:
     """Write a bundled service to start from."""

@@ -9,7 +9,7 @@ from gateway.errors import GatewayError
 
 BANK = Path(configs.__file__).with_name("bank")
 
-TEMPLATES = ("bank", "hosted")
+TEMPLATES = ("bank", "clinic", "hosted")
 
 _LEFT_OUT = shutil.ignore_patterns("__pycache__", ".*", "*.sqlite3*", "AGENTS_QUICKSTART.md")
 
