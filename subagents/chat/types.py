@@ -17,6 +17,7 @@ class ToolSchema:
     description: str
     parameters: dict[str, Any]
     read_only: bool = False
+    confirms: bool = False
 
     def for_provider(self) -> dict[str, Any]:
         """The parameters as they may be sent to a model."""
@@ -31,6 +32,8 @@ class Used:
     tool: str
     arguments: dict[str, Any]
     result: str
+    request: str = ""
+    """What the run had been asked for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +87,8 @@ class ToolCall:
     arguments: dict[str, Any]
     extra: dict[str, Any] = field(default_factory=dict)
     """What the model's server wants back with the call, such as its reasoning or a signature."""
+    preface: str = ""
+    """Spoken before the call's read-back. Only the planner for small models gives one."""
 
 
 @dataclass(frozen=True, slots=True)

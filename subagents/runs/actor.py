@@ -104,6 +104,7 @@ class Actor:
         if identity in self._declined:
             raise Stopped("done", "The caller declined.", self._wording.not_done)
         question = self._wording.read_back(intent, arguments)
+        question = f"{intent.call.preface} {question}".lstrip()
         if (answer := await self._state.ask(question, confirmation=True)) is None:
             return results.NO_ANSWER
         if answer.approved:

@@ -44,7 +44,7 @@ def time_of(variables: Mapping[str, Any], catalog: Catalog) -> datetime:
 
 def offered(role: Role, toolbox: Toolbox) -> list[ToolSchema]:
     own = [
-        ToolSchema(t.name, t.description, t.parameters, t.rules.read_only)
+        ToolSchema(t.name, t.description, t.parameters, t.rules.read_only, bool(t.rules.confirm))
         for t in _tools(role, toolbox).values()
     ]
     return [*own, ASK, _PROGRESS] if role.policy.report_progress else [*own, ASK]

@@ -116,7 +116,8 @@ class AgentLoop:
             self._messages.append(tool_message(intent.call, result.text))
             if intent.kind == "tool":
                 kept = result.text if len(result.text) <= MAX_USED_CHARACTERS else ""
-                self._state.used.append(Used(intent.call.name, intent.call.arguments, kept))
+                asked = self._request[-MAX_USED_CHARACTERS:]
+                self._state.used.append(Used(intent.call.name, intent.call.arguments, kept, asked))
             if intent.rules.writes or (intent.kind != "question" and not intent.rules.read_only):
                 self._write_undone = self._write_undone or result.error is not None
         if self._role.relays is not None and (relayed := self._relayed(intents, done)):

@@ -25,6 +25,11 @@ class Wording:
     not_understood: str
     written: str
     unconfirmed: str
+    noted: str
+    found: str
+    none_found: str
+    which_one: str
+    that_one: str
     already: str
     not_done: str
     not_again: str
