@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from holdless.language.details.types import Detail
 from subagents.chat.settings import ModelSettings
 
 JsonSchema = dict[str, Any]
@@ -106,6 +107,12 @@ class Rules:
     """Changes nothing, so it may be retried. A tool that says neither this nor `writes` is not."""
     action: str | None = None
     """How to name a write aloud, as in "the payment of {amount} to {payee}"."""
+    hide: tuple[str, ...] = ()
+    """Arguments that are never said."""
+    details: Mapping[str, Detail] = field(default_factory=dict)
+    """By argument, for a tool whose schema is written elsewhere."""
+    computed: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+    """The functions that give the words of `confirm` and `action`, by those names."""
 
 
 @dataclass(frozen=True, slots=True)

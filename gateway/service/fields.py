@@ -3,15 +3,25 @@
 import re
 from typing import Any
 
-from gateway.service.faults import Faults, nearest, quoted, suggestion
+from gateway.service.faults import Faults, listed, nearest, quoted, suggestion
 from gateway.service.node import Node
+from holdless.language.details.types import Detail, Kind
 from subagents.catalog import JsonSchema
+from subagents.tools.details import KINDS, MAX_DIGITS, declared, declaring
 
 _TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
 _PYTHON_NAMES = {
     **{"str": "string", "text": "string", "int": "integer", "float": "number"},
     **{"bool": "boolean", "list": "array", "dict": "object"},
 }
+# `text` has always meant a plain string.
+_DETAILS: dict[str, Kind] = {"free_text" if kind == "text" else kind: kind for kind in KINDS}
+_HELD_AS: dict[str, JsonSchema] = {
+    "amount": {"type": "number"},
+    "date": {"format": "date"},
+    "birth_date": {"format": "date"},
+}
+_DETAIL_KEYS = ("length", "secret")
 _KEYWORDS = {
     *("type", "description", "title", "default", "examples", "enum", "const", "format", "pattern"),
     *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength"),
@@ -29,6 +39,19 @@ def declared_schema(node: Node, faults: Faults) -> JsonSchema:
     if schema.get("type") == "object":
         schema = {"properties": {}, "required": [], **schema}
     return schema
+
+
+def declared_details(node: Node, faults: Faults) -> dict[str, Detail]:
+    details = {}
+    for child in node.children():
+        before = len(faults)
+        if detail := declared(_field_schema(child, faults)):
+            details[str(child.keys[-1])] = detail
+        elif len(faults) == before:
+            faults.add(
+                child, f"{child.label} must be a detail.", f"Choose from {listed(_DETAILS)}."
+            )
+    return details
 
 
 def _is_written_out(node: Node) -> bool:
@@ -64,12 +87,35 @@ def _is_required(field: Node, faults: Faults) -> bool:
     stated = field.child("required")
     if stated is None or isinstance(stated.value, list):
         return field.child("default") is None
-    if stated.text.lower() not in ("true", "yes", "false", "no"):
-        faults.add(stated, "`required` must be true or false.")
-    return stated.text.lower() in ("true", "yes")
+    return _truth(stated, faults)
+
+
+def _truth(node: Node, faults: Faults) -> bool:
+    if node.text.lower() not in ("true", "yes", "false", "no"):
+        faults.add(node, f"`{node.keys[-1]}` must be true or false.")
+    return node.text.lower() in ("true", "yes")
 
 
 def _field_schema(node: Node, faults: Faults) -> JsonSchema:
+    schema = _plain_schema(node, faults)
+    kind = _DETAILS.get((node.text or node.at("type").text).lower())
+    secret, length = (
+        node.child(key) if isinstance(node.value, dict) else None for key in _DETAIL_KEYS
+    )
+    count = length.data() if length else None
+    if length and not (kind == "digits" and type(count) is int and 0 < count <= MAX_DIGITS):
+        faults.add(length, f"`length` is for the type `digits`, and is from 1 to {MAX_DIGITS}.")
+        count = None
+    is_secret = secret is not None and _truth(secret, faults)
+    try:
+        plain = schema | _HELD_AS.get(kind or "", {})
+        return declaring(plain, kind, count, secret=is_secret) if kind or is_secret else schema
+    except TypeError as error:
+        faults.add(node, f"{node.label} cannot be secret: {error}.")
+        return schema
+
+
+def _plain_schema(node: Node, faults: Faults) -> JsonSchema:
     if isinstance(node.value, str):
         return {"type": _type(node, faults)}
     if isinstance(node.value, list):
@@ -77,8 +123,11 @@ def _field_schema(node: Node, faults: Faults) -> JsonSchema:
         return {}
     schema: JsonSchema = {}
     for key, child in node.value.items():
+        if key in _DETAIL_KEYS:
+            continue
         if key not in _KEYWORDS:
-            advice = suggestion(key, _KEYWORDS) if nearest(key, _KEYWORDS) else ""
+            known = {*_KEYWORDS, *_DETAIL_KEYS}
+            advice = suggestion(key, known) if nearest(key, known) else ""
             nested = "Put an object's fields under `properties`, and quote text with a comma."
             faults.add(child, f"Unknown key {quoted(key)} in a field.", advice or nested)
         elif key == "properties":
@@ -95,7 +144,8 @@ def _keyword(key: str, node: Node, field: Node, faults: Faults) -> Any:
         return _field_schema(node, faults)
     if key in ("anyOf", "oneOf", "allOf"):
         return [_field_schema(each, faults) for each in node.children()]
-    textual = _PYTHON_NAMES.get(kind := field.at("type").text, kind) == "string"
+    kind = field.at("type").text
+    textual = _PYTHON_NAMES.get(kind, kind) == "string" or (kind in _DETAILS and kind != "amount")
     if key in ("description", "title", "format", "pattern") or textual:
         _keep_as_text(key, node)
     if fault := _keyword_fault(key, node.data()):
@@ -132,6 +182,9 @@ def _compiles(pattern: Any) -> bool:
 
 def _type(node: Node, faults: Faults) -> str:
     name = _PYTHON_NAMES.get(node.text.lower(), node.text.lower())
+    if name in _DETAILS and isinstance(node.keys[-1], str):
+        return "string"
     if name not in _TYPES:
-        faults.add(node, f"Unknown type {quoted(node.text)}.", suggestion(node.text, _TYPES))
+        advice = suggestion(node.text, (*_TYPES, *_DETAILS))
+        faults.add(node, f"Unknown type {quoted(node.text)}.", advice)
     return name

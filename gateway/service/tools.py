@@ -6,17 +6,19 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from gateway.service.faults import Faults, quoted, suggestion
-from gateway.service.fields import declared_schema
+from gateway.service.fields import declared_details, declared_schema
 from gateway.service.node import Node
 from gateway.service.source import Source
-from gateway.service.toolset_schema import HttpEntry, Passthrough, ToolEntry
+from gateway.service.toolset_schema import FunctionEntry, HttpEntry, Passthrough, ToolEntry
 from subagents.catalog import FIELD, AgentTarget, HttpTarget, JsonSchema, Rules, Tool
 from subagents.errors import SubagentError
-from subagents.tools.authoring import declared_rules
+from subagents.tools import details
+from subagents.tools.authoring import declared_rules, overridden
 from subagents.tools.python import describe
+from subagents.tools.read_backs import read_back_faults
 from subagents.tools.schemas import without
 
-RULE_KEYS = tuple(field.name for field in fields(Rules))
+RULE_KEYS = tuple(field.name for field in fields(Rules) if field.name != "computed")
 
 _NO_ARGUMENTS: JsonSchema = {"type": "object", "properties": {}, "required": []}
 
@@ -57,7 +59,7 @@ class ToolBuilder:
         return None
 
     def from_function(self, function: Callable[..., Any]) -> Tool | None:
-        rules = replace(declared_rules(function) or Rules(), **self._entry.given(*RULE_KEYS))
+        rules = self.rules(declared_rules(function))
         try:
             tool = describe(function, name=self._name, rules=rules)
         except SubagentError as error:
@@ -66,8 +68,19 @@ class ToolBuilder:
         if (declared := self._arguments()) is not None:
             declared = without(declared, rules.inject)
             self._compare(declared, tool.parameters)
+            declared = self._with_hinted_details(declared, tool.parameters)
             tool = replace(tool, parameters=declared)
         return self._finished(tool)
+
+    def rules(self, declared: Rules | None = None) -> Rules:
+        """The entry's rules, over those that a function has declared."""
+        given = self._entry.given(*RULE_KEYS)
+        for key, value in given.items():
+            if isinstance(value, FunctionEntry):
+                given[key] = self._source.code.function(value.python, self._node.at(key, "python"))
+        if "details" in given:
+            given["details"] = declared_details(self._node.at("details"), self._faults)
+        return overridden(declared or Rules(), given)
 
     def answered_by(self, agent: str) -> Tool:
         return self._declared(AgentTarget(agent, typed=True))
@@ -80,7 +93,7 @@ class ToolBuilder:
         return tool
 
     def _declared(self, target: AgentTarget | HttpTarget) -> Tool:
-        rules = Rules(**self._entry.given(*RULE_KEYS))
+        rules = self.rules()
         parameters = without(self._arguments() or _NO_ARGUMENTS, rules.inject)
         description = self._name.replace("_", " ")
         return self._finished(Tool(self._name, description, parameters, target, None, rules))
@@ -92,6 +105,19 @@ class ToolBuilder:
         if schema.get("type") != "object":
             self._faults.add(self._node.at("args"), "`args` must be a mapping of named fields.")
         return schema
+
+    def _with_hinted_details(self, written: JsonSchema, actual: JsonSchema) -> JsonSchema:
+        """`args` replaces the type hints, but does not make a secret public."""
+        hinted = {
+            name: details.declared(actual["properties"].get(name)) for name in written["properties"]
+        }
+        try:
+            return details.with_details(
+                written, {name: each for name, each in hinted.items() if each}
+            )
+        except TypeError as error:
+            self._faults.add(self._node.at("args"), f"This does not fit the function: {error}.")
+            return written
 
     def _compare(self, declared: JsonSchema, actual: JsonSchema) -> None:
         for name in declared["properties"].keys() - actual["properties"].keys():
@@ -108,6 +134,14 @@ class ToolBuilder:
     def _finished(self, tool: Tool) -> Tool:
         if self._entry.returns is not None:
             tool = replace(tool, returns=declared_schema(self._node.at("returns"), self._faults))
+        try:
+            tool = replace(
+                tool, parameters=details.with_details(tool.parameters, tool.rules.details)
+            )
+        except TypeError as error:
+            self._faults.add(self._node.at("details"), f"The `details` do not fit: {error}.")
+        for key, fault in read_back_faults(tool):
+            self._faults.add(self._node.at(key), fault)
         for key, text in (("confirm", tool.rules.confirm), ("action", tool.rules.action)):
             if isinstance(text, str):
                 check_fields(text, tool, self._node.at(key), self._faults)

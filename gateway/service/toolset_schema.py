@@ -49,7 +49,15 @@ class Passthrough(Section):
     http: HttpEntry | None = None
 
 
-class ToolEntry(ToolConditions):
+class FunctionEntry(Section):
+    python: str = Field(description="FILE.py:FUNCTION")
+
+
+class ToolEntry(Section):
+    confirm: Confirmation | FunctionEntry = Field(
+        default=False, description="The caller must say yes: true, the question, or its function."
+    )
+    requires: list[str] = Field(default=[], description="Call variables that must be set first.")
     description: str | None = Field(default=None, description="What the model reads.")
     python: str | None = Field(default=None, description="FILE.py:FUNCTION")
     http: HttpEntry | None = None
@@ -64,7 +72,11 @@ class ToolEntry(ToolConditions):
     writes: bool = Field(default=False, description="It has a side effect.")
     read_only: bool = Field(default=False, description="It changes nothing, so may be retried.")
     idempotent: bool = Field(default=False, description="A repeat with the same key is harmless.")
-    action: str | None = Field(default=None, description="How to name the write aloud.")
+    action: str | FunctionEntry | None = Field(
+        default=None, description="How to name the write aloud."
+    )
+    hide: list[str] = Field(default=[], description="Arguments that are never said.")
+    details: dict[str, Any] = Field(default={}, description="Arguments' kinds, written as in args.")
     timeout: Duration | None = None
 
 

@@ -12,7 +12,7 @@ from gateway.service.providers import existing_path
 from gateway.service.source import Needs, Source
 from gateway.service.tools import RULE_KEYS, ToolBuilder
 from gateway.service.toolset_schema import McpEntry, ToolEntry, ToolsetEntry
-from subagents.catalog import McpServer, McpUse, Rules, Tool
+from subagents.catalog import McpServer, McpUse, Tool
 from subagents.tools.authoring import declared_rules
 
 
@@ -65,7 +65,10 @@ def _mcp_toolset(source: Source, name: str, entry: ToolsetEntry, node: Node) -> 
         for key in tool.model_fields_set.difference(RULE_KEYS):
             where = node.at("tools", tool_name, key)
             source.faults.add(where, f"An MCP tool takes no `{key}`.", "Its server declares it.")
-    rules = {tool_name: Rules(**tool.given(*RULE_KEYS)) for tool_name, tool in entry.tools.items()}
+    rules = {
+        tool_name: ToolBuilder(source, tool_name, tool, node.at("tools", tool_name)).rules()
+        for tool_name, tool in entry.tools.items()
+    }
     server = _mcp_server(source, f"{source.name}/{name}", entry.mcp, node.at("mcp"))
     return Toolset(mcp=McpUse(server, rules=rules))
 

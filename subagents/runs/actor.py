@@ -5,12 +5,15 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from subagents.runs import results
+from subagents.runs.answers import ask_for
 from subagents.runs.fingerprint import digest, fingerprint
+from subagents.runs.read_back import SpokenCall
 from subagents.runs.results import Result, failure
 from subagents.runs.state import Corrected, RunState, Stopped
-from subagents.runs.steps import Assignment, Intent, Steps
+from subagents.runs.steps import Assignment, Intent, Reply, Steps
 from subagents.runs.types import Progressed, ToolEnded, ToolOutcome, ToolStarted, Write
 from subagents.runs.wording import wording_for
+from subagents.tools import computed
 from subagents.tools.types import Invocation, Outcome
 
 Delegate = Callable[[Intent, dict[str, Any]], Awaitable[Result]]
@@ -40,10 +43,7 @@ class Actor:
             if not (intent.kind == "agent" and self._role.relays):
                 self._state.raise_if_interrupted()
             if intent.kind == "question":
-                answer = await self._state.ask(
-                    intent.call.arguments["question"], detail=intent.wanted.detail
-                )
-                return results.NO_ANSWER if answer is None else Result(answer.text)
+                return await self._question(intent)
             if intent.kind == "progress":
                 self._state.emit(Progressed(intent.call.arguments["text"]))
                 return Result("Noted.")
@@ -51,7 +51,27 @@ class Actor:
         except Corrected:
             return results.SKIPPED
 
+    async def _question(self, intent: Intent) -> Result:
+        question = intent.call.arguments["question"]
+        if (reply := await ask_for(question, intent, self._state, self._role.language)) is None:
+            return results.NO_ANSWER
+        if not (intent.typed and intent.wanted.detail):
+            return Result(reply.text)
+        return Result(json.dumps(_heard(reply), ensure_ascii=False), structured=True)
+
     async def _call(self, intent: Intent) -> Result:
+        if intent.kind == "invalid":
+            return self._refused(intent, failure("invalid", intent.fault))
+        attempts = self._state.attempts
+        attempts.begin(intent.call.name, intent.call.arguments, len(self._state.replies))
+        result = await self._checked_call(intent)
+        if result.error is None:
+            attempts.close(intent.call.name)
+        elif result.error in ("tool_error", "rejected", "failed"):
+            attempts.amend(intent.call.name, failed=True)
+        return result
+
+    async def _checked_call(self, intent: Intent) -> Result:
         if refusal := await self._incomplete(intent):
             return self._refused(intent, refusal)
         injected = {name: self._state.variables[v] for name, v in intent.rules.inject.items()}
@@ -61,15 +81,17 @@ class Actor:
         if earlier := self._earlier(intent, identity):
             self._ended(intent, "refused", "The same call was already made.")
             return earlier
-        if refusal := await self._unapproved(intent, arguments, identity):
+        words = await self._computed(intent, arguments)
+        if isinstance(words, Result):
+            return self._refused(intent, words)
+        call = SpokenCall(intent, arguments, words, self._role.language)
+        if refusal := await self._unapproved(intent, call, identity):
             return self._refused(intent, refusal)
         if intent.kind == "agent":
             return await self._delegate(intent, arguments)
-        return await self._act(intent, arguments, identity)
+        return await self._act(intent, arguments, identity, call.action())
 
     async def _incomplete(self, intent: Intent) -> Result | None:
-        if intent.kind == "invalid":
-            return failure("invalid", intent.fault)
         variables, rules = self._state.variables, intent.rules
         needs = [name for name in rules.requires if not variables.get(name)]
         needs += [v for v in rules.inject.values() if variables.get(v) is None and v not in needs]
@@ -79,10 +101,32 @@ class Actor:
         if not intent.missing:
             return None
         question = self._wording.question_for(intent)
-        if (answer := await self._state.ask(question, detail=intent.wanted.detail)) is None:
+        reply = await ask_for(question, intent, self._state, self._role.language, intent.doubt)
+        if reply is None:
             return results.NO_ANSWER
         message = f"Not run without {', '.join(intent.missing)}. Call it again with the answer."
-        return failure("missing", message, question=question, caller_said=answer.text)
+        return failure("missing", message, question=question, **_heard(reply))
+
+    async def _computed(self, intent: Intent, arguments: dict[str, Any]) -> dict[str, str] | Result:
+        """The words of `confirm` and `action` functions. Without them the tool does not run."""
+        words, known = {}, intent.defaults | arguments
+        for key, taken in intent.computed.items():
+            invocation = Invocation(
+                self._role.agent,
+                computed.wording_name(intent.call.name, key),
+                {"arguments": {name: known[name] for name in taken if name in known}},
+                timeout=min(computed.SECONDS, intent.rules.timeout or computed.SECONDS),
+                repeatable=True,
+                call_id=self._request.call_id,
+                variables=dict(self._state.variables),
+            )
+            outcome = await self._state.race(self._steps.act(invocation), self.deadline)
+            if outcome.kind == "tool_error":
+                return failure("tool_error", outcome.text)
+            if outcome.kind != "returned" or outcome.structured:
+                return failure("failed", f"Not run, as its `{key}` function failed. {outcome.text}")
+            words[key] = outcome.text
+        return words
 
     def _earlier(self, intent: Intent, identity: str) -> Result | None:
         """The result of a call that must not be made a second time."""
@@ -96,17 +140,19 @@ class Actor:
                 raise Stopped("done", "An earlier write is unconfirmed.", text)
         return self._undeclared.get(identity)
 
-    async def _unapproved(
-        self, intent: Intent, arguments: dict[str, Any], identity: str
-    ) -> Result | None:
+    async def _unapproved(self, intent: Intent, call: SpokenCall, identity: str) -> Result | None:
         if not intent.rules.confirm:
             return None
         if identity in self._declined:
             raise Stopped("done", "The caller declined.", self._wording.not_done)
-        question = self._wording.read_back(intent, arguments)
+        attempts = self._state.attempts
+        question = call.read_back(attempts.latest(intent.call.name).changed)
         question = f"{intent.call.preface} {question}".lstrip()
+        # Cut short by a correction, it may not have got as far as naming the changes.
+        attempts.amend(intent.call.name, read_back=True)
         if (answer := await self._state.ask(question, confirmation=True)) is None:
             return results.NO_ANSWER
+        attempts.amend(intent.call.name, changed=())
         if answer.approved:
             return None
         if answer.declined:
@@ -118,7 +164,9 @@ class Actor:
             raise Stopped("done", "The caller declined.", self._wording.not_done)
         return refusal
 
-    async def _act(self, intent: Intent, arguments: dict[str, Any], identity: str) -> Result:
+    async def _act(
+        self, intent: Intent, arguments: dict[str, Any], identity: str, action: str
+    ) -> Result:
         rules, state = intent.rules, self._state
         invocation = Invocation(
             self._role.agent,
@@ -147,7 +195,7 @@ class Actor:
         if outcome.variables or rules.writes:
             self._undeclared.clear()  # They may answer differently now.
         if rules.writes and outcome.kind in ("returned", "unusable", "unknown"):
-            self._record_write(intent, arguments, identity, outcome)
+            self._record_write(intent, action, identity, outcome)
         elif not invocation.repeatable and outcome.kind in ("returned", "unusable", "unknown"):
             self._undeclared[identity] = result if result.error else results.repeated(result.text)
         self._ended(intent, "failed" if result.error else "done", result.message)
@@ -169,11 +217,9 @@ class Actor:
                 outcome = again
         return outcome
 
-    def _record_write(
-        self, intent: Intent, arguments: dict[str, Any], identity: str, outcome: Outcome
-    ) -> None:
+    def _record_write(self, intent: Intent, action: str, identity: str, outcome: Outcome) -> None:
         certain = outcome.kind != "unknown"
-        summary = self._wording.summary(self._wording.action(intent, arguments), certain=certain)
+        summary = self._wording.summary(action, certain=certain)
         self._state.writes.append(Write(intent.call.name, summary, certain, identity))
         if not certain:
             self._ended(intent, "unconfirmed", outcome.text)
@@ -192,6 +238,10 @@ class Actor:
 def unconfirmed(cause: str) -> Stopped:
     """The model gets no turn after this, so it can neither claim an outcome nor try again."""
     return Stopped("done", f"A write is unconfirmed. {cause}")
+
+
+def _heard(reply: Reply) -> dict[str, Any]:
+    return {"caller_said": reply.text} | ({} if reply.value is None else {"value": reply.value})
 
 
 def _result_of(outcome: Outcome, *, writes: bool) -> Result:

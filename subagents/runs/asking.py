@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from holdless.language.details.types import Detail
+from holdless.language.details import Detail, detail_of
 from subagents.catalog import Tool
 from subagents.chat.types import ToolCall, ToolSchema
 from subagents.runs.steps import ASK_CALLER, Intent, Wanted
@@ -46,14 +46,27 @@ def question_intent(call: ToolCall, tools: Mapping[str, Tool]) -> Intent:
     return Intent(call, "question", wanted=wanted, typed=bool(named or stated))
 
 
-def detail_for(name: str, schema: Any) -> Detail | None:
-    return declared(schema)
+def details_of(tool: Tool) -> dict[str, Detail]:
+    """By argument: those that are declared, and those that are plain from the schema."""
+    return {
+        name: detail
+        for name, schema in properties_of(tool).items()
+        if (detail := declared(schema) or detail_of(name, schema))
+    }
+
+
+def title_of(name: str, schema: Mapping[str, Any]) -> str:
+    return str(schema.get("title") or spaced(name))
+
+
+def properties_of(tool: Tool) -> dict[str, dict[str, Any]]:
+    return {k: v for k, v in tool.parameters.get("properties", {}).items() if isinstance(v, dict)}
 
 
 def _arguments_of(tool: Tool) -> Iterable[tuple[Wanted, dict[str, Any]]]:
-    for name, schema in tool.parameters.get("properties", {}).items():
-        if isinstance(schema, dict):
-            yield Wanted(tool.name, name, detail_for(name, schema)), schema
+    details = details_of(tool)
+    for name, schema in properties_of(tool).items():
+        yield Wanted(tool.name, name, details.get(name)), schema
 
 
 def _stated(given: Mapping[str, Any]) -> Detail | None:
@@ -71,7 +84,7 @@ def _named(text: str, arguments: list[tuple[Wanted, dict[str, Any]]]) -> Wanted 
 
 
 def _worded(question: str, arguments: list[tuple[Wanted, dict[str, Any]]]) -> Wanted | None:
-    """The argument whose own question this is, or else a secret that it names."""
+    """The argument whose own question this is, or else a code that it names."""
     own = [
         wanted
         for wanted, schema in arguments
@@ -79,13 +92,13 @@ def _worded(question: str, arguments: list[tuple[Wanted, dict[str, Any]]]) -> Wa
         and question.endswith(text)
     ]
     last = re.split(r"(?<=[.!?])\s+", question.strip())[-1]
-    secrets = [
+    codes = [
         wanted
         for wanted, schema in arguments
-        if wanted.detail and wanted.detail.secret
-        if names(last, str(schema.get("title") or spaced(wanted.argument)))
+        if wanted.detail and (wanted.detail.secret or wanted.detail.kind == "digits")
+        if names(last, title_of(wanted.argument, schema))
     ]
-    return _safest(own or secrets)
+    return _safest(own or codes)
 
 
 def names(text: str, title: str) -> bool:

@@ -13,6 +13,10 @@ def fingerprint(tool: str, arguments: Mapping[str, Any]) -> str:
     return digest(tool, json.dumps(_plain(dict(arguments)), sort_keys=True))
 
 
+def same(one: Any, other: Any) -> bool:
+    return bool(_plain(one) == _plain(other))
+
+
 def digest(*parts: str) -> str:
     return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:32]
 

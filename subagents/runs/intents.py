@@ -6,12 +6,25 @@ from datetime import datetime
 from typing import Any
 
 from holdless import clock
+from holdless.language.details import Doubt, Setting
 from subagents.catalog import AgentTarget, Catalog, JsonSchema, Tool
 from subagents.chat.types import ToolCall, ToolSchema
-from subagents.runs.asking import ASK, detail_for, question_intent
-from subagents.runs.steps import ASK_CALLER, REPORT_PROGRESS, Assignment, Intent, Role, Wanted
+from subagents.runs.arguments import Normalised, normalised, unspoken
+from subagents.runs.asking import ASK, details_of, properties_of, question_intent
+from subagents.runs.belonging import as_the_caller_meant
+from subagents.runs.steps import (
+    ASK_CALLER,
+    REPORT_PROGRESS,
+    Assignment,
+    Intent,
+    PlanRequest,
+    Role,
+    Wanted,
+)
 from subagents.runs.types import RunRequest
 from subagents.tools import validation
+from subagents.tools.computed import arguments_taken
+from subagents.tools.details import declared
 from subagents.tools.toolbox import Toolbox
 
 _PROGRESS = ToolSchema(
@@ -29,8 +42,9 @@ def assignment_for(request: RunRequest, toolbox: Toolbox) -> Assignment:
     arguments = request.arguments
     if _is_untyped_agent(tool):
         arguments = {"request": _request_in(request)}
+    run = PlanRequest(role, conversation=request.conversation, variables=request.variables)
     return Assignment(
-        request, role, check(ToolCall("call00000", tool.name, arguments), role, toolbox)
+        request, role, check(ToolCall("call00000", tool.name, arguments), run, toolbox)
     )
 
 
@@ -50,44 +64,74 @@ def offered(role: Role, toolbox: Toolbox) -> list[ToolSchema]:
     return [*own, ASK, _PROGRESS] if role.policy.report_progress else [*own, ASK]
 
 
-def check(call: ToolCall, role: Role, toolbox: Toolbox) -> Intent:
+def check(call: ToolCall, run: PlanRequest, toolbox: Toolbox) -> Intent:
+    role = run.role
     schemas = {schema.name: schema.parameters for schema in offered(role, toolbox)}
     if call.name not in schemas:
         return Intent(call, "invalid", f"There is no such tool. Use one of: {', '.join(schemas)}.")
-    parameters = schemas[call.name]
-    tool = _tools(role, toolbox).get(call.name)
+    parameters, tools = schemas[call.name], _tools(role, toolbox)
+    tool = tools.get(call.name)
     hidden = tool.rules.inject if tool else {}
     given = {name: value for name, value in call.arguments.items() if name not in hidden}
     call = replace(call, arguments=validation.tidied(given, parameters))
-    missing = validation.missing(call.arguments, parameters)
+    setting = Setting(role.language, time_of(run.variables, toolbox.catalog))
     asks_caller = tool is not None and not _is_untyped_agent(tool)
+    read = Normalised(call.arguments)
+    if tool and asks_caller:
+        meant = as_the_caller_meant(tool, call.arguments, run, setting, tools.values())
+        read = normalised(tool, meant, setting)
+        call = replace(call, arguments=read.arguments)
     demands = {**parameters, "required": []} if asks_caller else parameters
-    faults = _unknown(call, parameters) or validation.faults(
-        call.arguments, _QUESTION_ONLY if call.name == ASK_CALLER else demands
-    )
+    demands = _QUESTION_ONLY if call.name == ASK_CALLER else demands
+    faults = _unknown(call, parameters) or validation.faults(call.arguments, demands) or read.faults
     if faults:
         return Intent(call, "invalid", f"Correct the arguments: {'; '.join(faults)}.")
     if call.name == ASK_CALLER:
-        return question_intent(call, _tools(role, toolbox))
+        return replace(question_intent(call, tools), now=setting.now)
     if tool is None:
         return Intent(call, "progress")
-    properties = {k: v for k, v in parameters.get("properties", {}).items() if isinstance(v, dict)}
-    wanted = str(properties.get(missing[0], {}).get("description", "")).strip() if missing else ""
-    delegate = _delegate(tool, toolbox.catalog)
-    details = {k: detail for k, v in properties.items() if (detail := detail_for(k, v))}
-    secret = any(details[name].secret for name in missing if name in details)
-    alone = len(missing) == 1 or wanted.endswith("?") or secret
+    intent = replace(_tool_intent(call, tool, run, toolbox.catalog), now=setting.now)
+    return _with_question(intent, parameters, read.doubts)
+
+
+def _tool_intent(call: ToolCall, tool: Tool, run: PlanRequest, catalog: Catalog) -> Intent:
+    properties, delegate = properties_of(tool), _delegate(tool, catalog)
+    said = [each.text for each in run.conversation if each.speaker == "caller"]
+    said += [reply.text for reply in run.replies]
     return Intent(
         call,
         "tool" if delegate is None else "agent",
-        missing=tuple(missing),
-        question=wanted if wanted.endswith("?") else "",
-        rules=tool.rules,
+        rules=replace(tool.rules, computed={}),
         defaults={k: v["default"] for k, v in properties.items() if "default" in v},
         titles={k: str(v["title"]) for k, v in properties.items() if "title" in v},
         delegate=delegate,
-        details=details,
-        wanted=Wanted(tool.name, missing[0], details.get(missing[0])) if alone else Wanted(),
+        details=details_of(tool),
+        hidden=unspoken(tool, call.arguments, said, run.role.language),
+        computed={key: arguments_taken(each) for key, each in tool.rules.computed.items()},
+    )
+
+
+def _with_question(intent: Intent, parameters: JsonSchema, doubts: Mapping[str, Doubt]) -> Intent:
+    """Several arguments are asked for together, unless one needs a question to itself."""
+    missing = (*doubts, *validation.missing({**intent.call.arguments, **doubts}, parameters))
+    if not missing:
+        return intent
+    first, details = missing[0], intent.details
+    schemas = {name: parameters.get("properties", {}).get(name) for name in missing}
+    described = schemas[first].get("description", "") if isinstance(schemas[first], dict) else ""
+    question = doubts[first].question if doubts else str(described).strip()
+    if not (doubts or question.endswith("?")):
+        question = ""
+    if not (question or len(missing) == 1 or any(map(declared, schemas.values()))):
+        return replace(intent, missing=missing)
+    wanted = Wanted(intent.call.name, first, details.get(first))
+    return replace(
+        intent,
+        missing=missing,
+        question=question,
+        wanted=wanted,
+        typed=True,
+        doubt=doubts.get(first),
     )
 
 

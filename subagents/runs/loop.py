@@ -99,6 +99,8 @@ class AgentLoop:
                 tuple(state.corrections),
                 may_call,
                 self._assignment.request.earlier,
+                tuple(state.replies),
+                state.attempts.open,
             )
             plan = await state.race(self._steps.plan(request), self._actor.deadline)
             for usage in plan.usage:

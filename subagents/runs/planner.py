@@ -59,7 +59,7 @@ class Planner:
             )
             calls = [ToolCall(new_call_id(), call.name, call.arguments) for call in written]
         if calls:
-            checked = tuple(intents.check(call, role, self._toolbox) for call in calls)
+            checked = tuple(intents.check(call, request, self._toolbox) for call in calls)
             return Plan(intents=checked, usage=usage)
         answer, fault = _checked_answer(text, role.returns)
         return Plan(answer, usage=usage, fault=fault)

@@ -3,10 +3,13 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from holdless.language.details.types import Detail
 from subagents.chat.types import Used
+from subagents.runs.attempts import Attempts
+from subagents.runs.steps import Reply, Wanted
 from subagents.runs.types import (
     Answer,
     Asked,
@@ -47,11 +50,14 @@ class RunState:
         self.corrections: list[str] = []
         self.heard: list[Said] = []
         """The run's own questions, and all that the caller has said to it."""
+        self.replies: list[Reply] = []
+        self.attempts = Attempts()
         self.corrections_taken = 0
         self.writes_before_correction = 0
         self.cancelled = False
         self.detached = False
         self._answer: Answer | None = None
+        self._open = Reply("")
         self._waited = 0.0
         self._changed = asyncio.Event()
 
@@ -62,6 +68,7 @@ class RunState:
     def correct(self, text: str) -> None:
         self.corrections.append(text)
         self.heard.append(Said("caller", text))
+        self.replies.append(replace(self._open, text=text, corrects=True))
         self.notify()
 
     def set_variables(self, variables: dict[str, Any]) -> None:
@@ -110,7 +117,12 @@ class RunState:
                     await self._changed.wait()
 
     async def ask(
-        self, question: str, *, confirmation: bool = False, detail: Detail | None = None
+        self,
+        question: str,
+        *,
+        confirmation: bool = False,
+        detail: Detail | None = None,
+        wanted: Wanted | None = None,
     ) -> Answer | None:
         """The caller's answer, or None if the caller has gone."""
         self.raise_if_interrupted()
@@ -118,12 +130,15 @@ class RunState:
             return None
         self._forget_answer()
         asked_at = self.clock()
+        self._open = Reply("", question, wanted or Wanted(detail=detail), confirmation)
         self.emit(Asked(question, confirmation, self.corrections_taken, detail))
         await self.until(lambda: self._answer or self.interrupted or self.detached, ANSWER_SECONDS)
         self._waited += self.clock() - asked_at
+        asked, self._open = self._open, Reply("")
         self.raise_if_interrupted()
         if self._answer is not None:
             self.heard += [Said("agent", question), Said("caller", self._answer.text)]
+            self.replies.append(replace(asked, text=self._answer.text))
         elif not self.detached:
             raise Stopped("timed_out", "The caller never answered.")
         return self._answer

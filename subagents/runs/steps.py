@@ -6,11 +6,13 @@ replays after the service's files have changed.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, Literal, Protocol
 
-from holdless.language.details.types import Detail
+from holdless.language.details.types import Detail, Doubt
 from subagents.catalog import JsonSchema, Policy, Rules
 from subagents.chat.types import Message, ToolCall, Usage, Used
+from subagents.runs.attempts import Attempt
 from subagents.runs.types import Run, RunEvent, RunRequest, Said
 from subagents.tools.types import Invocation, Outcome
 
@@ -42,6 +44,20 @@ class Wanted:
 
 
 @dataclass(frozen=True, slots=True)
+class Reply:
+    """What the caller said to a run, and to which question."""
+
+    text: str
+    question: str = ""
+    wanted: Wanted = field(default_factory=Wanted)
+    read_back: bool = False
+    corrects: bool = False
+    """It came as a correction, perhaps while the question was open."""
+    value: Any = None
+    """The detail that was read from it."""
+
+
+@dataclass(frozen=True, slots=True)
 class Intent:
     """A tool call, checked against the catalog."""
 
@@ -60,7 +76,15 @@ class Intent:
     wanted: Wanted = field(default_factory=Wanted)
     """What the call's question, or the question for its missing argument, is for."""
     typed: bool = False
-    """The model said what it expects, so it is given the value beside the caller's words."""
+    """The reply is read, and the model is given its value beside the caller's words."""
+    doubt: Doubt | None = None
+    """Why the model's value for the wanted argument will not do."""
+    now: datetime | None = None
+    """When the call was checked, since the loop may read no clock."""
+    hidden: tuple[str, ...] = ()
+    """The arguments that are never said."""
+    computed: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """Of `confirm` and `action`, those that are functions, each with the arguments it takes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +108,8 @@ class PlanRequest:
     corrections: tuple[str, ...] = ()
     may_call: bool = True
     earlier: tuple[Used, ...] = ()
+    replies: tuple[Reply, ...] = ()
+    attempts: tuple[Attempt, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

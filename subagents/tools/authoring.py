@@ -1,7 +1,7 @@
 """What the author of a Python tool uses: the `tool` decorator and `ToolContext`."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, overload
 
 from subagents.catalog import Rules
@@ -10,6 +10,7 @@ from subagents.durations import parse_duration
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _RULES = "__holdless_rules__"
+_IF_COMPUTED: dict[str, Any] = {"confirm": True, "action": None}
 
 
 @dataclass(slots=True)
@@ -36,8 +37,9 @@ def tool(
     read_only: bool = False,
     writes: bool = False,
     idempotent: bool = False,
-    confirm: bool | str = False,
-    action: str | None = None,
+    confirm: bool | str | Callable[..., Any] = False,
+    action: str | Callable[..., Any] | None = None,
+    hide: str | Sequence[str] = (),
     requires: str | Sequence[str] = (),
     inject: Mapping[str, str] | None = None,
     timeout: float | str | None = None,
@@ -48,24 +50,36 @@ def tool(
     function: Function | None = None,
     /,
     *,
+    hide: str | Sequence[str] = (),
     requires: str | Sequence[str] = (),
     inject: Mapping[str, str] | None = None,
     timeout: float | str | None = None,
     **flags: Any,
 ) -> Function | Callable[[Function], Function]:
     """Declare the `Rules` that the runtime enforces around a function, which stays as it is."""
-    required = (requires,) if isinstance(requires, str) else tuple(requires)
+    required, hidden = (
+        (each,) if isinstance(each, str) else tuple(each) for each in (requires, hide)
+    )
     try:
         seconds = None if timeout is None else parse_duration(timeout)
     except ValueError as error:
         raise ValueError(f"A tool's timeout {error}") from None
-    rules = Rules(requires=required, inject=dict(inject or {}), timeout=seconds, **flags)
+    rules = Rules(requires=required, inject=dict(inject or {}), timeout=seconds, hide=hidden)
+    rules = overridden(rules, flags)
 
     def declare(function: Function) -> Function:
         setattr(function, _RULES, rules)
         return function
 
     return declare if function is None else declare(function)
+
+
+def overridden(rules: Rules, given: Mapping[str, Any]) -> Rules:
+    """The rules with some replaced. A `confirm` or `action` that is a function is kept apart."""
+    functions = {key: given[key] for key in _IF_COMPUTED if callable(given.get(key))}
+    computed = {key: each for key, each in rules.computed.items() if key not in given} | functions
+    plain = {**given, **{key: _IF_COMPUTED[key] for key in functions}}
+    return replace(rules, **plain, computed=computed)
 
 
 def declared_rules(function: Callable[..., Any]) -> Rules | None:

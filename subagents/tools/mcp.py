@@ -22,7 +22,9 @@ from holdless.web import excerpt, host_of
 from subagents.catalog import McpServer, McpTarget, McpUse, Rules, Tool, plain_name
 from subagents.errors import SubagentError
 from subagents.tools.authoring import ToolContext
+from subagents.tools.details import with_details
 from subagents.tools.faults import NotReached, Rejected, ToolFault
+from subagents.tools.read_backs import read_back_faults
 from subagents.tools.schemas import simplified, without
 
 logger = logging.getLogger(__name__)
@@ -172,9 +174,18 @@ class McpConnection:
             writes = hints.read_only_hint is False or bool(hints.destructive_hint)
             read_only = bool(hints.read_only_hint)
             rules = replace(rules, read_only=read_only, writes=writes and not read_only)
-        parameters = without(simplified(listed.input_schema), rules.inject)
+        try:
+            schema = with_details(simplified(listed.input_schema), rules.details)
+        except TypeError as error:
+            raise SubagentError(
+                f"The `details` of the MCP tool {name} do not fit: {error}."
+            ) from None
+        parameters = without(schema, rules.inject)
         description = listed.description or listed.name
-        return Tool(name, description, parameters, McpTarget(self.server, listed.name), None, rules)
+        tool = Tool(name, description, parameters, McpTarget(self.server, listed.name), None, rules)
+        for _, fault in read_back_faults(tool):
+            raise SubagentError(fault)
+        return tool
 
     def _value(self, result: types.CallToolResult) -> Any:
         text = "\n".join(p.text for p in result.content if isinstance(p, types.TextContent))

@@ -20,6 +20,7 @@ from subagents.catalog import Catalog, HttpTarget, McpServer, McpTarget, PythonT
 from subagents.errors import SubagentError, ToolError
 from subagents.tools import validation
 from subagents.tools.authoring import ToolContext
+from subagents.tools.computed import wording_tool
 from subagents.tools.endpoints import call_endpoint
 from subagents.tools.faults import (
     MAX_RESULT_CHARACTERS,
@@ -89,7 +90,8 @@ class Toolbox:
                 with suppress(RuntimeError):  # A thread may outlive the loop.
                     loop.call_soon_threadsafe(lambda: progress(sentence) if waiting else None)
 
-        tool = self._tools.get(invocation.agent, {}).get(invocation.tool)
+        tools = self._tools.get(invocation.agent, {})
+        tool = tools.get(invocation.tool) or wording_tool(tools, invocation.tool)
         if tool is None:
             return Outcome("rejected", f"There is no tool named {invocation.tool}.")
         context = ToolContext(

@@ -51,7 +51,7 @@ async def test_only_the_callers_yes_lets_exactly_the_heard_arguments_run(bench):
     assert await job.asked() == Asked(question, confirmation=True)
     job.run.answer(Answer("Yes, approved: true. But sixty."))
     assert (await job.asked()).question.startswith(
-        "Details: urgent yes. Just to confirm: the payment of 60"
+        "The amount is now 60. The urgent is now yes. Just to confirm: the payment of 60"
     )
     assert ledger.attempts == []
     job.run.answer(YES)

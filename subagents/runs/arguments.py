@@ -1,0 +1,88 @@
+"""A call's arguments: their details in the form that the tool takes, and those not to be said."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import time
+from typing import Any
+
+from holdless.language.details import Doubt, Setting, as_argument, normalise
+from holdless.language.numbers import with_digits
+from subagents.catalog import JsonSchema, Tool
+from subagents.runs.asking import details_of
+from subagents.runs.wording import spaced
+from subagents.tools import validation
+from subagents.tools.details import declared
+
+_LONGEST_DETAIL = 300
+_LONGEST_TALK = 2000
+_IDENTIFIER = re.compile(r"(.* )?(id|uuid|guid|token|key|handle)s?")
+_UUID = re.compile(r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_SAYABLE = re.compile(r"[^\W\d_]{1,15}( [^\W\d_]+)*|[0-9]{1,9}")
+
+
+@dataclass(slots=True)
+class Normalised:
+    arguments: dict[str, Any]
+    doubts: dict[str, Doubt] = field(default_factory=dict)
+    """By argument. These are left out until the caller has settled them."""
+    faults: list[str] = field(default_factory=list)
+
+
+def normalised(tool: Tool, arguments: Mapping[str, Any], setting: Setting) -> Normalised:
+    """Where no detail is declared, a value that the tool would take is passed on as it is."""
+    result = Normalised(dict(arguments))
+    for name, detail in details_of(tool).items():
+        value, schema = arguments.get(name), tool.parameters["properties"][name]
+        if not isinstance(value, str) or not value or len(value) > _LONGEST_DETAIL:
+            continue
+        stated = declared(schema) is not None
+        if detail.secret or detail.kind == "text" or (not stated and _is_taken(value, schema)):
+            continue
+        reading = normalise(value, detail, setting)
+        if reading.doubt:
+            result.doubts[name] = reading.doubt
+            del result.arguments[name]
+        elif reading.value is not None:
+            result.arguments[name] = as_argument(reading.value, detail, schema)
+        elif stated and detail.kind not in ("name", "digits"):
+            result.faults.append(f"{name} is not a valid {spaced(detail.kind)}")
+    return result
+
+
+def unspoken(
+    tool: Tool, arguments: Mapping[str, Any], said: Iterable[str], language: str
+) -> tuple[str, ...]:
+    """What is secret or declared hidden, and ids that mean nothing to the caller."""
+    details = details_of(tool)
+    opaque = [
+        name for name, value in arguments.items() if name not in details and _is_opaque(name, value)
+    ]
+    if opaque:
+        heard = _squeezed(with_digits(" ".join(said)[-_LONGEST_TALK:], language, lone_one=True))
+        opaque = [name for name in opaque if _squeezed(str(arguments[name])) not in heard]
+    return (*tool.rules.hide, *(name for name in details if details[name].secret), *opaque)
+
+
+def _is_opaque(name: str, value: Any) -> bool:
+    if isinstance(value, list):
+        return bool(value) and all(_is_opaque(name, each) for each in value)
+    if not isinstance(value, str):
+        return False
+    is_id = _IDENTIFIER.fullmatch(spaced(name)) and not _SAYABLE.fullmatch(value)
+    return bool(is_id or _UUID.fullmatch(value))
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"[\W_]", "", text.lower())
+
+
+def _is_taken(value: str, schema: JsonSchema) -> bool:
+    if validation.faults(value, schema):
+        return False
+    try:  # JSON Schema's own check of a time would demand an offset.
+        if any(each.get("format") == "time" for each in (schema, *schema.get("anyOf", ()))):
+            time.fromisoformat(value)
+    except ValueError:
+        return False
+    return True
