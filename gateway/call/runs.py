@@ -23,6 +23,8 @@ class Runs:
             return
         _, run = self._runs[action.job]
         match action:
+            case actions.AdoptRun():
+                run.adopt()
             case actions.AnswerRun():
                 run.answer(action.answer)
             case actions.CorrectRun():

@@ -93,6 +93,13 @@ class StartRun:
 
 
 @dataclass(frozen=True, slots=True)
+class AdoptRun:
+    """A tentative run has become a job."""
+
+    job: str
+
+
+@dataclass(frozen=True, slots=True)
 class AnswerRun:
     job: str
     answer: Answer
@@ -132,6 +139,6 @@ class End:
     reason: str
 
 
-RunAction = StartRun | AnswerRun | CorrectRun | ShareVariables | CancelRun | DetachRun
+RunAction = StartRun | AdoptRun | AnswerRun | CorrectRun | ShareVariables | CancelRun | DetachRun
 
 Action = Play | Pause | Resume | Cut | AskFront | DropFront | RunAction | Transfer | End | CallEvent

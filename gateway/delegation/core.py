@@ -65,7 +65,7 @@ class Delegation:
 
     def upcoming(self) -> list[Cue]:
         """The sentences that are likely to play next, to be synthesised ahead."""
-        return self._floor.upcoming()
+        return [*self._floor.upcoming(), *self._jobs.deliveries.foreseen(self._jobs.open)]
 
     def awaited(self) -> Awaited:
         """What the caller's next words or keys are expected to be."""
@@ -176,6 +176,7 @@ class Delegation:
     def _settle(self) -> None:
         stretch = self._turns.stretch
         self._front.settle(caller_may_go_on=stretch is not None and not stretch.aside)
+        self._jobs.head_starts.keep_only(self._front.current.turn if self._front.current else None)
         self._jobs.settle()
         front_is_free = not (stretch or self._front.current) and self.phase is not Phase.DISMISSED
         if front_is_free and not self._front.reword_results() and not self._floor.busy:

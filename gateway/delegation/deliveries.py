@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from gateway.delegation.actions import Passage
+from gateway.delegation.actions import Cue, Passage
 from gateway.delegation.context import Context
 from gateway.delegation.floor import Floor
-from gateway.delegation.job import Job, Trigger
+from gateway.delegation.job import Job, Stage, Trigger
 from gateway.delegation.reports import SpeechKind
 from gateway.delegation.utterance import Utterance
 from gateway.gate.stream import result_sentences
@@ -40,6 +40,20 @@ class Deliveries:
         self.withdraw(job)
         phrase = self._context.rotate(self._context.role.phrases.was_that_yes)
         self._offer(job, "question", [phrase], job.delivery.begun_at)
+
+    def foresee(self, job: Job, unfinished: str) -> None:
+        """A second sentence shows that the first is complete."""
+        manners = job.tool.manners
+        if manners.deliver == "verbatim" and manners.when != "silent":
+            first, *rest = self._sentences(job, unfinished) or [""]
+            if rest:
+                job.note_opening(first)
+
+    def foreseen(self, jobs: Sequence[Job]) -> list[Cue]:
+        """What is worth synthesising already, unless the front will say it in its own voice."""
+        role = self._context.role
+        working = [job for job in jobs if job.stage is Stage.WORKING and role.speculates]
+        return [Cue(job.opening, role.key) for job in working if job.opening]
 
     def offer_ending(self, job: Job) -> None:
         assert job.outcome is not None

@@ -9,7 +9,7 @@ from gateway.delegation.front_request import FrontRequest
 from gateway.delegation.job import Job, Stage
 from gateway.delegation.remedies import Repair, after_reply, after_rewording
 from gateway.delegation.state import CallState
-from gateway.delegation.tool_calls import expect_job
+from gateway.delegation.tool_calls import expect_job, give_head_starts
 from gateway.delegation.turn import Turn
 from holdless.language.turns import Act
 from subagents.chat.types import ChatRequest, Usage
@@ -37,12 +37,14 @@ class FrontRequests:
 
     def reply_to(self, turn: Turn) -> None:
         request = self.current
+        self._state.jobs.head_starts.keep_only(None)
         if request is not None and request.speculative and request.turn.text == turn.text:
             request.adopt(turn)
         else:
             self._ask(FrontRequest(self._state, turn, self.chat()))
         for match in turn.matches:
             expect_job(self._state, turn, match.tool, "the words match the tool's examples")
+        give_head_starts(self._state, turn)
 
     def reword_results(self) -> bool:
         """Returns whether there were any. A turn's synchronous tools are told of together."""

@@ -105,6 +105,8 @@ class Job:
     progress: str | None = None
     progress_is_news: bool = False
     reassured: bool = False
+    opening: str | None = None
+    """The first sentence of an answer that is still being written."""
     has_written: bool = False
     stopped_as: RunStatus | None = None
     outcome: Finished | None = None
@@ -184,6 +186,9 @@ class Job:
         if delivery.kind != "question":
             self.move(Trigger.OFFER)
         self.deliveries.append(delivery)
+
+    def note_opening(self, sentence: str) -> None:
+        self.opening = sentence
 
     def note_write(self) -> None:
         self.has_written = True

@@ -3,10 +3,12 @@
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from gateway.delegation import actions
 from gateway.delegation.context import Context
 from gateway.delegation.deliveries import Deliveries
+from gateway.delegation.head_starts import HeadStart, HeadStarts
 from gateway.delegation.history import History
 from gateway.delegation.job import RUNNING, Job, Stage, Trigger, request_of
 from gateway.delegation.role import FrontTool
@@ -26,6 +28,7 @@ class Jobs:
         self._context = context
         self._history = history
         self.deliveries = deliveries
+        self.head_starts = HeadStarts(context)
         self.open: list[Job] = []
         self._closed: deque[Job] = deque(maxlen=_CLOSED_JOBS_KEPT)
 
@@ -51,11 +54,21 @@ class Jobs:
     def owner_of(self, utterance: Utterance | None) -> Job | None:
         return next((job for job in self.open if utterance and job.delivery is utterance), None)
 
+    def start_ahead(self, tool: FrontTool, words: str, turn: Turn) -> None:
+        """Begin a run on the caller's own words, for `add` to adopt if the front asks for it."""
+        if all(job.tool.name != tool.name for job in self.at(Stage.QUEUED, *RUNNING)):
+            job_id = f"{self._context.call_id}-{self._context.number('job')}"
+            self.head_starts.begin(turn, self._request(job_id, tool, {"request": words}, turn))
+
     def add(self, tool: FrontTool, call: ToolCall, turn: Turn) -> None:
         wanted = tuple(self._context.language.subject(request_of(call)))
         speaker, seconds = self._context.role.key, tool.manners.timeout
-        job_id, call = self._identify(call)
-        self._open(Job(job_id, speaker, tool, call, [turn], wanted, seconds))
+        ahead = self.head_starts.claim(self._request("", tool, call.arguments, turn))
+        job_id, call = self._identify(call, ahead.request.id if ahead else None)
+        job = Job(job_id, speaker, tool, call, [turn], wanted, seconds)
+        self._open(job)
+        if ahead:
+            self._adopt(job, ahead)
 
     def answer(self, job: Job, turn: Turn, answer: runs.Answer) -> None:
         self.deliveries.withdraw(job)
@@ -97,6 +110,7 @@ class Jobs:
             job.move(Trigger.CLOSE)
 
     def hang_up(self) -> None:
+        self.head_starts.keep_only(None)
         for job in self.open:
             if job.outcome is not None:
                 continue
@@ -109,6 +123,7 @@ class Jobs:
     def from_run(self, job_id: str, event: runs.RunEvent) -> None:
         job = next((job for job in self.at(*RUNNING) if job.id == job_id), None)
         if job is None:
+            self.head_starts.hold(job_id, event)
             return
         report = self._context.report
         match event:
@@ -119,6 +134,8 @@ class Jobs:
             case runs.Progressed(text):
                 job.note_progress(text)
                 report("job_progress", text, tool=job.tool.name, job=job.id)
+            case runs.Drafted(text):
+                self.deliveries.foresee(job, text)
             case runs.VariablesSet(variables):
                 self.share(variables, job)
             case runs.ToolStarted(agent, tool, arguments, writes):
@@ -156,38 +173,55 @@ class Jobs:
     def deadlines(self) -> Iterable[float]:
         return (job.deadline for job in self.at(Stage.WORKING, Stage.STOPPING))
 
-    def _identify(self, call: ToolCall) -> tuple[str, ToolCall]:
-        number = self._context.number("job")
+    def _identify(self, call: ToolCall, job_id: str | None = None) -> tuple[str, ToolCall]:
+        job_id = job_id or f"{self._context.call_id}-{self._context.number('job')}"
         if not call.id or any(job.call.id == call.id for job in self.all):
-            call = replace(call, id=f"job{number:06d}")
-        return f"{self._context.call_id}-{number}", call
+            call = replace(call, id=f"job{job_id.rpartition('-')[2]:0>6}")
+        return job_id, call
 
     def _open(self, job: Job) -> None:
         self.open.append(job)
         self._history.delegated(job)
 
     def _start(self, job: Job) -> None:
-        context, tool, arguments = self._context, job.tool, job.call.arguments
-        job.move(Trigger.START, context.now)
+        request = self._request(job.id, job.tool, job.call.arguments, job.turn)
+        written = (*job.already_written, *request.already_written)
+        self._begin(job)
+        self._context.do(
+            actions.StartRun(job.id, replace(request, agent=job.speaker, already_written=written))
+        )
+        for correction in job.corrections:
+            self._context.do(actions.CorrectRun(job.id, correction))
+
+    def _adopt(self, job: Job, head_start: HeadStart) -> None:
+        self._begin(job)
+        self._context.do(actions.AdoptRun(job.id))
+        for event in head_start.events:
+            self.from_run(job.id, event)
+
+    def _begin(self, job: Job) -> None:
+        tool, arguments = job.tool, job.call.arguments
+        job.move(Trigger.START, self._context.now)
+        self._context.report(
+            "job_started", tool=tool.name, job=job.id, arguments=arguments, subagent=tool.plans
+        )
+
+    def _request(
+        self, job_id: str, tool: FrontTool, arguments: dict[str, Any], turn: Turn
+    ) -> runs.RunRequest:
         used = [use for each in self.all if each.outcome for use in each.outcome.used]
-        request = runs.RunRequest(
-            id=job.id,
-            call_id=context.call_id,
-            agent=job.speaker,
+        return runs.RunRequest(
+            id=job_id,
+            call_id=self._context.call_id,
+            agent=self._context.role.key,
             tool=tool.name,
             arguments=arguments,
             conversation=self._history.conversation(),
-            variables=dict(context.variables),
-            outlives_call=job.outlives_call,
-            already_written=(*job.already_written, *self._not_to_repeat(job.turn)),
+            variables=dict(self._context.variables),
+            outlives_call=tool.manners.on_hangup == "finish",
+            already_written=tuple(self._not_to_repeat(turn)),
             earlier=tuple(used[-runs.MAX_USED :]),
         )
-        context.report(
-            "job_started", tool=tool.name, job=job.id, arguments=arguments, subagent=tool.plans
-        )
-        context.do(actions.StartRun(job.id, request))
-        for correction in job.corrections:
-            context.do(actions.CorrectRun(job.id, correction))
 
     def _not_to_repeat(self, turn: Turn) -> list[runs.Write]:
         """Writes that may have happened, and those made, unless the caller may want them again.

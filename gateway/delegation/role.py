@@ -58,6 +58,8 @@ class Role:
     """The speakers that may take over: key and description by name."""
     speculates: bool = True
     """Whether the front can start on a draft of the turn."""
+    gives_head_starts: bool = False
+    """Whether a subagent may think while the front does."""
     front_seconds: float = 12.0
     """For the front's first output, its fallbacks included, and for each gap after that."""
     max_tool_calls: int = 12

@@ -13,7 +13,7 @@ from gateway.delegation.role import (
 )
 from gateway.delegation.second_call import SecondCall, needless_repeat, same_request, second_call
 from gateway.delegation.state import CallState
-from gateway.delegation.turn import Turn
+from gateway.delegation.turn import CHANGING, Turn
 from subagents.chat.types import ToolCall
 
 MAX_HANDOVERS_A_TURN = 2
@@ -24,6 +24,19 @@ def expect_job(state: CallState, turn: Turn, name: str, reason: str) -> None:
     tool = state.context.role.tools.get(name)
     if tool is not None and not state.jobs.live(name) and not turn.empty:
         state.floor.acknowledge(turn, tool, reason)
+
+
+def give_head_starts(state: CallState, turn: Turn) -> None:
+    """Set subagents thinking on the requests that surely match, unless they may steer a job."""
+    role = state.context.role
+    if not role.gives_head_starts or turn.empty or turn.owed_to or turn.act in CHANGING:
+        return
+    names = [match.tool for match in turn.matches]
+    for match in turn.matches:
+        tool = role.tools.get(match.tool)
+        alone = names.count(match.tool) == 1 and not state.jobs.live(match.tool)
+        if tool is not None and tool.takes_words and tool.manners.head_start and alone:
+            state.jobs.start_ahead(tool, match.request if len(names) > 1 else turn.text, turn)
 
 
 class ToolCalls:

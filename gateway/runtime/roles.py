@@ -37,6 +37,7 @@ def role_of(service: Service, speaker: Speaker, tools: Sequence[Tool]) -> Role:
         destinations=service.settings.transfers,
         colleagues={agents[key].name: (key, agents[key].description) for key in speaker.transfers},
         speculates=model.provider not in SPEECH_TO_SPEECH,
+        gives_head_starts=model.provider != "local",  # There the two would share the CPU.
         front_seconds=_first_output(model) * (1 + len(model.fallback)),
         max_tool_calls=agent.policy.max_tool_calls,
     )

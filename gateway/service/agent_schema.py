@@ -32,6 +32,9 @@ class MannersEntry(Section):
     reassure_every: Duration = _MANNERS.reassure_every
     timeout: Duration = _MANNERS.timeout
     on_hangup: Literal["cancel", "finish"] = _MANNERS.on_hangup
+    head_start: bool = Field(
+        default=True, description="On a sure match, the subagent starts beside the front."
+    )
     topic: Speech | None = Field(default=None, description="How the front names it aloud.")
 
 

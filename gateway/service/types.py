@@ -44,6 +44,8 @@ class Manners:
     reassure_every: float = 10.0
     timeout: float = 180.0
     on_hangup: Literal["cancel", "finish"] = "cancel"
+    head_start: bool = True
+    """On a sure match its subagent starts thinking before the front has called it."""
     topic: str | None = None
     """How the front names this tool aloud, as in "your cards"."""
 

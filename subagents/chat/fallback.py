@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 from subagents.chat import history
 from subagents.chat.faults import BadReply, BadRequest, ContextOverflow, PassingFault
+from subagents.chat.opening import Opening
 from subagents.chat.resume import Resumer
 from subagents.chat.types import (
     ChatEvent,
@@ -149,6 +150,7 @@ async def _ask(
     messages = history.trim(request.messages, attempt.max_tokens)
     fitted = replace(request, messages=messages, first_output_seconds=first_seconds)
     held: list[ChatEvent] = []
+    opening = Opening(request.on_opening)
     attempt.useful = attempt.alive = False
     deadline = time.monotonic() + first_seconds
     async with aclosing(attempt.choice.model.stream(fitted)) as events:
@@ -156,6 +158,8 @@ async def _ask(
             blank = isinstance(event, TextDelta) and not event.text.strip()
             useful, at_work = not (blank or isinstance(event, Usage)), event == TextDelta("")
             attempt.useful |= useful
+            if isinstance(event, TextDelta):
+                opening.add(event.text)
             if not (request.whole or isinstance(event, ToolCall | Usage)):
                 yield event
             elif not at_work:

@@ -1,6 +1,6 @@
 """The one shape in which every chat model is asked and answers."""
 
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, Protocol, runtime_checkable
@@ -63,6 +63,8 @@ class ChatRequest:
     whole: bool = False
     """Nothing is used until the reply is complete, so a retry may begin afresh."""
     brief: Brief | None = None
+    on_opening: Callable[[str], None] | None = field(default=None, compare=False, repr=False)
+    """Is shown the text so far as each of an attempt's first sentences ends."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,7 +15,7 @@ from subagents.runs.report import job_ended
 from subagents.runs.settings import RunSettings
 from subagents.runs.state import RunState
 from subagents.runs.steps import Assignment, Plan, PlanRequest
-from subagents.runs.types import Finished, Progressed, Run, RunEvent, RunRequest
+from subagents.runs.types import Drafted, Finished, Progressed, Run, RunEvent, RunRequest
 from subagents.tools.toolbox import Toolbox
 from subagents.tools.types import Invocation, Outcome
 from subagents.webhooks import post_event
@@ -84,7 +84,7 @@ class InlineEngine:
             finished = await _execute(assignment, state, self._planner, self._toolbox)
         caller_gone = state.detached
         state.emit(finished)
-        if request.outlives_call and self._settings.webhook is not None:
+        if request.outlives_call and self._settings.webhook is not None and not state.tentative:
             event = job_ended(request, finished, state.variables, caller_gone=caller_gone)
             await post_event(self._settings.webhook, event, event_id=request.id)
 
@@ -97,7 +97,7 @@ class _InlineSteps:
         self._toolbox = toolbox
 
     async def plan(self, request: PlanRequest) -> Plan:
-        return await self._planner.plan(request)
+        return await self._planner.plan(request, lambda text: self._state.emit(Drafted(text)))
 
     async def act(self, invocation: Invocation) -> Outcome:
         return await self._toolbox.call(invocation, lambda text: self._state.emit(Progressed(text)))

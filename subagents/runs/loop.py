@@ -42,6 +42,10 @@ async def execute(assignment: Assignment, state: RunState, steps: Steps) -> Fini
     except Exception as error:
         logger.exception("The run %s broke down.", assignment.request.id)
         ending = Stopped("failed", f"The run broke down with {type(error).__name__}.")
+    try:
+        await state.adoption()
+    except Stopped as stopped:
+        ending = stopped
     used = tuple(state.used[-MAX_USED:])
     return replace(finished(ending, state, assignment.role.language), used=used)
 
@@ -145,6 +149,9 @@ class AgentLoop:
         return done
 
     async def _result(self, intent: Intent) -> Result:
+        takes_over = intent.kind == "agent" and self._role.relays is not None
+        if not (takes_over or (intent.kind == "tool" and intent.rules.read_only)):
+            await self._state.adoption()
         self._check_time()
         if intent.kind == "question":
             self._questions += 1
@@ -204,6 +211,7 @@ class AgentLoop:
             conversation=(*outer.conversation, *state.heard),
             variables=dict(state.variables),
             outlives_call=False,
+            tentative=False,
             already_written=(*outer.already_written, *state.writes),
         )
         state.emit(ToolStarted(request.agent, name, intent.call.arguments))

@@ -2,8 +2,9 @@
 
 import asyncio
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import aclosing
+from dataclasses import replace
 
 from holdless.clock import time_variables
 from subagents.catalog import JsonSchema
@@ -37,7 +38,9 @@ class Planner:
         )
         return self._chat_request(PlanRequest(role, variables=variables))
 
-    async def plan(self, request: PlanRequest) -> Plan:
+    async def plan(
+        self, request: PlanRequest, on_opening: Callable[[str], None] | None = None
+    ) -> Plan:
         role = request.role
         agent = self._catalog.agents.get(role.agent)
         model = self._models.get(agent.model) if agent else None
@@ -46,6 +49,8 @@ class Planner:
         if model is None:
             return Plan(failure=f"The agent {role.agent} has no chat model here.")
         chat = self._chat_request(request)
+        if not (role.returns or role.relays):
+            chat = replace(chat, on_opening=on_opening)
         try:
             async with asyncio.timeout(role.policy.step_timeout):
                 text, calls, usage = await _collect(model, chat)

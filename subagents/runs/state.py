@@ -24,6 +24,7 @@ from subagents.runs.types import (
 Result = TypeVar("Result")
 
 ANSWER_SECONDS = 900.0
+ADOPTION_SECONDS = 300.0
 
 
 class Corrected(Exception):
@@ -56,10 +57,15 @@ class RunState:
         self.writes_before_correction = 0
         self.cancelled = False
         self.detached = False
+        self.tentative = request.tentative
         self._answer: Answer | None = None
         self._open = Reply("")
         self._waited = 0.0
         self._changed = asyncio.Event()
+
+    def adopt(self) -> None:
+        self.tentative = False
+        self.notify()
 
     def answer(self, answer: Answer) -> None:
         self._answer = self._answer or answer
@@ -115,6 +121,18 @@ class RunState:
                 while not ready():
                     self._changed.clear()
                     await self._changed.wait()
+
+    async def adoption(self) -> None:
+        """Wait until the run is wanted, or raise `Stopped`."""
+        if not self.tentative:
+            return
+        began = self.clock()
+        await self.until(
+            lambda: not self.tentative or self.cancelled or self.detached, ADOPTION_SECONDS
+        )
+        self._waited += self.clock() - began
+        if self.tentative:
+            raise Stopped("cancelled", "The front did not ask for the run.")
 
     async def ask(
         self,

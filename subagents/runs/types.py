@@ -50,6 +50,8 @@ class RunRequest:
     """From a finished run that this one corrects or tries again. They are not repeated."""
     earlier: tuple[Used, ...] = ()
     """What the call's finished runs have used, so that the caller is not asked again."""
+    tentative: bool = False
+    """Until `Run.adopt`, it only plans and runs `read_only` tools, and does not finish."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +79,13 @@ class Asked:
 
 @dataclass(frozen=True, slots=True)
 class Progressed:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Drafted:
+    """How the model's reply begins. It may yet be dropped, so it is never spoken."""
+
     text: str
 
 
@@ -127,11 +136,14 @@ class Finished:
     used: tuple[Used, ...] = field(default=(), repr=False, compare=False)
 
 
-RunEvent = Asked | Progressed | VariablesSet | ToolStarted | ToolEnded | Usage | Finished
+RunEvent = Asked | Progressed | Drafted | VariablesSet | ToolStarted | ToolEnded | Usage | Finished
 
 
 class Run(Protocol):
     """Every method returns at once, and does nothing once the run has finished."""
+
+    def adopt(self) -> None:
+        """Let a tentative run go on as any other."""
 
     def answer(self, answer: Answer) -> None: ...
 

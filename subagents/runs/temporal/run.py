@@ -92,7 +92,7 @@ class TemporalRun(RemoteRun):
         client = await self._connection.client()
         return await client.start_workflow(
             (delegate or assignment.role).agent,
-            wire.dump(self._start),
+            wire.dump_start(self._start),
             id=assignment.request.id,
             task_queue=self._connection.task_queue,
             task_timeout=TASK_TIMEOUT,

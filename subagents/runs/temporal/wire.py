@@ -38,13 +38,15 @@ class Start:
 class Control:
     number: int
     """Counts from 1, so that one which is sent twice is applied once."""
-    kind: Literal["answer", "correct", "set_variables", "cancel", "detach", "received"]
+    kind: Literal["adopt", "answer", "correct", "set_variables", "cancel", "detach", "received"]
     answer: Answer | None = None
     text: str = ""
     variables: dict[str, Any] = field(default_factory=dict)
 
     def apply(self, run: Run) -> None:
         match self.kind:
+            case "adopt":
+                run.adopt()
             case "answer" if self.answer is not None:
                 run.answer(self.answer)
             case "correct":
@@ -70,6 +72,9 @@ class RemoteRun:
     def __init__(self, send: Callable[[Control], None]) -> None:
         self._send = send
         self._sent = 0
+
+    def adopt(self) -> None:
+        self.send("adopt")
 
     def answer(self, answer: Answer) -> None:
         self.send("answer", answer=answer)
@@ -99,6 +104,15 @@ def dump(value: object) -> Json:
 def load(kind: type[Value], data: Json) -> Value:
     loaded: Value = _ADAPTERS[kind].validate_python(data)
     return loaded
+
+
+def dump_start(start: Start) -> Json:
+    """A worker too old to hold a tentative run back must fail to read it, and not act on it."""
+    return {"tentative": dump(start)} if start.assignment.request.tentative else dump(start)
+
+
+def load_start(data: Json) -> Start:
+    return load(Start, data.get("tentative", data))
 
 
 def dump_event(event: RunEvent) -> Json:

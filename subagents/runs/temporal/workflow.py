@@ -14,7 +14,7 @@ from subagents.runs.report import job_ended
 from subagents.runs.state import RunState
 from subagents.runs.temporal import wire
 from subagents.runs.temporal.steps import HEARTBEAT_TIMEOUT, Outbox, WorkflowSteps
-from subagents.runs.temporal.wire import Control, Json, Start
+from subagents.runs.temporal.wire import Control, Json
 from subagents.runs.types import Finished, RunEvent
 
 LEASE_SECONDS = 1.5 * wire.POLL_SECONDS
@@ -28,8 +28,8 @@ _REPORT_TIME = timedelta(hours=24)
 class RunWorkflow:
     @workflow.init
     def __init__(self, arguments: Sequence[RawValue]) -> None:
-        self._start = wire.load(
-            Start, workflow.payload_converter().from_payload(arguments[0].payload)
+        self._start = wire.load_start(
+            workflow.payload_converter().from_payload(arguments[0].payload)
         )
         self._request = self._start.assignment.request
         self._state = RunState(self._request, self._emit)
@@ -78,7 +78,7 @@ class RunWorkflow:
         finished = await execute(self._start.assignment, state, self._steps)
         watch.cancel()
         self._finish(finished)
-        if self._start.report:
+        if self._start.report and not state.tentative:
             await self._report(finished)
         await workflow.wait_condition(workflow.all_handlers_finished)
 

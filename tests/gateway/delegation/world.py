@@ -68,6 +68,7 @@ FRONT = role(
     tool("cards", "Lost cards.", when="interrupt", on_hangup="finish"),
     tool("rates", "Interest rates.", background=False, deliver="summarize"),
     greeting="Hello.",
+    gives_head_starts=True,
 )
 
 
@@ -84,6 +85,7 @@ class World(Rehearsal):
         self.started, self.job_ends = [], Counter()
         self.jobs_of_turn, self.acknowledged, self.answered = set(), False, False
         self.last_read_back, self.ever_heard, self.front_has_the_turn = None, set(), False
+        self.tentative = {}
         self.send(events.Greet())
 
     def caller_starts(self):
@@ -183,10 +185,17 @@ class World(Rehearsal):
         assert not self.ended, "an action came after the end"
         match action:
             case actions.StartRun(job, request):
-                assert all(each.tool != request.tool for each in self.runs.values()), "doubled run"
-                self.started.append(job)
-                if self.front_has_the_turn:
-                    self.jobs_of_turn.add(job)
+                running = (*self.runs.values(), *self.tentative.values())
+                assert all(each.tool != request.tool for each in running), "doubled run"
+                if request.tentative:
+                    self.tentative[job] = request
+                    return
+                self._job_began(job)
+            case actions.AdoptRun(job):
+                self.runs[job] = self.tentative.pop(job)
+                self._job_began(job)
+            case actions.CancelRun(job) if job in self.tentative:
+                del self.tentative[job]
             case actions.CorrectRun(job):
                 self.corrections[job] += 1
             case actions.CancelRun(job):
@@ -204,6 +213,11 @@ class World(Rehearsal):
             case CallEvent():
                 self._observe_event(action)
         super().observe(action)
+
+    def _job_began(self, job):
+        self.started.append(job)
+        if self.front_has_the_turn:
+            self.jobs_of_turn.add(job)
 
     def _observe_event(self, event):
         what = event.data.get("what")
@@ -250,6 +264,7 @@ class World(Rehearsal):
         return self.front.phrases.goodbye[0] in [cue.text for cue in self.core.upcoming()]
 
     def _ended(self):
+        assert not self.tentative, "a head start outlived the call"
         if self.hung_up:
             self.excused.update(self.started)
         self.runs.clear()
