@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from audio.sound import Sound
 from gateway.call.line import Line
@@ -34,12 +35,12 @@ class Player:
 
     def prepare(self, cues: Sequence[Cue]) -> None:
         """Have these sentences, and no others, synthesised."""
-        for cue in [cue for cue in self._renderings if cue not in cues]:
-            self._renderings.pop(cue).cancel()
         if not self._line.text_only:
             for cue in cues:
                 if self._voices.phrase(cue) is None and not self._voices.recited(cue):
                     self._rendering(cue)
+        for cue in [cue for cue in self._renderings if cue not in cues]:
+            self._renderings.pop(cue).cancel()
 
     def play(self, play: Play) -> None:
         speech, cue = play.speech, play.cue
@@ -75,8 +76,11 @@ class Player:
 
     def _rendering(self, cue: Cue) -> Rendering:
         if cue not in self._renderings:
-            rendering = Rendering(self._voices.speak(cue), self._on_first_audio)
-            self._tasks.adopt(rendering.task)
+            # A result's first sentence may have been made before it belonged to a passage.
+            rendering = self._renderings.pop(replace(cue, passage=None), None)
+            if rendering is None or rendering.failure is not None:
+                rendering = Rendering(self._voices.speak(cue), self._on_first_audio)
+                self._tasks.adopt(rendering.task)
             self._renderings[cue] = rendering
         return self._renderings[cue]
 

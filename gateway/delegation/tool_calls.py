@@ -13,7 +13,7 @@ from gateway.delegation.role import (
 )
 from gateway.delegation.second_call import SecondCall, needless_repeat, same_request, second_call
 from gateway.delegation.state import CallState
-from gateway.delegation.turn import CHANGING, Turn
+from gateway.delegation.turn import Turn
 from subagents.chat.types import ToolCall
 
 MAX_HANDOVERS_A_TURN = 2
@@ -29,7 +29,7 @@ def expect_job(state: CallState, turn: Turn, name: str, reason: str) -> None:
 def give_head_starts(state: CallState, turn: Turn) -> None:
     """Set subagents thinking on the requests that surely match, unless they may steer a job."""
     role = state.context.role
-    if not role.gives_head_starts or turn.empty or turn.owed_to or turn.act in CHANGING:
+    if not role.gives_head_starts or turn.empty or turn.owed_to:
         return
     names = [match.tool for match in turn.matches]
     for match in turn.matches:

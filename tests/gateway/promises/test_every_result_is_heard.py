@@ -100,3 +100,19 @@ async def test_history_holds_no_sentence_that_was_cut_off_or_dropped():
     [said] = prompt.texts("assistant")
     assert said.startswith("We close at five.")
     assert not any(word in said for word in ("library", "Parking", "think"))
+
+
+async def test_a_first_sentence_is_synthesised_once_while_the_rest_is_being_written():
+    rest = asyncio.Event()
+
+    def note(request):
+        if request.text == FIRST:
+            rest.set()
+
+    async with desk(deep=lambda _: [f"{FIRST} Savings is ", rest, "empty."]) as line:
+        line.stand_ins.tts.fault = note
+        caller = await line.call()
+        await caller.say("What is my balance?")
+        await caller.hears(THIRD)
+    assert caller.heard[2:] == [FIRST, THIRD]
+    assert line.stand_ins.tts.texts.count(FIRST) == 1

@@ -2,8 +2,8 @@
 
 from gateway.loadtest.standins.steps import Call
 from subagents import tool
-from subagents.runs.types import Finished, ToolStarted
 from subagents.chat.types import Usage
+from subagents.runs.types import Finished, ToolStarted
 from tests.subagents.runs.bench import agent, asks, then
 
 

@@ -61,6 +61,16 @@ async def test_a_job_that_may_outlive_its_call_is_posted_signed_until_taken(
     assert receiver.ids == [job.id, job.id]
 
 
+async def test_a_head_start_that_was_discarded_is_not_posted(receiver, bench):
+    shop = await bench(agent("clerk"), runs={"webhook": receiver.settings}, clerk=lambda _: "Yes.")
+    discarded = shop.start(outlives_call=True, tentative=True)
+    discarded.run.cancel()
+    await discarded.finished()
+    wanted = shop.start(outlives_call=True)
+    await receiver.events.get()
+    assert set(receiver.ids) == {wanted.id}
+
+
 async def test_posting_gives_up_after_the_last_delay(receiver):
     wrong = WebhookSettings(url=receiver.settings.url, secret="another")
     assert not await post_event(wrong, {}, event_id="1", delays=(0, 0))
