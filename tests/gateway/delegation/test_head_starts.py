@@ -77,8 +77,8 @@ def test_a_caller_who_goes_on_gets_a_run_with_all_their_words():
     rehearsal.say("On my savings account.", "accounts")
     rehearsal.front_gives(call("accounts", "Savings balance."))
 
-    [adopted] = rehearsal.did(actions.AdoptRun)
-    assert "savings" in rehearsal.runs[adopted.job].conversation[-1].text
+    [job] = rehearsal.events("job_started")
+    assert "savings" in rehearsal.runs[job.job].conversation[-1].text
     assert len(rehearsal.did(actions.CancelRun)) == len(rehearsal.did(actions.StartRun)) - 1
 
 
