@@ -16,6 +16,7 @@ from audio.hearing.recogniser import Recogniser, Transcript
 from audio.hearing.whisper import FULL_WINDOW, Reading, Whisper, shared_whisper
 from audio.settings import SttSettings
 from audio.sound import Sound
+from holdless.queues import RECOGNISER
 
 DEFAULT_MODEL = "openai/whisper-base"
 
@@ -73,7 +74,8 @@ class LocalRecogniser(Recogniser):
         request = _Request(sound, self._model.window_for(sound), Future())
         self._waiting.append(request)
         _thread.submit(self._read_batch, self._model)
-        return await asyncio.wrap_future(request.outcome)
+        with RECOGNISER.request():
+            return await asyncio.wrap_future(request.outcome)
 
     def _read_batch(self, model: Whisper) -> None:
         """Nothing waits for a batch to fill: it is whatever queued up behind the last one."""

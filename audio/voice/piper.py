@@ -22,6 +22,7 @@ from holdless.language.speakable import speakable
 
 if TYPE_CHECKING:
     from piper import PiperVoice
+from holdless.queues import VOICE
 
 HUB_REPOSITORY = "rhasspy/piper-voices"
 OPTIONS = ("speaker_id", "length_scale", "noise_scale", "noise_w_scale", "volume")
@@ -30,8 +31,9 @@ CLAUSE_END = re.compile(r"(?<=[.!?])\s+|(?<=[,;:])\s+(?=\S.{24})")
 SHORTEST_PIECE = 40
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+RENDERERS = max(1, CORES // 2)
 _loader = ThreadPoolExecutor(1, "piper-load")
-_workers = ThreadPoolExecutor(max(1, CORES // 2), "piper")
+_workers = ThreadPoolExecutor(RENDERERS, "piper")
 
 
 class PiperSynthesiser:
@@ -55,7 +57,9 @@ class PiperSynthesiser:
     async def synthesise(self, text: str) -> AsyncGenerator[Sound, None]:
         loop = asyncio.get_running_loop()
         for piece in _pieces(speakable(text, self._language)):
-            yield await loop.run_in_executor(_workers, self._render, piece)
+            with VOICE.request(RENDERERS):
+                sound = await loop.run_in_executor(_workers, self._render, piece)
+            yield sound
 
     async def aclose(self) -> None:
         """The model stays loaded for the process's other services."""

@@ -13,6 +13,7 @@ Reason = Literal[
     "unknown_service",
     "unknown_call",
     "full",
+    "overloaded",
     "draining",
     "unavailable",
 ]
@@ -24,6 +25,7 @@ _STATUS: dict[Reason, int] = {
     "unknown_service": 404,
     "unknown_call": 404,
     "full": 429,
+    "overloaded": 503,
     "draining": 503,
     "unavailable": 503,
 }

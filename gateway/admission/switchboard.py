@@ -7,8 +7,9 @@ import time
 from collections.abc import Callable
 
 from gateway.admission.access import Access
+from gateway.admission.headroom import Headroom, weights_of
 from gateway.admission.hosting import HostedServices
-from gateway.admission.occupancy import Occupancy
+from gateway.admission.occupancy import Occupancy, Weights
 from gateway.admission.refusals import Reason, Refused
 from gateway.admission.seat import Seat, Watch
 from gateway.admission.site import Site
@@ -17,7 +18,7 @@ from gateway.service.types import Service
 logger = logging.getLogger(__name__)
 
 ARRIVAL_SECONDS = 3.0
-"""How long a draining gateway waits for a call that it has just promised to take."""
+"""How long room is kept for a call that was promised, and how long a drain waits for it."""
 HANG_UP_SECONDS = 10.0
 
 
@@ -27,6 +28,7 @@ class Switchboard:
         site: Site,
         hosted: HostedServices,
         occupancy: Occupancy,
+        headroom: Headroom,
         on_refusal: Callable[[str, Reason], None],
         watch: Watch,
         *,
@@ -38,11 +40,14 @@ class Switchboard:
         self._on_refusal = on_refusal
         self.notices: list[str] = []
         self.draining = False
+        self.port_closers: list[Callable[[], None]] = []
+        """Each gives up a port that a transport listens on, and leaves its calls up."""
         self._hosted = hosted
         self._occupancy = occupancy
+        self._headroom = headroom
         self._watch = watch
         self._max_calls = max_calls
-        self._seats: set[Seat] = set()
+        self._seats: dict[Seat, Weights] = {}
         self._empty = asyncio.Event()
         self._empty.set()
         self._promised_until = 0.0
@@ -76,25 +81,39 @@ class Switchboard:
         if self.draining:
             return ["Draining."]
         found = [f"{each.service.name}: {why}" for each in self._hosted if (why := each.problem())]
-        return found or [f"Worker {index} is warming up." for index in self._occupancy.warming]
+        found = found or [f"Worker {index} is warming up." for index in self._occupancy.warming]
+        if all(
+            each.settings.limits.adaptive and self._headroom.refuses(weights_of(each, ""))
+            for each in self.services
+        ):
+            found.append("No headroom for more calls.")
+        return found
 
-    def promise(self, service: Service) -> None:
+    def promise(self, service: Service, transport: str = "") -> None:
         """Agree to a call whose audio comes on a later connection, perhaps to another replica."""
         self._check_available(service, promised=False)
         limit = service.settings.limits.max_calls
         if not self._occupancy.has_room(service.name, limit, self._max_calls):
             raise self._full(service)
+        weights = weights_of(service, transport)
+        self._check_headroom(service, weights, here=False)
         self._promised_until = time.monotonic() + ARRIVAL_SECONDS
+        self._occupancy.expect(weights, self._promised_until)
 
-    def admit(self, service: Service, *, promised: bool = False) -> Seat:
-        """Take a seat, or raise `Refused`. A call that was promised gets one even in a drain."""
+    def admit(self, service: Service, transport: str = "", *, promised: bool = False) -> Seat:
+        """Take a seat, or raise `Refused`. Only `max_calls` refuses a call that was promised."""
         self._check_available(service, promised=promised)
         hosted = self._hosted[service.name]
         limit = hosted.service.settings.limits.max_calls
-        if not self._occupancy.take(service.name, limit, self._max_calls):
+        weights = weights_of(hosted.service, transport)
+        if promised:
+            self._occupancy.arrived(time.monotonic())
+        elif self._occupancy.has_room(service.name, limit, self._max_calls):
+            self._check_headroom(hosted.service, weights, here=True)
+        if not self._occupancy.take(service.name, limit, self._max_calls, weights):
             raise self._full(service)
         seat = Seat(hosted, self._watch, self._release)
-        self._seats.add(seat)
+        self._seats[seat] = weights
         self._empty.clear()
         return seat
 
@@ -129,6 +148,10 @@ class Switchboard:
         if not hosted.warm or (may_overflow and (hosted.problem() or hosted.outages.ongoing)):
             raise self._refuse(service, "unavailable", "The service is not ready.")
 
+    def _check_headroom(self, service: Service, weights: Weights, *, here: bool) -> None:
+        if service.settings.limits.adaptive and not self._headroom.admits(weights, here=here):
+            raise self._refuse(service, "overloaded", "The gateway is busy; try again shortly.")
+
     def _full(self, service: Service) -> Refused:
         return self._refuse(service, "full", "All lines are busy; try again shortly.")
 
@@ -138,7 +161,6 @@ class Switchboard:
         return Refused(reason, message)
 
     def _release(self, seat: Seat) -> None:
-        self._seats.discard(seat)
-        self._occupancy.give_back(seat.service.name)
+        self._occupancy.give_back(seat.service.name, self._seats.pop(seat))
         if not self._seats:
             self._empty.set()

@@ -11,6 +11,7 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
 from gateway import runtime
+from gateway.admission.headroom import Headroom
 from gateway.admission.hosting import HostedServices, RuntimeFactory
 from gateway.admission.occupancy import Occupancy, Worker
 from gateway.admission.seat import Watcher
@@ -30,6 +31,7 @@ from gateway.transports.sip import server as sip
 from gateway.transports.twilio import routes as twilio
 from gateway.transports.webrtc import routes as webrtc
 from gateway.web import routes as page
+from holdless.cores import usable_cores
 from holdless.tasks import TaskSet
 
 TRANSPORTS = (twilio.install, realtime.install, webrtc.install, sip.install, page.install)
@@ -58,6 +60,7 @@ class Gateway:
     """
 
     switchboard: Switchboard
+    headroom: Headroom
     metrics: Metrics
 
     def __init__(
@@ -123,6 +126,12 @@ class Gateway:
         """Give new calls this version of a service. If it cannot start, raise and keep the old."""
         await self._hosted.replace(service)
 
+    async def close_ports(self) -> None:
+        """Let another process listen in this one's place. Calls that are up go on."""
+        for close in self.switchboard.port_closers:
+            close()
+        await self._listening.stop()
+
     def _assemble(self, port: int) -> None:
         stack, worker = self._stack, self._worker
         names = [service.name for service in self._services]
@@ -137,7 +146,8 @@ class Gateway:
         self._hosted = HostedServices(self._services, self._create_runtime)
         stack.push_async_callback(self._hosted.aclose)
         stack.push_async_callback(self._background.aclose, grace=0)
-        self._background.start(self.metrics.watch_loop())
+        self.headroom = Headroom(self._occupancy, usable_cores() / worker.count)
+        self._background.start(self.headroom.watch(self.metrics.note_lag))
         if worker.index == 0:
             self._background.start(self._records.expire_forever(lambda: self._hosted.services))
         sip_port = self._sip_port and self._sip_port + worker.index
@@ -145,6 +155,7 @@ class Gateway:
             Site(self._address[0], port, sip_port, worker.index, worker.count),
             self._hosted,
             self._occupancy,
+            self.headroom,
             lambda name, reason: self.metrics.refused.labels(name, reason).inc(),
             self._watch,
             operator_key=self._operator_key,
@@ -167,8 +178,9 @@ class Gateway:
         )
         self._stack.push_async_callback(runner.cleanup)
         await runner.setup()
+        self._listening = web.SockSite(runner, listener, backlog=BACKLOG)
         try:
-            await web.SockSite(runner, listener, backlog=BACKLOG).start()
+            await self._listening.start()
         except OSError as error:
             raise cannot_listen(*self._address, error) from None
 

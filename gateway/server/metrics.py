@@ -7,6 +7,7 @@ the sum.
 import asyncio
 import contextlib
 import os
+import time
 from collections.abc import Iterator, Sequence
 
 import psutil
@@ -15,7 +16,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from gateway.admission.occupancy import Occupancy
+from gateway.admission.occupancy import RESOURCES, Occupancy
 from gateway.admission.seat import INTERNAL_ERROR
 from gateway.call.events import CallEvent
 
@@ -59,17 +60,16 @@ class Metrics:
         self._tasks = Gauge(
             "holdless_tasks", "Asyncio tasks.", multiprocess_mode="livesum", registry=self._own
         )
+        self._count_tasks_at = 0.0
 
     async def render(self) -> bytes:
         self._tasks.set(len(asyncio.all_tasks()))
         return await asyncio.to_thread(generate_latest, self._registry)
 
-    async def watch_loop(self) -> None:
-        loop = asyncio.get_running_loop()
-        while True:
-            due = loop.time() + 1
-            await asyncio.sleep(1)
-            self._lag.observe(max(0, loop.time() - due))
+    def note_lag(self, seconds: float) -> None:
+        self._lag.observe(seconds)
+        if time.monotonic() >= self._count_tasks_at:
+            self._count_tasks_at = time.monotonic() + 1
             self._tasks.set(len(asyncio.all_tasks()))
 
     def _counter(self, name: str, about: str, *labels: str) -> Counter:
@@ -94,6 +94,15 @@ class _Live(Collector):
         for service in self._services:
             active.add_metric([service], self._occupancy.calls(service))
         yield active
+        total = self._occupancy.total
+        for name, about, values in (
+            ("load", "Calls now, each by its weight.", total.load),
+            ("capacity", "The load at which new calls are refused.", total.limit),
+        ):
+            gauge = GaugeMetricFamily(f"holdless_{name}", about, labels=["resource"])
+            for resource, value in zip(RESOURCES, values.tolist(), strict=True):
+                gauge.add_metric([resource], round(value, 2))
+            yield gauge
         pids = self._occupancy.pids
         cpu, memory, descriptors = 0.0, 0, 0
         for pid in pids:

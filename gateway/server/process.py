@@ -60,6 +60,7 @@ class _Process:
             transports=options.transports,
         )
         self._stop, self._hurry, self._reload = asyncio.Event(), asyncio.Event(), asyncio.Event()
+        self._orphaned = asyncio.Event()
 
     async def run(self) -> None:
         self._listen_for_signals()
@@ -68,10 +69,19 @@ class _Process:
     async def _serve(self) -> None:
         async with self._gateway as gateway:
             self._introduce(gateway.switchboard)
-            async with asyncio.TaskGroup() as group:
-                group.create_task(_until(self._stop, self._settle_in))
-                group.create_task(_until(self._stop, self._reload_on_request))
-            await gateway.switchboard.drain(self._options.drain_seconds)
+            making_way = asyncio.create_task(self._make_way_for_a_restart())
+            try:
+                async with asyncio.TaskGroup() as group:
+                    group.create_task(_until(self._stop, self._settle_in))
+                    group.create_task(_until(self._stop, self._reload_on_request))
+                await gateway.switchboard.drain(self._options.drain_seconds)
+            finally:
+                making_way.cancel()
+
+    async def _make_way_for_a_restart(self) -> None:
+        """Whoever sees the parent gone will start another gateway on the same ports."""
+        await self._orphaned.wait()
+        await self._gateway.close_ports()
 
     def _introduce(self, switchboard: Switchboard) -> None:
         site = switchboard.site
@@ -98,6 +108,7 @@ class _Process:
 
     def _on_orphaned(self, sentinel: int) -> None:
         asyncio.get_running_loop().remove_reader(sentinel)
+        self._orphaned.set()
         self._stop.set()
 
     async def _settle_in(self) -> None:

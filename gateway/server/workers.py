@@ -10,21 +10,20 @@ import multiprocessing
 import os
 import signal
 import sys
-import tempfile
 import time
 from collections.abc import Sequence
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
-from pathlib import Path
 
 from prometheus_client.multiprocess import mark_process_dead
 
-from gateway.admission.occupancy import Occupancy, Worker
+from gateway.admission.occupancy import Occupancy, Worker, table_bytes
 from gateway.errors import EXPLAINED, GatewayError
 from gateway.server.logs import configure_logging
 from gateway.server.metrics import SHARED_FOLDER
 from gateway.server.port import bind
 from gateway.server.process import ServeOptions, serve
+from gateway.server.shared import in_use, reserve, reserve_metrics, shared_folder
 from gateway.service.loader import load_service
 
 logger = logging.getLogger(__name__)
@@ -37,13 +36,10 @@ def supervise(options: ServeOptions, services: Sequence[str], count: int) -> Non
     # A shared socket would quietly join another gateway on this port; an ordinary one fails.
     with bind(options.host, options.port) as probe:
         options = dataclasses.replace(options, port=probe.getsockname()[1])
-    with (
-        bind(options.host, options.port, shared=True),
-        tempfile.TemporaryDirectory(prefix="holdless-") as folder,
-    ):
-        os.environ[SHARED_FOLDER] = folder
-        table = Path(folder) / "occupancy"
-        table.touch()
+    with bind(options.host, options.port, shared=True), shared_folder() as folder:
+        os.environ[SHARED_FOLDER] = str(folder)
+        table = folder / "occupancy"
+        reserve(table, table_bytes(len(services), count))
         _Supervisor(options, services, Worker(count=count, table=table)).run()
 
 
@@ -112,8 +108,11 @@ class _Supervisor:
 def _work(options: ServeOptions, worker: Worker, complain: "Connection[str, str]") -> None:
     # A terminal sends Ctrl-C to every process; the parent alone decides what it means.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    assert worker.table
     try:
-        serve(options, [load_service(folder) for folder in options.folders], worker)
+        with in_use(worker.table.parent):
+            reserve_metrics(worker.table.parent)
+            serve(options, [load_service(folder) for folder in options.folders], worker)
     except EXPLAINED as error:
         complain.send(str(error)[:4000])
         sys.exit(1)

@@ -104,7 +104,8 @@ class AccessSettings(Section):
 
 
 class Limits(Section):
-    max_calls: int = Field(100, ge=1, description="Calls at once, over all workers.")
+    max_calls: int = Field(1000, ge=1, description="Calls at once, over all workers.")
+    adaptive: bool = Field(True, description="Whether calls are refused when they would be late.")
     max_call_seconds: Duration = Field(3600, description="The longest call.")
     idle_seconds: Duration = Field(30, description="How long the agent waits for a silent caller.")
     overflow: Annotated[Destination | None, BeforeValidator(_blank_as_none)] = Field(

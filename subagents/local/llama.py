@@ -13,6 +13,7 @@ from typing import Any
 
 import aiohttp
 
+from holdless.queues import LANGUAGE_MODEL
 from subagents.chat.faults import ContextOverflow
 from subagents.chat.types import Message
 from subagents.errors import ModelError
@@ -139,7 +140,8 @@ class Llama:
                     "POST" if body else "GET", f"http://localhost{path}", json=body
                 ) as response,
             ):
-                yield response
+                with LANGUAGE_MODEL.request():
+                    yield response
         except (aiohttp.ClientError, TimeoutError) as error:
             await self._process.notice_crash(loaded)
             raise ModelError("The local model stopped answering.") from error

@@ -4,17 +4,27 @@ import asyncio
 import contextvars
 import inspect
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from functools import cache, partial
+from itertools import islice
 from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
 from subagents.tools.authoring import ToolContext
-from subagents.tools.faults import NotReached, Rejected, ToolFault, UnusableResult
+from subagents.tools.faults import (
+    MAX_RESULT_CHARACTERS,
+    NotReached,
+    Rejected,
+    ToolFault,
+    UnusableResult,
+    too_large,
+)
+from subagents.tools.pacing import paced
 from subagents.tools.python import Signature, signature_of
+from subagents.tools.sizes import surely_longer
 
 MAX_THREADS_PER_TOOL = 256
 
@@ -34,7 +44,7 @@ async def call_function(
             result = await result
     except SystemExit:
         raise ToolFault("The tool tried to exit.") from None
-    return _as_json(result, signature)
+    return _as_json(_drawn(result), signature)
 
 
 async def on_own_thread(call: partial[Any]) -> Any:
@@ -47,7 +57,9 @@ async def on_own_thread(call: partial[Any]) -> Any:
 
     def work() -> None:
         try:
-            future.set_result(call())
+            with paced():
+                result = _drawn(call())
+            future.set_result(result)
         except StopIteration as error:  # An asyncio future refuses to carry one.
             future.set_exception(RuntimeError(repr(error)))
         except BaseException as error:
@@ -64,7 +76,16 @@ def _threads_of(function: Callable[..., Any]) -> threading.Semaphore:
     return threading.Semaphore(MAX_THREADS_PER_TOOL)
 
 
+def _drawn(result: Any) -> Any:
+    """A generator does its work as it is read, and may never end."""
+    if isinstance(result, Iterator) and not inspect.isawaitable(result):
+        return list(islice(result, MAX_RESULT_CHARACTERS))
+    return result
+
+
 def _as_json(result: Any, signature: Signature) -> Any:
+    if surely_longer(result, MAX_RESULT_CHARACTERS):
+        raise too_large()
     try:
         if signature.returns is not None:
             signature.returns.validate_python(result)

@@ -31,6 +31,7 @@ from subagents.tools.faults import (
     too_large,
 )
 from subagents.tools.functions import call_function
+from subagents.tools.sizes import surely_longer
 from subagents.tools.types import Invocation, Outcome, OutcomeKind
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 MAX_PROGRESS_REPORTS = 50
+MAX_VARIABLE_CHARACTERS = 64_000
 _LONGEST_PROGRESS = 500
 _CLOSE_SECONDS = 1.0
 _KINDS: dict[type, OutcomeKind] = {
@@ -112,7 +114,13 @@ class Toolbox:
                 task.cancel()
         if not task.done() or task.cancelled():
             return Outcome("unknown", f"The tool did not answer in {invocation.timeout:g} s.")
-        return replace(task.result(), variables=_changes(invocation.variables, context.variables))
+        outcome, changes = task.result(), _changes(invocation.variables, context.variables)
+        if surely_longer(changes, MAX_VARIABLE_CHARACTERS):
+            cause = f"It set variables of more than {MAX_VARIABLE_CHARACTERS} characters."
+            ids = {"call": context.call_id, "tool": tool.name}
+            logger.warning("The tool %s failed. %s", tool.name, cause, extra=ids)
+            return Outcome("unusable", cause) if outcome.kind == "returned" else outcome
+        return replace(outcome, variables=to_jsonable_python(changes, fallback=str))
 
     async def aclose(self) -> None:
         await self._calls.aclose(grace=0, unwind=_CLOSE_SECONDS)
@@ -173,6 +181,8 @@ def _with_implied_rules(tools: Mapping[str, Tool]) -> dict[str, Tool]:
 
 
 def _returned(result: Any, tool: Tool) -> Outcome:
+    if surely_longer(result, MAX_RESULT_CHARACTERS):
+        raise too_large()
     structured = not isinstance(result, str)
     text = json.dumps(result, ensure_ascii=False) if structured else result
     if len(text) > MAX_RESULT_CHARACTERS:
@@ -197,5 +207,4 @@ def _nothing_from(tool: Tool) -> dict[str, Any]:
 def _changes(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
     changed = {name: value for name, value in after.items() if before.get(name) != value}
     removed = dict.fromkeys(name for name in before if name not in after)
-    plain: dict[str, Any] = to_jsonable_python(changed | removed, fallback=str)
-    return plain
+    return changed | removed

@@ -90,7 +90,7 @@ class RoomWorker:
 
     async def _consider(self, request: JobRequest) -> None:
         try:
-            self._switchboard.promise(self._switchboard.choose(None))
+            self._switchboard.promise(self._switchboard.choose(None), "livekit")
         except Refused:
             await request.reject(terminate=False)  # Another worker may take it.
         else:
@@ -99,7 +99,7 @@ class RoomWorker:
     async def _hold(self, room: Room) -> None:
         service = self._switchboard.choose(None)
         try:
-            with self._switchboard.admit(service, promised=True) as seat:
+            with self._switchboard.admit(service, "livekit", promised=True) as seat:
                 await RoomLine(room, seat).run(self._metronome)
         except Refused:
             if not (overflow := service.settings.limits.overflow) or (

@@ -21,6 +21,9 @@ from gateway.transports.sip.refer import address_of
 from gateway.transports.sip.registration import Account
 from holdless.tasks import TaskSet
 
+RETRY_SECONDS = 2
+"""A proxy sends this gateway nothing for so long after a 503."""
+
 
 def install(app: web.Application, switchboard: Switchboard) -> None:
     if switchboard.site.sip_port is not None:
@@ -39,6 +42,7 @@ class SipServer:
 
     async def serving(self, app: web.Application) -> AsyncIterator[None]:
         await self._listen()
+        self._switchboard.port_closers.append(self._endpoint.close)
         for service in self._switchboard.services:
             self._prepare(service)
         yield
@@ -114,7 +118,7 @@ class SipServer:
     def _answer(self, incoming: Incoming, service: Service, dialled: str) -> None:
         endpoint, ports = self._endpoint, service.settings.transports.sip.rtp_ports
         with ExitStack() as undo:
-            seat = undo.enter_context(self._switchboard.admit(service))
+            seat = undo.enter_context(self._switchboard.admit(service, "sip"))
             rtp = undo.enter_context(bind_rtp(endpoint.family, endpoint.host, ports))
             dialog = SipDialog(incoming, endpoint, seat, rtp, dialled)
             undo.pop_all()
@@ -133,7 +137,7 @@ class SipServer:
         if person and caller and not self._switchboard.draining:
             incoming.respond(302, {"Contact": f"<{address_of(person, stringify_uri(caller.uri))}>"})
         else:
-            incoming.respond(status)
+            incoming.respond(status, {"Retry-After": str(RETRY_SECONDS)} if status == 503 else {})
 
     def _register(self, incoming: Incoming) -> None:
         """Some softphones will not dial until registered. Nothing calls them, so none is kept."""

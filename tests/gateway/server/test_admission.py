@@ -1,13 +1,16 @@
 import asyncio
+import math
 import socket as sockets
 from xml.etree import ElementTree
 
 import pytest
 
 from audio.errors import AudioError
-from gateway.admission import hosting, switchboard
+from gateway.admission import capacity, headroom, hosting, switchboard
+from gateway.admission.occupancy import Occupancy, Worker, table_bytes
 from gateway.errors import GatewayError
 from gateway.server import http
+from gateway.server.shared import reserve
 from gateway.service.loader import load_service
 from tests.gateway.server.puppets import (
     API_KEY,
@@ -38,6 +41,70 @@ async def test_at_capacity_each_protocol_refuses_in_its_own_way_until_a_call_end
         await socket.close()
         await call.end
         assert "<Stream" in (await stage.webhook())[1]
+
+
+@pytest.fixture
+def room_for_five(monkeypatch):
+    monkeypatch.setattr(headroom, "LOOP_CALLS_A_CORE", 5)
+    monkeypatch.setattr(headroom, "FEWEST_LOOP_CALLS", 5)
+    monkeypatch.setattr(capacity, "SHORTEST_REFUSAL", 0)
+    monkeypatch.setattr("gateway.server.app.usable_cores", lambda: 2)
+
+
+async def test_without_headroom_callers_are_sent_to_another_replica_until_calls_end(room_for_five):
+    async with puppet_gateway(**BOTH) as stage:
+        calls = [await stage.phone() for _ in range(5)]
+        assert (await stage.get("/readyz")).ok
+        assert (await stage.webhook())[0] == 503
+        assert await stage.refusal(key=API_KEY) == 503
+        assert await stage.text("/readyz") == "No headroom for more calls.\n"
+        metrics = await stage.text("/metrics")
+        assert 'holdless_calls_refused_total{reason="overloaded",service="desk"} 2.0' in metrics
+        assert 'holdless_load{resource="loop"} 5.0' in metrics
+        await calls[0][0].close()
+        await until(lambda: not stage.gateway.switchboard.problems())
+        assert await stage.phone()
+
+
+async def test_a_burst_of_webhooks_is_promised_only_the_room_there_is(room_for_five, monkeypatch):
+    monkeypatch.setattr(switchboard, "ARRIVAL_SECONDS", 60)
+    async with puppet_gateway(**BOTH, limits={"overflow": "+15550177"}) as stage:
+        answers = [twiml for _, twiml in await asyncio.gather(*(stage.webhook() for _ in range(9)))]
+        promised = [twiml for twiml in answers if not dialled(twiml)]
+        assert len(promised) == 5
+        for twiml in promised:
+            await stage.stream(twiml)
+        assert await stage.call(5)
+
+
+async def test_a_service_that_is_not_adaptive_has_only_its_ceiling(room_for_five):
+    async with puppet_gateway(limits={"adaptive": False, "max_calls": 7}) as stage:
+        assert [await stage.refusal() for _ in range(8)] == [None] * 7 + [429]
+
+
+async def test_embedded_models_limit_only_the_services_that_use_them(room_for_five, monkeypatch):
+    monkeypatch.setattr(headroom, "MODEL_CALLS_A_CORE", 0)
+    monkeypatch.setattr(headroom, "FEWEST_MODEL_CALLS", 1)
+    async with puppet_gateway({"local": {"speech": {}}, "hosted": {}}) as stage:
+        assert [await stage.refusal("model=local") for _ in range(3)] == [None, None, 503]
+        assert await stage.refusal("model=hosted") is None
+        assert (await stage.get("/readyz")).ok
+
+
+def test_workers_pool_their_room_but_none_takes_more_than_its_own(room_for_five, tmp_path):
+    reserve(table := tmp_path / "table", table_bytes(1, 2))
+    tables = [Occupancy(["desk"], Worker(index, 2, table)) for index in range(2)]
+    busy, idle = (headroom.Headroom(each, cores=1) for each in tables)
+    for _ in range(5):
+        tables[0].take("desk", 100, None, call := (1, 0))
+    assert not busy.admits(call, here=True)
+    assert busy.admits(call, here=False) and idle.admits(call, here=True)
+    for _ in range(5):
+        tables[0].expect(call, until=math.inf)
+    assert not idle.admits(call, here=False)
+    assert busy.refuses(call)
+    for each in tables:
+        each.close()
 
 
 async def test_the_overall_limit_covers_all_services():

@@ -7,6 +7,7 @@ import os
 import signal
 import socket
 import sys
+from pathlib import Path
 
 import aiohttp
 import psutil
@@ -18,6 +19,8 @@ from gateway.cli.serve import command
 from gateway.client.wires.base import CallRefused
 from gateway.client.wires.twilio import TwilioWire
 from gateway.errors import GatewayError
+from gateway.loadtest.launch import free_port
+from gateway.server import shared
 from tests.gateway.server.puppets import write_service
 from tests.support.callers import PATIENCE, ScriptedCaller, until
 from tests.support.line import environment, providers, write_desk
@@ -76,7 +79,7 @@ async def serve(tmp_path, *options, files=None):
                 await caller.hang_up()
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
-            await process.wait()
+            await process.communicate()
 
 
 async def test_a_call_lasts_through_two_reloads_and_a_drain_and_leaves_no_speech_in_the_log(
@@ -139,6 +142,51 @@ async def test_workers_share_limits_and_metrics_and_a_dead_one_is_replaced(tmp_p
         served.process.terminate()
         await caller.is_hung_up_on()
         assert await served.exit_code() == 0
+
+
+async def test_workers_map_no_page_that_a_full_disk_could_deny_and_orphans_free_the_ports(tmp_path):
+    options = ("--workers", "2", "--sip-port", str(sip_port := two_free_udp_ports()))
+    async with serve(tmp_path, *options) as served:
+        caller = await served.call()
+        await caller.hears(GREETING)
+        mapped = {
+            Path(each.path)
+            for child in psutil.Process(served.process.pid).children()
+            for each in child.memory_maps()
+            if shared.PREFIX in each.path
+        }
+        assert {file.name.partition("_")[0] for file in mapped} >= {"occupancy", "counter"}
+        assert all(file.stat().st_blocks * 512 >= file.stat().st_size for file in mapped)
+
+        served.process.kill()
+        port = int(served.url.rpartition(":")[2])
+        await until(lambda: is_free(port, socket.SOCK_STREAM))
+        await until(lambda: is_free(sip_port) and is_free(sip_port + 1))
+        await caller.say("When do you close?", seconds=0.4)
+        await caller.hears(SMALL_TALK)
+
+
+def is_free(port, kind=socket.SOCK_DGRAM):
+    with socket.socket(type=kind) as probe, contextlib.suppress(OSError):
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, kind == socket.SOCK_STREAM)
+        probe.bind(("127.0.0.1", port))
+        return True
+    return False
+
+
+def two_free_udp_ports():
+    ports = iter(lambda: free_port(socket.SOCK_DGRAM), None)
+    return next(port for port in ports if port < 65535 and is_free(port + 1))
+
+
+def test_the_folder_of_a_killed_gateway_is_removed_and_a_live_one_is_not(tmp_path, monkeypatch):
+    monkeypatch.setattr(shared, "MEMORY", tmp_path)
+    (abandoned := tmp_path / f"{shared.PREFIX}old").mkdir()
+    with shared.shared_folder() as live:
+        for folder in (live, abandoned):
+            os.utime(folder, (0, 0))
+        with shared.shared_folder() as new:
+            assert set(tmp_path.iterdir()) == {live, new}
 
 
 def test_workers_do_not_join_another_gateway_on_its_port(tmp_path, monkeypatch):

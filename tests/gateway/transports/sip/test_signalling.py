@@ -97,6 +97,14 @@ async def test_at_capacity_a_call_is_busy_and_the_live_one_goes_on():
         await caller.hears(SMALL_TALK)
 
 
+async def test_without_headroom_a_proxy_is_told_to_try_another_gateway(monkeypatch):
+    monkeypatch.setattr("gateway.admission.headroom.Headroom.admits", lambda *_, **__: False)
+    async with sip_desk() as line:
+        with Phone(line.sip) as phone:
+            refusal = await phone.invite()
+    assert (refusal.status_code, refusal.get_header("Retry-After")) == (503, "2")
+
+
 async def test_overflow_redirects_to_a_person_but_a_drain_does_not():
     async with sip_desk(service={"limits": {"max_calls": 1, "overflow": "+15550100"}}) as line:
         await line.call(Phone(line.sip), greeted=False)
