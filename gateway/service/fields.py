@@ -99,7 +99,7 @@ def _truth(node: Node, faults: Faults) -> bool:
 def _field_schema(node: Node, faults: Faults) -> JsonSchema:
     schema = _plain_schema(node, faults)
     kind = _DETAILS.get((node.text or node.at("type").text).lower())
-    secret, length = (
+    length, secret = (
         node.child(key) if isinstance(node.value, dict) else None for key in _DETAIL_KEYS
     )
     count = length.data() if length else None

@@ -17,6 +17,7 @@ from subagents.runs.fingerprint import same
 from subagents.runs.steps import PlanRequest, Reply
 from subagents.runs.wording import spaced, wording_for
 from subagents.tools import validation
+from subagents.tools.details import types_of
 
 _LONGEST_REPLY = 500
 _LATEST_REPLIES = 8
@@ -87,6 +88,7 @@ class _Use:
         self._detail = details_of(tool).get(name)
         self._old = earlier.arguments.get(name) if earlier else None
         self._language = language_for(setting.language)
+        self._repair = re.compile(rf"(?i)\b{conventions_for(setting.language).any_of('repair')}\b")
         self._digits = _digits_of(value)
 
     def is_misplaced(self) -> bool:
@@ -124,8 +126,11 @@ class _Use:
         asked = reply.wanted.detail
         if _asks_for_a_code(reply) and rest == reply.text:
             return len(_DICTATED.findall(self._plain(rest))) <= 1
+        schema = self._tool.parameters.get("properties", {}).get(reply.wanted.argument)
+        if asked is None and types_of(schema) & {"integer", "number"}:
+            return not _NUMBER.search(self._plain(rest))
         if asked is None or asked.kind == "name":
-            return not self._language.subject(rest)
+            return not self._language.subject(self._repair.sub("", unaccented(rest)))
         if asked.kind == "text":
             return self._old is not None
         reading = read_answer(rest, replace(asked, length=None), self._setting)
@@ -152,15 +157,15 @@ class _Use:
 
     def _is_a_stray_code(self, reply: Reply, rest: str) -> bool:
         """A PIN that comes late, or again. Any other bare value there is the caller's change."""
-        repair = rf"(?i)\b{conventions_for(self._setting.language).any_of('repair')}\b"
+        repairs = self._repair.search(unaccented(rest))
         said = [each.text for each in self._run.replies if _asks_for_a_code(each)]
-        if _asks_for_a_code(reply) and not re.search(repair, unaccented(rest)):
+        if _asks_for_a_code(reply) and not repairs:
             return True
         if not self._digits or (self._detail and self._detail.kind != "amount"):
             return False
         if any(self._is_in(text) for text in said):
             return True
-        return len(self._digits) in self._codes and not re.search(repair, unaccented(rest))
+        return len(self._digits) in self._codes and not repairs
 
     def _asks_for_change(self, reply: Reply) -> bool:
         text = reply.text[-_LONGEST_REPLY:]
@@ -175,15 +180,17 @@ class _Use:
         return self._is_named(text, besides=asked) or self._has_cue(text)
 
     def _is_named(self, text: str, besides: set[str] | None = None) -> bool:
-        """By its title, by the words of its own question, or by the value that it had."""
+        """By its title, by the words of its own question, or by a denial of the value that it had."""
         language, title = self._language, title_of(self._name, self._schema)
         question = str(self._schema.get("description", "")).partition("(")[0]
         options = " ".join(map(str, self._schema.get("enum", ())))
         words = set(language.subject(question if question.endswith("?") else ""))
         words -= set(language.subject(f"{spaced(self._tool.name)} {options}"))
         words = (words | set(language.subject(title))) - (besides or set())
-        had = self._old is not None and names(self._plain(text), _shortest(self._old))
-        return had or names(text, title) or not words.isdisjoint(language.subject(text))
+        plain, old = self._plain(text), _shortest(self._old).lower()
+        had = old in _DICTATED.findall(plain) if old.isdecimal() else names(plain, old)
+        denied = self._old is not None and had and language.negates(text)
+        return denied or names(text, title) or not words.isdisjoint(language.subject(text))
 
     def _has_cue(self, text: str) -> bool:
         cues = entries(wording_for(self._setting.language).changing)

@@ -7,9 +7,12 @@ import psutil
 import pytest
 
 from benchmarks.durability.server import free_port
+from holdless.language.details import Detail
 from subagents.catalog import McpServer, McpUse, Rules
 from subagents.errors import SubagentError
+from subagents.tools.details import declared
 
+CODE = Detail("digits", 6)
 COMMAND = (sys.executable, str(Path(__file__).with_name("mcp_server.py")))
 
 
@@ -61,6 +64,11 @@ async def test_an_http_server_that_dies_fails_that_call_and_is_reached_again(wor
             await workbench(mcp=(McpUse(server, only=("trace",)),))
         narrow = await workbench(mcp=(McpUse(server, only=("track",)),))
         assert (await narrow.call("crash")).kind == "rejected"
+        with pytest.raises(SubagentError, match="track do not fit: it has no argument id"):
+            await workbench(mcp=(McpUse(server, rules={"track": Rules(details={"id": CODE})}),))
+        rules = {"track": Rules(details={"parcel_id": CODE})}
+        track = (await workbench(mcp=(McpUse(server, rules=rules),))).tools["track"]
+        assert declared(track.parameters["properties"]["parcel_id"]) == CODE
         depot = await workbench(mcp=(McpUse(server),))
         assert (await depot.call("track", {"parcel_id": "7"})).text == "7 is in Leeds."
         assert depot.progress == ["Asking the depot."]
