@@ -9,7 +9,7 @@ from gateway.front.matcher.scores import Guess, Label
 from gateway.front.types import Matcher
 from gateway.service.types import Reply, Speaker
 from holdless.language.cues import Cues, cues_for
-from subagents.local.embedding import Embedder, in_background, open_embedder
+from subagents.local.embedding import Embedder, in_background, open_embedder, while_indexing
 
 END_CALL_BAR = 0.6
 """Hanging up cannot be taken back."""
@@ -29,7 +29,7 @@ async def create_reader(speaker: Speaker, more: Mapping[Label, str] | None = Non
     for label, text in (more or {}).items():
         by_label[label] = (*by_label.get(label, ()), text)
     examples = tuple(by_label.items())
-    return await in_background(lambda: _reader(embedder, examples, cues_for(speaker.language)))
+    return await while_indexing(lambda: _reader(embedder, examples, cues_for(speaker.language)))
 
 
 def examples_of(speaker: Speaker) -> dict[Label, tuple[str, ...]]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from holdless.language.cues import Cues
@@ -24,6 +25,8 @@ OVERLAP = 0.65
 """A built-in sentence this similar to an example gives way to it."""
 TYPICAL_DISTANCE = 0.9
 """Between unrelated sentences for MiniLM. Other models are stretched to it, to share its bars."""
+MAX_FITTED = 5500
+"""The fit costs the cube of its sentences. The nearest example is still sought among all."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,19 +64,21 @@ class Scorer:
         cues: Cues,
     ) -> None:
         self._embedder = embedder
-        elsewhere = self._embed(cues.elsewhere)
+        elsewhere, *embedded = self._index([cues.elsewhere, *examples.values()])
         self._stretch = TYPICAL_DISTANCE / float(1 - np.square(elsewhere.mean(axis=0)).sum())
-        groups = {label: self._embed(texts) for label, texts in examples.items() if texts}
+        groups = {label: each for label, each in zip(examples, embedded, strict=True) if len(each)}
         own = np.concatenate([elsewhere[:0], *groups.values()])
-        self._small_talk = self._embed([t for texts in cues.small_talk.values() for t in texts])
-        for name, texts in cues.small_talk.items():
-            if len(kept := self._apart(self._embed(texts), own)):
+        small_talk = self._index(list(cues.small_talk.values()))
+        self._small_talk = np.concatenate(small_talk)
+        for name, vectors in zip(cues.small_talk, small_talk, strict=True):
+            if len(kept := self._apart(vectors, own)):
                 groups[Label("talk", name)] = kept
         self._labels = list(groups)
         sizes = [len(vectors) for vectors in groups.values()]
         self._starts = np.cumsum([0, *sizes[:-1]])
         self._labelled = sum(sizes)
         self._vectors = np.concatenate([*groups.values(), self._apart(elsewhere, own)])
+        self._fitted = _evenly([*sizes, len(self._vectors) - self._labelled])
         self._weights = self._fit(sizes)
         # More examples give a stray sentence more chances to resemble one.
         self._tool_bar = 0.30 + caution + 0.011 * math.log2(max(len(own), 1))
@@ -81,7 +86,7 @@ class Scorer:
     def scores(self, text: str) -> dict[Label, float]:
         similarity = self._similarity(self._embed([text]), self._vectors)[0]
         nearest = np.maximum.reduceat(similarity[: self._labelled], self._starts)
-        fitted = _kernel(similarity) @ self._weights
+        fitted = np.einsum("i,il->l", _kernel(similarity[self._fitted]), self._weights)
         return dict(zip(self._labels, ((nearest + fitted) / 2).tolist(), strict=True))
 
     def guess(self, text: str) -> Guess:
@@ -108,13 +113,19 @@ class Scorer:
     def _embed(self, texts: Sequence[str]) -> Vectors:
         return np.stack([self._embedder.embed_words(text) for text in texts])
 
+    def _index(self, groups: Sequence[Sequence[str]]) -> list[Vectors]:
+        vectors = self._embedder.index([text for texts in groups for text in texts], words=True)
+        return np.split(vectors, np.cumsum([len(texts) for texts in groups[:-1]], dtype=int))
+
     def _fit(self, sizes: list[int]) -> Vectors:
-        kernel = _kernel(self._similarity(self._vectors, self._vectors))
-        targets = np.zeros((len(kernel), len(sizes)))
+        vectors = self._vectors[self._fitted]
+        targets = np.zeros((len(self._vectors), len(sizes)), np.float32)
         targets[np.arange(self._labelled), np.repeat(np.arange(len(sizes)), sizes)] = 1
         with threadpool_limits(limits=1, user_api="blas"):
-            weights = np.linalg.solve(kernel + RIDGE * np.eye(len(kernel)), targets)
-        return weights.astype(np.float32)
+            kernel = _kernel(self._stretched(vectors @ vectors.T))
+            kernel[np.diag_indices_from(kernel)] += RIDGE
+            weights: Vectors = np.linalg.solve(kernel, targets[self._fitted])
+        return weights
 
     def _apart(self, built_in: Vectors, own: Vectors) -> Vectors:
         kept: Vectors = built_in[self._similarity(built_in, own).max(axis=1, initial=0) < OVERLAP]
@@ -122,8 +133,24 @@ class Scorer:
 
     def _similarity(self, some: Vectors, others: Vectors) -> Vectors:
         # Unlike `@`, einsum wakes no BLAS threads, which would spin after each turn.
-        cosine: Vectors = np.einsum("id,jd->ij", some, others)
+        return self._stretched(np.einsum("id,jd->ij", some, others))
+
+    def _stretched(self, cosine: Vectors) -> Vectors:
         return 1 - (1 - cosine) * np.float32(self._stretch)
+
+
+def _evenly(sizes: list[int]) -> NDArray[np.intp]:
+    """The rows to fit on, of groups that lie end to end. The largest groups are thinned first."""
+    most = max(sizes)
+    while most > 1 and np.minimum(sizes, most).sum() > MAX_FITTED:
+        most -= 1
+    starts = np.cumsum([0, *sizes[:-1]])
+    return np.concatenate(
+        [
+            start + np.linspace(0, size, min(size, most), endpoint=False, dtype=np.intp)
+            for start, size in zip(starts, sizes, strict=True)
+        ]
+    )
 
 
 def _kernel(similarity: Vectors) -> Vectors:

@@ -1,4 +1,6 @@
+import asyncio
 import json
+import threading
 
 import numpy as np
 import pytest
@@ -8,7 +10,8 @@ from tokenizers.models import WordLevel
 from tokenizers.pre_tokenizers import Whitespace
 
 from subagents.errors import SubagentError
-from subagents.local.embedding import open_embedder
+from subagents.local.embedding import Embedder, in_background, open_embedder, while_indexing
+from subagents.local.embedding_store import VectorStore
 
 WIDTH = 8
 WORDS = {"[UNK]": 0, "hello": 1, "card": 2}
@@ -56,3 +59,45 @@ async def test_safetensors_of_another_architecture_are_refused(tmp_path):
     write_bert(tmp_path, model_type="mpnet")
     with pytest.raises(SubagentError, match="not a BERT model"):
         await open_embedder(str(tmp_path), "en")
+
+
+async def test_texts_indexed_together_get_the_vectors_that_they_get_alone(tmp_path):
+    embedder = await open_embedder(None, "en")
+    texts = [f"{words} {tmp_path.parent.name}" for words in ("My card", "It rains", "A lost card")]
+    texts.append(texts[0])
+    assert embedder.index(texts) == pytest.approx(embedder.embed_all(texts), abs=1e-5)
+    alone = np.stack([embedder.embed_words(text) for text in texts])
+    assert embedder.index(texts, words=True) == pytest.approx(alone, abs=1e-5)
+
+
+def counting_embedder(file, model="one"):
+    tokenizer, batches = Tokenizer(WordLevel(WORDS, unk_token="[UNK]")), []
+
+    def network(rows):
+        batches.append(rows)
+        return np.eye(WIDTH, dtype=np.float32)[np.array(rows)]
+
+    return Embedder(tokenizer, network, VectorStore(file, model), first_token=False), batches
+
+
+def test_a_later_start_embeds_only_what_is_new_to_its_model(tmp_path):
+    file = tmp_path / "vectors"
+    counting_embedder(file)[0].index(["hello"])
+    embedder, batches = counting_embedder(file)
+    assert embedder.index(["card", "hello"]).argmax(axis=1).tolist() == [2, 1]
+    other, others_batches = counting_embedder(file, "two")
+    other.index(["card", "hello"])
+    assert (batches, others_batches) == ([[[2]]], [[[2], [1]]])
+
+
+def test_a_damaged_store_only_costs_time(tmp_path):
+    (tmp_path / "vectors").write_text("This is no database. " * 100)
+    assert counting_embedder(tmp_path / "vectors")[0].index(["card"]).argmax() == 2
+
+
+async def test_a_match_does_not_wait_for_an_index():
+    matched = threading.Event()
+    index = asyncio.ensure_future(while_indexing(lambda: matched.wait(60)))
+    await asyncio.sleep(0)
+    await in_background(matched.set)
+    assert await index
