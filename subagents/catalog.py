@@ -8,6 +8,7 @@ from typing import Any
 
 from holdless.language.details.types import Detail
 from subagents.chat.settings import ModelSettings
+from subagents.documents.types import DocumentsTarget
 
 JsonSchema = dict[str, Any]
 
@@ -121,7 +122,7 @@ class Tool:
     description: str
     parameters: JsonSchema
     """As the model sees them, without the injected ones."""
-    target: AgentTarget | PythonTarget | HttpTarget | McpTarget
+    target: AgentTarget | PythonTarget | HttpTarget | McpTarget | DocumentsTarget
     returns: JsonSchema | None = None
     rules: Rules = field(default_factory=Rules)
 

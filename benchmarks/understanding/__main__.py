@@ -18,6 +18,7 @@ PARTS = (
     "routing",
     "tasks",
     "calls",
+    "documents",
 )
 
 

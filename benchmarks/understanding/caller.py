@@ -14,7 +14,7 @@ MAX_TRIES = 3
 """A caller gives one detail this often, and then hangs up."""
 _MONTH = "|".join(calendar.month_name[1:])
 _DOUBTS = {"time": r"morning|evening|\b[AP]\.?M\b", "birth_date": r"\b19\d\d\b", "date": _MONTH}
-_TURNED_DOWN = re.compile(r"can't help with that")
+_TURNED_DOWN = re.compile(r"can't help with that|couldn't find anything")
 _MISSED = re.compile(r"didn't (catch|get) that|say that again")
 _INVITED = re.compile(r"can I do for you|can I help|like instead|anything else")
 

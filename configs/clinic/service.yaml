@@ -1,6 +1,8 @@
 # A dental clinic's phone line on the embedded models. Add `models` and `speech` to use hosted ones.
 root: front
 description: A dental clinic's phone line for appointments and messages.
+language: en-US
+timezone: America/Los_Angeles
 
 speech:
   stt:
@@ -9,6 +11,7 @@ speech:
 toolsets:
   appointments: {python: tools/appointments.py}
   desk: {python: tools/desk.py}
+  handbook: {documents: documents}
 
 transfers:
   reception: "${RECEPTION_NUMBER:-+14155550100}"

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from gateway.service.agent_schema import PolicyEntry
 from gateway.service.directory import Directory, providers
+from gateway.service.documents import fitted_to
 from gateway.service.faults import quoted, suggestion
 from gateway.service.instructions import parse_instructions
 from gateway.service.models import Models
@@ -18,6 +19,7 @@ from gateway.service.speakers import (
 from gateway.service.types import Speaker
 from gateway.service.uses import MANNERS_KEYS, Uses, resolve_uses
 from subagents.catalog import Agent, AgentTarget, Catalog, Policy, Tool
+from subagents.chat.settings import ModelSettings
 
 _SPEAKERS_KEYS = (
     "greeting",
@@ -55,7 +57,7 @@ class Linker:
         for key in keys:
             speaks, works = key in self._speaking, key in working
             model = models.choose(self._agent(key), speaks=speaks, works=works)
-            agents[key] = self._build(self._agent(key), model)
+            agents[key] = self._build(self._agent(key), model, models.used[model])
             if speaks and is_embedded_front(models.used[model]):
                 warn_of_tools_without_examples(self._agent(key), self.uses[key])
         speakers = {
@@ -86,7 +88,7 @@ class Linker:
             if isinstance(tool.target, AgentTarget)
         }
 
-    def _build(self, agent: AgentSource, model: str) -> Agent:
+    def _build(self, agent: AgentSource, model: str, settings: ModelSettings) -> Agent:
         uses, file = self.uses[agent.key], agent.file
         return Agent(
             service=agent.service.name,
@@ -94,7 +96,7 @@ class Linker:
             description=file.description.strip(),
             instructions=parse_instructions(agent, uses),
             model=model,
-            tools=uses.tools,
+            tools=fitted_to(agent, uses.tools, uses.manners, settings),
             mcp=tuple(uses.mcp),
             policy=Policy(**file.policy.given(*PolicyEntry.model_fields)),
             language=file.language or agent.service.settings.language,

@@ -13,6 +13,7 @@ from gateway.service.faults import Faults, redact
 from gateway.service.types import Service
 from subagents.catalog import Agent, AgentTarget, HttpTarget, McpUse, PythonTarget, Rules, Tool
 from subagents.chat.settings import ModelSettings
+from subagents.documents.types import DocumentsTarget
 from subagents.durations import format_duration
 
 QUICKSTART = "AGENTS_QUICKSTART.md"
@@ -129,6 +130,8 @@ class _Page:
                 return f"agent {self._name(key)}"
             case HttpTarget(method=method):
                 return f"HTTP {method}"
+            case DocumentsTarget():
+                return "Documents"
             case PythonTarget():
                 return "Python function"
         return "MCP server"

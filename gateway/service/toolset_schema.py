@@ -91,6 +91,7 @@ class ToolsetEntry(Section):
     description: str = ""
     python: str | None = Field(default=None, description="The file that holds the functions.")
     mcp: McpEntry | None = None
+    documents: str | None = Field(default=None, description="A folder of Markdown or text.")
     tools: Annotated[dict[_Key, ToolEntry], NamesAsMapping] = Field(default={})
 
 

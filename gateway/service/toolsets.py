@@ -6,6 +6,7 @@ import sys
 from dataclasses import dataclass, field
 
 from gateway.service.code import public_functions
+from gateway.service.documents import documents_tool
 from gateway.service.faults import quoted
 from gateway.service.node import Node
 from gateway.service.providers import existing_path
@@ -29,6 +30,9 @@ def build_toolset(
 ) -> Toolset:
     """`exporter` is the key of the agent that answers the tools which have no target."""
     source.require(node.file, *node.keys)
+    if entry.documents:
+        search = documents_tool(source, entry, node)
+        return Toolset({search.name: search} if search else {}, whole=search is not None)
     if entry.mcp:
         return _mcp_toolset(source, name, entry, node)
     module = source.code.module(entry.python, node.at("python")) if entry.python else None

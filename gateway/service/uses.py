@@ -13,6 +13,7 @@ from gateway.service.tools import check_fields
 from gateway.service.toolsets import Toolset, build_toolset
 from gateway.service.types import PLAIN_TOOL_MANNERS, Manners
 from subagents.catalog import AgentTarget, JsonSchema, McpUse, Rules, Tool
+from subagents.documents.types import DocumentsTarget
 
 BUILT_IN_TOOLS = ("ask_caller", "report_progress", "end_call", "transfer_call", "transfer_to_agent")
 MANNERS_KEYS = tuple(MannersEntry.model_fields)
@@ -172,6 +173,10 @@ class _Resolver:
 
 
 def _usual_manners(tool: Tool) -> Manners:
+    if isinstance(tool.target, DocumentsTarget):
+        # A passage with no heading stands for itself.
+        headings = (each.heading or each.sentences[0] for each in tool.target.passages)
+        return replace(PLAIN_TOOL_MANNERS, examples=tuple(dict.fromkeys(headings)))
     if not isinstance(tool.target, AgentTarget):
         return PLAIN_TOOL_MANNERS
     return Manners() if tool.returns is None else Manners(deliver="summarize")

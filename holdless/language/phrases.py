@@ -30,6 +30,7 @@ class Phrases:
     identity: Alternatives
     decline: Alternatives
     cannot_help: Alternatives
+    not_found: Alternatives
     which: Alternatives
     is_it: Alternatives
     offer: Alternatives

@@ -17,6 +17,7 @@ from pydantic_core import to_jsonable_python
 from holdless.tasks import TaskSet
 from holdless.web import WarmSession
 from subagents.catalog import Catalog, HttpTarget, McpServer, McpTarget, PythonTarget, Tool
+from subagents.documents.types import DocumentsTarget
 from subagents.errors import SubagentError, ToolError
 from subagents.tools import validation
 from subagents.tools.authoring import ToolContext
@@ -35,6 +36,7 @@ from subagents.tools.sizes import surely_longer
 from subagents.tools.types import Invocation, Outcome, OutcomeKind
 
 if TYPE_CHECKING:
+    from subagents.documents.library import Library
     from subagents.tools.mcp import McpConnection
 
 logger = logging.getLogger(__name__)
@@ -57,6 +59,7 @@ class Toolbox:
         self._connections: list[McpConnection] = []
         self._session = WarmSession()
         self._calls = TaskSet()
+        self._library: Library | None = None
 
     async def start(self) -> None:
         """Reach the MCP servers and learn their tools, or raise `SubagentError`."""
@@ -75,6 +78,10 @@ class Toolbox:
                             f"one from the MCP server {use.server.name}."
                         )
             self._tools[key] = _with_implied_rules(tools)
+        targets = (tool.target for agent in agents.values() for tool in agent.tools.values())
+        if any(isinstance(target, DocumentsTarget) for target in targets):
+            module = await asyncio.to_thread(importlib.import_module, "subagents.documents.library")
+            self._library = await module.open_library(self.catalog)
 
     def tools(self, agent: str) -> Mapping[str, Tool]:
         return self._tools[agent]
@@ -154,6 +161,8 @@ class Toolbox:
                 return await call_endpoint(self._session.get(), target, arguments, key)
             case McpTarget(server):
                 return await self._connection(server).call(tool, arguments, context)
+            case DocumentsTarget() as documents if self._library:
+                return await self._library.answer(documents, arguments["request"], context.language)
         raise Rejected(f"{tool.name} is answered by an agent.")
 
     def _connection(self, server: McpServer) -> "McpConnection":

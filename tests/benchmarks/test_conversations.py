@@ -1,6 +1,7 @@
 """The scored conversations agree with their services, and their caller is strict but fair."""
 
 import importlib
+import inspect
 from datetime import date, time
 
 import pytest
@@ -24,7 +25,10 @@ TYPES |= {"number": int, "text": " ".join}
 def _call(name, book, tool, facts):
     modules = map(importlib.import_module, MODULES[name])
     function = next(getattr(module, tool) for module in modules if hasattr(module, tool))
-    return function(**{k: TYPES.get(book.fields[k].kind, str)(v) for k, v in facts.items()})
+    arguments = {key: TYPES.get(book.fields[key].kind, str)(value) for key, value in facts.items()}
+    if "today" in inspect.signature(function).parameters:
+        arguments["today"] = book.now.date()
+    return function(**arguments)
 
 
 @pytest.mark.parametrize("name", SETS)

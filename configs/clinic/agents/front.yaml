@@ -3,7 +3,8 @@ greeting: Hello, this is Alder Street Dental. How can I help?
 instructions: |
   You answer the phone at Alder Street Dental. Keep your replies short.
   Use {@TOOL: ask_appointments} for anything about appointments, and {@TOOL: ask_desk} for
-  messages and forms. The clinic is open from nine to five, Monday to Friday.
+  messages and forms. For other questions, use {@TOOL: search_documents}.
+  The clinic is open from nine to five, Monday to Friday.
 
 use:
   - agent: appointments
@@ -33,6 +34,10 @@ use:
       - Please pass something on to the hygienist.
       - Can you email me the new patient forms?
       - I'm a new patient and need the paperwork.
+
+  # The documents' headings are its examples.
+  - toolset: handbook
+    topic: a general question
 
 replies:
   - examples: ["What are your opening hours?", "When do you close?", "Are you open on Saturday?"]

@@ -1,13 +1,13 @@
 """Messages and forms. They go no further than these lists: put your inbox and mailer here."""
 
-from subagents import tool
+from subagents import Email, FreeText, PersonName, Phone, tool
 
 messages: list[tuple[str, str, str]] = []
 forms_sent_to: list[str] = []
 
 
 @tool(confirm="Shall I leave this message from {name}, on {phone}: {message}?")
-def leave_message(name: str, phone: str, message: str) -> str:
+def leave_message(name: PersonName, phone: Phone, message: FreeText) -> str:
     """Take a message for the staff, who will call back.
 
     "I'd like to leave a message." "Please ask the dentist to call me."
@@ -22,7 +22,7 @@ def leave_message(name: str, phone: str, message: str) -> str:
 
 
 @tool(confirm="Shall I send the forms to {email}?")
-def send_forms(email: str) -> str:
+def send_forms(email: Email) -> str:
     """Email the forms that a new patient fills in.
 
     "Can you send me the new patient forms?" "I need the registration paperwork."

@@ -18,6 +18,7 @@ from holdless.language.phrases import phrases_for
 from holdless.language.turns import Act
 from subagents.catalog import Tool
 from subagents.chat.types import ChatRequest, ToolCall
+from subagents.documents.types import DocumentsTarget
 
 MAX_FOLLOW_UP_WORDS = 7
 MAX_OFFERED = 4
@@ -35,6 +36,7 @@ class Decider:
         self._reader = reader
         self._tools = {tool.name: tool for tool in tools if _needs_only_words(tool)}
         self._topics = {name: _topic(speaker, tool) for name, tool in self._tools.items()}
+        self._documents = [each.name for each in tools if isinstance(each.target, DocumentsTarget)]
         self._phrases = phrases_for(speaker.language, speaker.phrases)
         self._cues = cues_for(speaker.language)
         self._questions = Questions(self._topics, self._phrases, self._cues, reader)
@@ -137,7 +139,8 @@ class Decider:
     def _respond(self, part: Part, reading: Reading, act: Act) -> list[Step]:
         labels = part.guess.labels
         tools = [each.name for each in labels if each.kind == "tool" and each.name in self._tools]
-        if part.guess.sure and tools:
+        # To look in the documents is quicker than to ask whether they are meant.
+        if tools and (part.guess.sure or set(tools) <= set(self._documents)):
             return [self._call(tools[0], part.request)]
         if reading.refused and not (tools or part.guess.sure):
             return [self._phrases.decline[0]]
@@ -156,6 +159,8 @@ class Decider:
             return [self._phrases.welcome[0]]
         if act.bare or not reading.asks:
             return [self._phrases.go_on[0]]
+        if self._documents:
+            return [self._call(self._documents[0], part.request)]
         return [self._phrases.cannot_help[0], *self._offer()]
 
     def _small_talk(self, kind: str) -> list[Step]:
