@@ -30,6 +30,8 @@ _SLIPPED = frames_in(0.06)
 class EchoGuard:
     def __init__(self) -> None:
         self.playback = Playback()
+        self.subtracted = False
+        """Whether the last frame of echo was a copy that could be taken out."""
         self._canceller = Canceller(self.playback)
         self._return = _ASSUMED_RETURN
         self._returns: deque[float] = deque(maxlen=3)
@@ -73,6 +75,7 @@ class EchoGuard:
     def _mask(self, recent: deque[Frame], expected: float) -> None:
         frame = recent[-1]
         left = self._canceller.without_echo(frame)
+        self.subtracted = left is not None
         if left is not None:
             frame.level = level_of(left)
             frame.samples = left if frame.samples is frame.narrow else frame.samples

@@ -50,6 +50,7 @@ class Frame:
     loud: bool = False
     """Whether it stands out from the line's noise."""
     echo: bool = False
+    background: bool = False
     voiced: bool = False
 
     @property

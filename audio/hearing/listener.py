@@ -11,7 +11,7 @@ import numpy as np
 from audio.hearing.activity import Activity
 from audio.hearing.frames import FRAME_SECONDS, Frame, Framer, frames_in
 from audio.hearing.recogniser import LiveTranscription
-from audio.hearing.recording import LEAD, Recording, without_echo
+from audio.hearing.recording import LEAD, Recording, only_the_caller
 from audio.hearing.silero import Detector
 from audio.hearing.turn import Turn, Understanding
 from audio.hearing.types import (
@@ -28,6 +28,7 @@ from holdless.language.awaited import Awaited
 
 _LONGEST_TURN = frames_in(120)
 _LONGEST_BACKLOG = frames_in(180)
+_LONGEST_ONSET = frames_in(0.3)
 _BURST = frames_in(0.5)
 _JITTER_SECONDS = 0.12
 _LONGEST_CHUNK_SECONDS = 1.0
@@ -60,7 +61,8 @@ class CallListener:
         self._manual = manual_turns
         self._clock = clock
         self._framer = Framer(rate, partial(detector.submit, on_judged=self._advance))
-        self._activity = Activity()
+        self._activity = Activity(every_voice=manual_turns)
+        self._background = self._activity.background
         self._queue: deque[Frame | None] = deque()  # None stands for `end_turn`.
         self._turn: Turn | None = None
         self._live = understanding.recognisers.open_live(self._framer.rate, self._on_live_text)
@@ -103,6 +105,7 @@ class CallListener:
 
     def discard(self) -> None:
         self._queue.clear()
+        self._background.held.clear()
         self._forget_turn()
 
     async def aclose(self) -> None:
@@ -141,10 +144,17 @@ class CallListener:
             self._stream(self._live, frame)
         if turn is None:
             if onset := self._activity.onset(resuming=False):
-                self._start_turn(onset)
+                recent = list(self._activity.recent)
+                held = self._background.begin_turn()
+                self._start_turn([*held, frame] if held else recent[-onset:], recent)
+            elif self._background.held:
+                self._follow_held_voice(frame)
             return
         turn.add(frame)
-        if turn.frames >= _LONGEST_TURN:
+        if not self._manual and self._background.follow(frame):
+            self._drop_background(turn)
+        elif turn.frames >= _LONGEST_TURN:
+            self._background.give_up_on_turn()
             self._force_end()
         elif turn.due_to_pause:
             self._pause(turn)
@@ -157,28 +167,62 @@ class CallListener:
         elif turn.due_for_glimpse and self._activity.echo.playback.is_playing(frame.index):
             turn.glimpse(lambda text: self._emit(Glimpse(text)))
 
-    def _start_turn(self, onset: int) -> None:
-        frames = list(self._activity.recent)[-onset - LEAD :]
-        lead = without_echo(frames)
-        recording = Recording(self._framer.rate, self._understanding.recognisers, lead)
-        self._turn = Turn(self._understanding, recording, self._live, self._on_read)
-        for frame in frames[-onset:]:
-            self._turn.count_voice(frame)
+    def _follow_held_voice(self, frame: Frame | None) -> None:
+        self._watch_for_gaps()
+        if frames := self._activity.held_voice(frame):
+            self._start_turn(frames, [])
+
+    def _start_turn(self, frames: list[Frame], recent: list[Frame]) -> None:
+        """`frames` are those since the voice began, and `recent` may hold what led up to it."""
+        before = [frame for frame in recent if frame.index < frames[0].index][-LEAD:]
+        self._turn = self._turn_of(before, frames, self._live)
+        for frame in frames:
+            self._background.follow(frame)
         if self._live is None:
             self._understanding.recognisers.prepare()
         else:
             self._live.begin_turn()
-            self._live.push(np.concatenate(lead))
-        self._watch = asyncio.get_running_loop().call_later(_WATCH_SECONDS, self._fill_gap)
-        self._emit(VoiceStarted(onset * FRAME_SECONDS + self._lag()))
+            self._live.push(np.concatenate(only_the_caller([*before, *frames])))
+        self._watch_for_gaps()
+        self._emit(VoiceStarted(len(frames) * FRAME_SECONDS + self._lag()))
+
+    def _turn_of(
+        self, before: list[Frame], frames: list[Frame], live: LiveTranscription | None
+    ) -> Turn:
+        onset = next((at + 1 for at, frame in enumerate(frames) if frame.voiced), len(frames))
+        lead = [*before, *frames[:onset]][-LEAD - _LONGEST_ONSET :]
+        recognisers = self._understanding.recognisers
+        recording = Recording(self._framer.rate, recognisers, only_the_caller(lead))
+        turn = Turn(self._understanding, recording, live, self._on_read)
+        for frame in frames[:onset][-_LONGEST_ONSET:]:
+            turn.count_voice(frame)
+        for frame in frames[onset:]:
+            turn.add(frame)
+        return turn
+
+    def _drop_background(self, turn: Turn) -> None:
+        """End the turn where the caller did, though a fainter voice has kept it open."""
+        turn.close()
+        if self._live is not None:
+            self._live.drop()
+        frames = self._background.split_turn()
+        if frames:
+            self._turn = self._turn_of([], frames, None)
+            self._turn.quiet_for += len(self._background.held)
+            self._force_end()
+        else:
+            self._forget_turn()
+            self._emit(NothingHeard())
 
     def _pause(self, turn: Turn) -> None:
         turn.pause()
         self._emit(VoicePaused())
-        if self._live is not None:
+        if turn.streamed and self._live is not None:
             self._on_live_text(self._live.text)
 
     def _force_end(self) -> None:
+        if self._turn is None and self._background.held:
+            self._follow_held_voice(None)
         turn = self._turn
         if turn is None:
             self._emit(NothingHeard())
@@ -220,14 +264,16 @@ class CallListener:
     def _stream(self, live: LiveTranscription, frame: Frame) -> None:
         if frame.voiced:
             live.note_voice()
-        if self._turn is None or not len(frame.samples) or (frame.echo and self._turn.paused):
+        turn = self._turn
+        masked = frame.echo or frame.background
+        if turn is None or not len(frame.samples) or (masked and turn.paused):
             live.push(np.zeros(round(self._framer.rate * FRAME_SECONDS), np.int16))
         else:
             live.push(frame.samples)
 
     def _on_live_text(self, text: str) -> None:
         turn = self._turn
-        if turn is None:
+        if turn is None or not turn.streamed:
             return
         text = turn.revise(text)
         if text and not turn.paused and self._activity.echo.playback.is_playing(self._framer.count):
@@ -244,8 +290,15 @@ class CallListener:
         """How long ago the frame now being handled ended."""
         return len(self._queue) * FRAME_SECONDS + self._clock() - self._heard_at
 
+    def _watch_for_gaps(self) -> None:
+        if self._watch is None:
+            self._watch = asyncio.get_running_loop().call_later(_WATCH_SECONDS, self._fill_gap)
+
     def _fill_gap(self) -> None:
-        self._watch = asyncio.get_running_loop().call_later(_WATCH_SECONDS, self._fill_gap)
+        self._watch = None
+        if self._turn is None and not self._background.held:
+            return
+        self._watch_for_gaps()
         missing = self._clock() - self._heard_at
         if missing > self._slack:
             count = int(missing / FRAME_SECONDS)

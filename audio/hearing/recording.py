@@ -15,17 +15,21 @@ from audio.sound import Samples, Sound
 LEAD = frames_in(0.3)
 _TAIL = frames_in(0.2)
 _BESIDE_VOICE = 3
+_SOFT_ONSET = frames_in(0.16)
 _LONG_PART = frames_in(8)
 _LONGEST_PART = frames_in(20)
 _CUT_WITHIN = frames_in(3)
 
 
-def without_echo(lead: list[Frame]) -> list[Samples]:
-    """The frames up to a voice, with echo muted except where the voice may have begun under it."""
+def only_the_caller(lead: list[Frame]) -> list[Samples]:
+    """The frames up to a voice, with other voices muted except where it may have begun."""
+
+    def is_muted(index: int, frame: Frame) -> bool:
+        beside = lead[index : index + 1 + (_BESIDE_VOICE if frame.echo else _SOFT_ONSET)]
+        return (frame.echo or frame.background) and not any(each.voiced for each in beside)
+
     return [
-        np.zeros_like(frame.samples)
-        if frame.echo and not any(later.voiced for later in lead[index:][: _BESIDE_VOICE + 1])
-        else frame.samples
+        np.zeros_like(frame.samples) if is_muted(index, frame) else frame.samples
         for index, frame in enumerate(lead)
     ]
 
@@ -53,7 +57,7 @@ class Recording:
             return
         if quiet_for > _TAIL:
             self._skipped.append(frame)
-        elif frame.echo and quiet_for > _BESIDE_VOICE:
+        elif frame.background or (frame.echo and quiet_for > _BESIDE_VOICE):
             self._frames.append(np.zeros_like(frame.samples))
         else:
             self._frames.append(frame.samples)
@@ -73,7 +77,7 @@ class Recording:
             del self._frames[: self._frames_at_pause]
         elif part:
             _abandon(part)
-        self._frames += without_echo(list(self._skipped))
+        self._frames += only_the_caller(list(self._skipped))
         self._skipped.clear()
 
     def cut_if_long(self, *, read: bool) -> None:

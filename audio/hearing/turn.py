@@ -70,6 +70,10 @@ class Turn:
         return self.paused and self._outcome is None
 
     @property
+    def streamed(self) -> bool:
+        return self._live is not None
+
+    @property
     def could_end(self) -> bool:
         """Whether only the transcript is missing."""
         return self.reading and self.quiet_for >= frames_in(
