@@ -11,6 +11,7 @@ from gateway.service.values import (
     NamesAsMapping,
     Section,
     ToolName,
+    TruthOrText,
     Url,
 )
 from subagents.catalog import plain_name
@@ -54,7 +55,7 @@ class FunctionEntry(Section):
 
 
 class ToolEntry(Section):
-    confirm: Confirmation | FunctionEntry = Field(
+    confirm: Annotated[bool | str | FunctionEntry, TruthOrText] = Field(
         default=False, description="The caller must say yes: true, the question, or its function."
     )
     requires: list[str] = Field(default=[], description="Call variables that must be set first.")

@@ -111,6 +111,7 @@ HeaderName = Annotated[str, _matching(r"[\w!#$%&'*+.^`|~-]+", "is not a header's
 HeaderValue = Annotated[str, _matching(r"[^\r\n]*", "must be on one line")]
 Count = Annotated[int, Field(ge=0), BeforeValidator(_no_truth)]
 Cap = Annotated[int, Field(ge=1), BeforeValidator(_no_truth)]
-Confirmation = Annotated[bool | str, BeforeValidator(_truth_or_text)]
+TruthOrText = BeforeValidator(_truth_or_text)
+Confirmation = Annotated[bool | str, TruthOrText]
 NamesAsMapping = BeforeValidator(_names_as_mapping)
 """Lets `[a, b]` stand for `{a: {}, b: {}}`."""

@@ -96,8 +96,12 @@ async def test_history_holds_no_sentence_that_was_cut_off_or_dropped():
         await caller.say("What was the time again?")
         await caller.hears(SMALL_TALK)
     prompt = line.front_prompts[-1]
-    assert [each["role"] for each in prompt.messages] == ["system", "user", "assistant", "user"]
-    [said] = prompt.texts("assistant")
+    assert [each["role"] for each in prompt.messages] == [
+        "system",
+        *["user", "assistant"] * 2,
+        "user",
+    ]
+    [_, said] = prompt.texts("assistant")
     assert said.startswith("We close at five.")
     assert not any(word in said for word in ("library", "Parking", "think"))
 

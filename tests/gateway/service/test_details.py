@@ -58,7 +58,7 @@ def test_args_do_not_make_a_functions_secret_public(tmp_path):
         (f"{HTTP}, args: {{a: {{type: boolean, secret: true}}}}", "cannot be secret"),
         (f"{HTTP}, args: {{a: {{items: {{type: digits, secret: true}}}}}}", "of its own"),
         (f"{HTTP}, args: {{a: string}}, hide: [b]", "no argument `b` to hide"),
-        (f"{HTTP}, confirm: {{pyton: a}}", "`confirm`"),
+        (f"{HTTP}, confirm: {{pyton: a}}", "Did you mean `python`?"),
         (f'{HTTP}, confirm: {{python: "code.py:question"}}', "takes `born`, which the tool lacks"),
         ('python: "code.py:verify", confirm: "Is it {pin}?"', "names `pin`, which is secret"),
         ('python: "code.py:verify", action: {python: "code.py:telltale"}', "which is secret"),
