@@ -1,4 +1,4 @@
-"""How a language, in one region, writes its figures: its `figures.toml` and `speech.toml`."""
+"""How a language, in one region, writes figures and details, and how it says them."""
 
 import re
 import tomllib
@@ -21,11 +21,11 @@ _UNACCENTED = str.maketrans(
 
 class Conventions:
     def __init__(self, language: Language, region: str) -> None:
-        self.figures, self.speech = (
+        self.figures, self.speech, self.details = (
             table | table.get("regions", {}).get(region, {})
-            for table in map(language.table, ("figures", "speech"))
+            for table in map(language.table, ("figures", "speech", "details"))
         )
-        self.code = language.code
+        self.language, self.code, self.region = language, language.code, region
         self.currencies: dict[str, dict[str, str]] = self.figures.get("currencies", {})
         signs = SHARED["signs"] | self.figures.get("signs", {})
         self.signs = {fold(sign): name for name in signs for sign in entries(signs[name])}

@@ -1,7 +1,10 @@
 """Readies a language before its first call. Each reader keeps what it builds on first use."""
 
+from typing import get_args
+
 from holdless.language.consent import read_consent
 from holdless.language.cues import cues_for
+from holdless.language.details import Detail, Kind, Setting, find, is_complete, read_answer
 from holdless.language.dictation import digit_runs
 from holdless.language.figures import figures_in
 from holdless.language.folders import language_for
@@ -25,6 +28,10 @@ def load(tag: str) -> None:
     figures_in(_SAMPLE, tag)
     digit_runs(_SAMPLE)
     speakable(_SAMPLE, tag)
+    for detail in map(Detail, get_args(Kind)):
+        read_answer(_SAMPLE, detail, Setting(tag, said=_SAMPLE))
+        find(_SAMPLE, detail, Setting(tag))
+        is_complete(_SAMPLE, detail, tag)
     read_consent(_SAMPLE, _SAMPLE, tag)
     for each in (language, language_for("en")):  # A front may slip into English.
         acts_of(_SAMPLE, each)

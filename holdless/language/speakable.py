@@ -22,7 +22,7 @@ def speakable(text: str, language: str = "en") -> str:
     currency = either(conventions.signs)
     text = re.sub(rf"(?i)(?<![^\s(])({currency})?[-−](?={currency}?[0-9])", r"−\1", text)
     changes, last = [], None
-    for figure, match in scan(text, conventions, spoken=False):
+    for figure, match in scan(text, conventions):
         gap = text[last.end if last else 0 : figure.start]
         if last and _DASH.fullmatch(gap) and (len(gap) == 1 or figure.kind in ("time", "money")):
             changes.append((last.end, figure.start, f" {speech['through']} "))

@@ -7,9 +7,9 @@ from holdless.language.details.answers import (
     normalise,
     read_answer,
     settle,
-    spoken,
 )
 from holdless.language.details.mentions import meant, undenied
+from holdless.language.details.saying import spoken
 from holdless.language.details.schemas import KEYWORD, as_argument, detail_of
 from holdless.language.details.types import Detail, Doubt, Kind, Mention, Reading, Setting
 

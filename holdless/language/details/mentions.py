@@ -1,18 +1,19 @@
 """Which of several values the speaker ended up meaning."""
 
-import re
 from collections.abc import Sequence
 
-from holdless.language.conventions import conventions_for, unaccented
+from holdless.language.conventions import unaccented
 from holdless.language.details.types import Mention
+from holdless.language.details.wording import has, pattern
+
+_NEARBY = 48
 
 
 def meant(mentions: Sequence[Mention], text: str, language: str) -> list[Mention]:
     """Less what was denied ("not fifty") or repaired ("fifty, no, sixty"), and less repeats."""
-    repair = rf"(?i)\b{conventions_for(language).any_of('repair')}\b"
     kept: list[Mention] = []
     for mention in undenied(mentions, text, language):
-        if kept and re.search(repair, unaccented(text[kept[-1].end : mention.start])):
+        if kept and has("repair", text[kept[-1].end : mention.start], language):
             kept.clear()
         if all(mention.value != other.value for other in kept):
             kept.append(mention)
@@ -20,6 +21,19 @@ def meant(mentions: Sequence[Mention], text: str, language: str) -> list[Mention
 
 
 def undenied(mentions: Sequence[Mention], text: str, language: str) -> list[Mention]:
-    any_of = conventions_for(language).any_of
-    denial = rf"(?i)\b{any_of('denial')}(?: {any_of('links')})* \$?$"
-    return [each for each in mentions if not re.search(denial, unaccented(text[: each.start]))]
+    text = unaccented(text)
+    before = pattern(r"\b(?:{denial}|{unable})(?: {links}| at)* \$?$", language)
+    after = pattern(r"(?: one)? ?{unsuitable}\b", language)
+    also = pattern(r" {or}(?: {links})* ", language)
+    kept: list[Mention] = []
+    denied_until = None
+    for each in mentions:
+        if (
+            before.search(text, max(0, each.start - _NEARBY), each.start)
+            or after.match(text, each.end)
+            or (denied_until is not None and also.fullmatch(text, denied_until, each.start))
+        ):
+            denied_until = each.end
+        else:
+            kept.append(each)
+    return kept

@@ -33,6 +33,8 @@ class Doubt:
     alternatives: tuple[Any, ...]
     """In the order in which the question names them. There are none if it asks for a part."""
     question: str
+    so_far: str = ""
+    """What is known already, if it asks for a part."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,1 @@
+"""How well answers are read as typed details."""
