@@ -1,7 +1,7 @@
 """A call's arguments: their details in the form that the tool takes, and those not to be said."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import time
 from typing import Any
@@ -10,6 +10,7 @@ from holdless.language.details import Doubt, Setting, as_argument, normalise
 from holdless.language.numbers import with_digits
 from subagents.catalog import JsonSchema, Tool
 from subagents.runs.asking import details_of
+from subagents.runs.steps import Reply
 from subagents.runs.wording import spaced
 from subagents.tools import validation
 from subagents.tools.details import declared
@@ -29,7 +30,9 @@ class Normalised:
     faults: list[str] = field(default_factory=list)
 
 
-def normalised(tool: Tool, arguments: Mapping[str, Any], setting: Setting) -> Normalised:
+def normalised(
+    tool: Tool, arguments: Mapping[str, Any], replies: Sequence[Reply], setting: Setting
+) -> Normalised:
     """Where no detail is declared, a value that the tool would take is passed on as it is."""
     result = Normalised(dict(arguments))
     for name, detail in details_of(tool).items():
@@ -40,7 +43,10 @@ def normalised(tool: Tool, arguments: Mapping[str, Any], setting: Setting) -> No
         if detail.secret or detail.kind == "text" or (not stated and _is_taken(value, schema)):
             continue
         reading = normalise(value, detail, setting)
-        if reading.doubt:
+        settled = answered(tool, replies).get(name) if reading.doubt else None
+        if reading.doubt and _settles(settled, reading.doubt):
+            result.arguments[name] = settled
+        elif reading.doubt:
             result.doubts[name] = reading.doubt
             del result.arguments[name]
         elif reading.value is not None:
@@ -48,6 +54,26 @@ def normalised(tool: Tool, arguments: Mapping[str, Any], setting: Setting) -> No
         elif stated and detail.kind not in ("name", "digits"):
             result.faults.append(f"{name} is not a valid {spaced(detail.kind)}")
     return result
+
+
+def answered(tool: Tool, replies: Sequence[Reply]) -> dict[str, Any]:
+    """The values that were read for the tool. Any words pass for a name or a text, so not those."""
+    values = {}
+    for reply in replies:
+        name, detail = reply.wanted.argument, reply.wanted.detail
+        schema = tool.parameters.get("properties", {}).get(name)
+        if reply.wanted.tool != tool.name or reply.value is None or not (detail and schema):
+            continue
+        value = as_argument(reply.value, detail, schema)
+        if detail.kind not in ("name", "text") and not validation.faults(value, schema):
+            values[name] = value
+    return values
+
+
+def _settles(answer: Any, doubt: Doubt) -> bool:
+    """A model may pass the same ambiguous words again, after the caller has explained them."""
+    fits = not doubt.alternatives or str(answer).startswith(tuple(map(str, doubt.alternatives)))
+    return answer is not None and fits
 
 
 def unspoken(

@@ -1,8 +1,7 @@
 """An answer belongs to its question: undoes a model's use of one for another argument."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from holdless.language.conventions import conventions_for, entries, unaccented
@@ -11,15 +10,16 @@ from holdless.language.details.numbers import quantities
 from holdless.language.folders import language_for
 from holdless.language.numbers import with_digits
 from subagents.catalog import Tool
+from subagents.runs.arguments import answered
 from subagents.runs.asking import details_of, names, title_of
 from subagents.runs.attempts import Attempt, closest
 from subagents.runs.fingerprint import same
 from subagents.runs.steps import PlanRequest, Reply
 from subagents.runs.wording import spaced, wording_for
-from subagents.tools import validation
 from subagents.tools.details import types_of
 
-_LONGEST_REPLY = 500
+_LONGEST_REPLY = 160
+"""Longer texts are not read closely, which keeps the check to a few milliseconds."""
 _LATEST_REPLIES = 8
 _NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
 _DICTATED = re.compile(r"[0-9](?:[ ,.-]{0,2}[0-9])*")
@@ -51,22 +51,9 @@ def as_the_caller_meant(
             del kept[name]
             if earlier and name in earlier.arguments:
                 kept[name] = earlier.arguments[name]
-    return _answered(tool, run.replies[earlier.replies :] if earlier else ()) | kept
-
-
-def _answered(tool: Tool, replies: Sequence[Reply]) -> dict[str, Any]:
-    """The values that were read for the tool, in case the model leaves one out."""
-    values = {}
-    for reply in replies:
-        name, detail = reply.wanted.argument, reply.wanted.detail
-        schema = tool.parameters.get("properties", {}).get(name)
-        if reply.wanted.tool != tool.name or reply.value is None or not (detail and schema):
-            continue
-        value = as_argument(reply.value, detail, schema)
-        needed = name in tool.parameters.get("required", ()) and detail.kind not in _OPEN_ENDED
-        if needed and not validation.faults(value, schema):
-            values[name] = value
-    return values
+    answers = answered(tool, run.replies[earlier.replies :] if earlier else ())
+    required = tool.parameters.get("required", ())
+    return {name: value for name, value in answers.items() if name in required} | kept
 
 
 class _Use:
@@ -109,7 +96,7 @@ class _Use:
         return not any(map(self._is_in, self._background()))
 
     def _is_taken_from(self, reply: Reply) -> bool:
-        rest = self._without_it(reply.text[-_LONGEST_REPLY:])
+        rest = self._without_it(reply.text) if len(reply.text) <= _LONGEST_REPLY else None
         return rest is not None and self._only_answers(reply, rest)
 
     def _is_for_it(self, reply: Reply) -> bool:
@@ -130,10 +117,11 @@ class _Use:
         if asked is None and types_of(schema) & {"integer", "number"}:
             return not _NUMBER.search(self._plain(rest))
         if asked is None or asked.kind == "name":
-            return not self._language.subject(self._repair.sub("", unaccented(rest)))
+            said = self._language.subject(self._repair.sub("", unaccented(rest)))
+            return set(said) <= set(self._language.subject(spaced(reply.wanted.argument)))
         if asked.kind == "text":
             return self._old is not None
-        reading = read_answer(rest, replace(asked, length=None), self._setting)
+        reading = read_answer(rest, asked, self._setting)
         return reading.value is None and reading.doubt is None
 
     def _is_for_another(self, reply: Reply) -> bool:
@@ -197,7 +185,7 @@ class _Use:
         return any(names(unaccented(text), unaccented(cue)) for cue in cues)
 
     def _is_in(self, text: str) -> bool:
-        if len(text) > _LONGEST_REPLY:  # Too long to read closely.
+        if len(text) > _LONGEST_REPLY:
             return names(text, _shortest(self._value))
         return self._without_it(text) is not None
 
@@ -208,11 +196,13 @@ class _Use:
             for found in (*_DICTATED.finditer(plain), *_NUMBER.finditer(plain)):
                 if self._digits in (_digits_of(found[0]), re.sub(r"\D", "", found[0])):
                     return plain[: found.start()] + plain[found.end() :]
-        if self._detail and self._detail.kind not in _OPEN_ENDED:
+        if self._detail and self._detail.kind not in (*_OPEN_ENDED, "amount", "digits"):
             for mention in find(text, self._detail, self._setting):
                 if self._equals(mention.value, self._detail):
                     return text[: mention.start] + text[mention.end :]
-            if self._equals(read_answer(text, self._detail, self._setting).value, self._detail):
+            reading = read_answer(text, self._detail, self._setting)
+            readings = reading.doubt.alternatives if reading.doubt else (reading.value,)
+            if any(self._equals(each, self._detail) for each in readings):
                 return ""
         wording = re.escape(self._plain(spaced(str(self._value))))
         rest, count = re.subn(rf"(?<!\w){wording}(?!\w)", "", plain)

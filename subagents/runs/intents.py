@@ -79,7 +79,7 @@ def check(call: ToolCall, run: PlanRequest, toolbox: Toolbox) -> Intent:
     read = Normalised(call.arguments)
     if tool and asks_caller:
         meant = as_the_caller_meant(tool, call.arguments, run, setting, tools.values())
-        read = normalised(tool, meant, setting)
+        read = normalised(tool, meant, run.replies, setting)
         call = replace(call, arguments=read.arguments)
     demands = {**parameters, "required": []} if asks_caller else parameters
     demands = _QUESTION_ONLY if call.name == ASK_CALLER else demands

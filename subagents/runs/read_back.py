@@ -103,7 +103,8 @@ class SpokenCall:
         value, detail = self._values.get(name), self._intent.details.get(name)
         # An amount's currency is the author's to give.
         if detail and detail.kind != "amount" and isinstance(value, str) and value:
-            value = spoken(value, detail, self._language)
+            now = self._intent.now
+            value = spoken(value, detail, self._language, now.date() if now else None)
         return self._plain(value)
 
     def _plain(self, value: Any) -> str:

@@ -7,11 +7,10 @@ from typing import Annotated, Any, get_args
 
 from pydantic import GetJsonSchemaHandler
 
-from holdless.language.details.types import Detail, Kind
+from holdless.language.details import KEYWORD, Detail, Kind, detail_of
 
 JsonSchema = dict[str, Any]
 
-KEYWORD = "x-detail"
 KINDS: tuple[Kind, ...] = get_args(Kind)
 MAX_DIGITS = 64
 
@@ -72,7 +71,7 @@ def declaring(
     schema: JsonSchema, kind: Kind | None, length: int | None = None, *, secret: bool = False
 ) -> JsonSchema:
     """The schema with a detail added to what it declares. Raises `TypeError` if they disagree."""
-    earlier = declared(schema) or Detail(_plain_kind(schema))
+    earlier = declared(schema) or _undeclared(schema)
     kind, length = kind or earlier.kind, length or earlier.length
     types = types_of(schema) - {"null"}
     fitting = {"string"} | (_NUMERIC if kind in ("digits", "amount") else set())
@@ -153,8 +152,7 @@ def _branches(schema: Any) -> list[JsonSchema]:
     return [schema, *(each for option in schema.get("anyOf", ()) for each in _branches(option))]
 
 
-def _plain_kind(schema: JsonSchema) -> Kind:
+def _undeclared(schema: JsonSchema) -> Detail:
     """What a value that is only said to be secret is taken for."""
-    formats = {branch.get("format") for branch in _branches(schema)}
-    named = next((kind for kind in KINDS if kind in formats), None)
-    return named or ("digits" if "integer" in types_of(schema) else "text")
+    plain = detail_of("", schema)
+    return plain or Detail("digits" if "integer" in types_of(schema) else "text")

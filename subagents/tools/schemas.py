@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from typing import Any
 
+from holdless.language.details import KEYWORD
 from subagents.catalog import JsonSchema
-from subagents.tools.details import KEYWORD
 
 _NAMED_SCHEMAS = ("properties", "$defs", "patternProperties")
 _VALUES = ("default", "enum", "const", "examples")

@@ -16,6 +16,7 @@ from tests.support.scripts import Call
 
 YES = Answer("Yes.", approved=True)
 MARCH = {"today": "2027-03-02", "now": "2027-03-02T09:30+00:00"}
+AMBIGUOUS = {"born": "09/01/1948"}
 SLOT = "ST_w6f0Qx81"
 
 
@@ -45,10 +46,14 @@ async def test_declared_details_are_normalised_and_other_valid_values_are_not(be
     assert finished.text == "Result: datetime.date(1980, 5, 2) jo.lee@example.com Friday"
 
 
-async def test_an_ambiguous_argument_gets_a_question_that_names_the_doubt(bench):
-    script = then(Call("register", {"born": "09/01/1948"}), Call("register", {}), echo)
+@pytest.mark.parametrize("first", [AMBIGUOUS, {}])
+async def test_an_ambiguous_value_gets_one_question_that_names_the_doubt(bench, first):
+    script = then(Call("register", first), Call("register", AMBIGUOUS), echo)
     shop = await bench(agent("clerk", register), clerk=script)
     job = shop.start(variables=MARCH)
+    if not first:
+        assert (await job.asked()).question == "When were you born?"
+        job.run.answer(Answer(AMBIGUOUS["born"]))
     asked = await job.asked()
     assert "January" in asked.question
     assert "September" in asked.question
