@@ -18,6 +18,8 @@ from audio.resample import StreamResampler
 from audio.sound import Samples, Sound
 
 _BATCH_SECONDS = 0.04
+_HURRY_AFTER = 1 + frames_in(0.04)
+"""Frames from the last voiced one. The end of a word then waits in no buffer for more audio."""
 _FLUSH_AFTER = 0.15
 _GIVE_UP_AFTER = 1.0
 _OVERTIME = 1.0
@@ -72,7 +74,7 @@ class PluginStream:
         self._interim = ""
         self._in_turn = False
         self._owes_final = False
-        self._unread_voice = 0
+        self._unread_voice = self._since_voice = 0
         self._ended = asyncio.Event()
         self._readers: set[asyncio.Task[None]] = set()
         self._stream: stt.RecognizeStream | None = None
@@ -96,17 +98,21 @@ class PluginStream:
 
     def note_voice(self) -> None:
         self._unread_voice += 1
+        self._since_voice = 0
         self._ended.clear()
 
     def push(self, samples: Samples) -> None:
         self._unsent.append(samples)
-        if sum(map(len, self._unsent)) >= _BATCH_SECONDS * self._call_rate:
+        self._since_voice += 1
+        if self._in_turn and self._since_voice == _HURRY_AFTER:
+            self._send(fill=True)
+        elif sum(map(len, self._unsent)) >= _BATCH_SECONDS * self._call_rate:
             self._send()
 
     async def settle(self) -> str | None:
         stream = self._stream
         if not await self._ends_within(_FLUSH_AFTER):
-            self._send(flush=True)
+            self._send(fill=True, flush=True)
             # Many recognisers ignore a flush, and finish an utterance when they judge it over.
             if not await self._ends_within(_GIVE_UP_AFTER - _FLUSH_AFTER) and self._owes_final:
                 await self._ends_within(_OVERTIME)
@@ -139,13 +145,14 @@ class PluginStream:
         self._readers.add(reader)
         reader.add_done_callback(self._readers.discard)
 
-    def _send(self, *, flush: bool = False) -> None:
+    def _send(self, *, fill: bool = False, flush: bool = False) -> None:
+        """`fill` adds the silence that completes the plugin's chunk."""
         unsent, self._unsent = self._unsent, []
         if self._stream is None:
             return
         samples = self._resampler.push(np.concatenate([np.zeros(0, np.int16), *unsent]))
         self._unflushed += len(samples)
-        if flush:
+        if fill:
             samples = np.pad(samples, (0, -self._unflushed % self._source.chunk))
             self._unflushed = 0
         with suppress(RuntimeError):  # The stream has just closed, and its reader will say why.

@@ -23,11 +23,15 @@ MOST_CALLS = 1280
 ALL_ANSWERED = {"calls.refused": 0, "calls.dropped": 0, "turns.failed": 0}
 
 
-async def script(file=STANDARD, turns=None):
+async def script(file=STANDARD, turns=None, *, streaming=False):
     """A scenario and its sounds, with its turns cycled to the given number."""
     scenario = read_scenario(file)
     if turns:
         scenario = scenario.model_copy(update={"turns": (scenario.turns * turns)[:turns]})
+    if streaming:
+        stt = scenario.stand_ins.stt.model_copy(update={"streaming": True})
+        stand_ins = scenario.stand_ins.model_copy(update={"stt": stt})
+        scenario = scenario.model_copy(update={"stand_ins": stand_ins})
     return scenario, await render(scenario, file.parent, None)
 
 

@@ -35,5 +35,6 @@ async def peer_desk(peer, python, scenario, sounds, *, verbatim):
     workload = Workload(scenario, sounds)
     async with workload.stand_ins as stand_ins:
         command = [str(python), str(DESKS / f"{peer}_desk.py"), "--models", stand_ins.url]
-        async with launch([*command, *(["--verbatim"] if verbatim else [])]) as gateway:
+        flags = {"--verbatim": verbatim, "--streaming": scenario.stand_ins.stt.streaming}
+        async with launch([*command, *(flag for flag in flags if flags[flag])]) as gateway:
             yield Rig(Target(gateway.url), scenario, sounds, workload, gateway)

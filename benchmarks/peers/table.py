@@ -5,8 +5,6 @@ from gateway.loadtest.report.plot import BLUE, GREEN, ORANGE, Series, plot
 
 LABELS = {"holdless": "Holdless", "livekit": "livekit-agents", "pipecat": "Pipecat"}
 COLOURS = {"holdless": GREEN, "livekit": BLUE, "pipecat": ORANGE}
-PLAIN = "holdless-without-examples"
-EARLY = "holdless-transcribing-early"
 
 
 def first_sound(percentile):
@@ -45,27 +43,32 @@ def memory(runs):
     return round((rising[-1]["gateway"]["mb_peak"] - base["gateway"]["mb_peak"]) / further, 2)
 
 
-# The measure, its figure, which Holdless, and the target: a ratio to the better peer, or a value.
+USUAL = ("holdless", "livekit", "pipecat")
+PLAIN = ("holdless-plain", "livekit", "pipecat")
+STREAMING = tuple(f"{name}-streaming" for name in USUAL)
+VERBATIM = ("holdless", "livekit-verbatim", "pipecat-verbatim")
+
+# The measure, its figure, the desks, and the target: a ratio to the better peer, or a value.
 ROWS = (
-    ("First sound with `examples`, p50 (ms)", first_sound("p50"), "holdless", "at most", 0.45, "×"),
-    ("First sound with `examples`, p95 (ms)", first_sound("p95"), "holdless", "at most", 0.45, "×"),
+    ("First sound, p50 (ms)", first_sound("p50"), USUAL, "at most", 0.35, "×"),
+    ("First sound, p95 (ms)", first_sound("p95"), USUAL, "at most", 0.35, "×"),
+    ("First sound, streaming, p50 (ms)", first_sound("p50"), STREAMING, "at most", 210, " ms"),
     ("First sound without `examples`, p50 (ms)", first_sound("p50"), PLAIN, "at most", 0.75, "×"),
-    ("The same, with `transcribe_after: 0.04`", first_sound("p50"), EARLY, "at most", 0.75, "×"),
-    ("Answer beyond the job, p50 (ms)", answer_beyond_job, "holdless", "at most", 0.55, "×"),
-    ("The same, with `transcribe_after: 0.04`", answer_beyond_job, EARLY, "at most", 0.55, "×"),
-    ("CPU per call-second (ms)", cpu, "holdless", "at most", 0.3, "×"),
-    ("CPU per call-second at capacity (ms)", cpu_at_capacity, "holdless", "at most", None, ""),
-    ("Calls held in one process", calls_held, "holdless", "at least", 6, "×"),
-    ("Memory per further call (MB)", memory, "holdless", "at most", 1, " MB"),
+    ("Answer beyond the job, p50 (ms)", answer_beyond_job, USUAL, "at most", 0.42, "×"),
+    ("The same, peers speaking it as written", answer_beyond_job, VERBATIM, "at most", None, ""),
+    ("The same, streaming", answer_beyond_job, STREAMING, "at most", None, ""),
+    ("The same, without `examples`", answer_beyond_job, PLAIN, "at most", None, ""),
+    ("CPU per call-second (ms)", cpu, USUAL, "at most", 0.15, "×"),
+    ("CPU per call-second at capacity (ms)", cpu_at_capacity, USUAL, "at most", None, ""),
+    ("Calls held in one process", calls_held, USUAL, "at least", 12, "×"),
+    ("Memory per further call (MB)", memory, USUAL, "at most", 1, " MB"),
 )
 
 
 def table(results):
     lines = [["Measure", *LABELS.values(), "To the better peer", "Target", "Met"], ["---"] * 7]
-    for label, figure, ours, bound, target, unit in ROWS:
-        values = [
-            figure(results[n]) if n in results else None for n in (ours, "livekit", "pipecat")
-        ]
+    for label, figure, desks, bound, target, unit in ROWS:
+        values = [figure(results[name]) if name in results else None for name in desks]
         peers = [value for value in values[1:] if value]
         ratio = None
         if values[0] is not None and peers:

@@ -34,7 +34,14 @@ class _Found:
     explained: float
     start: int
     end: int
-    text: str
+    words: list[str]
+    first: float
+    last: float
+    """How far into the words the sound begins and ends."""
+
+    def heard(self, *, whole_words: bool) -> list[str]:
+        last = int(self.last + 0.05) if whole_words else max(1, round(self.last))
+        return self.words[max(0, round(self.first)) : last]
 
 
 class WaveformMatcher:
@@ -55,8 +62,11 @@ class WaveformMatcher:
         wave = _in_band(sound)
         self._known.append(_Utterance(text, wave, _cumulative_energy(wave)))
 
-    def transcribe(self, sound: Sound) -> str:
-        """The utterances in their order. One that is cut short yields its share of the words."""
+    def transcribe(self, sound: Sound, *, whole_words: bool = False) -> str:
+        """The utterances in their order. One that is cut short yields its share of the words.
+
+        That counts a word of which half was said, unless only `whole_words` are wanted.
+        """
         if not self._known or not len(sound.samples):
             return ""
         wave, found = _in_band(sound), []
@@ -66,7 +76,8 @@ class WaveformMatcher:
                 break
             found.append(best)
             wave[best.start : best.end] = 0
-        return " ".join(each.text for each in sorted(found, key=lambda f: f.start) if each.text)
+        found.sort(key=lambda each: each.start)
+        return " ".join(word for each in found for word in each.heard(whole_words=whole_words))
 
     def _best(self, wave: Wave) -> _Found | None:
         energy = _cumulative_energy(wave)
@@ -99,8 +110,8 @@ def _match(
     voiced = start + np.searchsorted(shares, (0.0005, 0.9995)) - lag
     span = np.searchsorted(known.energy / known.energy[-1], (0.0005, 0.9995))
     words = known.text.split()
-    first, last = np.rint((voiced - span[0]) / (span[1] - span[0]) * len(words)).astype(int)
-    return _Found(explained, start, end, " ".join(words[max(0, first) : max(1, last)]))
+    first, last = (voiced - span[0]) / (span[1] - span[0]) * len(words)
+    return _Found(explained, start, end, words, float(first), float(last))
 
 
 def _power_of_two(length: int) -> int:

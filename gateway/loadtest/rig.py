@@ -110,7 +110,10 @@ async def serve(
             workload = Workload(scenario, sounds)
             await stack.enter_async_context(workload.stand_ins)
             url = workload.stand_ins.url
-            sections |= stand_in_sections(url, subject.model_names, subject.turn_taking)
+            streaming = scenario.stand_ins.stt.streaming
+            sections |= stand_in_sections(
+                url, subject.model_names, subject.turn_taking, streaming=streaming
+            )
         await asyncio.to_thread(stage, subject.folders, copies, sections)
         name, sip_port = subject.folders[0].name, free_port(socket.SOCK_DGRAM)
         command = holdless("serve", copies / name, "--workers", subject.workers)

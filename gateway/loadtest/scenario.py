@@ -77,13 +77,18 @@ class Behaviour(Part):
     faults: Share = 0
 
 
+class RecogniserBehaviour(Behaviour):
+    streaming: bool = False
+    """It transcribes during speech. A gateway needs LiveKit's Deepgram plugin to reach it."""
+
+
 class ModelBehaviour(Behaviour):
     p99: Seconds | None = None
     """Given, delays vary log-normally, and `delay` is their median."""
 
 
 class StandInSettings(Part):
-    stt: Behaviour = Behaviour()
+    stt: RecogniserBehaviour = RecogniserBehaviour()
     front: ModelBehaviour = ModelBehaviour()
     job: ModelBehaviour = ModelBehaviour()
     tts: Behaviour = Behaviour()

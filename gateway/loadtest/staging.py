@@ -20,13 +20,19 @@ FRONT = "stand-in-front"
 
 
 def stand_in_sections(
-    url: str, model_names: Iterable[str], turn_taking: Mapping[str, float] | None = None
+    url: str,
+    model_names: Iterable[str],
+    turn_taking: Mapping[str, float] | None = None,
+    *,
+    streaming: bool = False,
 ) -> dict[str, Any]:
     def provider(model: str) -> dict[str, str]:
         return {"provider": "openai", "model": model, "base_url": url, "api_key": "stand-in"}
 
     models = {name: provider(JOB_MODEL) for name in model_names} | {FRONT: provider(FRONT_MODEL)}
     stt = {**provider("stt-model"), **(turn_taking or {})}
+    if streaming:
+        stt |= {"provider": "deepgram", "base_url": f"{url}/listen"}
     speech = {"stt": stt, "tts": provider("tts-model") | {"voice": "alloy"}}
     return {"models": models, "model": FRONT, "speech": speech}
 

@@ -14,6 +14,7 @@ parser = argparse.ArgumentParser()
 parser.add_argument("--port", type=int, required=True)
 parser.add_argument("--models", required=True, help="The stand-ins' base URL.")
 parser.add_argument("--verbatim", action="store_true", help="Speak a result with no model pass.")
+parser.add_argument("--streaming", action="store_true", help="Use the streaming recogniser.")
 options = parser.parse_args()
 
 ENDPOINT = {"base_url": options.models, "api_key": "stand-in"}

@@ -15,7 +15,7 @@ from aiohttp import web
 from livekit import rtc
 from livekit.agents import Agent, AgentSession, RunContext, StopResponse, function_tool, utils
 from livekit.agents.voice import io
-from livekit.plugins import openai, silero
+from livekit.plugins import deepgram, openai, silero
 
 RATE = 8000
 VAD = silero.VAD.load(min_silence_duration=common.END_OF_SPEECH_SECONDS, sample_rate=RATE)
@@ -106,6 +106,13 @@ def delegating_tool(name, description):
     return function_tool(delegate, name=name, description=description)
 
 
+def recogniser():
+    if common.options.streaming:
+        url = f"{common.options.models}/listen"
+        return deepgram.STT(base_url=url, api_key="stand-in", sample_rate=RATE)
+    return openai.STT(model="stt-model", client=common.client)
+
+
 async def stream(request):
     socket = web.WebSocketResponse()
     await socket.prepare(request)
@@ -114,7 +121,7 @@ async def stream(request):
     heard, spoken = TwilioInput(), TwilioOutput(socket, start["streamSid"])
     writing = asyncio.create_task(spoken.write())
     session = AgentSession(
-        stt=openai.STT(model="stt-model", client=common.client),
+        stt=recogniser(),
         llm=openai.LLM(model="fast-model", client=common.client),
         tts=openai.TTS(
             model="tts-model", voice="alloy", response_format="pcm", client=common.client

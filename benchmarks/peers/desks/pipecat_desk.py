@@ -22,6 +22,7 @@ from pipecat.processors.aggregators.llm_response_universal import (
     LLMUserAggregatorParams,
 )
 from pipecat.serializers.twilio import TwilioFrameSerializer
+from pipecat.services.deepgram.stt import DeepgramSTTService
 from pipecat.services.openai.llm import OpenAILLMService
 from pipecat.services.openai.stt import OpenAISTTService
 from pipecat.services.openai.tts import OpenAITTSService
@@ -88,8 +89,17 @@ async def stream(socket: WebSocket):
     await runner.run()
 
 
+def recogniser():
+    if common.options.streaming:
+        # A turn waits for a late final only as long as the stand-in can take.
+        url = common.options.models.removesuffix("/v1")
+        return DeepgramSTTService(api_key="stand-in", base_url=url, ttfs_p99_latency=0.21)
+    return OpenAISTTService(
+        settings=OpenAISTTService.Settings(model="stt-model"), **common.ENDPOINT
+    )
+
+
 def pipeline(transport, say_ready):
-    stt = OpenAISTTService(settings=OpenAISTTService.Settings(model="stt-model"), **common.ENDPOINT)
     front = OpenAILLMService.Settings(model="fast-model", system_instruction=common.INSTRUCTIONS)
     llm = OpenAILLMService(settings=front, **common.ENDPOINT)
     speaker = OpenAITTSService.Settings(model="tts-model", voice="alloy")
@@ -111,7 +121,7 @@ def pipeline(transport, say_ready):
         user_turn_strategies=UserTurnStrategies(stop=[at_once]),
     )
     history = LLMContextAggregatorPair(LLMContext(tools=ToolsSchema(TOOLS)), user_params=turns)
-    stages = [stt, history.user(), llm, tts]
+    stages = [recogniser(), history.user(), llm, tts]
     return Pipeline([transport.input(), *stages, transport.output(), history.assistant()])
 
 

@@ -1,5 +1,6 @@
 """The three stand-ins behind one port on loopback."""
 
+from functools import partial
 from typing import Self
 
 from aiohttp import web
@@ -9,6 +10,7 @@ from gateway.errors import GatewayError
 from gateway.loadtest.recogniser import WaveformMatcher
 from gateway.loadtest.standins.chat import ChatStandIn
 from gateway.loadtest.standins.speech import SttStandIn, TtsStandIn
+from gateway.loadtest.standins.streaming import listen
 
 MAX_UPLOAD_BYTES = 25 * 2**20
 
@@ -27,6 +29,7 @@ class StandIns:
         self.port = port
         app = web.Application(client_max_size=MAX_UPLOAD_BYTES)
         app.router.add_post("/v1/audio/transcriptions", self.stt.handle)
+        app.router.add_get("/v1/listen", partial(listen, self.stt, self.recogniser))
         app.router.add_post("/v1/chat/completions", self.chat.handle)
         app.router.add_post("/v1/audio/speech", self.tts.handle)
         app.router.add_get("/v1/models", self._list_models)
