@@ -168,7 +168,7 @@ class _Use:
         return self._is_named(text, besides=asked) or self._has_cue(text)
 
     def _is_named(self, text: str, besides: set[str] | None = None) -> bool:
-        """By its title, by the words of its own question, or by a denial of the value that it had."""
+        """By its title, the words of its own question, or a denial of the value that it had."""
         language, title = self._language, title_of(self._name, self._schema)
         question = str(self._schema.get("description", "")).partition("(")[0]
         options = " ".join(map(str, self._schema.get("enum", ())))
