@@ -30,20 +30,22 @@ def main(name: str) -> None:
 
 async def _rows(name: str) -> list[Row]:
     file = Path(__file__).with_name(SETS[name]) / "documents.yaml"
-    questions = yaml.safe_load(file.read_text(encoding="utf-8"))
-    passages = read_documents(file.parent / questions["folder"], Place(file), Faults())
-    search = await open_search(DocumentsTarget(passages))
-    answered, unanswered = questions["answered"], questions["unanswered"]
-    spoken = [(search.answer(question), words) for question, words in answered.items()]
+    spoken: list[tuple[str | None, str]] = []
+    given, strays = 0, []
+    for questions in yaml.safe_load(file.read_text(encoding="utf-8")):
+        passages = read_documents(file.parent / questions["folder"], Place(file), Faults())
+        search = await open_search(DocumentsTarget(passages))
+        for question, words in questions["answered"].items():
+            spoken.append((search.answer(question), words))
+            given += words in (search.excerpts(question) or "")
+        strays += [search.answer(question) is not None for question in questions["unanswered"]]
     right = sum(words in answer for answer, words in spoken if answer)
     wrong = sum(words not in answer for answer, words in spoken if answer)
-    given = sum(words in (search.excerpts(question) or "") for question, words in answered.items())
-    strays = sum(search.answer(question) is not None for question in unanswered)
     return [
-        Row("Questions on documents answered right", share(right, len(answered))),
-        Row("Answered with other sentences", share(wrong, len(answered))),
-        Row("Answered although no document does", share(strays, len(unanswered))),
-        Row("The answer is among a larger model's passages", share(given, len(answered))),
+        Row("Questions on documents answered right", share(right, len(spoken))),
+        Row("Answered with other sentences", share(wrong, len(spoken))),
+        Row("Answered although no document does", share(sum(strays), len(strays))),
+        Row("The answer is among a larger model's passages", share(given, len(spoken))),
     ]
 
 

@@ -74,21 +74,27 @@ def fitted_to(
 
 
 def read_documents(folder: Path, where: Node | Place, faults: Faults) -> tuple[Passage, ...]:
-    """None, after a fault, if the folder has no text or too much."""
+    """A folder with no text, or too much, is a fault and gives no passages."""
     if (files := _files(folder)) is None:
         limit = f"{MAX_FILES:,} documents, {MAX_BYTES:,} bytes of them or {MAX_ENTRIES:,} files"
         faults.add(where, f"The folder has more than {limit}.", "Keep what callers ask about.")
         return ()
-    texts = {file: read_text(file, faults) for file in files}
-    passages = [
-        passage
-        for file, text in texts.items()
-        for passage in passages_in(text or "", markdown=file.suffix.lower() != ".txt")
-    ]
-    if not passages and None not in texts.values():
+    read = [_passages(file, faults) for file in files]
+    passages = [passage for each in read for passage in each or ()]
+    if not passages and None not in read:
         advice = f"Put files that end in {', '.join(SUFFIXES)} there."
         faults.add(where, f"The folder {quoted(folder.name)} has no text to search.", advice)
     return tuple(dict.fromkeys(passages))
+
+
+def _passages(file: Path, faults: Faults) -> list[Passage] | None:
+    if (text := read_text(file, faults)) is None:
+        return None
+    try:
+        return passages_in(text, markdown=file.suffix.lower() != ".txt")
+    except RecursionError:
+        faults.add(Place(file), "Its Markdown is nested too deeply to read.")
+        return None
 
 
 def _files(folder: Path) -> list[Path] | None:

@@ -1,5 +1,6 @@
 """Cuts Markdown or plain text into passages that can be spoken."""
 
+import html
 import re
 import textwrap
 from collections.abc import Iterator
@@ -29,7 +30,7 @@ def passages_in(text: str, *, markdown: bool = True) -> list[Passage]:
     heading, lead, unused = "", "", ""
     for block in SyntaxTreeNode(parser.parse(_FRONT_MATTER.sub("", text))).children:
         if block.type == "heading":
-            heading, lead, unused = _words(block), "", ""
+            heading, lead, unused = _words(block)[:MAX_PASSAGE_CHARACTERS], "", ""
             continue
         if block.type == "table":
             texts = list(_rows(block))
@@ -105,7 +106,8 @@ def _text(node: SyntaxTreeNode) -> str:
         case "html_inline":
             return " " if node.content.startswith("<br") else ""
         case "html_block":
-            return "" if _HIDDEN_HTML.match(node.content) else re.sub("<[^<>]*>", " ", node.content)
+            words = html.unescape(re.sub("<[^<>]*>", " ", node.content))
+            return "" if _HIDDEN_HTML.match(node.content) else words
         case "image" | "s":
             return ""
     return (" " if node.type != "inline" and node.block else "").join(map(_text, node.children))

@@ -16,8 +16,8 @@ from subagents.local.embedding import (
     while_indexing,
 )
 
-# Tuned on the clinic's documents; see docs/documents.md.
-BAR = 0.4
+# Tuned on two folders; see docs/documents.md.
+BAR = 0.37
 WORDS_WEIGHT = 0.1
 SLACK = 0.1
 """A model that reads the passages can tell a near miss, so it is given those too."""
