@@ -32,6 +32,11 @@ class Activity:
         self._peak = SILENCE
         self._run = 0
 
+    @property
+    def stirring(self) -> bool:
+        """Whether a voice may be about to prove itself."""
+        return self._run > 0
+
     def judge(self, frame: Frame, *, speaking: bool) -> None:
         """Mark the frame as echo, background, the caller's voice or none of these."""
         self.recent.append(frame)

@@ -108,6 +108,7 @@ class _Gate:
         self._noise = _FAINTEST
         self._low, self._seen = 0.0, 0
         self._unsent: list[Samples] = [np.zeros(FRAME, np.int16)] * _LEAD
+        self._unjudged: list[Window] = []
         self._track = Track()
         self._window: Window | None = None
         self._open_for = 0
@@ -121,16 +122,23 @@ class _Gate:
         if loud:
             if not self._open_for:
                 self._track = Track()
+                self._unjudged.clear()
             self._open_for = _HANGOVER
         self._peak = max(level, self._peak - 0.02)
         if self._open_for:
             self._open_for -= 1
-            self._send()
+            self._cut_windows()
         else:
             del self._unsent[:-_LEAD]
         # On a noisy line a soft syllable is no louder than a pause, and only the detector can tell.
         drowned = self._open_for > 0 and level > max(self._peak - _SOFT_SYLLABLE, _FAINTEST)
-        return self._window if loud or drowned else None, loud
+        if not (loud or drowned):
+            return None, False
+        # The windows of a pause matter only if a sound follows that needs the detector's memory.
+        for window in self._unjudged:
+            self._submit(window)
+        self._unjudged.clear()
+        return self._window, loud
 
     def _follow_noise(self, level: float) -> None:
         self._noise = min(self._noise, level)
@@ -140,12 +148,12 @@ class _Gate:
             self._lows.append(self._low)
             self._noise, self._low, self._seen = min(self._lows), 0.0, 0
 
-    def _send(self) -> None:
+    def _cut_windows(self) -> None:
         samples = np.concatenate(self._unsent)
         # The detector doubts faint speech, so a quiet line is turned up for it.
         gain = 10 ** (min(max(_DETECTOR_LEVEL - self._peak, 0), _MAX_GAIN) / 20) / 32768
         while len(samples) >= WINDOW:
             self._window = Window(self._track, samples[:WINDOW] * np.float32(gain))
-            self._submit(self._window)
+            self._unjudged.append(self._window)
             samples = samples[HOP:]
         self._unsent = [samples]

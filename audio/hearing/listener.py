@@ -15,6 +15,7 @@ from audio.hearing.recording import LEAD, Recording, only_the_caller
 from audio.hearing.silero import Detector
 from audio.hearing.turn import Turn, Understanding
 from audio.hearing.types import (
+    REST_SECONDS,
     Draft,
     Glimpse,
     HearingEvent,
@@ -30,6 +31,7 @@ _LONGEST_TURN = frames_in(120)
 _LONGEST_BACKLOG = frames_in(180)
 _LONGEST_ONSET = frames_in(0.3)
 _BURST = frames_in(0.5)
+_REST = frames_in(REST_SECONDS)
 _JITTER_SECONDS = 0.12
 _LONGEST_CHUNK_SECONDS = 1.0
 _IDLE_GAP_SECONDS = 1.5
@@ -71,7 +73,8 @@ class CallListener:
         self._heard_at = clock()
         self._slack = _JITTER_SECONDS
         self._watch: asyncio.TimerHandle | None = None
-        self._forced = self._advancing = self._closed = False
+        self._on_pace: Callable[[bool], None] | None = None
+        self._forced = self._advancing = self._closed = self._resting = False
 
     @property
     def busy(self) -> bool:
@@ -88,15 +91,16 @@ class CallListener:
         self._advance()
 
     def playing(self, sound: Sound) -> None:
-        self._skip_idle_gap()
-        self._activity.echo.playback.add(sound, self._framer.count)
+        self._activity.echo.playback.add(sound, self._present_frame())
 
     def playback_cleared(self) -> None:
-        self._skip_idle_gap()
-        self._activity.echo.playback.clear(self._framer.count)
+        self._activity.echo.playback.clear(self._present_frame())
 
     def expect(self, awaited: Awaited) -> None:
         self._awaited = awaited
+
+    def watch_pace(self, on_pace: Callable[[bool], None]) -> None:
+        self._on_pace = on_pace
 
     def end_turn(self) -> None:
         if not self._closed and len(self._queue) <= 2 * _LONGEST_BACKLOG:
@@ -131,6 +135,21 @@ class CallListener:
                     self._step(frame)
         finally:
             self._advancing = False
+        if self._on_pace is not None:
+            self._resting = not self._queue and self._can_rest()
+            self._on_pace(self._resting)
+
+    def _can_rest(self) -> bool:
+        if self._turn is None:
+            return not self._activity.stirring
+        talked_over = self._activity.echo.playback.is_playing(self._framer.count)
+        return self._live is None and not talked_over and self._turn.frames_to_spare > _REST
+
+    def _present_frame(self) -> int:
+        """The frame that is arriving now, though a line that rests has not passed it on."""
+        self._skip_idle_gap()
+        unread = int((self._clock() - self._heard_at) / FRAME_SECONDS) if self._resting else 0
+        return self._framer.count + min(unread, _REST)
 
     def _awaits_transcript(self) -> bool:
         """Audio that came in a burst must not run past the pause that may end a turn."""

@@ -1,4 +1,4 @@
-"""Silero's voice detector, run for all calls in one batch on one thread."""
+"""Silero's voice detector, run for all calls in one batch."""
 
 import asyncio
 import logging
@@ -17,7 +17,8 @@ RATE = 8000
 HOP = 256
 WINDOW = HOP + 32  # The model also reads the end of the hop before.
 
-_GATHER_SECONDS = 0.025
+_GATHER_SECONDS = 0.015
+_FEW = 12  # Windows that take under a millisecond, which is not worth waking the thread for.
 _BACKLOG = 3  # Windows of one call that show it to be behind, so that there is no gathering.
 _MAX_ROUNDS = 32  # Windows of one call in a batch, so that a backlog delays no other call.
 
@@ -100,15 +101,18 @@ class Detector:
     async def _work(self) -> None:
         while await self._wanted.wait():
             batch = self._take_batch()
-            if batch:
-                await self._run(list(batch.values()))
+            queues = list(batch.values())
+            if sum(map(len, queues)) > _FEW:
+                await self._run(queues)
+            elif queues:
+                _judge(queues)
             for on_judged in batch:
                 try:
                     on_judged()
                 except Exception:
                     logger.exception("A listener failed")
-            if all(len(queue) < _BACKLOG for queue in batch.values()):
-                await asyncio.sleep(_GATHER_SECONDS)
+            behind = any(len(queue) >= _BACKLOG for queue in queues)
+            await asyncio.sleep(0 if behind else _GATHER_SECONDS)
 
     def _take_batch(self) -> dict[Callable[[], None], list[Window]]:
         batch = {

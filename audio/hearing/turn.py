@@ -85,6 +85,11 @@ class Turn:
         return not self.paused and self.quiet_for >= _PAUSE
 
     @property
+    def frames_to_spare(self) -> int:
+        """How many more must come before a silence could set off the transcription."""
+        return 0 if self.paused else min(self._head_start, _PAUSE) - self.quiet_for
+
+    @property
     def _has_words(self) -> bool:
         return self._voiced >= _SHORTEST_WORD and self._surely_voiced >= _SHORTEST_VOWEL
 

@@ -12,6 +12,9 @@ from audio.reports import Report, unreported
 from audio.sound import Samples, Sound
 from holdless.language.awaited import Awaited
 
+REST_SECONDS = 0.06
+"""A voice takes this long to prove itself, so silence need not be looked at more often."""
+
 
 @dataclass(frozen=True, slots=True)
 class VoiceStarted:
@@ -95,6 +98,9 @@ class Listener(Protocol):
 
     def expect(self, awaited: Awaited) -> None:
         """Note what the agent asked for, which tells when an answer is whole."""
+
+    def watch_pace(self, on_pace: Callable[[bool], None]) -> None:
+        """Be told after audio whether the next could come `REST_SECONDS` late, delaying nothing."""
 
     def end_turn(self) -> None:
         """Close the current turn now, with one closing event even if nothing was said."""

@@ -21,11 +21,13 @@ class Acoustics:
         feed: Callable[[Event], None],
         on_hearing: Callable[[HearingEvent], None],
         report: Report,
+        on_pace: Callable[[bool], None],
     ) -> None:
         self._line = line
         self._feed = feed
         self._on_hearing = on_hearing
         self._report = report
+        self._on_pace = on_pace
         self._loop = asyncio.get_running_loop()
         self._began = self._loop.time()
         self._tuned_to: tuple[Hearing, bool] | None = None
@@ -51,6 +53,7 @@ class Acoustics:
             report=self._report,
         )
         self.listener.expect(self._awaited)
+        self.listener.watch_pace(self._on_pace)
         return replaced
 
     def expect(self, awaited: Awaited) -> None:

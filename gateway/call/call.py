@@ -55,7 +55,9 @@ class Call:
         link = CallLink(self._chat, lambda: self._acoustics.now, self._publish)
         self._fronts = Fronts(resources.kits, tasks, self._feed, link)
         self._input = CallerInput(self._kit, tasks, self._feed, partial(self._timed, "stt"))
-        self._acoustics = Acoustics(line, self._feed, self._input.take, self._note_speech)
+        self._acoustics = Acoustics(
+            line, self._feed, self._input.take, self._note_speech, self._pace
+        )
         voices = Voices(line, resources.kits, self._fronts.front, self._note_speech)
         self._player = Player(
             line, voices, self._acoustics, tasks, self._feed, partial(self._timed, "tts")
@@ -170,6 +172,10 @@ class Call:
         if replaced := self._acoustics.tune(self._kit().hearing):
             self._input.take(NothingHeard())
             self._tasks.start(replaced.aclose(), "closing a listener")
+
+    def _pace(self, can_rest: bool) -> None:
+        awaited = self._fronts.any_listens or self._player.playout.expects_mark
+        self._line.rest(can_rest and not awaited)
 
     def _feed(self, event: events.Event) -> None:
         """Events that arise while one is being handled wait their turn."""

@@ -4,11 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Literal, Protocol
 
+from audio.hearing.types import REST_SECONDS
 from audio.sound import Samples, Sound
 from gateway.call.events import CallEvent, TransferOutcome
 from gateway.service.hooks import CallInfo
 
-__all__ = ["CallControl", "Line", "TransferOutcome"]
+__all__ = ["REST_SECONDS", "CallControl", "Line", "TransferOutcome"]
 
 
 class Line(ABC):
@@ -39,6 +40,9 @@ class Line(ABC):
 
     def mark(self, name: str) -> None:  # noqa: B027
         """Report `name` once everything sent so far has played."""
+
+    def rest(self, resting: bool) -> None:  # noqa: B027
+        """Told after audio is heard: whether the next may wait `REST_SECONDS` and delay nothing."""
 
     async def transfer(self, destination: str) -> TransferOutcome:
         """Hand the caller to a configured number or SIP address, within a deadline of your own."""

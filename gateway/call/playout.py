@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from audio.sound import Sound
-from gateway.call.line import Line
+from gateway.call.line import REST_SECONDS, Line
 
 MARK_PATIENCE = 1.0
 """A mark that is this late is given up on, and the clock decides from then on."""
@@ -34,6 +34,11 @@ class Playout:
         self._paused = False
         self._timer: asyncio.TimerHandle | None = None
         self._forget_sentence()
+
+    @property
+    def expects_mark(self) -> bool:
+        """Whether the line may report the sentence's end before a rest would be over."""
+        return self._mark is not None and self._drains_at - self._loop.time() < REST_SECONDS
 
     def begin(self, speech: int, on_heard: Callable[[], None]) -> None:
         """From now on, audio of any other sentence is stale."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import socket
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -93,6 +94,11 @@ class CallSocket:
         finally:
             self._timer.cancel()
             self._writer.cancel()
+
+    @property
+    def connection(self) -> socket.socket | None:
+        transport = self._request.transport
+        return transport.get_extra_info("socket") if transport else None
 
     def send(self, message: bytes, kind: WSMsgType = WSMsgType.TEXT) -> None:
         if self._closing:

@@ -55,7 +55,7 @@ class SipDialog:
 
     async def run(self, metronome: Metronome) -> None:
         try:
-            await self._line.open(self._rtp)
+            self._line.open(self._rtp)
             await self._settled.wait()
             await self._line.converse(metronome)
         finally:

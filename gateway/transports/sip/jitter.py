@@ -24,12 +24,20 @@ class JitterBuffer:
         self._next: int | None = None
         self._waiting: dict[int, tuple[float, Samples | None]] = {}
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether no packet waits for one that is missing."""
+        return not self._waiting
+
     def reset(self) -> None:
         self._next = None
         self._waiting.clear()
 
     def add(self, sequence: int, samples: Samples | None, now: float) -> None:
         """Keypad and comfort noise packets have no `samples`, but take their place in line."""
+        if sequence == self._next and not self._waiting:
+            self._pass_on(sequence, samples)
+            return
         if (
             self._next is None
             or RESTART_DISTANCE < self._ahead(sequence) < 65536 - RESTART_DISTANCE
@@ -49,11 +57,13 @@ class JitterBuffer:
                 if waited < WAIT_SECONDS and len(self._waiting) < MOST_WAITING:
                     return
                 self._conceal(min(missing, MOST_CONCEALED))
-            _, samples = self._waiting.pop(first)
-            self._next = (first + 1) % 65536
-            if samples is not None:
-                self._concealer.update(samples.tobytes())
-                self._deliver(samples)
+            self._pass_on(first, self._waiting.pop(first)[1])
+
+    def _pass_on(self, sequence: int, samples: Samples | None) -> None:
+        self._next = (sequence + 1) % 65536
+        if samples is not None:
+            self._concealer.update(samples.tobytes())
+            self._deliver(samples)
 
     def _ahead(self, sequence: int) -> int:
         return (sequence - (self._next or 0)) % 65536

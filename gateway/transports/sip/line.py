@@ -1,6 +1,5 @@
 """A call's audio over RTP."""
 
-import asyncio
 import errno
 import secrets
 import socket
@@ -19,6 +18,7 @@ from gateway.transports.sip.endpoint import Address
 from gateway.transports.sip.jitter import JitterBuffer
 from gateway.transports.sip.keypad import KeypadEvents
 from gateway.transports.sip.latch import Latch
+from gateway.transports.sip.port import MediaPort
 from gateway.transports.sip.sdp import PCMA, PCMU, Stream
 
 FRAME_SAMPLES = 160
@@ -51,13 +51,13 @@ def bind_rtp(family: int, host: str, ports: tuple[int, int] | None) -> socket.so
     raise OSError(errno.EADDRINUSE, "No port is free for RTP")
 
 
-class SipLine(PacedLine, asyncio.DatagramProtocol):
+class SipLine(PacedLine):
     def __init__(self, seat: Seat, info: CallInfo, signalling_host: str, refer: Refer) -> None:
         super().__init__(seat)
         self.info = info
         self._media_timeout = seat.service.settings.transports.sip.media_timeout
         self._refer = refer
-        self._transport: asyncio.DatagramTransport | None = None
+        self._port: MediaPort | None = None
         self._stream = Stream(("0.0.0.0", 0), PCMU, None, "inactive")
         self._latch = Latch(self._stream.address, signalling_host)
         self._jitter = JitterBuffer(self._hear)
@@ -70,13 +70,16 @@ class SipLine(PacedLine, asyncio.DatagramProtocol):
         self._allowance = MOST_PACKETS_AT_ONCE
         self._transferring = False
 
-    async def open(self, bound: socket.socket) -> None:
-        loop = asyncio.get_running_loop()
-        self._transport, _ = await loop.create_datagram_endpoint(lambda: self, sock=bound)
+    def open(self, bound: socket.socket) -> None:
+        self._port = MediaPort(bound, self._receive)
 
     def close(self) -> None:
-        if self._transport:
-            self._transport.close()
+        if self._port:
+            self._port.close()
+
+    def rest(self, resting: bool) -> None:
+        if self._port:
+            self._port.rest(resting and self._jitter.is_empty)
 
     def follow(self, stream: Stream) -> None:
         """Take up what the caller's latest SDP says."""
@@ -104,22 +107,25 @@ class SipLine(PacedLine, asyncio.DatagramProtocol):
         return encode_alaw(frame) if self._stream.payload_type == PCMA else encode_mulaw(frame)
 
     def tick(self) -> None:
+        if self._port is None:
+            return
+        self._port.tick()
         now, stream, packet = time.monotonic(), self._stream, self._outgoing
         self._allowance = min(self._allowance + PACKETS_A_TICK, MOST_PACKETS_AT_ONCE)
         self._jitter.release(now)
         packet.timestamp = (packet.timestamp + FRAME_SAMPLES) % 2**32
-        if stream.held or not self._transport:
+        if stream.held:
             packet.marker = 1
             return
         packet.payload_type = stream.payload_type
         packet.payload = self.next_payload() or SILENCE[stream.payload_type]
-        self._transport.sendto(packet.serialize(), self._latch.address)
+        self._port.send(packet.serialize(), self._latch.address)
         packet.marker, packet.sequence_number = 0, (packet.sequence_number + 1) % 65536
         expected = stream.direction == "sendrecv" and not self._transferring
         if expected and now - self._heard_at > self._media_timeout:
             self.leave("media timeout")
 
-    def datagram_received(self, data: bytes, addr: Address) -> None:
+    def _receive(self, data: bytes, source: Address) -> None:
         try:
             packet = RtpPacket.parse(data)
         except ValueError:
@@ -129,7 +135,7 @@ class SipLine(PacedLine, asyncio.DatagramProtocol):
         expected = decode or keyed or packet.payload_type == COMFORT_NOISE
         if not expected or len(packet.payload) > MOST_PAYLOAD or self._stream.held:
             return
-        if not self._latch.accepts(addr[:2], packet, now) or self._allowance <= 0:
+        if not self._latch.accepts(source, packet, now) or self._allowance <= 0:
             return
         self._allowance -= max(1, len(packet.payload) // FRAME_SAMPLES)
         self._heard_at = now
@@ -140,6 +146,8 @@ class SipLine(PacedLine, asyncio.DatagramProtocol):
             self.call.press(key)
         samples = decode(packet.payload) if decode and packet.payload else None
         self._jitter.add(packet.sequence_number, samples, now)
+        if not self._jitter.is_empty:
+            self.rest(False)
 
     def _hear(self, samples: Samples) -> None:
         if self.call:

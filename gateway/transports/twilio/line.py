@@ -15,6 +15,7 @@ from gateway.admission.seat import Seat
 from gateway.call.line import CallControl, Line, TransferOutcome
 from gateway.service.hooks import CallInfo
 from gateway.transports.formats import PCMU, from_base64
+from gateway.transports.rests import RestingSocket, Rota
 from gateway.transports.socket import Allowance, CallSocket, ProtocolError
 from gateway.transports.twilio.rest import REQUEST_SECONDS, Handover
 from gateway.transports.twilio.ringback import ring_back
@@ -71,6 +72,7 @@ class TwilioLine(Line):
     confirms_playout = True
 
     _call: CallControl
+    _intake: RestingSocket
 
     def __init__(
         self, info: CallInfo, socket: CallSocket, stream_sid: str, handover: Handover | None
@@ -83,9 +85,10 @@ class TwilioLine(Line):
         self._audio = Allowance.for_audio()
         self._transferred = asyncio.Event()
 
-    async def converse(self, seat: Seat) -> None:
+    async def converse(self, seat: Seat, rota: Rota) -> None:
         """Hold the call until either side hangs up."""
         self._call = seat.connect(self)
+        self._intake = RestingSocket(self._socket.connection, rota)
         seat.start(self._socket.close)
         reason = "caller hung up"
         try:
@@ -99,6 +102,7 @@ class TwilioLine(Line):
             reason = "protocol error"
             self._socket.close(error.code, str(error))
         finally:
+            self._intake.close()
             await seat.finish(reason)
 
     def send(self, sound: Sound) -> None:
@@ -111,6 +115,9 @@ class TwilioLine(Line):
     def mark(self, name: str) -> None:
         mark = json.dumps({"name": name}).encode()
         self._socket.send(b'{"event":"mark","streamSid":%s,"mark":%s}' % (self._sid, mark))
+
+    def rest(self, resting: bool) -> None:
+        self._intake.rest(resting)
 
     async def transfer(self, destination: str) -> TransferOutcome:
         if self._handover is None:

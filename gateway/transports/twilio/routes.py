@@ -16,6 +16,7 @@ from gateway.admission.site import Site
 from gateway.admission.switchboard import Switchboard
 from gateway.service.hooks import CallInfo
 from gateway.service.types import Service
+from gateway.transports.rests import Rota
 from gateway.transports.socket import CallSocket, ProtocolError
 from gateway.transports.twilio import signature, twiml
 from gateway.transports.twilio.line import StreamStart, TwilioLine, read_start
@@ -62,6 +63,7 @@ class TwilioRoutes:
         self._switchboard = switchboard
         self._spent: dict[str, float] = {}
         self._quiet_until = 0.0
+        self._rota = Rota()
 
     async def voice(self, request: web.Request) -> web.Response:
         form = _parse_form(await request.read())
@@ -138,7 +140,7 @@ class TwilioRoutes:
             }
             parameters["call_sid"] = start.call_sid
             info = CallInfo(seat.id, "twilio", claims["from"], claims["to"], parameters)
-            await TwilioLine(info, socket, start.stream_sid, handover).converse(seat)
+            await TwilioLine(info, socket, start.stream_sid, handover).converse(seat, self._rota)
 
     def _redeem(self, service: Service, start: StreamStart) -> dict[str, Any]:
         token, purpose = start.parameters.get("token", ""), _purpose(service, start.call_sid)

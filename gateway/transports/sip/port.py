@@ -1,0 +1,70 @@
+"""The UDP socket of one call's audio."""
+
+import asyncio
+import contextlib
+import socket
+from collections.abc import Callable
+
+from audio.metronome import TICK_SECONDS
+from gateway.call.line import REST_SECONDS
+from gateway.transports.sip.endpoint import Address
+
+MOST_DATAGRAM_BYTES = 2048
+MOST_READ_AT_ONCE = 32
+REST_TICKS = round(REST_SECONDS / TICK_SECONDS)
+
+
+class MediaPort:
+    """Reads each packet as it comes, or after a rest, on a tick that sends anyway."""
+
+    def __init__(self, bound: socket.socket, receive: Callable[[bytes, Address], None]) -> None:
+        bound.setblocking(False)
+        self._socket = bound
+        self._receive = receive
+        self._loop = asyncio.get_running_loop()
+        self._rest_left = 0
+        self._watched = self._reading = self._closed = False
+        self._watch()
+
+    def send(self, data: bytes, address: Address) -> None:
+        """A packet that cannot leave now would be too late, so it is lost."""
+        with contextlib.suppress(OSError):
+            self._socket.sendto(data, address)
+
+    def rest(self, resting: bool) -> None:
+        self._rest_left = (self._rest_left or REST_TICKS) if resting else 0
+        if not self._reading:
+            self._watch()
+
+    def tick(self) -> None:
+        if self._rest_left:
+            self._rest_left -= 1
+            if not self._rest_left:
+                self._read()
+
+    def close(self) -> None:
+        self._closed = True
+        self._watch()
+        self._socket.close()
+
+    def _read(self) -> None:
+        self._reading = True
+        try:
+            for _ in range(MOST_READ_AT_ONCE):
+                try:
+                    data, source = self._socket.recvfrom(MOST_DATAGRAM_BYTES)
+                except OSError:
+                    return
+                self._receive(data, source[:2])
+            self._rest_left = 0  # More is waiting than a rest should gather.
+        finally:
+            self._reading = False
+            self._watch()
+
+    def _watch(self) -> None:
+        wanted = not (self._rest_left or self._closed)
+        if wanted and not self._watched:
+            self._loop.add_reader(self._socket.fileno(), self._read)
+        elif self._watched and not wanted:
+            self._loop.remove_reader(self._socket.fileno())
+        self._watched = wanted
