@@ -102,6 +102,7 @@ def _open_question(
     if job is None or job.question is None:
         return None
     text, confirms = job.question.question, job.question.confirmation
+    detail = job.question.detail
     front_asked = last is not None and last.job is None and last.is_question
     return OpenQuestion(
         job.tool.name,
@@ -111,6 +112,7 @@ def _open_question(
         heard_whole=questions.heard_whole(state, job, stretch, disturbed_at),
         asked_if_yes=questions.asked_if_yes(job),
         worn_out=questions.times_read_back(job) >= MAX_READ_BACKS,
+        takes_any_words=detail is not None and detail.kind == "text",
     )
 
 

@@ -47,6 +47,8 @@ class OpenQuestion:
     asked_if_yes: bool = False
     worn_out: bool = False
     """It has been read back as often as it will be."""
+    takes_any_words: bool = False
+    """It asks for free text, such as a message, which may well sound like another request."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,4 +125,5 @@ def _refusal(turn: Turn, question: OpenQuestion) -> Route | None:
 def _answer_or_aside(turn: Turn, question: OpenQuestion) -> Route:
     elsewhere = bool(turn.matches) and not turn.surely_asks_for(question.tool)
     short = question.is_last and len(turn.subject) <= _SHORT_ANSWER and turn.act is not Act.REQUEST
-    return Route.FRONT if turn.act is Act.QUESTION or (elsewhere and not short) else Route.ANSWER
+    answers = short or (question.is_last and question.takes_any_words)
+    return Route.FRONT if turn.act is Act.QUESTION or (elsewhere and not answers) else Route.ANSWER
