@@ -19,7 +19,7 @@ from subagents.runs.wording import spaced, wording_for
 from subagents.tools.details import types_of
 
 _LONGEST_REPLY = 160
-"""Longer texts are not read closely, which keeps the check to a few milliseconds."""
+"""Longer texts are not read closely, which bounds the work."""
 _LATEST_REPLIES = 8
 _NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
 _DICTATED = re.compile(r"[0-9](?:[ ,.-]{0,2}[0-9])*")
@@ -96,7 +96,11 @@ class _Use:
         return not any(map(self._is_in, self._background()))
 
     def _is_taken_from(self, reply: Reply) -> bool:
-        rest = self._without_it(reply.text) if len(reply.text) <= _LONGEST_REPLY else None
+        asked = reply.wanted.detail
+        may_supply_it = asked and asked.kind == "text" and not asked.secret and self._old is None
+        if may_supply_it or self._is_for_it(reply) or len(reply.text) > _LONGEST_REPLY:
+            return False
+        rest = self._without_it(reply.text)
         return rest is not None and self._only_answers(reply, rest)
 
     def _is_for_it(self, reply: Reply) -> bool:
@@ -120,7 +124,7 @@ class _Use:
             said = self._language.subject(self._repair.sub("", unaccented(rest)))
             return set(said) <= set(self._language.subject(spaced(reply.wanted.argument)))
         if asked.kind == "text":
-            return self._old is not None
+            return True
         reading = read_answer(rest, asked, self._setting)
         return reading.value is None and reading.doubt is None
 
