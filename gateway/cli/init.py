@@ -9,6 +9,9 @@ from gateway.service.loader import Needs, load_service
 from gateway.service.quickstart import QUICKSTART, write_quickstart
 from gateway.service.starter import TEMPLATES, write_starter
 
+_FIRST_WORDS = {"bank": "What is my balance?", "clinic": "What times are free on Friday?"}
+"""Of the templates that need no key."""
+
 
 @click.command("init")
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
@@ -24,9 +27,9 @@ def command(folder: Path, template: str) -> None:
     write_starter(folder, template)
     write_quickstart(load_service(folder, Needs.NOTHING))
     quoted, page = shlex.quote(str(folder)), folder / QUICKSTART
-    if template == "bank":
-        click.echo(f"Wrote the bank to {folder}. Read {page}, or call it:")
-        click.echo(f"  holdless call {quoted} --say 'What is my balance?'")
+    if request := _FIRST_WORDS.get(template):
+        click.echo(f"Wrote the {template} to {folder}. Read {page}, or call it:")
+        click.echo(f"  holdless call {quoted} --say '{request}'")
     else:
         click.echo(f"Wrote a restaurant's line to {folder}. Read {page}, or try it:")
         click.echo(f"  export OPENAI_API_KEY=...\n  holdless check {quoted} --live")

@@ -15,6 +15,7 @@ use:
       - I'd like to book an appointment.
       - Can I come in for a check-up?
       - I need to see the dentist about a filling.
+      - Please schedule me for teeth whitening.
       - What times do you have free on Monday?
       - Is there anything available tomorrow?
       - When is my next appointment?

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from gateway.cli.main import holdless
-from gateway.front.matcher import create_matcher
+from gateway.front.matcher import create_matcher, scores
 from gateway.front.matcher.scores import Scorer
 from gateway.service.types import Manners, Speaker
 from subagents.errors import SubagentError
@@ -130,3 +130,9 @@ def test_route_prints_one_line_for_each_line_and_needs_no_model_server(tmp_path)
     lines = b"\xef\xbb\xbfmy card is lost\r\n\ntell me a joke \xff\nI have lost a card"
     result = CliRunner().invoke(holdless, ["route", str(tmp_path)], input=lines)
     assert (result.exit_code, result.stdout) == (0, "ask_cards\n-\n-\nask_cards\n")
+
+
+def test_a_fit_with_too_many_examples_thins_the_largest_groups(monkeypatch):
+    assert scores._evenly([2, 8, 1]).tolist() == list(range(11))
+    monkeypatch.setattr(scores, "MAX_FITTED", 7)
+    assert scores._evenly([2, 8, 1]).tolist() == [0, 1, 2, 4, 6, 8, 10]

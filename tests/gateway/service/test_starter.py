@@ -26,6 +26,12 @@ def test_init_writes_a_bank_that_passes_check(tmp_path):
         assert expected in page
 
 
+def test_init_writes_a_clinic_with_its_documents(tmp_path):
+    assert "Wrote the clinic" in holdless("init", tmp_path, "--template", "clinic").out
+    assert holdless("check", tmp_path).code == 0
+    assert "search_documents" in (tmp_path / QUICKSTART).read_text()
+
+
 def test_init_fills_a_fresh_repository_and_overwrites_nothing(tmp_path):
     (tmp_path / ".git").mkdir()
     assert holdless("init", tmp_path).code == 0
