@@ -64,7 +64,7 @@ def _titled(paragraph: SyntaxTreeNode) -> tuple[str, str]:
 
 
 def _rows(table: SyntaxTreeNode) -> Iterator[str]:
-    names, *rows = ([_words(cell) for cell in row] for row in table.walk() if row.type == "tr")
+    names, *rows = (list(map(_words, row.children)) for row in table.walk() if row.type == "tr")
     for first, *cells in rows:
         pairs = zip(names[1:], cells, strict=True)
         named = cells if len(cells) == 1 else [f"{name} {cell}" for name, cell in pairs if cell]

@@ -74,7 +74,8 @@ class Embedder:
             by_length.setdefault(len(ids), {})[text] = ids
         # Rows of one length need no padding, so a text gets the vector that it would get alone.
         for length, group in by_length.items():
-            names, size, made = list(group), max(_BATCH_TOKENS // max(length, 1), 1), {}
+            names, size = list(group), max(_BATCH_TOKENS // max(length, 1), 1)
+            made: dict[str, Vectors] = {}
             for start in range(0, len(names), size):
                 batch = names[start : start + size]
                 tokens = self._network([group[text] for text in batch])
