@@ -12,6 +12,7 @@ from subagents.runs.planner import Planner
 from subagents.runs.settings import RunSettings
 from subagents.runs.temporal.activities import HEARTBEAT_SECONDS, Activities
 from subagents.runs.temporal.connection import Connection
+from subagents.runs.temporal.report import ReportWorkflow
 from subagents.runs.temporal.workflow import RunWorkflow
 from subagents.tools.toolbox import Toolbox
 
@@ -41,7 +42,7 @@ async def working(
         async with Worker(
             await connection.client(),
             task_queue=connection.task_queue,
-            workflows=[RunWorkflow],
+            workflows=[RunWorkflow, ReportWorkflow],
             activities=Activities(planner, toolbox, settings.webhook).all(),
             max_concurrent_activities=max_steps,
             workflow_task_poller_behavior=PollerBehaviorSimpleMaximum(8),

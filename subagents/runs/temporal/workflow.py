@@ -1,27 +1,28 @@
-"""The run loop as a workflow. Its type is the key of the agent that works."""
+"""The run loop as a workflow. Its type is the key of the agent that works.
+
+Jobs stay open across a deploy. A change to the steps that a workflow takes must therefore depend on
+data that older histories lack, or on `workflow.patched`.
+"""
 
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import timedelta
 
 from temporalio import workflow
-from temporalio.common import RawValue, RetryPolicy
-from temporalio.exceptions import ActivityError
+from temporalio.common import RawValue
 
 from subagents.runs.loop import execute
 from subagents.runs.report import job_ended
 from subagents.runs.state import RunState
 from subagents.runs.temporal import wire
-from subagents.runs.temporal.steps import HEARTBEAT_TIMEOUT, Outbox, WorkflowSteps
+from subagents.runs.temporal.report import ReportWorkflow, post_report
+from subagents.runs.temporal.steps import TASK_TIMEOUT, Outbox, WorkflowSteps
 from subagents.runs.temporal.wire import Control, Json
 from subagents.runs.types import Finished, RunEvent
 
 LEASE_SECONDS = 1.5 * wire.POLL_SECONDS
 """A gateway that does not poll for two of these in a row has died."""
 _RECEIPT_SECONDS = 5.0
-_REPORT_RETRY = RetryPolicy(timedelta(seconds=1), maximum_interval=timedelta(minutes=10))
-_REPORT_TIME = timedelta(hours=24)
 
 
 @workflow.defn(dynamic=True, sandboxed=False)
@@ -105,15 +106,16 @@ class RunWorkflow:
                 lambda: self._received or state.detached, timeout=_RECEIPT_SECONDS
             )
         event = job_ended(self._request, finished, state.variables, caller_gone=not self._received)
-        with suppress(ActivityError):
-            await workflow.execute_activity(
-                wire.REPORT,
-                event,
-                start_to_close_timeout=timedelta(seconds=30),
-                schedule_to_close_timeout=_REPORT_TIME,
-                heartbeat_timeout=HEARTBEAT_TIMEOUT,
-                retry_policy=_REPORT_RETRY,
-            )
+        if not workflow.patched("report-apart"):
+            await post_report(event)
+            return
+        await workflow.start_child_workflow(
+            ReportWorkflow.run,
+            event,
+            id=f"{self._request.id}#report",
+            parent_close_policy=workflow.ParentClosePolicy.ABANDON,
+            task_timeout=TASK_TIMEOUT,
+        )
 
     def _emit(self, event: RunEvent) -> None:
         if self._finished:
