@@ -13,7 +13,15 @@ from benchmarks.understanding.values import is_same, plainly, spelt
 MAX_TRIES = 3
 """A caller gives one detail this often, and then hangs up."""
 _MONTH = "|".join(calendar.month_name[1:])
-_DOUBTS = {"time": r"morning|evening|\b[AP]\.?M\b", "birth_date": r"\b19\d\d\b", "date": _MONTH}
+_DOUBTS = {
+    "time": r"morning|evening|\b[AP]\.?M\b",
+    "birth_date": r"\b(19|20)\d\d\b|which year",
+    "date": _MONTH,
+    "email": r"spell.*@",
+    "name": r"spell",
+    "number": r"mean \D?\d+ or",
+}
+"""What shows the kind of detail that a question is about, when it does not name the detail."""
 _TURNED_DOWN = re.compile(r"can't help with that|couldn't find anything")
 _MISSED = re.compile(r"didn't (catch|get) that|say that again")
 _INVITED = re.compile(r"can I do for you|can I help|like instead|anything else")
@@ -107,16 +115,15 @@ class Caller:
         if not said.endswith("?") or _INVITED.search(question) or "that a yes" in question:
             return "repeat"
         asked = [key for key, field in fields.items() if re.search(field.asked, question, re.I)]
-        doubted = [
-            key
-            for kind, cue in _DOUBTS.items()
-            for key in self._facts
-            if fields[key].kind == kind and re.search(cue, question)
-        ]
+        doubted = self._doubted(question)
         # A question that names values, as in "Monday or Friday?", is about the latest answer.
         if doubted and " or " in question:
             return self._field if self._field in doubted else doubted[0]
-        return next(iter(asked + doubted), self._field or "repeat")
+        return next(iter(asked + doubted + self._doubted(said)), self._field or "repeat")
+
+    def _doubted(self, words: str) -> list[str]:
+        kinds = [kind for kind, cue in _DOUBTS.items() if re.search(cue, words)]
+        return [key for kind in kinds for key in self._facts if self._book.fields[key].kind == kind]
 
     def _answer(self, moment: str) -> str | Keys | None:
         assert self._step.tool
@@ -136,7 +143,7 @@ class Caller:
         return self._give(moment) if self._try(moment) else None
 
     def _names_a_doubt(self) -> bool:
-        return bool(re.search(rf"spell|({'|'.join(_DOUBTS.values())}).* or ", self._said))
+        return "spell" in self._said or (" or " in self._said and bool(self._doubted(self._said)))
 
     def _to_read_back(self) -> str | None:
         assert self._step.tool

@@ -98,3 +98,15 @@ def test_on_speech_a_number_that_was_missed_is_keyed():
     question = "What is the best phone number to reach you on?"
     replies = _replies("message", [question, f"Sorry, I didn't get that. {question}"], True)[1]
     assert replies == ["415-555-0132", Keys("4155550132#")]
+
+
+@pytest.mark.parametrize(
+    ("question", "reply"),
+    [
+        ("How do you spell Anna Ruiz?", "Ana Ruiz. That's A, N, A. R, U, I, Z."),
+        ("Do you mean May 2, 1980 or February 5, 1980?", "May 2nd, 1980."),
+        ("Do you mean Friday, March 12 or Friday, March 19?", "March 12th."),
+    ],
+)
+def test_the_caller_knows_which_detail_a_doubt_is_about(question, reply):
+    assert _replies("book-all-at-once", [question])[1] == [reply]
