@@ -19,14 +19,14 @@ from gateway.client.target import PROTOCOLS, Protocol, Target, is_url, parse_tar
 from gateway.client.wires.http import is_local
 from gateway.errors import GatewayError
 from gateway.loadtest import thresholds
-from gateway.loadtest.figures import Figures
+from gateway.loadtest.figures import Figures, compared
 from gateway.loadtest.generator import Load
 from gateway.loadtest.launch import await_ready
 from gateway.loadtest.loop import run_loop
 from gateway.loadtest.report import terminal
 from gateway.loadtest.report.page import page
 from gateway.loadtest.rig import Rig, ServiceUnderTest, serve
-from gateway.loadtest.scenario import STANDARD, Scenario, read_scenario
+from gateway.loadtest.scenario import MOST_CALLS, STANDARD, Scenario, read_scenario
 from gateway.loadtest.search import most_calls
 from gateway.loadtest.speech import Sounds, render
 from gateway.loadtest.staging import TURN_TAKING
@@ -34,7 +34,6 @@ from gateway.loadtest.standins.workload import Workload
 from gateway.service.loader import Needs, load_service
 from subagents.durations import parse_duration
 
-MOST_CALLS = 100_000
 LONGEST_SECONDS = 6 * 3600
 FIRST_TRY = 10
 GATEWAY_WAIT_SECONDS = 120
@@ -45,6 +44,7 @@ FILE = click.Path(path_type=Path, dir_okay=False)
 class LoadOptions:
     target: str
     calls: int
+    baseline: int | None
     scenario: Path
     over: Protocol | None
     ramp: float | None
@@ -73,8 +73,14 @@ def seconds(text: str) -> float:
 
 @click.command("loadtest")
 @click.argument("target", metavar="URL|DIR")
-@click.option("--calls", type=click.IntRange(1, MOST_CALLS), default=10, help="Calls to place.")
-@click.option("--scenario", type=FILE, default=STANDARD, help="What callers do, in YAML.")
+@click.option("--calls", type=click.IntRange(1, MOST_CALLS), help="Calls to place; 10 by default.")
+@click.option("--baseline", type=click.IntRange(1, MOST_CALLS), help="Compare with so many calls.")
+@click.option(
+    "--scenario",
+    type=FILE,
+    default=STANDARD,
+    help="What callers do: a YAML file, or overload, busy-tools, huge-result or long-answer.",
+)
 @click.option("--over", type=click.Choice(PROTOCOLS), help="The protocol. By default, Twilio's.")
 @click.option("--ramp", type=seconds, help="Start the calls evenly over this time.")
 @click.option("--rate", type=float, help="Or start this many a second, at random.")
@@ -93,9 +99,10 @@ def seconds(text: str) -> float:
 @click.option("--remote", is_flag=True, help="URL: allow a gateway on another machine.")
 def command(**given: Any) -> None:
     """Place real-time calls, and report what the callers heard."""
+    scenario = read_scenario(given["scenario"])
+    given |= {name: given[name] or getattr(scenario, name) for name in ("calls", "baseline")}
     options, log = LoadOptions(**given), Console(stderr=True, markup=False, highlight=False)
-    _check(options)
-    scenario = read_scenario(options.scenario)
+    _check(options, scenario)
     limits = thresholds.gather(scenario.thresholds, options.threshold)
     figures = run_loop(_measure(options, scenario, limits, log))
     if options.as_json:
@@ -111,7 +118,9 @@ def command(**given: Any) -> None:
     sys.exit(0 if figures["passed"] else 1)
 
 
-def _check(options: LoadOptions) -> None:
+def _check(options: LoadOptions, scenario: Scenario) -> None:
+    if scenario.neighbour and is_url(options.target):
+        raise GatewayError("A scenario with a neighbour goes with a folder, not with a URL.")
     if options.rate is not None:
         if options.ramp is not None or options.search:
             raise GatewayError("--rate goes with neither --ramp nor --search.")
@@ -130,11 +139,19 @@ async def _measure(
 ) -> Figures:
     runs: dict[int, Figures] = {}
     async with (_reach if is_url(options.target) else _start)(options, scenario, log) as rig:
+        baseline = None
+        if easier := options.baseline or (scenario.neighbour and options.calls):
+            log.print(f"Measuring the baseline, with {easier} calls.")
+            baseline = await rig.alone().run(
+                Load(easier, duration=options.duration, processes=options.processes)
+            )
 
         async def holds(calls: int) -> bool:
             load = Load(calls, options.ramp, options.rate, options.duration, options.processes)
             with terminal.progress(log, calls) as on_progress:
-                runs[calls] = thresholds.check(await rig.run(load, on_progress), limits)
+                figures = await rig.run(load, on_progress)
+            figures = compared(figures, baseline) if baseline else figures
+            runs[calls] = thresholds.check(figures, limits)
             if options.search:
                 log.print(f"{calls} calls: {'held' if runs[calls]['passed'] else 'failed'}")
             return bool(runs[calls]["passed"])

@@ -12,6 +12,7 @@ from gateway.loadtest.resources import Sample
 
 FORMAT = 1
 TIMES = ("first_sound", "answer", "barge_in_stop", "longest_silence", "audio_gaps")
+COMPARED = ("first_sound", "answer")
 PERCENTILES = {"p50": 0.5, "p95": 0.95, "p99": 0.99, "max": 1.0}
 MOST_LATENESS = 0.02
 MOST_CPU_SHARE = 0.9
@@ -57,6 +58,7 @@ def summarise(seen: Observations) -> Figures:
         "seconds": round(seen.end - seen.start, 1),
         "calls": {
             "placed": len(seen.calls),
+            "admitted": states["completed"] + states["dropped"],
             "most_at_once": max((count for _, count in live), default=0),
             "completed": states["completed"],
             "refused": states["refused"] + states["unreachable"],
@@ -84,6 +86,17 @@ def summarise(seen: Observations) -> Figures:
         "generator": _effort(seen.efforts),
         "series": _series(seen, turns, live),
     }
+
+
+def compared(figures: Figures, baseline: Figures) -> Figures:
+    """The figures, with each p95 as a multiple of that of an easier run."""
+    easier = {name: baseline[name]["p95"] for name in COMPARED}
+    slowdown = {
+        name: round(figures[name]["p95"] / p95, 2) if p95 and figures[name]["p95"] else None
+        for name, p95 in easier.items()
+    }
+    calls = baseline["calls"]["admitted"]
+    return figures | {"baseline": {"calls": calls, "p95": easier}, "slowdown": slowdown}
 
 
 def _costs(seen: Observations) -> Figures:

@@ -32,10 +32,12 @@ class Launched:
     meter: Meter
     records: Path
 
-    def take_stage_times(self) -> dict[str, list[float]]:
+    def take_stage_times(self, apart_from: str = "") -> dict[str, list[float]]:
         """Read the timings in the calls' records, and delete those, to leave a clean slate."""
         stages = defaultdict(list)
         for file in self.records.rglob("*.jsonl"):
+            if file.relative_to(self.records).parts[0] == apart_from:
+                continue
             for line in file.read_text(encoding="utf-8").splitlines():
                 with contextlib.suppress(ValueError):
                     if '"timing"' in line and (event := json.loads(line))["type"] == "timing":

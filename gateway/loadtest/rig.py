@@ -12,6 +12,7 @@ from typing import Any
 
 from gateway.client.target import Protocol, Target
 from gateway.errors import GatewayError
+from gateway.loadtest import neighbour
 from gateway.loadtest.figures import Figures, Observations, summarise
 from gateway.loadtest.generator import Dialled, GeneratorLag, Load, LoadPlan, Progress, generate
 from gateway.loadtest.judge import TurnResult
@@ -34,8 +35,13 @@ class Rig:
 
     async def warm_up(self) -> None:
         """One short call, so that what a gateway loads on first use counts in no figure."""
-        once = self.scenario.model_copy(update={"turns": self.scenario.turns[:1], "repeat": 1})
-        await replace(self, scenario=once).run(Load(1), faults=False)
+        await self.alone(turns=self.scenario.turns[:1], repeat=1).run(Load(1), faults=False)
+
+    def alone(self, **changes: object) -> "Rig":
+        """With no neighbour."""
+        return replace(
+            self, scenario=self.scenario.model_copy(update={"neighbour": None} | changes)
+        )
 
     async def run(
         self,
@@ -57,7 +63,11 @@ class Rig:
                 seen.calls.append(news)
             on_progress(seen)
 
+        beside = None
         async with contextlib.AsyncExitStack() as stack:
+            if self.gateway and (bad := self.scenario.neighbour):
+                disturbance = neighbour.Disturbance(bad, self.gateway.url)
+                beside = await stack.enter_async_context(disturbance)
             if self.workload:
                 self.workload.faulty, self.workload.faults_dealt = faults, 0
             if self.gateway:
@@ -68,10 +78,13 @@ class Rig:
         seen.end = time.monotonic()
         if self.gateway:
             await asyncio.sleep(RECORDS_FLUSH_SECONDS)
-            seen.stages = await asyncio.to_thread(self.gateway.take_stage_times)
+            seen.stages = await asyncio.to_thread(
+                self.gateway.take_stage_times, neighbour.SERVICE.name
+            )
         elif all(call.state == "unreachable" for call in seen.calls):
             raise GatewayError(seen.calls[0].reason)
-        return summarise(seen) | {"protocol": self.target.protocol, "stand_ins": self._stand_ins()}
+        about = {"protocol": self.target.protocol, "stand_ins": self._stand_ins()}
+        return summarise(seen) | about | {"neighbour": beside}
 
     def _stand_ins(self) -> Figures | None:
         if not self.workload:
@@ -117,6 +130,8 @@ async def serve(
         await asyncio.to_thread(stage, subject.folders, copies, sections)
         name, sip_port = subject.folders[0].name, free_port(socket.SOCK_DGRAM)
         command = holdless("serve", copies / name, "--workers", subject.workers)
+        if scenario.neighbour:
+            command.append(str(await stack.enter_async_context(neighbour.staged(copies))))
         if subject.protocol == "sip":
             command += ["--sip-port", str(sip_port)]
         if "runs" in sections:
@@ -124,4 +139,6 @@ async def serve(
             await stack.enter_async_context(running(worker, copies / ".worker.log", {}))
         gateway = await stack.enter_async_context(launch(command))
         url = f"sip://127.0.0.1:{sip_port}" if subject.protocol == "sip" else gateway.url
-        yield Rig(Target(url, subject.protocol), scenario, sounds, workload, gateway)
+        # Twilio's caller dials a number, and gets the first service that lists none.
+        chosen = name if scenario.neighbour and subject.protocol != "twilio" else None
+        yield Rig(Target(url, subject.protocol, chosen), scenario, sounds, workload, gateway)

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
@@ -12,6 +12,8 @@ from gateway.service.document import read_file
 from subagents.durations import parse_duration
 
 STANDARD = Path(__file__).with_name("standard.yaml")
+BUILT_IN = Path(__file__).with_name("scenarios")
+MOST_CALLS = 100_000
 
 Seconds = Annotated[
     float,
@@ -101,9 +103,20 @@ class StandInSettings(Part):
         )
 
 
+class Neighbour(Part):
+    """Text calls that burden the gateway while the others are measured."""
+
+    does: Literal["arithmetic", "rows", "rambling"]
+    calls: int = Field(1, ge=1, le=100)
+
+
 class Scenario(Part):
     turns: list[Turn] = Field(min_length=1, max_length=1000)
     repeat: int = Field(1, ge=1, le=1000)
+    calls: int = Field(10, ge=1, le=MOST_CALLS)
+    baseline: int | None = Field(None, ge=1, le=MOST_CALLS)
+    """The calls of a first run to compare with. With a neighbour, as many as the run itself."""
+    neighbour: Neighbour | None = None
     greeting: bool = True
     """Whether the agent speaks first."""
     patience: Seconds = 20
@@ -131,4 +144,7 @@ class Scenario(Part):
 
 
 def read_scenario(file: Path) -> Scenario:
-    return read_file(file, Scenario)
+    """A file, or the name of a scenario that comes with Holdless."""
+    built_in = BUILT_IN / f"{file}.yaml"
+    named = len(file.parts) == 1 and built_in.is_file() and not file.exists()
+    return read_file(built_in if named else file, Scenario)

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Mapping
 
 from gateway.errors import GatewayError
-from gateway.loadtest.figures import PERCENTILES, TIMES, Figures
+from gateway.loadtest.figures import COMPARED, PERCENTILES, TIMES, Figures
 from gateway.loadtest.judge import BREACHES
 from subagents.durations import parse_duration
 
@@ -18,6 +18,7 @@ NAMES = (
     "audio_gaps.count",
     *(f"{time}.{percentile}" for time in TIMES for percentile in PERCENTILES),
     *(f"broken_promises.{breach}" for breach in BREACHES),
+    *(f"slowdown.{time}" for time in COMPARED),
     "gateway.cpu_ms_per_call_second",
     "gateway.mb_per_call",
 )
@@ -37,7 +38,7 @@ def check(figures: Figures, limits: Mapping[str, float]) -> Figures:
     checks = []
     for name, limit in limits.items():
         group, figure = name.split(".")
-        value = (figures[group] or {}).get(figure)
+        value = (figures.get(group) or {}).get(figure)
         no_gaps = group == "audio_gaps" and not figures[group]["count"]
         met = no_gaps or (value is not None and value <= limit)
         checks.append({"name": name, "limit": limit, "value": value, "met": met})

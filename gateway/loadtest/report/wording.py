@@ -37,8 +37,8 @@ def count_rows(figures: Figures) -> list[list[str]]:
     rows = [
         [
             "Calls",
-            f"{calls['placed']} placed, {calls['most_at_once']} at once, "
-            f"{calls['refused']} refused, {calls['dropped']} dropped",
+            "{placed} placed, {admitted} admitted, {most_at_once} at once, {refused} refused, "
+            "{dropped} dropped".format_map(calls),
         ],
         [
             "Turns",
@@ -47,6 +47,12 @@ def count_rows(figures: Figures) -> list[list[str]]:
         ],
         ["Broken promises", ", ".join(breaches) or "none"],
     ]
+    if beside := figures.get("neighbour"):
+        rows.append(["Neighbour", "{calls} × {does}, {burdens} times".format_map(beside)])
+    if baseline := figures.get("baseline"):
+        for name, times in figures["slowdown"].items():
+            usual = f"{milliseconds(baseline['p95'][name])} at {baseline['calls']} calls"
+            rows.append([f"{TIME_LABELS[name]}, p95", f"{times or '∞'} × the baseline's {usual}"])
     if cost := figures["gateway"]:
         cpu = f"{cost['cpu_ms_per_call_second'] or 0} ms a call-second ({cost['cpu_cores']} cores)"
         memory = f"{cost['mb_per_call']} MB a call ({cost['mb_before']} to {cost['mb_peak']} MB)"

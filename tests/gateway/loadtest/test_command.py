@@ -1,11 +1,14 @@
 import json
+from pathlib import Path
 
 import pytest
 import yaml
 
 from gateway.client.target import Target, parse_target
 from gateway.client.wires.http import is_local
+from gateway.loadtest.scenario import read_scenario
 from gateway.loadtest.staging import stage, stand_in_sections
+from gateway.loadtest.thresholds import gather
 from gateway.service.loader import load_service
 from tests.support.commands import assert_one_sentence, holdless
 from tests.support.line import write_desk
@@ -36,6 +39,27 @@ async def test_a_folder_is_loaded_on_the_stand_ins_and_a_threshold_sets_the_exit
     assert finished.code == 1
     assert "Failed: answer.p50" in finished.err
     assert "Gateway memory" in (tmp_path / "report.html").read_text()
+
+
+async def test_a_neighbour_burdens_the_gateway_and_the_run_is_compared_with_one_without(tmp_path):
+    quick = "stand_ins: {job: {delay: 0}, seconds_per_character: 0.01}\npatience: 60s\n"
+    (file := tmp_path / "s.yaml").write_text(
+        f"{quick}neighbour: {{does: rows}}\nturns: [{{say: Hi., pause: 0}}]"
+    )
+    folder = write_desk(tmp_path, examples=False)
+    finished = await holdless("loadtest", folder, "--calls", 1, "--json", "--scenario", file)
+    figures = json.loads(finished.out)
+    assert figures["neighbour"]["burdens"] > 0
+    assert figures["calls"]["admitted"] == figures["baseline"]["calls"] == 1
+    usual = figures["baseline"]["p95"]["answer"]
+    assert figures["slowdown"]["answer"] == round(figures["answer"]["p95"] / usual, 2)
+
+
+@pytest.mark.parametrize("name", ["overload", "busy-tools", "huge-result", "long-answer"])
+def test_built_in_scenarios_are_found_by_name(name):
+    scenario = read_scenario(Path(name))
+    assert scenario.neighbour or scenario.baseline
+    assert gather(scenario.thresholds, ())["slowdown.first_sound"] == 1.5
 
 
 def test_the_copy_under_test_names_nothing_but_the_stand_ins(tmp_path):

@@ -1,0 +1,11 @@
+# The standard workload, beside a call whose tool returns 200,000 rows again and again.
+neighbour: {does: rows}
+repeat: 2
+thresholds: {slowdown.first_sound: 1.5, slowdown.answer: 1.5}
+turns:
+  - say: What is my balance?
+    tool: ask_accounts
+    answer: You have forty dollars.
+  - say: I lost my card.
+    tool: ask_cards
+    answer: A new card is on its way.
