@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-from numpy.typing import NDArray
+import soxr
 
 from audio.errors import AudioError
 from audio.resample import resample, to_samples
@@ -32,37 +32,40 @@ def read_sound(path: Path | str, rate: int | None = None) -> Sound:
     path = Path(path)
     try:
         with path.open("rb") as file:
-            sound = decode_sound(file, _HEADERLESS.get(path.suffix.lower()))
+            return decode_sound(file, _HEADERLESS.get(path.suffix.lower()), rate)
     except (OSError, AudioError) as error:
         reason = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
         raise AudioError(f"Cannot read the audio file {path}: {reason.lower()}.") from None
-    return resample(sound, rate or sound.rate)
 
 
-def decode_sound(file: BinaryIO, layout: str | None = None) -> Sound:
-    """An open file, as mono at its own rate. An `AudioError` holds only the reason."""
+def decode_sound(file: BinaryIO, layout: str | None = None, rate: int | None = None) -> Sound:
+    """An open file, as mono at `rate` or else its own. An `AudioError` holds only the reason."""
     import av  # Slow to load, and a gateway that only takes calls never needs it.
 
     # With no protocol allowed, a playlist cannot make FFmpeg open other files or addresses.
     options = {"protocol_whitelist": "none"} | ({"sample_rate": "8000"} if layout else {})
-    pieces: list[NDArray[np.floating]] = []
-    rate = length = 0
+    # Each frame is converted as it comes: an hour as floats at 48 kHz would take 700 MB.
+    pcm, converter, length = bytearray(), None, 0
     try:
         with av.open(file, "r", layout, options, metadata_errors="ignore") as container:
             if not container.streams.audio:
                 raise AudioError("it has no audio track")
             planar = av.AudioResampler("fltp")
             for frame in container.decode(audio=0):
-                rate, length = frame.sample_rate, length + frame.samples
-                if length > MAX_SECONDS * rate:
+                if (length := length + frame.samples) > MAX_SECONDS * frame.sample_rate:
                     raise AudioError(f"it is longer than {MAX_SECONDS // 60} minutes")
-                pieces += [part.to_ndarray().mean(axis=0) for part in planar.resample(frame)]
+                rate = rate or frame.sample_rate
+                converter = converter or soxr.ResampleStream(frame.sample_rate, rate, 1)
+                for part in planar.resample(frame):
+                    mono = np.clip(np.nan_to_num(part.to_ndarray().mean(axis=0)), -1, 1) * 32768
+                    pcm += to_samples(converter.resample_chunk(mono)).tobytes()
     except (av.FFmpegError, ValueError, OSError):
-        if not pieces:  # A file that was cut short still has its beginning.
+        if not converter:  # A file that was cut short still has its beginning.
             raise AudioError("it is empty, damaged or not audio") from None
-    if not pieces:
+    if not (converter and rate):
         raise AudioError("it holds no sound")
-    return Sound(to_samples(np.nan_to_num(np.concatenate(pieces)) * 32768), rate)
+    pcm += to_samples(converter.resample_chunk(np.zeros(0, np.float32), last=True)).tobytes()
+    return Sound(np.frombuffer(pcm, np.int16), rate)
 
 
 def from_wav(data: bytes) -> Sound | None:

@@ -106,6 +106,9 @@ class Caller:
 
 def speech_span(samples: Samples) -> tuple[int, int]:
     """The slice from the first to the last sample of speech, or all of a silent sound."""
-    level = np.abs(samples.astype(np.int32))
-    loud = np.flatnonzero(level > QUIET * level.max(initial=0))
-    return (int(loud[0]), int(loud[-1]) + 1) if len(loud) else (0, len(samples))
+    quiet = int(QUIET * max(int(samples.max(initial=0)), -int(samples.min(initial=0))))
+    loud = samples > quiet
+    loud |= samples < -quiet
+    if not loud.any():
+        return 0, len(samples)
+    return int(loud.argmax()), len(samples) - int(loud[::-1].argmax())

@@ -1,3 +1,4 @@
+import tracemalloc
 import wave
 
 import av
@@ -8,6 +9,7 @@ from audio.codecs import encode_mulaw
 from audio.errors import AudioError
 from audio.files import read_sound, wav_bytes, write_wav
 from audio.sound import Sound
+from gateway.client.caller import speech_span
 
 
 def tone(rate):
@@ -82,3 +84,17 @@ def test_channels_of_different_rates_and_lengths_share_a_file(tmp_path):
     write_wav(tmp_path / "a.wav", Sound(tone(8000), 8000), Sound(tone(16000)[:100], 16000))
     with wave.open(str(tmp_path / "a.wav")) as file:
         assert (file.getnchannels(), file.getframerate(), file.getnframes()) == (2, 16000, 16000)
+
+
+def test_a_long_file_takes_little_more_memory_than_its_sound(tmp_path):
+    minute = Sound(np.tile(tone(48000), 60), 48000)
+    write_wav(tmp_path / "a.wav", minute, minute)
+    tracemalloc.start()
+    try:
+        sound = read_sound(tmp_path / "a.wav", 24000)
+        span = speech_span(sound.samples)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert len(sound.samples) == span[1] == 60 * 24000
+    assert peak < 3 * sound.samples.nbytes
