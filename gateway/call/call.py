@@ -35,6 +35,8 @@ TRANSFER_SECONDS = 660.0
 """A backstop: each line has a shorter deadline of its own."""
 LAST_WORDS_SECONDS = 30.0
 MAX_EARLY_EVENTS = 256
+EVENTS_AT_ONCE = 16
+"""Then other calls have their turn. On a text call, each sentence leads straight to the next."""
 
 
 class Call:
@@ -186,9 +188,12 @@ class Call:
             return
         self._handling = True
         try:
-            while self._inbox:
-                for action in self._core.handle(self._inbox.popleft(), self._acoustics.now):
-                    self._do(action)
+            for _ in range(EVENTS_AT_ONCE):
+                if self._inbox:
+                    for action in self._core.handle(self._inbox.popleft(), self._acoustics.now):
+                        self._do(action)
+            if self._inbox:
+                self._loop.call_soon(self._feed, events.TimePassed())
             self._expect(self._core.awaited())
             self._player.prepare(self._core.upcoming())
             self._wake_at(self._core.deadline())

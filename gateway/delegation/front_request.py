@@ -19,6 +19,8 @@ MAX_HELD_OUTPUTS = 4000
 LONGEST_REPLY = 3
 """Output that keeps arriving extends the deadline, up to this many times the front's time."""
 _MODEL_GIVES_UP_FIRST_BY = 0.1
+_CHARACTERS_AT_ONCE, _BREATH = 600, 0.001
+"""A long reply that was held is judged bit by bit, so that other calls have their turn."""
 _LOOP = 6
 """This many sentences with at most two wordings among them show that a model is going round."""
 
@@ -45,7 +47,8 @@ class FrontRequest:
         self.ending: FrontEnded | None = None
         self.asked_at = state.context.now
         self._timed = False
-        self._held: list[FrontOutput] = []
+        self._held: deque[FrontOutput] = deque()
+        self._goes_on_at: float | None = None
         self._recovered: list[ToolCall] = []
         self._latest: deque[str] = deque(maxlen=_LOOP)
         self._flush_at: float | None = None
@@ -74,11 +77,12 @@ class FrontRequest:
     def act(self) -> None:
         """Act on the output so far. Afterwards `ending` says whether that was all."""
         now = self._state.context.now
-        held, self._held = self._held, []
-        for output in held:
-            if self.ending is None:
-                self._take(output)
-        if self.ending is not None:
+        characters = 0
+        while self._held and self.ending is None and characters < _CHARACTERS_AT_ONCE:
+            self._take(output := self._held.popleft())
+            characters += len(output.text) if isinstance(output, TextDelta) else 0
+        self._goes_on_at = now + _BREATH if self._held else None
+        if self.ending is not None or self._held:
             return
         if self._flush_at is not None and now >= self._flush_at:
             self._flush_at = None
@@ -90,7 +94,7 @@ class FrontRequest:
             self._end(FrontEnded("the front model gave nothing usable in time"))
 
     def deadlines(self) -> Iterable[float | None]:
-        return self.deadline, self._flush_at, self.reply.release_at
+        return self.deadline, self._flush_at, self.reply.release_at, self._goes_on_at
 
     def _new_stream(self) -> ReplyStream:
         role = self._state.context.role

@@ -42,6 +42,16 @@ class Block:
     def __post_init__(self) -> None:
         self._depth = sum(self.text.count(bracket) for bracket in "{[(")
 
+    def take_run(self, text: str, at: int) -> int:
+        """Take the characters from `at` that cannot end the block, and return where they end."""
+        ends = "".join(closer[-1] for closer in self.closers) or "\\\"'{}[]()"
+        run = None if self._escaped else re.compile(f"(?i)[^{re.escape(ends)}]+").match(text, at)
+        if not run:
+            return at
+        self.text += run[0][: max(0, MAX_KEPT - len(self.text))]
+        self._tail = (self._tail + run[0][-80:].lower())[-80:] if self.closers else run[0][-1]
+        return run.end()
+
     def take(self, character: str) -> bool:
         """Return whether the block has ended."""
         if len(self.text) < MAX_KEPT:

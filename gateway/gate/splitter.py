@@ -1,6 +1,7 @@
 """Cuts a stream of text into sentences and blocks.
 
-It reads one character at a time and only looks back, so chunk sizes cannot change its output.
+It only looks back, so chunk sizes cannot change its output. Characters that can decide nothing are
+taken in runs, and the others one at a time.
 """
 
 import re
@@ -12,7 +13,11 @@ from holdless.language import Language
 
 MAX_SENTENCE = 600
 """Characters after which a sentence is cut at the next space, or at twice that, anywhere."""
+PARAGRAPH = 400
 
+_INERT = r"[^\s<>\]{(`~?!。！？।॥۔]"
+_WORD = re.compile(f"{_INERT}+")
+_WORDS = re.compile(f"(?: ?(?:{_INERT}|[?!。！？।॥۔]))+")
 _ENDED = re.compile(r"(\S*?)([.…!?؟]+)[\"'”’»)\]*_`]*$")
 _LIST_NUMBER = re.compile(r"[\s*#]*(\d{1,2}|[a-z])\.\**")
 _IN_ATTRIBUTE = re.compile(r'<\w+ [^<>]*="[^"<>]*$')
@@ -49,10 +54,16 @@ class Splitter:
         self._block: Block | None = None
         self._after_data = False
         self._pieces: list[Piece] = []
+        self.steps = 0
+        """The work so far. A character that may end some markup takes a search."""
+        self.in_paragraphs = False
+        """Plain sentences are left together, up to about `PARAGRAPH` characters."""
 
     def push(self, text: str) -> list[Piece]:
-        for character in text:
-            self._read(character)
+        at = 0
+        while (at := self._read_run(text, at)) < len(text):
+            self._read(text[at])
+            at += 1
         return self._drain()
 
     def flush(self) -> list[Piece]:
@@ -73,7 +84,20 @@ class Splitter:
         pieces, self._pieces = self._pieces, []
         return pieces
 
+    def _read_run(self, text: str, at: int) -> int:
+        """Take what needs no close reading, and return where that ends."""
+        if self._block:
+            return self._block.take_run(text, at)
+        if self._gap or not self._held or "<" in self._held[-30:]:
+            return at
+        together = self.in_paragraphs and len(self._held) < PARAGRAPH
+        pattern, longest = (_WORDS, PARAGRAPH) if together else (_WORD, 2 * MAX_SENTENCE)
+        if run := pattern.match(text, at, at + longest - len(self._held)):
+            self._held += run[0]
+        return run.end() if run else at
+
     def _read(self, character: str) -> None:
+        self.steps += 5 if character in "(>]{" else 1
         if self._block:
             if self._block.take(character):
                 self._close(self._block)

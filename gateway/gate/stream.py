@@ -1,6 +1,7 @@
 """The speech gate: everything that a model writes passes here before it is spoken."""
 
 import json
+import logging
 import re
 from collections.abc import Collection
 
@@ -15,6 +16,13 @@ _DIRECTION = re.compile(
     r"\s*(\[[^\]]*\](?!\()|\*[a-z]+(?:s|ing)\b[^*]*\*|\([a-z]+(?:s|ing)\b[^)]*\))"
 )
 _ANSWER_KEYS = ("answer", "response", "reply", "message", "result", "text", "content")
+
+SINGLE_SENTENCES, MOST_PIECES = 60, 400
+"""A long text goes on in paragraphs, and in the end is cut, since every other call waits for it."""
+_MOST_STEPS = 10_000
+_STRETCH = 200
+
+logger = logging.getLogger(__name__)
 
 Part = str | Dropped | RecoveredCall
 
@@ -95,10 +103,9 @@ def judge(sentence: str, language: str, tools: Collection[str], situation: Situa
 
 def result_sentences(text: str, language: str, tools: Collection[str] = ()) -> list[str]:
     """Clean and split a result, a question or a configured text. What it claims is not judged."""
-    splitter = Splitter(language_for(language), tools)
     # Some chat templates open the reasoning themselves, so that only its end is in the text.
     unopened = re.match(r"(?is)(?:(?!<think).)*?</think(?:ing)?>", text)
-    pieces = splitter.push(text[unopened.end() :] if unopened else text) + splitter.finish()
+    pieces = _split_whole(text[unopened.end() :] if unopened else text, language, tools)
     sentences = [
         sentence
         for piece in pieces
@@ -111,6 +118,18 @@ def result_sentences(text: str, language: str, tools: Collection[str] = ()) -> l
         return sentences
     answer = next(filter(None, map(_wrapped_answer, pieces)), None)
     return result_sentences(answer, language, tools) if answer else []
+
+
+def _split_whole(text: str, language: str, tools: Collection[str]) -> list[Piece]:
+    splitter = Splitter(language_for(language), tools)
+    pieces: list[Piece] = []
+    for at in range(0, len(text), _STRETCH):
+        if len(pieces) > MOST_PIECES or splitter.steps > _MOST_STEPS:
+            logger.warning("A text of %d characters was cut after %d.", len(text), at)
+            return pieces
+        splitter.in_paragraphs = len(pieces) > SINGLE_SENTENCES
+        pieces += splitter.push(text[at : at + _STRETCH])
+    return pieces + splitter.finish()
 
 
 def _wrapped_answer(piece: Piece) -> str | None:

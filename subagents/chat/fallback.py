@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from subagents.chat import history
 from subagents.chat.faults import BadReply, BadRequest, ContextOverflow, PassingFault
 from subagents.chat.opening import Opening
+from subagents.chat.ration import rationed
 from subagents.chat.resume import Resumer
 from subagents.chat.types import (
     ChatEvent,
@@ -153,7 +154,9 @@ async def _ask(
     opening = Opening(request.on_opening)
     attempt.useful = attempt.alive = False
     deadline = time.monotonic() + first_seconds
-    async with aclosing(attempt.choice.model.stream(fitted)) as events:
+    async with aclosing(
+        rationed(attempt.choice.model.stream(fitted), attempt.choice.name)
+    ) as events:
         while event := await _next(events, deadline, attempt.choice.name):
             blank = isinstance(event, TextDelta) and not event.text.strip()
             useful, at_work = not (blank or isinstance(event, Usage)), event == TextDelta("")

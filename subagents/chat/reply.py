@@ -14,6 +14,7 @@ ALIVE = TextDelta("")
 KEPT = "kept"
 """The key of `ToolCall.extra` for what one server wants back, and no other may be sent."""
 
+MAX_ARGUMENT_CHARACTERS = 32_000
 _MOST_KEPT_CHARACTERS = 64_000  # A run's whole history must fit in one of Temporal's payloads.
 _STANDARD_FIELDS = ("index", "id", "type", "function")
 
@@ -28,6 +29,8 @@ def new_call_id() -> str:
 
 
 def parse_arguments(text: str) -> dict[str, Any]:
+    if len(text) > MAX_ARGUMENT_CHARACTERS:
+        raise BrokenArguments
     try:
         arguments = json.loads(text.strip() or "{}", strict=False, parse_constant=refuse_constant)
     except (ValueError, RecursionError):

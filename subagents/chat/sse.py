@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 DONE: dict[str, Any] = {"done": "[DONE]"}
+MAX_DOCUMENT_BYTES = 2 * 1024 * 1024
 _OTHER_FIELDS = (b":", b"event:", b"id:", b"retry:")
 
 
@@ -17,12 +18,15 @@ class DocumentReader:
 
     def feed(self, data: bytes) -> Iterator[Any]:
         *lines, self._line = (self._line + data).replace(b"\r", b"\n").split(b"\n")
+        if len(self._line) + len(self._document) > MAX_DOCUMENT_BYTES:
+            raise ValueError("an event is too large")
         for line in lines:
             yield from self._read(line)
 
     def finish(self) -> Iterator[Any]:
         """What the last line held. Raises `ValueError` if something was not JSON."""
         yield from self._read(self._line)
+        yield from self._parse()
         if self._document:
             raise ValueError("the response is not JSON")
 
@@ -38,7 +42,8 @@ class DocumentReader:
             yield from self._end()
         elif self._document or data.startswith(b"{") or not line.startswith(b"data:"):
             self._document += data
-            if data.endswith(b"}"):
+            # A whole document does not end on an indented line, and each try reads all of it.
+            if data.endswith(b"}") and not (line[:1].isspace() and self._document != data):
                 yield from self._parse()
 
     def _end(self) -> Iterator[Any]:

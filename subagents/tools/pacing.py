@@ -3,7 +3,7 @@
 Python runs one thread at a time. The event loop lets go of the interpreter at every read and
 write, and then waits for a whole switch interval behind each thread that computes. So such threads
 are held still, and run one at a time for a few milliseconds, when the process has nothing else to
-do. A tool that mostly waits is left alone.
+do. A tool that waits is left alone.
 """
 
 import sys
@@ -15,9 +15,10 @@ from contextlib import contextmanager
 from subagents.tools.pausing import Pause, can_pause
 
 LOOK_SECONDS = 0.01
-FREE_SECONDS = 0.005
-"""CPU time that a tool may use at once before it is paced. It earns this back by waiting."""
-FREE_SHARE = 0.05
+FREE_SECONDS = 0.008
+"""The CPU time that a tool may use before it is paced."""
+IDLE_TURNS = 3
+"""A tool that leaves this many turns in a row unused is waiting, and is free again."""
 TURN_SECONDS = 0.003
 SWITCH_SECONDS = 0.0005
 REST_SECONDS = 0.0005
@@ -27,35 +28,40 @@ MOST_RESTS = 20
 
 class _ToolThread:
     def __init__(self) -> None:
-        self.may_run = threading.Event()
-        self.may_run.set()
         self.ended = False
         """From then on it is never held, since it takes the pacer's lock."""
-        self._pause = Pause(lambda: self.ended or self.may_run.wait())
+        self._may_run = threading.Event()
+        self._may_run.set()
+        self._pause = Pause(lambda: self.ended or self._may_run.wait())
         self._clock = time.pthread_getcpuclockid(threading.get_ident())
-        self._used, self._looked = time.thread_time(), time.monotonic()
-        self._debt = 0.0
+        self._used = self._free_at = self._turn_began = time.thread_time()
+        self._idle_turns = 0
 
     @property
     def computes(self) -> bool:
-        return self._debt > FREE_SECONDS
+        return self._used - self._free_at > FREE_SECONDS
 
     def account(self) -> float:
-        """The CPU time used since the last look. Time spent held earns nothing back."""
-        now, used = time.monotonic(), time.clock_gettime(self._clock)
-        earned = 0 if self._pause.holding else (now - self._looked) * FREE_SHARE
-        spent, self._used, self._looked = used - self._used, used, now
-        self._debt = min(max(0.0, self._debt + spent - earned), 2 * FREE_SECONDS)
-        return spent
+        """The CPU time used since the last look."""
+        last, self._used = self._used, time.clock_gettime(self._clock)
+        return self._used - last
 
     def hold(self) -> None:
-        if self.may_run.is_set():
-            self.may_run.clear()
+        if self._may_run.is_set():
+            self._may_run.clear()
             self._pause.request()
 
     def let_go(self) -> None:
         self._pause.withdraw()
-        self.may_run.set()
+        self._may_run.set()
+
+    def take_turn(self) -> None:
+        idle = self._used - self._turn_began < TURN_SECONDS / 10
+        self._idle_turns = self._idle_turns + 1 if idle else 0
+        if self._idle_turns >= IDLE_TURNS:
+            self._free_at, self._idle_turns = self._used, 0
+        self._turn_began = self._used
+        self.let_go()
 
 
 class _Pacer:
@@ -63,17 +69,17 @@ class _Pacer:
 
     def __init__(self) -> None:
         self.computed = 0.0
-        self._lock = threading.RLock()
+        self._lock = threading.Lock()
         self._threads: list[_ToolThread] = []
         self._pacing = False
-        self._usual_switch: float | None = None
 
     def add(self, thread: _ToolThread) -> None:
         with self._lock:
-            self._threads.append(thread)
             if not self._pacing:
                 threading.Thread(target=self._pace, name="tool-pacer", daemon=True).start()
-                self._pacing = True
+                self._pacing, self._usual_switch = True, sys.getswitchinterval()
+                sys.setswitchinterval(min(SWITCH_SECONDS, self._usual_switch))
+            self._threads.append(thread)
 
     def remove(self, thread: _ToolThread) -> None:
         with self._lock:
@@ -83,25 +89,22 @@ class _Pacer:
     def _pace(self) -> None:
         while True:
             with self._lock:
-                computing = self._hold_those_that_compute()
-                self._switch_quickly(bool(self._threads))
                 if not self._threads:
                     self._pacing = False
+                    sys.setswitchinterval(self._usual_switch)
                     return
-            if computing:
-                self._rest(computing)
-                self._give_turn(computing[0])
-            else:
-                time.sleep(LOOK_SECONDS)
+                held = self._hold_those_that_compute()
+            if held:
+                self._rest(held)
+                self._give_turn(held[0])
+            time.sleep(TURN_SECONDS if held else LOOK_SECONDS)
 
     def _hold_those_that_compute(self) -> list[_ToolThread]:
-        for thread in self._threads:
-            self.computed += thread.account()
-            if thread.computes:
-                thread.hold()
-            else:
-                thread.let_go()
-        return [thread for thread in self._threads if thread.computes]
+        self.computed += sum(thread.account() for thread in self._threads)
+        held = [thread for thread in self._threads if thread.computes]
+        for thread in held:
+            thread.hold()
+        return held
 
     def _rest(self, held: list[_ToolThread]) -> None:
         """Wait until the other threads have caught up."""
@@ -113,25 +116,15 @@ class _Pacer:
 
     def _others_seconds(self, held: list[_ToolThread]) -> float:
         with self._lock:
-            self.computed += sum(each.account() for each in held if each in self._threads)
+            self.computed += sum(thread.account() for thread in held if not thread.ended)
         return time.process_time() - time.thread_time() - self.computed
 
     def _give_turn(self, thread: _ToolThread) -> None:
         with self._lock:
-            if thread not in self._threads:
-                return
-            self._threads.remove(thread)
-            self._threads.append(thread)
-        thread.may_run.set()
-        time.sleep(TURN_SECONDS)
-
-    def _switch_quickly(self, quickly: bool) -> None:
-        if quickly and self._usual_switch is None:
-            self._usual_switch = sys.getswitchinterval()
-            sys.setswitchinterval(min(SWITCH_SECONDS, self._usual_switch))
-        elif not quickly and self._usual_switch is not None:
-            sys.setswitchinterval(self._usual_switch)
-            self._usual_switch = None
+            if not thread.ended:
+                self._threads.remove(thread)
+                self._threads.append(thread)
+                thread.take_turn()
 
 
 _pacer = _Pacer()

@@ -6,6 +6,7 @@ only once that returns.
 
 import contextlib
 import ctypes
+import os
 import sys
 import threading
 from collections.abc import Callable
@@ -18,14 +19,15 @@ _TOOL = 4
 _monitoring: Any = getattr(sys, "monitoring", None)
 _requested: dict[int, "Pause"] = {}
 _watched: set[CodeType] = set()
+if hasattr(os, "register_at_fork"):  # Nobody in a child process would let its thread go on.
+    os.register_at_fork(after_in_child=_requested.clear)
 
 
 class Pause:
     """Made in the thread that is to stop, which runs `wait` once for each `request`."""
 
     def __init__(self, wait: Callable[[], object]) -> None:
-        self.holding = False
-        self._wait = wait
+        self.wait = wait
         self._thread = threading.get_ident()
         self._state = None if _monitoring else _c_api()[0]()
 
@@ -39,13 +41,6 @@ class Pause:
 
     def withdraw(self) -> None:
         _requested.pop(self._thread, None)
-
-    def take(self) -> None:
-        self.holding = True
-        try:
-            self._wait()
-        finally:
-            self.holding = False
 
 
 def can_pause() -> bool:
@@ -84,7 +79,7 @@ def _on_event(*event: object) -> None:
         with contextlib.suppress(KeyError):
             _monitoring.set_local_events(_TOOL, _watched.pop(), 0)
     if pause:
-        pause.take()
+        pause.wait()
 
 
 _TraceFunction = ctypes.PYFUNCTYPE(
@@ -96,7 +91,7 @@ _TraceFunction = ctypes.PYFUNCTYPE(
 def _on_trace(*event: object) -> int:
     sys.settrace(None)
     if pause := _requested.pop(threading.get_ident(), None):
-        pause.take()
+        pause.wait()
     return 0
 
 

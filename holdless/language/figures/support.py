@@ -14,12 +14,13 @@ from typing import Any
 
 from holdless.language.conventions import Conventions, conventions_for
 from holdless.language.figures.reading import Date, Figure, NamedDay, Time, figures_in
+from holdless.language.figures.skimming import is_dense, likeliest_parts
 
 Fact = tuple[Any, ...]
 
 OLDEST, NEWEST = 4, 96
 """How many known texts count, from each end, so that a long call costs no more than a short one."""
-_LONGEST_TEXT = 16_000
+_LONGEST_TEXT, _LONGEST_DATA = 16_000, 32_000
 _ENDINGS = range(3, 12)
 _DOLLAR_SIGN = ("peso", "real")
 
@@ -42,7 +43,11 @@ def unsupported(text: str, known: Sequence[str], tag: str) -> list[Figure]:
     conventions = conventions_for(tag)
 
     def given(facts: set[Fact]) -> bool:
-        return any(not facts.isdisjoint(_facts(each, tag, conventions)) for each in reversed(texts))
+        return any(
+            not facts.isdisjoint(found)
+            for each in reversed(texts)
+            for found in _read(each, facts, tag, conventions)
+        )
 
     def supported(figure: Figure) -> bool:
         if given(set(_needs(figure))):
@@ -56,16 +61,29 @@ def unsupported(text: str, known: Sequence[str], tag: str) -> list[Figure]:
     return [figure for figure in stated if not supported(figure)]
 
 
+def _read(text: str, wanted: set[Fact], tag: str, known: Conventions) -> Iterator[frozenset[Fact]]:
+    if not is_dense(text := text[:_LONGEST_DATA]):
+        yield _facts(text, tag, known)
+        return
+    yield _counts(text)
+    for part in likeliest_parts(text, wanted):
+        yield _facts(part, tag, known)
+
+
 @lru_cache(maxsize=4096)
 def _facts(text: str, tag: str, _: Conventions) -> frozenset[Fact]:
     """The conventions are in the cache's key because a service may bring its own."""
     text = text[:_LONGEST_TEXT]
-    facts = {fact for figure in figures_in(text, tag) for fact in _gives(figure)}
+    return _counts(text).union(*map(_gives, figures_in(text, tag)))
+
+
+@lru_cache(maxsize=256)
+def _counts(text: str) -> frozenset[Fact]:
     try:
         lengths = set(_lengths(json.loads(text)))
     except (ValueError, RecursionError):
         lengths = set()
-    return frozenset(facts | {(name, n) for n in lengths for name in ("count", "mentioned")})
+    return frozenset((name, n) for n in lengths for name in ("count", "mentioned"))
 
 
 def _gives(figure: Figure) -> Iterator[Fact]:
