@@ -64,10 +64,10 @@ class Acoustics:
     def hear(self, samples: Samples) -> None:
         if self.listener is not None:
             self.listener.hear(samples)
-        if self.taps:
-            sound = Sound(samples, self._line.input_rate)
-            for tap in self.taps:
-                tap("caller", max(0.0, self.now - sound.seconds), sound)
+
+    def tap_caller(self, t: float, sound: Sound) -> None:
+        for tap in self.taps:
+            tap("caller", t, sound)
 
     async def aclose(self) -> None:
         if self.listener is not None:

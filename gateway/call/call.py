@@ -18,6 +18,7 @@ from gateway.call.line import Line
 from gateway.call.player import Player
 from gateway.call.resources import Kit, Resources
 from gateway.call.runs import Runs
+from gateway.call.secrets import CallSecrets
 from gateway.call.tasks import CLOSING_SECONDS, Tasks
 from gateway.call.variables import call_variables, follow_clock, hook_variables
 from gateway.call.voices import Voices
@@ -53,10 +54,18 @@ class Call:
         self._handling = self._held = False
         self._timer: tuple[float, asyncio.TimerHandle] | None = None
         self._tasks = tasks = Tasks(self._fault)
-        self._runs = Runs(resources.engine, self._feed)
+        self._secrets = CallSecrets(
+            resources.secrets,
+            lambda: self._kit().role.language,
+            lambda: self._acoustics.now,
+            lambda t, sound: self._acoustics.tap_caller(t, sound),
+        )
+        self._runs = Runs(resources.engine, self._feed, self._secrets.vault)
         link = CallLink(self._chat, lambda: self._acoustics.now, self._publish)
         self._fronts = Fronts(resources.kits, tasks, self._feed, link)
-        self._input = CallerInput(self._kit, tasks, self._feed, partial(self._timed, "stt"))
+        self._input = CallerInput(
+            self._kit, tasks, self._feed, partial(self._timed, "stt"), self._secrets
+        )
         self._acoustics = Acoustics(
             line, self._feed, self._input.take, self._note_speech, self._pace
         )
@@ -91,9 +100,13 @@ class Call:
         try:
             self._tune()
             self._acoustics.hear(samples)
+            if self._acoustics.taps:
+                sound = Sound(samples, self._line.input_rate)
+                self._secrets.record(max(0.0, self._acoustics.now - sound.seconds), sound)
             core = self._core if self._fronts.any_listens else None
             if core and core.phase in LISTENING and not self._line.text_only:
-                self._fronts.front(core.speaker).hear(Sound(samples, self._line.input_rate))
+                audible = self._secrets.for_front(samples)
+                self._fronts.front(core.speaker).hear(Sound(audible, self._line.input_rate))
         except Exception as fault:
             self._fault(fault)
 
@@ -102,6 +115,7 @@ class Call:
 
     def press(self, key: str) -> None:
         if not self._reason.done():
+            self._secrets.key_pressed()
             self._input.press(key)
 
     def played(self, mark: str) -> None:
@@ -230,6 +244,7 @@ class Call:
     def _expect(self, awaited: Awaited) -> None:
         if awaited != self._input.awaited:
             self._input.expect(awaited)
+            self._secrets.expect(awaited)
             self._acoustics.expect(awaited)
 
     def _wake_at(self, deadline: float | None) -> None:
@@ -291,6 +306,7 @@ class Call:
         if self._timer is not None:
             self._timer[1].cancel()
         self._input.stop_waiting_for_keys()
+        self._secrets.close()
         await self._tasks.aclose()
         for close in (self._player.aclose, self._fronts.aclose, self._acoustics.aclose):
             try:

@@ -3,11 +3,12 @@
 import asyncio
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from audio.hearing import types as hearing
 from audio.sound import Sound
 from gateway.call.resources import Kit
+from gateway.call.secrets import CallSecrets
 from gateway.call.tasks import Tasks
 from gateway.delegation.events import (
     Event,
@@ -45,7 +46,9 @@ class CallerInput:
         tasks: Tasks,
         feed: Callable[[Event], None],
         on_transcribed: Callable[[float], None],
+        secrets: CallSecrets,
     ) -> None:
+        self._secrets = secrets
         self._kit = kit
         self._tasks = tasks
         self._feed = feed
@@ -100,7 +103,23 @@ class CallerInput:
 
     async def _relay(self) -> None:
         while True:
-            self._feed(await self._translate(await self._backlog.get()))
+            self._feed(await self._translate(self._screened(await self._backlog.get())))
+
+    def _screened(self, event: hearing.HearingEvent | _Entered) -> hearing.HearingEvent | _Entered:
+        """Nothing after this sees a secret, or has the sound of a turn that held one."""
+        match event:
+            case hearing.VoiceStarted(ago):
+                self._secrets.turn_began(ago)
+            case hearing.NothingHeard() | hearing.HearingFailed():
+                self._secrets.turn_ended(read=isinstance(event, hearing.NothingHeard))
+            case hearing.Glimpse(text) | hearing.Draft(text):
+                return replace(event, text=self._secrets.screen(text, final=False))
+            case hearing.TurnEnded(text):
+                screened = self._secrets.screen(text, final=True)
+                return event if screened == text else replace(event, text=screened, sound=None)
+            case _Entered(text):
+                return replace(event, text=self._secrets.screen(text, final=True))
+        return event
 
     async def _translate(self, event: hearing.HearingEvent | _Entered) -> Event:
         match event:

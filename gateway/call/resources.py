@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from audio.hearing.types import Hearing
 from audio.voice.types import Voice
+from gateway.call.screening import Declared
 from gateway.delegation.role import Role
 from gateway.front.types import Front, Matcher
 from gateway.service.types import Service
@@ -28,3 +29,4 @@ class Resources:
     kits: Mapping[str, Kit]
     """By speaker."""
     engine: RunEngine
+    secrets: tuple[Declared, ...] = ()

@@ -1,22 +1,26 @@
 """Carries the state machine's orders to a call's runs, and their events back."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from gateway.delegation import actions
 from gateway.delegation.events import Event, FromRun
 from subagents.runs.types import Finished, Run, RunEngine, RunEvent, RunRequest
+from subagents.vault import Vault
 
 
 class Runs:
-    def __init__(self, engine: RunEngine, feed: Callable[[Event], None]) -> None:
+    def __init__(self, engine: RunEngine, feed: Callable[[Event], None], vault: Vault) -> None:
+        self._vault = vault
         self._engine = engine
         self._feed = feed
         self._runs: dict[str, tuple[RunRequest, Run]] = {}
 
     def do(self, action: actions.RunAction) -> None:
         if isinstance(action, actions.StartRun):
-            run = self._engine.run(action.request, partial(self._tell, action.job))
+            request = replace(action.request, secrets=self._vault.unspent())
+            run = self._engine.run(request, partial(self._tell, action.job), self._vault)
             self._runs[action.job] = action.request, run
             return
         if action.job not in self._runs:

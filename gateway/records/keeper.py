@@ -104,10 +104,11 @@ class CallRecord:
     ) -> None:
         settings, info = service.settings.records, line.info
         path = store.path_of(store.folder_of(service), info.id)
+        language = service.speakers[service.root].language
         self._keeper = keeper
         self._submit = partial(keeper.submit, service.name)
         self._webhook = settings.webhook
-        self._redactor = Redactor() if settings.redact else None
+        self._redactor = Redactor(language) if settings.redact else None
         self._file = RecordFile(path) if settings.enabled else None
         self._events: list[dict[str, Any]] = []
         self._recording = None

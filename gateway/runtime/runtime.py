@@ -14,6 +14,7 @@ from audio.voice.types import Voice
 from gateway.call.call import Call
 from gateway.call.line import CallControl, Line
 from gateway.call.resources import Kit, Resources
+from gateway.call.screening import declared_secrets
 from gateway.delegation.role import Role
 from gateway.errors import GatewayError
 from gateway.front.chat import ChatFront
@@ -84,7 +85,10 @@ class ServiceRuntime:
         for part in (*self._hearing.values(), *self._language_models(), self._engine):
             await part.start()
         kits = {speaker.key: await self._kit(speaker) for speaker in speakers}
-        self._resources = Resources(self.service, kits, self._engine)
+        tools = (
+            tool for agent in self.service.catalog.agents for tool in self._engine.tools(agent)
+        )
+        self._resources = Resources(self.service, kits, self._engine, declared_secrets(tools))
 
     def problem(self) -> str | None:
         """Why calls would not be served in full just now, if they would not."""

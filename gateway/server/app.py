@@ -191,7 +191,7 @@ class Gateway:
 
     def _watch(self, service: Service, line: Line, call: CallControl) -> list[Watcher]:
         watchers: list[Watcher] = [
-            CallLog(service.name, line.info),
+            CallLog(service.name, line.info, service.speakers[service.root].language),
             CallMetrics(self.metrics, service.name, line.info.transport),
         ]
         if record := self._records.open(service, line, call):

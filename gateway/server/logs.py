@@ -91,9 +91,9 @@ def _fields(record: logging.LogRecord) -> dict[str, Any]:
 
 
 class CallLog:
-    def __init__(self, service: str, info: CallInfo) -> None:
+    def __init__(self, service: str, info: CallInfo, language: str = "en") -> None:
         self._ids = {"call": info.id, "service": service}
-        self._redactor = Redactor()
+        self._redactor = Redactor(language)
         self._log("Call started.", transport=info.transport)
 
     def on_event(self, event: CallEvent) -> None:

@@ -5,11 +5,13 @@ from typing import get_args
 from holdless.language.consent import read_consent
 from holdless.language.cues import cues_for
 from holdless.language.details import Detail, Kind, Setting, find, is_complete, read_answer
+from holdless.language.dictated import dictated
 from holdless.language.dictation import digit_runs
 from holdless.language.figures import figures_in
-from holdless.language.folders import language_for
+from holdless.language.folders import CODES, language_for
 from holdless.language.hearing import word_lists
 from holdless.language.phrases import phrases_for
+from holdless.language.secrecy import secrecy_for
 from holdless.language.sentences import acts_of
 from holdless.language.speakable import speakable
 from holdless.language.turns import read_turn
@@ -27,6 +29,9 @@ def load(tag: str) -> None:
     cues_for(tag).root("")
     figures_in(_SAMPLE, tag)
     digit_runs(_SAMPLE)
+    secrecy_for(tag)
+    for code in (tag, *CODES):
+        dictated(_SAMPLE, code)
     speakable(_SAMPLE, tag)
     for detail in map(Detail, get_args(Kind)):
         read_answer(_SAMPLE, detail, Setting(tag, said=_SAMPLE))

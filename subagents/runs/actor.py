@@ -9,6 +9,7 @@ from subagents.runs.answers import ask_for
 from subagents.runs.fingerprint import digest, fingerprint
 from subagents.runs.read_back import SpokenCall
 from subagents.runs.results import Result, failure
+from subagents.runs.secrets import MAX_MISSES, gather_secrets, only_repeats_a_secret, secrets_among
 from subagents.runs.state import Corrected, RunState, Stopped
 from subagents.runs.steps import Assignment, Intent, Reply, Steps
 from subagents.runs.types import Progressed, ToolEnded, ToolOutcome, ToolStarted, Write
@@ -65,20 +66,30 @@ class Actor:
         attempts = self._state.attempts
         attempts.begin(intent.call.name, intent.call.arguments, len(self._state.replies))
         result = await self._checked_call(intent)
+        for _ in range(MAX_MISSES):
+            # A tool that refuses a secret with a question wants it again.
+            wants_again = result.error == "tool_error" and result.message.endswith("?")
+            if not (wants_again and intent.secrets and not intent.call.arguments):
+                break
+            result = await self._checked_call(intent, result.message)
         if result.error is None:
             attempts.close(intent.call.name)
         elif result.error in ("tool_error", "rejected", "failed"):
             attempts.amend(intent.call.name, failed=True)
         return result
 
-    async def _checked_call(self, intent: Intent) -> Result:
+    async def _checked_call(self, intent: Intent, question: str = "") -> Result:
         if refusal := await self._incomplete(intent):
             return self._refused(intent, refusal)
+        secrets = await gather_secrets(intent, self._state, self._role.language, question)
+        if isinstance(secrets, Result):
+            return self._refused(intent, secrets)
         injected = {name: self._state.variables[v] for name, v in intent.rules.inject.items()}
         defaults = {name: value for name, value in intent.defaults.items() if value is not None}
-        arguments = defaults | intent.call.arguments | injected
+        arguments = defaults | intent.call.arguments | injected | secrets
         identity = fingerprint(intent.call.name, intent.defaults | arguments)
         if earlier := self._earlier(intent, identity):
+            self._state.spend(secrets.values())
             self._ended(intent, "refused", "The same call was already made.")
             return earlier
         words = await self._computed(intent, arguments)
@@ -150,7 +161,11 @@ class Actor:
         question = f"{intent.call.preface} {question}".lstrip()
         # Cut short by a correction, it may not have got as far as naming the changes.
         attempts.amend(intent.call.name, read_back=True)
-        if (answer := await self._state.ask(question, confirmation=True)) is None:
+        answer = await self._state.ask(question, confirmation=True)
+        for _ in range(MAX_MISSES):
+            if answer and only_repeats_a_secret(answer, self._role.language):
+                answer = await self._state.ask(question, confirmation=True)
+        if answer is None:
             return results.NO_ANSWER
         attempts.amend(intent.call.name, changed=())
         if answer.approved:
@@ -168,6 +183,8 @@ class Actor:
         self, intent: Intent, arguments: dict[str, Any], identity: str, action: str
     ) -> Result:
         rules, state = intent.rules, self._state
+        secrets = secrets_among(arguments, intent)
+        state.spend(secrets.values())
         invocation = Invocation(
             self._role.agent,
             intent.call.name,
@@ -177,10 +194,10 @@ class Actor:
             idempotency_key=digest(self._request.id.partition("#")[0], identity),
             call_id=self._request.call_id,
             variables=dict(state.variables),
+            secrets=secrets,
         )
-        state.emit(
-            ToolStarted(invocation.agent, invocation.tool, intent.call.arguments, rules.writes)
-        )
+        shown = intent.call.arguments | secrets
+        state.emit(ToolStarted(invocation.agent, invocation.tool, shown, rules.writes))
         work = self._attempts(invocation)
         try:
             if rules.writes:

@@ -16,8 +16,10 @@ from subagents.runs.settings import RunSettings
 from subagents.runs.state import RunState
 from subagents.runs.steps import Assignment, Plan, PlanRequest
 from subagents.runs.types import Drafted, Finished, Progressed, Run, RunEvent, RunRequest
+from subagents.tools.secrets import call_with_secrets
 from subagents.tools.toolbox import Toolbox
 from subagents.tools.types import Invocation, Outcome
+from subagents.vault import Vault
 from subagents.webhooks import post_event
 
 logger = logging.getLogger(__name__)
@@ -48,14 +50,16 @@ class InlineEngine:
     def tools(self, agent: str) -> Sequence[Tool]:
         return list(self._toolbox.tools(agent).values())
 
-    def run(self, request: RunRequest, on_event: Callable[[RunEvent], None]) -> Run:
+    def run(
+        self, request: RunRequest, on_event: Callable[[RunEvent], None], vault: Vault | None = None
+    ) -> Run:
         def emit(event: RunEvent) -> None:
             if not state.detached:
                 listener(event)
 
         listener = RunListener(on_event)
         state = RunState(request, emit)
-        task = asyncio.create_task(self._run_job(request, state))
+        task = asyncio.create_task(self._run_job(request, state, vault or Vault()))
         self._tasks[task] = request, state
         task.add_done_callback(self._tasks.pop)
         return state
@@ -75,22 +79,25 @@ class InlineEngine:
             await asyncio.wait(self._tasks, timeout=_UNWIND_SECONDS)
         await self._toolbox.aclose()
 
-    async def _run_job(self, request: RunRequest, state: RunState) -> None:
+    async def _run_job(self, request: RunRequest, state: RunState, vault: Vault) -> None:
         try:
             assignment = assignment_for(request, self._toolbox)
         except Exception as error:
             finished = ending.not_started(request, error)
         else:
-            finished = await _execute(assignment, state, self._planner, self._toolbox)
+            finished = await _execute(assignment, state, self._planner, self._toolbox, vault)
         caller_gone = state.detached
         state.emit(finished)
         if request.outlives_call and self._settings.webhook is not None and not state.tentative:
-            event = job_ended(request, finished, state.variables, caller_gone=caller_gone)
+            agent = self._toolbox.catalog.agents.get(request.agent)
+            language = agent.language if agent else "en"
+            event = job_ended(request, finished, state, language, caller_gone=caller_gone)
             await post_event(self._settings.webhook, event, event_id=request.id)
 
 
 class _InlineSteps:
-    def __init__(self, state: RunState, planner: Planner, toolbox: Toolbox) -> None:
+    def __init__(self, state: RunState, planner: Planner, toolbox: Toolbox, vault: Vault) -> None:
+        self._vault = vault
         self.nested: list[asyncio.Task[None]] = []
         self._state = state
         self._planner = planner
@@ -100,11 +107,14 @@ class _InlineSteps:
         return await self._planner.plan(request, lambda text: self._state.emit(Drafted(text)))
 
     async def act(self, invocation: Invocation) -> Outcome:
-        return await self._toolbox.call(invocation, lambda text: self._state.emit(Progressed(text)))
+        values = self._vault.release(invocation.secrets.values())
+        return await call_with_secrets(
+            self._toolbox, invocation, values, lambda text: self._state.emit(Progressed(text))
+        )
 
     def delegate(self, assignment: Assignment, on_event: Callable[[RunEvent], None]) -> Run:
         async def run() -> None:
-            on_event(await _execute(assignment, state, self._planner, self._toolbox))
+            on_event(await _execute(assignment, state, self._planner, self._toolbox, self._vault))
 
         state = RunState(assignment.request, on_event)
         self.nested.append(asyncio.create_task(run()))
@@ -112,9 +122,9 @@ class _InlineSteps:
 
 
 async def _execute(
-    assignment: Assignment, state: RunState, planner: Planner, toolbox: Toolbox
+    assignment: Assignment, state: RunState, planner: Planner, toolbox: Toolbox, vault: Vault
 ) -> Finished:
-    steps = _InlineSteps(state, planner, toolbox)
+    steps = _InlineSteps(state, planner, toolbox, vault)
     try:
         return await execute(assignment, state, steps)
     finally:

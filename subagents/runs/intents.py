@@ -6,11 +6,11 @@ from datetime import datetime
 from typing import Any
 
 from holdless import clock
-from holdless.language.details import Doubt, Setting
+from holdless.language.details import Detail, Doubt, Setting
 from subagents.catalog import AgentTarget, Catalog, JsonSchema, Tool
 from subagents.chat.types import ToolCall, ToolSchema
 from subagents.runs.arguments import Normalised, normalised, unspoken
-from subagents.runs.asking import ASK, details_of, properties_of, question_intent
+from subagents.runs.asking import ASK, details_of, properties_of, question_intent, title_of
 from subagents.runs.belonging import as_the_caller_meant
 from subagents.runs.steps import (
     ASK_CALLER,
@@ -19,12 +19,15 @@ from subagents.runs.steps import (
     Intent,
     PlanRequest,
     Role,
+    SecretArgument,
     Wanted,
 )
 from subagents.runs.types import RunRequest
 from subagents.tools import validation
 from subagents.tools.computed import arguments_taken
 from subagents.tools.details import declared
+from subagents.tools.schemas import without
+from subagents.tools.secrets import secrets_of
 from subagents.tools.toolbox import Toolbox
 
 _PROGRESS = ToolSchema(
@@ -58,7 +61,7 @@ def time_of(variables: Mapping[str, Any], catalog: Catalog) -> datetime:
 
 def offered(role: Role, toolbox: Toolbox) -> list[ToolSchema]:
     own = [
-        ToolSchema(t.name, t.description, t.parameters, t.rules.read_only, bool(t.rules.confirm))
+        ToolSchema(t.name, t.description, _for_planner(t), t.rules.read_only, bool(t.rules.confirm))
         for t in _tools(role, toolbox).values()
     ]
     return [*own, ASK, _PROGRESS] if role.policy.report_progress else [*own, ASK]
@@ -71,7 +74,7 @@ def check(call: ToolCall, run: PlanRequest, toolbox: Toolbox) -> Intent:
         return Intent(call, "invalid", f"There is no such tool. Use one of: {', '.join(schemas)}.")
     parameters, tools = schemas[call.name], _tools(role, toolbox)
     tool = tools.get(call.name)
-    hidden = tool.rules.inject if tool else {}
+    hidden = (*tool.rules.inject, *secrets_of(tool)) if tool else ()
     given = {name: value for name, value in call.arguments.items() if name not in hidden}
     call = replace(call, arguments=validation.tidied(given, parameters))
     setting = Setting(role.language, time_of(run.variables, toolbox.catalog))
@@ -108,7 +111,23 @@ def _tool_intent(call: ToolCall, tool: Tool, run: PlanRequest, catalog: Catalog)
         details=details_of(tool),
         hidden=unspoken(tool, call.arguments, said, run.role.language),
         computed={key: arguments_taken(each) for key, each in tool.rules.computed.items()},
+        secrets=tuple(_secret(tool, name, detail) for name, detail in secrets_of(tool).items()),
     )
+
+
+def _secret(tool: Tool, name: str, detail: Detail) -> SecretArgument:
+    schema = properties_of(tool)[name]
+    described = str(schema.get("description", "")).strip()
+    question = described if described.endswith("?") else ""
+    required = name in tool.parameters.get("required", ())
+    return SecretArgument(name, detail, title_of(name, schema), question, required)
+
+
+def _for_planner(tool: Tool) -> JsonSchema:
+    if not (secrets := secrets_of(tool)):
+        return tool.parameters
+    note = f"Never ask for {' or '.join(secrets)}: calling the tool gets that from the caller."
+    return without(tool.parameters, secrets) | {"description": note}
 
 
 def _with_question(intent: Intent, parameters: JsonSchema, doubts: Mapping[str, Doubt]) -> Intent:

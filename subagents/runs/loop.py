@@ -210,6 +210,7 @@ class AgentLoop:
             id=f"{outer.id}#{self._nested}",
             conversation=(*outer.conversation, *state.heard),
             variables=dict(state.variables),
+            secrets=dict(state.secrets),
             outlives_call=False,
             tentative=False,
             already_written=(*outer.already_written, *state.writes),

@@ -6,7 +6,7 @@ from subagents.runs.actor import unconfirmed
 from subagents.runs.results import Result, failure
 from subagents.runs.state import Corrected, RunState, Stopped, out_of_time
 from subagents.runs.steps import Assignment, Steps
-from subagents.runs.types import Asked, Drafted, Finished, RunEvent, VariablesSet
+from subagents.runs.types import Asked, Drafted, Finished, RunEvent, ToolStarted, VariablesSet
 
 
 class NestedRun:
@@ -74,6 +74,9 @@ class NestedRun:
             case VariablesSet(variables):
                 self._variables |= variables
                 self._state.share(variables)
+            case ToolStarted():
+                self._state.spend(list(event.arguments.values()))
+                self._state.emit(event)
             case Drafted():
                 return  # Its answer goes to the outer agent, and not to the caller.
             case _:

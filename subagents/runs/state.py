@@ -1,7 +1,7 @@
 """What a run has been told by its call, and the waits that this can cut short."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Collection, Coroutine
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -20,6 +20,7 @@ from subagents.runs.types import (
     VariablesSet,
     Write,
 )
+from subagents.vault import placeholders_in
 
 Result = TypeVar("Result")
 
@@ -53,6 +54,8 @@ class RunState:
         """The run's own questions, and all that the caller has said to it."""
         self.replies: list[Reply] = []
         self.attempts = Attempts()
+        self.secrets = dict(request.secrets)
+        """By name, the placeholders that no tool has had yet."""
         self.corrections_taken = 0
         self.writes_before_correction = 0
         self.cancelled = False
@@ -69,10 +72,12 @@ class RunState:
 
     def answer(self, answer: Answer) -> None:
         self._answer = self._answer or answer
+        self.secrets |= placeholders_in(answer.text)
         self.notify()
 
     def correct(self, text: str) -> None:
         self.corrections.append(text)
+        self.secrets |= placeholders_in(text)
         self.heard.append(Said("caller", text))
         self.replies.append(replace(self._open, text=text, corrects=True))
         self.notify()
@@ -110,6 +115,9 @@ class RunState:
         if variables:
             self.variables.update(variables)
             self.emit(VariablesSet(variables))
+
+    def spend(self, placeholders: Collection[object]) -> None:
+        self.secrets = {k: each for k, each in self.secrets.items() if each not in placeholders}
 
     def clock(self) -> float:
         """Seconds, on a clock that leaves out the waits for the caller."""

@@ -58,6 +58,15 @@ class Reply:
 
 
 @dataclass(frozen=True, slots=True)
+class SecretArgument:
+    name: str
+    detail: Detail
+    title: str
+    question: str = ""
+    required: bool = True
+
+
+@dataclass(frozen=True, slots=True)
 class Intent:
     """A tool call, checked against the catalog."""
 
@@ -85,6 +94,8 @@ class Intent:
     """The arguments that are never said."""
     computed: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """Of `confirm` and `action`, those that are functions, each with the arguments it takes."""
+    secrets: tuple[SecretArgument, ...] = ()
+    """The arguments that the run asks for and fills by itself."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from typing import Any, Literal, Protocol
 from holdless.language.details.types import Detail
 from subagents.catalog import Tool
 from subagents.chat.types import Usage, Used
+from subagents.vault import Vault
 
 MAX_USED = 8
 """How many tool calls a run hands on to later ones."""
@@ -52,6 +53,8 @@ class RunRequest:
     """What the call's finished runs have used, so that the caller is not asked again."""
     tentative: bool = False
     """Until `Run.adopt`, it only plans and runs `read_only` tools, and does not finish."""
+    secrets: dict[str, str] = field(default_factory=dict)
+    """By name, the placeholders of secrets that the caller has given and no tool has had."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -170,7 +173,9 @@ class RunEngine(Protocol):
     def tools(self, agent: str) -> Sequence[Tool]:
         """An agent's tools, those of MCP servers included. Call `start` first."""
 
-    def run(self, request: RunRequest, on_event: Callable[[RunEvent], None]) -> Run:
+    def run(
+        self, request: RunRequest, on_event: Callable[[RunEvent], None], vault: Vault | None = None
+    ) -> Run:
         """Begin a run. Never raises: a fault arrives as `Finished`."""
 
     async def aclose(self) -> None: ...

@@ -17,6 +17,8 @@ class Invocation:
     idempotency_key: str = ""
     call_id: str = ""
     variables: dict[str, Any] = field(default_factory=dict)
+    secrets: dict[str, str] = field(default_factory=dict)
+    """The arguments whose placeholders stand for a value that the call holds."""
 
 
 @dataclass(frozen=True, slots=True)

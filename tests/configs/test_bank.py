@@ -10,16 +10,32 @@ import pytest
 
 import configs
 from benchmarks.understanding.bank_caller import written_in
+from gateway.call.screening import SecretScreen, declared_secrets
 from gateway.service.hooks import CallInfo
 from gateway.service.loader import load_service
+from holdless.language.awaited import Awaited
 from subagents import ToolContext
 from subagents.local.model import LocalModel
 from subagents.local.settings import LocalOptions
-from subagents.runs.types import RunRequest, Said
+from subagents.runs.types import Asked, RunRequest, Said
+from subagents.vault import Vault
 from tests.subagents.local.desk import MuteLlama, Talk, bench_for
 from tests.subagents.runs.bench import Job
 
 PIN = "Two four six eight."
+
+
+class ScreenedTalk(Talk):
+    """Takes the PIN out of the caller's words, as a call does."""
+
+    def __init__(self, job, screen):
+        super().__init__(job)
+        self._screen = screen
+
+    async def say(self, text):
+        asked = self.job.all(Asked)[-1]
+        awaited = Awaited(asked.question, asked.detail)
+        return await super().say(self._screen.screen(text, awaited, "en", final=True))
 
 
 @pytest.fixture(autouse=True)
@@ -38,12 +54,15 @@ async def ask(bank):
     model = LocalModel("mute", MuteLlama(), LocalOptions(tool_calls="planner"))
     bench = await bench_for(bank.catalog, dict.fromkeys(bank.catalog.models, model))
 
+    vault = Vault()
+    screen = SecretScreen(declared_secrets(bench.engine.tools("bank/payments")), vault)
+
     def ask(agent, request, *earlier, number=""):
         variables = bank.on_call_start(CallInfo("call", "test", caller=number))
         said = tuple(Said("caller", text) for text in (*earlier, request))
         arguments = {"request": request}
         run = RunRequest(request, "call", bank.root, f"ask_{agent}", arguments, said, variables)
-        return Talk(Job(bench.engine, run))
+        return ScreenedTalk(Job(bench.engine, run, vault), screen)
 
     yield ask
     await bench.engine.aclose()
@@ -117,7 +136,7 @@ async def test_a_transfer_follows_corrections(ask, ledger):
     talk = ask("payments", "Transfer $50 into checking from my savings.")
     assert "PIN" in await talk.heard()
     assert "PIN" in await talk.correct("Make that sixty dollars.")
-    assert await talk.say(PIN) == "Shall I move $60.00 from savings to checking?"
+    assert (await talk.say(PIN)).endswith("Shall I move $60.00 from savings to checking?")
     assert "from checking to savings" in await talk.say("No, the other way round.")
     await talk.say("Yes.")
     assert written_in(ledger) == ["move savings 60.00"]
@@ -149,3 +168,19 @@ def test_racing_writes_to_a_new_ledger_happen_once_for_each_key(bank, ledger):
     with closing(sqlite3.connect(ledger)) as connection:
         total = connection.execute("SELECT sum(cents) FROM accounts WHERE customer = 1").fetchone()
     assert total == (241837 + 815000 - 31245,)
+
+
+async def test_no_entry_of_the_pin_changes_the_amount(ask, ledger):
+    talk = ask("payments", "Pay 5 dollars on my gas bill")
+    assert "PIN" in await talk.heard()
+    assert "PIN" in await talk.say("246")
+    assert "$5.00" in await talk.say("2468")
+    assert "$5.00" in await talk.say("2468")
+    assert "I paid $5 " in (await talk.say("Yes.")).replace(".00", "")
+
+
+async def test_the_amount_can_be_changed_at_the_pin_question(ask, ledger):
+    talk = ask("payments", "Pay 5 dollars on my gas bill")
+    await talk.heard()
+    assert "PIN" in await talk.say("Make it 50.")
+    assert "$50.00 from checking" in await talk.say(PIN)

@@ -3,10 +3,8 @@
 import hmac
 from typing import Annotated
 
-from pydantic import Field
-
 from gateway.service.hooks import CallInfo
-from subagents import ToolContext, ToolError, tool
+from subagents import Digits, ToolContext, ToolError, tool
 
 from .ledger import DEMO_CUSTOMER, opened
 
@@ -21,7 +19,7 @@ def look_up(call: CallInfo) -> dict[str, object]:
 
 
 @tool(idempotent=True)
-def verify_caller(pin: Annotated[str, Field(pattern=r"^[0-9]{4}$")], context: ToolContext) -> str:
+def verify_caller(pin: Annotated[str, Digits(4, secret=True)], context: ToolContext) -> str:
     """Verify the caller's identity by their PIN.
 
     "Here is my PIN."

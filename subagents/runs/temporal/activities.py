@@ -8,15 +8,17 @@ from datetime import timedelta
 from typing import Any
 
 from temporalio import activity
-from temporalio.exceptions import ApplicationError
+from temporalio.exceptions import ApplicationError, TemporalError
 from temporalio.service import RPCError
 
 from subagents.runs.planner import Planner
-from subagents.runs.settings import WebhookSettings
+from subagents.runs.settings import RunSettings
 from subagents.runs.steps import PlanRequest
 from subagents.runs.temporal import wire
+from subagents.runs.temporal.sealing import Recipient
 from subagents.runs.temporal.wire import Json
 from subagents.runs.types import Progressed
+from subagents.tools.secrets import call_with_secrets
 from subagents.tools.toolbox import Toolbox
 from subagents.tools.types import Invocation
 from subagents.webhooks import post_event
@@ -28,10 +30,11 @@ _SIGNAL_TIMEOUT = timedelta(seconds=2)
 
 
 class Activities:
-    def __init__(self, planner: Planner, toolbox: Toolbox, webhook: WebhookSettings | None) -> None:
+    def __init__(self, planner: Planner, toolbox: Toolbox, settings: RunSettings) -> None:
         self._planner = planner
         self._toolbox = toolbox
-        self._webhook = webhook
+        self._settings = settings
+        self._webhook = settings.webhook
 
     def all(self) -> Sequence[Callable[..., Any]]:
         return (self.plan, self.resume, self.act, self.report)
@@ -49,7 +52,8 @@ class Activities:
     async def act(self, data: Json) -> Json:
         invocation = wire.load(Invocation, data)
         async with _heartbeats(), _progress() as progress:
-            outcome = await self._toolbox.call(invocation, progress)
+            values = await self._secret_values(invocation) if invocation.secrets else {}
+            outcome = await call_with_secrets(self._toolbox, invocation, values, progress)
         ids = {"call": invocation.call_id, "job": activity.info().workflow_id}
         logger.info("Tool called.", extra=ids | {"tool": invocation.tool, "status": outcome.kind})
         return wire.dump(outcome)
@@ -61,6 +65,18 @@ class Activities:
         async with _heartbeats():
             if not await post_event(self._webhook, event, event_id=event["job"], delays=()):
                 raise ApplicationError("The webhook did not take the event.")
+
+    async def _secret_values(self, invocation: Invocation) -> dict[str, str]:
+        """Only the gateway has them, and only the job's outermost workflow talks with it."""
+        recipient = Recipient(self._settings)
+        job = str(activity.info().workflow_id).partition("#")[0]
+        wanted = {"key": recipient.key, "placeholders": list(invocation.secrets.values())}
+        try:
+            async with asyncio.timeout(wire.SECRETS_SECONDS):
+                handle = activity.client().get_workflow_handle(job)
+                return recipient.open(await handle.execute_update(wire.SECRETS, wanted))
+        except (TemporalError, TimeoutError):
+            return {}
 
 
 @asynccontextmanager

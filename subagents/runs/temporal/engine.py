@@ -16,6 +16,7 @@ from subagents.runs.temporal.run import TemporalRun
 from subagents.runs.temporal.wire import RemoteRun, Start
 from subagents.runs.types import Run, RunEvent, RunRequest
 from subagents.tools.toolbox import Toolbox
+from subagents.vault import Vault
 
 logger = logging.getLogger(__name__)
 
@@ -49,7 +50,9 @@ class TemporalEngine:
     def tools(self, agent: str) -> Sequence[Tool]:
         return list(self._toolbox.tools(agent).values())
 
-    def run(self, request: RunRequest, on_event: Callable[[RunEvent], None]) -> Run:
+    def run(
+        self, request: RunRequest, on_event: Callable[[RunEvent], None], vault: Vault | None = None
+    ) -> Run:
         try:
             assignment = assignment_for(request, self._toolbox)
         except Exception as error:
@@ -57,7 +60,7 @@ class TemporalEngine:
             asyncio.get_running_loop().call_soon(RunListener(on_event), finished)
             return RemoteRun(lambda control: None)
         report = request.outlives_call and self._settings.webhook is not None
-        run = TemporalRun(Start(assignment, report), self._connection, on_event)
+        run = TemporalRun(Start(assignment, report), self._connection, on_event, vault or Vault())
         task = asyncio.create_task(run.follow(REACH_SECONDS if self._problem else PICKUP_SECONDS))
         self._runs[task] = run
         task.add_done_callback(self._runs.pop)

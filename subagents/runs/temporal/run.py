@@ -20,9 +20,11 @@ from subagents.runs import ending
 from subagents.runs.listener import RunListener
 from subagents.runs.temporal import wire
 from subagents.runs.temporal.connection import REACH_SECONDS, Connection
+from subagents.runs.temporal.sealing import seal
 from subagents.runs.temporal.steps import TASK_TIMEOUT
 from subagents.runs.temporal.wire import Control, Json, RemoteRun, Start
 from subagents.runs.types import Answer, Asked, Finished, RunEvent
+from subagents.vault import Vault
 
 SILENCE_SECONDS = wire.POLL_SECONDS + 80
 """How long a job under way may go without a worker before its caller is told."""
@@ -34,9 +36,14 @@ Handle = WorkflowHandle[object, list[Json]]
 
 class TemporalRun(RemoteRun):
     def __init__(
-        self, start: Start, connection: Connection, on_event: Callable[[RunEvent], None]
+        self,
+        start: Start,
+        connection: Connection,
+        on_event: Callable[[RunEvent], None],
+        vault: Vault,
     ) -> None:
         super().__init__(self._enqueue)
+        self._vault = vault
         self._start = start
         self._connection = connection
         self._listener = RunListener(on_event)
@@ -77,7 +84,11 @@ class TemporalRun(RemoteRun):
                 self._send_soon()
                 while not self._over:
                     for event in await self._poll(handle):
-                        self._deliver(wire.load_event(event))
+                        self._seen += 1
+                        if event["event"] == wire.SECRETS:
+                            self._hand_over(event["placeholders"], event["key"])
+                        else:
+                            self._deliver(wire.load_event(event))
         except Exception as error:
             self._patience = None
             self._abandon(self._trouble or self._explain(error))
@@ -120,8 +131,11 @@ class TemporalRun(RemoteRun):
         await asyncio.sleep(_RETRY_SECONDS)
         return []
 
+    def _hand_over(self, placeholders: list[str], key: str) -> None:
+        sealed = seal(self._vault.release(placeholders), key, self._connection.settings)
+        self.send("seal", sealed={key: sealed})
+
     def _deliver(self, event: RunEvent) -> None:
-        self._seen += 1
         if isinstance(event, Asked):
             if event.corrections < self._corrections:
                 return  # It crossed a correction, which has withdrawn it.

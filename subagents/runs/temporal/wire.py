@@ -19,6 +19,9 @@ STEER, NOTIFY = "steer", "notify"
 """Signals: a `Control` from the call or the parent, and an event from a tool or a child."""
 EVENTS = "events"
 """The update with which the gateway waits for events."""
+SECRETS = "secrets"
+"""The update with which a tool call gets its secret values, and the event that asks the gateway."""
+SECRETS_SECONDS = 4.0
 
 POLL_SECONDS = 10.0
 """The longest that `EVENTS` waits. Each poll also tells the run that its gateway is alive."""
@@ -38,10 +41,13 @@ class Start:
 class Control:
     number: int
     """Counts from 1, so that one which is sent twice is applied once."""
-    kind: Literal["adopt", "answer", "correct", "set_variables", "cancel", "detach", "received"]
+    kind: Literal[
+        "adopt", "answer", "correct", "set_variables", "cancel", "detach", "received", "seal"
+    ]
     answer: Answer | None = None
     text: str = ""
     variables: dict[str, Any] = field(default_factory=dict)
+    sealed: dict[str, str] = field(default_factory=dict)
 
     def apply(self, run: Run) -> None:
         match self.kind:

@@ -43,7 +43,7 @@ async def working(
             await connection.client(),
             task_queue=connection.task_queue,
             workflows=[RunWorkflow, ReportWorkflow],
-            activities=Activities(planner, toolbox, settings.webhook).all(),
+            activities=Activities(planner, toolbox, settings).all(),
             max_concurrent_activities=max_steps,
             workflow_task_poller_behavior=PollerBehaviorSimpleMaximum(8),
             nonsticky_to_sticky_poll_ratio=0.5,

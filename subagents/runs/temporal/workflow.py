@@ -37,6 +37,8 @@ class RunWorkflow:
         self._steps = WorkflowSteps(self._is_known)
         self._events: list[Json] = []
         self._to_parent = _outbox_to_parent()
+        self._sealed: dict[str, str] = {}
+        """By the public key that they are sealed for."""
         self._polls = self._controls = 0
         self._finished = self._received = False
 
@@ -59,12 +61,25 @@ class RunWorkflow:
             )
         return self._events[seen:]
 
+    @workflow.update(name=wire.SECRETS)
+    async def secrets(self, wanted: Json) -> str:
+        """Empty if the gateway does not answer."""
+        key = wanted["key"]
+        if not self._finished:
+            self._events.append({"event": wire.SECRETS, **wanted})
+        with suppress(TimeoutError):
+            await workflow.wait_condition(
+                lambda: key in self._sealed or self._finished, timeout=wire.SECRETS_SECONDS
+            )
+        return self._sealed.pop(key, "")
+
     @workflow.signal(name=wire.STEER)
     def steer(self, data: Json) -> None:
         control = wire.load(Control, data)
         if control.number > self._controls:
             self._controls = control.number
             self._received = self._received or control.kind == "received"
+            self._sealed |= control.sealed
             control.apply(self._state)
 
     @workflow.signal(name=wire.NOTIFY)
@@ -105,7 +120,8 @@ class RunWorkflow:
             await workflow.wait_condition(
                 lambda: self._received or state.detached, timeout=_RECEIPT_SECONDS
             )
-        event = job_ended(self._request, finished, state.variables, caller_gone=not self._received)
+        language = self._start.assignment.role.language
+        event = job_ended(self._request, finished, state, language, caller_gone=not self._received)
         if not workflow.patched("report-apart"):
             await post_report(event)
             return

@@ -84,3 +84,73 @@ def test_an_intervention_that_quotes_the_caller_is_masked_as_their_turn_was(kind
     masked = redactor.event({"type": kind, "text": said})["text"]
     assert masked != said
     assert redactor.event({"type": "intervention", "text": said})["text"] == masked
+
+
+def started(redactor, **arguments):
+    return redactor.event({"type": "tool_started", "arguments": arguments})["arguments"]
+
+
+@pytest.mark.parametrize(
+    ("asked", "frame", "spelling"),
+    [
+        ("", "Yes of course, my PIN number is {}", "5921"),
+        ("", "{}", "five nine two one"),
+        ("What is your PIN?", "Let me think, I believe that it is {} these days", "59 21"),
+        ("", "Sí, claro que sí, mi clave es {}.", "cinco nueve dos uno"),
+        ("", "Ja, natürlich, meine Geheimzahl ist {}.", "fünf neun zwei eins"),
+        ("Votre code secret ?", "Alors je crois bien que c'est {}", "cinquante-neuf vingt et un"),
+        ("", "Certo, il mio codice segreto è {}", "cinque nove due uno"),
+        ("", "Claro que sim, a minha senha é {}", "cinco nove dois um"),
+    ],
+)
+def test_a_code_is_remembered_by_its_value(asked, frame, spelling):
+    redactor = Redactor()
+    said(redactor, asked, "question")
+    assert said(redactor, frame.format(spelling)) == frame.format(MASK)
+    assert started(redactor, a="5921", b=5921, c="It is five nine twenty-one.") == {
+        "a": MASK,
+        "b": MASK,
+        "c": f"It is {MASK}.",
+    }
+
+
+def test_a_card_given_in_four_ordinary_sentences_leaves_no_group():
+    redactor = Redactor()
+    turns = {
+        "Sure, I have the card here and it opens with {}": "4539",
+        "and after that I am seeing {} on it": "one four eight eight",
+        "Okay so the third lot would be {} I think": "0343",
+        "and the whole thing ends with {}, thank you": "6467",
+    }
+    for frame, group in turns.items():
+        assert said(redactor, frame.format(group)) == frame.format(MASK)
+        said(redactor, "Go on.", "reply")
+    assert started(redactor, card="4539148803436467", half="45391488", last=6467) == dict.fromkeys(
+        ("card", "half", "last"), MASK
+    )
+
+
+@pytest.mark.parametrize(
+    ("asked", "answer", "kind", "argument", "result"),
+    [
+        ("", "2 November 1972", "caller", "1972-11-02", "Born on 2 November 1972."),
+        ("Which year?", "1972", "caller", "1972-11-02", "That was 1972."),
+        ("How much would you like to pay?", "250", "caller", 250, "I paid 250."),
+        ("How much would you like to pay?", "250", "keys", 250, "I paid 250."),
+        ("", "Put 250 dollars on my card", "caller", 250, "$1,250.00, 2026-12-25, 2027-01-25."),
+        ("", "Freeze the card ending in 4421", "caller", "4421", "I froze 4421."),
+    ],
+)
+def test_amounts_and_dates_stay_whole(asked, answer, kind, argument, result):
+    redactor = Redactor()
+    said(redactor, asked, "question")
+    assert said(redactor, answer, kind) == (answer if kind == "caller" else "•••")
+    assert started(redactor, given=argument) == {"given": argument}
+    assert said(redactor, result, "result") == result
+
+
+def test_a_masked_value_leaves_an_equal_amount_or_year_alone():
+    redactor = Redactor()
+    said(redactor, "My PIN is 1972.")
+    whole = {"amount": 1972, "born": "1972-11-02", "paid": "I paid $1,972."}
+    assert started(redactor, **whole) == whole

@@ -51,11 +51,11 @@ def then(*replies):
 
 
 class Job:
-    def __init__(self, engine, request):
+    def __init__(self, engine, request, vault=None):
         self.id = request.id
         self.events = []
         self._queue = asyncio.Queue()
-        self.run = engine.run(request, self._on_event)
+        self.run = engine.run(request, self._on_event, vault)
 
     def _on_event(self, event):
         self.events.append(event)
@@ -81,10 +81,10 @@ class Bench:
     def __init__(self, engine, chat):
         self.engine, self.chat = engine, chat
 
-    def start(self, tool="ask_clerk", arguments=None, **fields):
+    def start(self, tool="ask_clerk", arguments=None, vault=None, **fields):
         arguments = {"request": "Help me."} if arguments is None else arguments
         request = RunRequest(uuid.uuid4().hex, "call-1", "shop/front", tool, arguments, **fields)
-        return Job(self.engine, request)
+        return Job(self.engine, request, vault)
 
     async def finish(self, *arguments, **fields):
         return await self.start(*arguments, **fields).finished()

@@ -9,6 +9,7 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from subagents.runs.settings import WebhookSettings
+from subagents.runs.types import Said
 from subagents.webhooks import post_event
 from tests.subagents.runs.bench import agent
 from tests.support.scripts import after
@@ -75,3 +76,14 @@ async def test_posting_gives_up_after_the_last_delay(receiver):
     wrong = WebhookSettings(url=receiver.settings.url, secret="another")
     assert not await post_event(wrong, {}, event_id="1", delays=(0, 0))
     assert len(receiver.ids) == 3
+
+
+async def test_a_code_that_the_caller_gave_is_masked_in_a_jobs_event(receiver, bench):
+    receiver.ids.append("The first delivery need not fail here.")
+    clerk = after(0, lambda prompt: "5921 paid $250.")
+    shop = await bench(agent("clerk"), runs={"webhook": receiver.settings}, clerk=clerk)
+    said = (Said("caller", "5551234567"), Said("caller", "My PIN is five nine two one."))
+    shop.start(outlives_call=True, conversation=said, variables={"pin": 5921, "to": "5551234567"})
+    event = await receiver.events.get()
+    assert event["text"] == "[redacted] paid $250."
+    assert event["variables"] == {"pin": "[redacted]", "to": "5551234567"}

@@ -1,0 +1,61 @@
+"""Stands between a caller and the rest of the call, and lets no declared secret through."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from audio.sound import Samples, Sound
+from gateway.call.blanking import Blanker
+from gateway.call.screening import Declared, SecretScreen
+from holdless.language.awaited import Awaited
+from subagents.vault import Vault
+
+
+class CallSecrets:
+    def __init__(
+        self,
+        declared: tuple[Declared, ...],
+        language: Callable[[], str],
+        now: Callable[[], float],
+        record: Callable[[float, Sound], None],
+    ) -> None:
+        self.vault = Vault()
+        self._screen = SecretScreen(declared, self.vault)
+        self._language = language
+        self._now = now
+        self._blanker = Blanker(record)
+        self._awaited = Awaited()
+        self._any = bool(declared)
+        self._is_asked_for = self._turn_held_one = False
+        self.record = self._blanker.hear if declared else record
+        """Takes the caller's audio on its way to recorders."""
+
+    def expect(self, awaited: Awaited) -> None:
+        if self._any:
+            self._awaited = awaited
+            self._is_asked_for = self._screen.asked_for(awaited, self._language()) is not None
+            self._blanker.awaiting(self._is_asked_for, self._now())
+
+    def for_front(self, samples: Samples) -> Samples:
+        """A front that listens gets silence while a secret is asked for."""
+        return np.zeros_like(samples) if self._is_asked_for else samples
+
+    def key_pressed(self) -> None:
+        self._blanker.key_pressed(self._now())
+
+    def turn_began(self, ago: float) -> None:
+        self._blanker.turn_began(self._now() - ago)
+
+    def screen(self, text: str, *, final: bool) -> str:
+        screened = self._screen.screen(text, self._awaited, self._language(), final=final)
+        self._turn_held_one |= screened != text
+        if final:
+            self.turn_ended(read=True)
+        return screened
+
+    def turn_ended(self, *, read: bool) -> None:
+        self._blanker.turn_ended(self._now(), clean=read and not self._turn_held_one)
+        self._turn_held_one = False
+
+    def close(self) -> None:
+        self._blanker.close()

@@ -1,0 +1,157 @@
+import numpy as np
+import pytest
+
+from audio.sound import Sound
+from gateway.call.screening import Declared, SecretScreen
+from gateway.call.secrets import CallSecrets
+from holdless.language.awaited import Awaited
+from holdless.language.details import Detail
+from subagents.vault import UNFINISHED, UNUSABLE, Vault
+
+PIN = Declared("pin", Detail("digits", 4, secret=True))
+CARD = Declared("card_number", Detail("digits", 16, secret=True))
+WORD = Declared("password", Detail("text", secret=True))
+BORN = Declared("born", Detail("birth_date", secret=True))
+READ_BACK = Awaited("Shall I pay $5.00 to your gas bill?")
+
+
+class Line:
+    def __init__(self, *declared, language="en"):
+        self.vault, self._language = Vault(), language
+        self._screen = SecretScreen(declared, self.vault)
+
+    def say(self, text, at=None, final=True):
+        awaited = Awaited("What is it?", at.detail) if isinstance(at, Declared) else at or Awaited()
+        return self._screen.screen(text, awaited, self._language, final=final)
+
+    def kept(self):
+        return list(self.vault.release(self.vault.unspent().values()).values())
+
+
+@pytest.mark.parametrize(
+    ("language", "frame", "spelling", "value"),
+    [
+        ("en", "{}", "2468", "2468"),
+        ("en", "Yes of course, my PIN number is {}.", "9753", "9753"),
+        ("en", "{}.", "Two, four, six, eight", "2468"),
+        ("en", "Um, it's {} I think", "twenty-four sixty-eight", "2468"),
+        ("en", "{}", "two thousand four hundred and sixty-eight", "2468"),
+        ("en", "Oh, {}.", "2 4 6 8", "2468"),
+        ("en", "{}", "oh double four one", "0441"),
+        ("en", "{}", "to four six ate", "2468"),
+        ("en", "${}", "24.68", "2468"),
+        ("en", "{}", "10:30", "1030"),
+        ("en", "{}", "dos cuatro seis ocho", "2468"),
+        ("en", "Sorry, make that {}", "2468", "2468"),
+        ("de", "Meine Geheimzahl ist {}.", "zwei vier sechs acht", "2468"),
+        ("fr", "C'est {}.", "vingt-quatre soixante-huit", "2468"),
+        ("pt", "É {}.", "dois quatro meia oito", "2468"),
+        ("it", "{}", "due quattro sei otto", "2468"),
+    ],
+)
+def test_the_answer_is_taken_in_any_spelling(language, frame, spelling, value):
+    line = Line(PIN, language=language)
+    assert line.say(frame.format(spelling), PIN, final=False) == frame.format(UNUSABLE)
+    assert line.kept() == []
+    assert line.say(frame.format(spelling), PIN) == frame.format("[secret pin]")
+    assert line.kept() == [value]
+
+
+@pytest.mark.parametrize("wrong", ["246", "24688", "two four six", "2"])
+def test_an_entry_of_the_wrong_length_is_no_number_and_spoils_nothing(wrong):
+    line = Line(PIN)
+    assert line.say(f"It's {wrong}.", PIN) == f"It's {UNUSABLE}."
+    assert (line.say("2468", PIN), line.kept()) == ("[secret pin]", ["2468"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Make it 50.",
+        "Actually, make it 1500",
+        "No, 250 dollars.",
+        "Never mind.",
+        "Can I talk to a person?",
+        "One moment, I have to look for it.",
+        "Can you pay it on 3 May 2027 instead?",
+        "I forgot my PIN.",
+    ],
+)
+def test_other_talk_at_the_question_passes(text):
+    assert Line(PIN).say(text, PIN) == text
+
+
+def test_groups_over_several_turns_are_joined():
+    line = Line(PIN, CARD)
+    turns = ["It starts with 4539", "then one four eight eight", "0343", "and it ends 6467."]
+    assert [line.say(turn, CARD) for turn in turns] == [
+        f"It starts with {UNFINISHED}",
+        f"then {UNFINISHED}",
+        UNFINISHED,
+        "and it ends [secret card_number].",
+    ]
+    assert [line.say(turn, PIN) for turn in ("24", "68")] == [UNUSABLE, "[secret pin]"]
+    assert line.kept() == ["4539148803436467", "2468"]
+
+
+def test_a_value_is_known_for_the_rest_of_the_call():
+    line = Line(PIN)
+    assert [line.say(pin, PIN) for pin in ("1357", "2468")] == ["[secret pin]", "[secret pin b]"]
+    assert line.say("2469", READ_BACK) == "[secret pin c]"
+    assert line.say("Make it 1200", READ_BACK) == "Make it 1200"
+    assert line.say("I said two four six eight!", READ_BACK) == "I said [secret pin b]!"
+    assert line.say("Pay 2468 dollars.") == "Pay 2468 dollars."
+
+
+@pytest.mark.parametrize(
+    ("text", "screened"),
+    [
+        ("Pay my gas bill, my PIN is 2468.", "Pay my gas bill, my PIN is [secret pin]."),
+        ("Pay 1500 on gas, PIN two four six eight", "Pay 1500 on gas, PIN [secret pin]"),
+        ("2468 is my passcode, and it's $1200", "[secret pin] is my passcode, and it's $1200"),
+    ],
+)
+def test_a_volunteered_value_is_taken(text, screened):
+    line = Line(PIN)
+    assert (line.say(text), line.kept()) == (screened, ["2468"])
+
+
+def test_a_value_is_taken_after_a_pause_or_a_question_that_no_run_typed():
+    line = Line(PIN)
+    assert [line.say(turn) for turn in ("My PIN is", "2468")] == ["My PIN is", "[secret pin]"]
+    assert Line(PIN).say("2468", Awaited("May I have your PIN?")) == "[secret pin]"
+    assert Line(PIN).say("2468", Awaited("How much?")) == "2468"
+
+
+def test_a_secret_in_words():
+    line = Line(WORD, BORN)
+    for text in ("Never mind.", "Can I talk to a person?"):
+        assert line.say(text, WORD) == text
+    assert line.say("It's purple otter.", WORD) == "It's [secret password]."
+    assert line.say("Is Purple-Otter wrong?") == "Is [secret password] wrong?"
+    assert line.say("2 May 1980", BORN) == "[secret born]"
+    assert line.kept() == ["purple otter", "1980-05-02"]
+    assert line.say("My password is tulip, pay it") == "My password is [secret password b], pay it"
+
+
+def test_recorders_and_listening_fronts_get_silence_where_a_secret_may_be():
+    now, loud, second = 0, [], Sound(np.ones(8000, np.int16), 8000)
+    secrets = CallSecrets(
+        (PIN,), lambda: "en", lambda: now, lambda t, sound: loud.extend([t] * sound.samples[0])
+    )
+    script = {
+        2: lambda: secrets.turn_began(0),
+        4: lambda: secrets.screen("Hello.", final=True),
+        10: lambda: secrets.turn_began(0),
+        18: lambda: secrets.screen("My PIN is 2468.", final=True),
+        24: lambda: secrets.expect(Awaited("PIN?", PIN.detail)),
+        26: lambda: secrets.expect(Awaited()),
+        32: secrets.key_pressed,
+        38: lambda: secrets.turn_began(0),
+    }
+    for now in range(40):
+        script.get(now, lambda: None)()
+        secrets.record(now, second)
+        assert secrets.for_front(second.samples).any() == (now not in (24, 25))
+    secrets.close()
+    assert loud == [*range(9), *range(19, 23), *range(27, 30), *range(34, 37)]
