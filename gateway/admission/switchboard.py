@@ -124,18 +124,18 @@ class Switchboard:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await asyncio.sleep(max(0, self._promised_until - time.monotonic()))
-                await self._emptied()
+                await self.emptied()
 
     async def hang_up_all(self) -> None:
         self.draining = True
         for seat in list(self._seats):
             seat.hang_up("gateway shut down")
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self._emptied(), HANG_UP_SECONDS)
+            await asyncio.wait_for(self.emptied(), HANG_UP_SECONDS)
         for seat in list(self._seats):
             seat.release()
 
-    async def _emptied(self) -> None:
+    async def emptied(self) -> None:
         while self._seats:
             await self._empty.wait()
 

@@ -1,7 +1,6 @@
 """One serving process, from loading its services to its last call: signals, reload and drain."""
 
 import asyncio
-import gc
 import logging
 import resource
 import signal
@@ -17,6 +16,7 @@ from gateway.admission.occupancy import Worker
 from gateway.admission.switchboard import Switchboard
 from gateway.errors import EXPLAINED
 from gateway.server.app import Gateway, Install
+from gateway.server.collector import Collector
 from gateway.server.logs import LogSettings, configure_logging
 from gateway.service.loader import load_service
 from gateway.service.types import Service
@@ -61,6 +61,7 @@ class _Process:
         )
         self._stop, self._hurry, self._reload = asyncio.Event(), asyncio.Event(), asyncio.Event()
         self._orphaned = asyncio.Event()
+        self._collector = Collector(lambda: self._gateway.switchboard.emptied())
 
     async def run(self) -> None:
         self._listen_for_signals()
@@ -74,6 +75,7 @@ class _Process:
                 async with asyncio.TaskGroup() as group:
                     group.create_task(_until(self._stop, self._settle_in))
                     group.create_task(_until(self._stop, self._reload_on_request))
+                    group.create_task(_until(self._stop, self._collector.refreeze_after_reloads))
                 await gateway.switchboard.drain(self._options.drain_seconds)
             finally:
                 making_way.cancel()
@@ -113,9 +115,7 @@ class _Process:
 
     async def _settle_in(self) -> None:
         await self._gateway.warm()
-        # Models and modules last as long as the process. Frozen, they cost the collector nothing.
-        gc.collect()
-        gc.freeze()
+        self._collector.freeze()
         self._say("Ready.")
 
     async def _reload_on_request(self) -> None:
@@ -124,6 +124,7 @@ class _Process:
             for service in self._gateway.switchboard.services:
                 outcome = await self._reload_service(service)
                 self._gateway.metrics.reloads.labels(service.name, outcome).inc()
+            self._collector.note_reload()
 
     async def _reload_service(self, old: Service) -> str:
         about = {"service": old.name}
