@@ -82,7 +82,9 @@ class TwilioLine(Line):
         self._handover = handover
         self._sid = json.dumps(stream_sid).encode()
         self._media = b'{"event":"media","streamSid":%s,"media":{"payload":"' % self._sid
+        self._loop = asyncio.get_running_loop()
         self._audio = Allowance.for_audio()
+        self._unheard: list[bytes] = []
         self._transferred = asyncio.Event()
 
     async def converse(self, seat: Seat, rota: Rota) -> None:
@@ -141,11 +143,24 @@ class TwilioLine(Line):
                 payload = from_base64(media["payload"])
                 self._audio.spend(len(payload) / PCMU.rate)
                 if payload and media.get("track") != "outbound":
-                    self._call.hear(decode_mulaw(payload))
-            elif event == "mark":
+                    self._gather(payload)
+                return False
+            self._pass_on()
+            if event == "mark":
                 self._call.played(str(message["mark"]["name"]))
             elif event == "dtmf" and (key := str(message["dtmf"]["digit"]).upper()) in KEYS:
                 self._call.press(key)
         except _MALFORMED:
             raise _malformed() from None
         return bool(event == "stop")
+
+    def _gather(self, payload: bytes) -> None:
+        """Messages that were read together are heard as one."""
+        if not self._unheard:
+            self._loop.call_soon(self._pass_on)
+        self._unheard.append(payload)
+
+    def _pass_on(self) -> None:
+        if self._unheard:
+            payload, self._unheard = b"".join(self._unheard), []
+            self._call.hear(decode_mulaw(payload))
