@@ -10,8 +10,9 @@ import numpy as np
 from audio.metronome import TICK_SECONDS, Metronome
 from audio.sound import Samples, Sound
 from gateway.admission.seat import INTERNAL_ERROR, Seat
-from gateway.call.line import CallControl, Line
+from gateway.call.line import REST_SECONDS, CallControl, Line
 
+REST_TICKS = round(REST_SECONDS / TICK_SECONDS)
 TAIL_SECONDS = 0.3
 """What the caller's jitter buffer may still hold of the goodbye."""
 

@@ -5,13 +5,11 @@ import contextlib
 import socket
 from collections.abc import Callable
 
-from audio.metronome import TICK_SECONDS
-from gateway.call.line import REST_SECONDS
+from gateway.transports.paced import REST_TICKS
 from gateway.transports.sip.endpoint import Address
 
 MOST_DATAGRAM_BYTES = 2048
 MOST_READ_AT_ONCE = 32
-REST_TICKS = round(REST_SECONDS / TICK_SECONDS)
 
 
 class MediaPort:

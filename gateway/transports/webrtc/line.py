@@ -6,23 +6,27 @@ from fractions import Fraction
 from typing import Any
 
 import av
-import numpy as np
 from aiortc import MediaStreamTrack
 from aiortc.mediastreams import MediaStreamError
 
 from audio.metronome import MOST_TICKS_MADE_UP
+from audio.resample import StreamResampler
 from audio.sound import Samples, Sound
 from gateway.admission.access import Visitor
 from gateway.admission.seat import Seat
 from gateway.call.line import CallControl
 from gateway.service.hooks import CallInfo
-from gateway.transports.paced import PacedLine
+from gateway.transports.paced import REST_TICKS, PacedLine
 from gateway.transports.webrtc import opus
 from gateway.transports.webrtc.channel import EventChannel
 
 TIME_BASE = Fraction(1, opus.RATE)
 FASTEST_AUDIO = 2.0
 AUDIO_BURST_SECONDS = 5.0
+TRAILING_TICKS = 10
+"""Silence that follows a sentence, and pushes its end through the caller's jitter buffer."""
+KEEP_ALIVE_TICKS = 20
+"""After that a packet goes only this often, as in Opus's own discontinuous transmission."""
 
 
 class PacketTrack(MediaStreamTrack):
@@ -35,10 +39,13 @@ class PacketTrack(MediaStreamTrack):
         self._packets: asyncio.Queue[av.Packet[Any]] = asyncio.Queue(MOST_TICKS_MADE_UP + 2)
         self._position = 0
 
+    def skip(self) -> None:
+        self._position += opus.FRAME_SAMPLES
+
     def push(self, payload: bytes) -> None:
         packet = av.Packet(payload)
         packet.pts, packet.time_base = self._position, TIME_BASE
-        self._position += opus.FRAME_SAMPLES
+        self.skip()
         if self._packets.full():
             self._packets.get_nowait()
         self._packets.put_nowait(packet)
@@ -59,6 +66,9 @@ class WebRtcLine(PacedLine):
         self._visitor = visitor
         self._phrases = phrases
         self._encoder: opus.OpusEncoder | None = None
+        self._silent_ticks = self._rest_left = 0
+        self._resampler = StreamResampler(opus.DECODED_RATE, self.input_rate)
+        self._unheard: list[av.AudioFrame] = []
 
     def connected(self, call: CallControl) -> None:
         if channel := self.channel:
@@ -76,16 +86,28 @@ class WebRtcLine(PacedLine):
         self._encoder = self._encoder or opus.OpusEncoder()
         return self._encoder.encode(frame)
 
+    def rest(self, resting: bool) -> None:
+        self._rest_left = (self._rest_left or REST_TICKS) if resting else 0
+
     def tick(self) -> None:
-        payload = self.next_payload()
-        if payload is None:
-            # It holds a few milliseconds of this sentence, which must not open the next.
-            self._encoder = None
-        self.track.push(payload or opus.SILENCE)
+        self._rest_left = max(0, self._rest_left - 1)
+        self._pass_on()
+        if payload := self.next_payload():
+            self._silent_ticks = 0
+            self.track.push(payload)
+            return
+        # It holds a few milliseconds of this sentence, which must not open the next.
+        self._encoder = None
+        self._silent_ticks += 1
+        if self._silent_ticks <= TRAILING_TICKS:
+            self.track.push(opus.SILENCE)
+        elif (self._silent_ticks - TRAILING_TICKS) % KEEP_ALIVE_TICKS == 1:
+            self.track.push(opus.STILL_SILENT)
+        else:
+            self.track.skip()
 
     async def listen(self, track: MediaStreamTrack) -> None:
         """Read the caller's track to its end: aiortc queues unread frames without limit."""
-        resampler = av.AudioResampler("s16", "mono", self.input_rate)
         started, seconds = time.monotonic(), 0.0
         while True:
             try:
@@ -93,9 +115,14 @@ class WebRtcLine(PacedLine):
             except MediaStreamError:
                 return
             assert isinstance(frame, av.AudioFrame)
-            seconds += frame.samples / frame.sample_rate
+            seconds += frame.samples / opus.DECODED_RATE
             if seconds > FASTEST_AUDIO * (time.monotonic() - started) + AUDIO_BURST_SECONDS:
                 self.leave("audio came too fast")
             elif self.call:
-                for mono in resampler.resample(frame):
-                    self.call.hear(np.frombuffer(bytes(mono.planes[0]), np.int16, mono.samples))
+                self._unheard.append(frame)
+                self._pass_on()
+
+    def _pass_on(self) -> None:
+        if self._unheard and self.call and not self._rest_left:
+            frames, self._unheard = self._unheard, []
+            self.call.hear(self._resampler.push(opus.as_mono(frames)))

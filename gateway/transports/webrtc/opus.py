@@ -1,7 +1,7 @@
 """The agent's voice as Opus packets. aiortc's own encoder is stereo and takes a thread hop."""
 
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 import av
@@ -9,10 +9,20 @@ import numpy as np
 
 from audio.sound import Samples, Sound
 
+DECODED_RATE = 48000
 RATE = 24000
 FRAME_SAMPLES = 480
-BIT_RATE = 32000
+BIT_RATE = 48000
 SILENCE = b"\xf8\xff\xfe"
+STILL_SILENT = SILENCE[:1]
+"""A packet with no frame in it, which tells a decoder that the gaps around it are meant."""
+
+
+def as_mono(frames: Sequence[av.AudioFrame]) -> Samples:
+    """Join what aiortc has decoded, which is always 16-bit stereo at `DECODED_RATE`."""
+    data = b"".join(memoryview(frame.planes[0])[: 4 * frame.samples] for frame in frames)
+    halves = np.frombuffer(data, np.int16) >> 1
+    return halves[::2] + halves[1::2]
 
 
 class OpusEncoder:
@@ -20,7 +30,8 @@ class OpusEncoder:
         self._codec = codec = av.AudioCodecContext.create("libopus", "w")
         codec.format, codec.layout, codec.sample_rate = "s16", "mono", RATE
         codec.bit_rate, codec.time_base = BIT_RATE, Fraction(1, RATE)
-        codec.options = {"application": "voip", "compression_level": "3"}
+        # The speech mode saves some bits, for twice the time and 4 ms more delay.
+        codec.options = {"application": "lowdelay", "compression_level": "3"}
         self._position = 0
 
     def encode(self, samples: Samples) -> bytes:
