@@ -75,6 +75,7 @@ class Ear:
         self.tones = tones
         self.until = 0.0
         """When everything received so far will have played."""
+        self._silence = 0.0
         self._waiting: deque[tuple[float, list[Samples]]] = deque()
         self._unsure: list[_Frame] = []
         self._heard: list[Heard] = []
@@ -88,6 +89,16 @@ class Ear:
             self._waiting.append((self.until, []))
         self._waiting[-1][1].append(samples)
         self.until += len(samples) / RATE
+
+    def play_packet(self, samples: Samples, now: float, *, silent: bool) -> None:
+        """Take audio from a line that sends its silences too.
+
+        Like a phone's jitter buffer, the ear catches up between sentences. Otherwise one late
+        packet would delay all the rest of the call.
+        """
+        self._silence = self._silence + len(samples) / RATE if silent else 0.0
+        if self._silence <= BRIDGE_SECONDS:
+            self.play(samples, now)
 
     def label(self, kind: Kind, text: str, now: float) -> None:
         """Name the sentence of a real voice that comes next, where the protocol tells it."""

@@ -29,6 +29,7 @@ from gateway.client.wires.base import CONNECT_SECONDS, CallRefused, Unreachable,
 PCMU, TELEPHONE_EVENT = 0, 101
 KEYS = "0123456789*#"
 SILENCE = b"\xff" * FRAME
+NO_SOUND = decode_mulaw(SILENCE)
 RETRANSMIT_SECONDS = 0.5
 
 Address = tuple[str, int]
@@ -115,7 +116,9 @@ class SipWire(Wire, asyncio.DatagramProtocol):
         except ValueError:
             return
         if packet.payload_type == PCMU:
-            self.ear.play(decode_mulaw(packet.payload), time.monotonic())
+            silent = packet.payload == SILENCE
+            samples = NO_SOUND if silent else decode_mulaw(packet.payload)
+            self.ear.play_packet(samples, time.monotonic(), silent=silent)
 
     async def _open(self) -> Address:
         loop = asyncio.get_running_loop()

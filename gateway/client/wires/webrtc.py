@@ -25,6 +25,7 @@ from gateway.transports.webrtc.gathering import gathering_on
 
 LOOPBACK = "127.0.0.1"
 OPUS_SILENCE = b"\xf8\xff\xfe"
+TIME_BASE = Fraction(1, RATE)
 MOST_UNSENT_FRAMES = 250
 DECODED_STRIDE = 2 * 48_000 // RATE
 """aiortc decodes to 48 kHz stereo. Plain decimation is enough to tell tones and silence."""
@@ -52,7 +53,7 @@ class _Microphone(MediaStreamTrack):
             payload = b"".join(bytes(each) for each in self._codec.encode(sound))
         self._ringing = frame is not None
         packet: av.Packet[Any] = av.Packet(payload)
-        packet.time_base, packet.pts = Fraction(1, RATE), self._position
+        packet.time_base, packet.pts = TIME_BASE, self._position
         self._position += FRAME
         with contextlib.suppress(asyncio.QueueFull):
             self._packets.put_nowait(packet)
@@ -121,8 +122,9 @@ class WebRtcWire(Wire):
     async def _listen(self, track: MediaStreamTrack) -> None:
         with contextlib.suppress(MediaStreamError):
             while isinstance(frame := await track.recv(), av.AudioFrame):
-                samples = frame.to_ndarray()[0, ::DECODED_STRIDE].astype(np.int16)
-                self.ear.play(samples, time.monotonic())
+                samples = np.frombuffer(frame.planes[0], np.int16, 2 * frame.samples)
+                samples = samples[::DECODED_STRIDE].copy()
+                self.ear.play_packet(samples, time.monotonic(), silent=not samples.any())
         self._on_end()
 
     def _on_end(self) -> None:
