@@ -21,6 +21,8 @@ CAUTION_SECONDS = 10.0
 """After falling behind, the limit stays down this long, and then rises by a tenth in as long."""
 RESUME_AT = 0.9
 SHORTEST_REFUSAL = 2.0
+FILLING_SECONDS, SMALLEST_BURST, LONGEST_RING = 8.0, 20.0, 6.5
+"""A fifth of the limit may begin at once, and the rest at the pace that fills it in this time."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,3 +101,20 @@ class Latch:
         if not self.closed and load + weight > limit + 1e-6:
             self.closed, self._weight, self._until = True, weight, now + SHORTEST_REFUSAL
         return not self.closed
+
+
+class Spacing:
+    """Calls that begin together speak together, so those of a burst ring until their turn."""
+
+    def __init__(self) -> None:
+        self._busy_until = -math.inf
+
+    def wait(self, weight: float, limit: float, now: float) -> float | None:
+        """How long a call is to ring, or None if that would be too long."""
+        each = FILLING_SECONDS / limit
+        busy_until = max(self._busy_until, now) + weight * each
+        wait = max(0.0, busy_until - now - max(limit / 5, SMALLEST_BURST) * each)
+        if wait > LONGEST_RING:
+            return None
+        self._busy_until = busy_until
+        return wait

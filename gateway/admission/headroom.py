@@ -8,7 +8,7 @@ from statistics import median_low
 
 import numpy as np
 
-from gateway.admission.capacity import Capacity, Latch, Sample
+from gateway.admission.capacity import Capacity, Latch, Sample, Spacing
 from gateway.admission.occupancy import RESOURCES, Occupancy, Weights
 from gateway.service.types import Service
 from holdless.queues import QUEUES
@@ -58,6 +58,8 @@ class Headroom:
             Capacity(MODEL_CALLS_A_CORE * cores, FEWEST_MODEL_CALLS, MODEL_SETTLING_SECONDS),
         )
         self._latches = [Latch() for _ in RESOURCES]
+        self._spacing = Spacing()
+        self._ringing = 0.0
         self._publish()
 
     def admits(self, weights: Weights, *, here: bool) -> bool:
@@ -66,6 +68,22 @@ class Headroom:
         own = self._occupancy.own
         fits = np.all((own.load + weights <= own.limit + 1e-6) | np.equal(weights, 0))
         return not self.refuses(weights) and (bool(fits) or not here)
+
+    async def ring(self, weights: Weights) -> bool:
+        """Wait for a call's turn to be decided on, or return False at once if it has no chance."""
+        own, now, weight = self._occupancy.own, time.monotonic(), weights[LOOP]
+        if self.refuses(weights):
+            return True
+        if self._ringing and own.load[LOOP] + self._ringing + weight > own.limit[LOOP]:
+            return False
+        wait = self._spacing.wait(weight, self.capacities[LOOP].limit, now)
+        if wait:
+            self._ringing += weight
+            try:
+                await asyncio.sleep(wait)
+            finally:
+                self._ringing = round(self._ringing - weight, 6)
+        return wait is not None
 
     def refuses(self, weights: Weights) -> bool:
         return bool(np.any(self._occupancy.total.refusing * weights))

@@ -89,6 +89,14 @@ class Switchboard:
             found.append("No headroom for more calls.")
         return found
 
+    async def ring(self, service: Service, transport: str = "") -> None:
+        """Before `promise` or `admit`: spread a burst over a few seconds, or raise `Refused`."""
+        limits = service.settings.limits
+        room = self._occupancy.has_room(service.name, limits.max_calls, self._max_calls)
+        rings = limits.adaptive and room and not self.draining
+        if rings and not await self._headroom.ring(weights_of(service, transport)):
+            raise self._overloaded(service)
+
     def promise(self, service: Service, transport: str = "") -> None:
         """Agree to a call whose audio comes on a later connection, perhaps to another replica."""
         self._check_available(service, promised=False)
@@ -150,7 +158,10 @@ class Switchboard:
 
     def _check_headroom(self, service: Service, weights: Weights, *, here: bool) -> None:
         if service.settings.limits.adaptive and not self._headroom.admits(weights, here=here):
-            raise self._refuse(service, "overloaded", "The gateway is busy; try again shortly.")
+            raise self._overloaded(service)
+
+    def _overloaded(self, service: Service) -> Refused:
+        return self._refuse(service, "overloaded", "The gateway is busy; try again shortly.")
 
     def _full(self, service: Service) -> Refused:
         return self._refuse(service, "full", "All lines are busy; try again shortly.")

@@ -32,6 +32,7 @@ class RealtimeRoutes:
         visitor = self._access.caller(request, request.query.get("model"))
         settings = _settings_in_query(request)
         socket = CallSocket(request, MAX_MESSAGE_BYTES, protocols=["realtime"])
+        await self._switchboard.ring(visitor.service)
         with self._switchboard.admit(visitor.service) as seat:
             async with socket:
                 session = RealtimeSession(

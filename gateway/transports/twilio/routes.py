@@ -75,7 +75,9 @@ class TwilioRoutes:
         if not fields.get("CallSid"):
             raise Refused("bad_request", "The form has no CallSid.")
         service = self._choose(vouched, request.query.get("service"), fields.get("To", ""))
-        document = self._answer(request, service, fields) if service else twiml.reject(busy=False)
+        document = twiml.reject(busy=False)
+        if service:
+            document = await self._answer(request, service, fields)
         return web.Response(text=document, content_type="text/xml")
 
     async def stream(self, request: web.Request) -> web.StreamResponse:
@@ -98,8 +100,9 @@ class TwilioRoutes:
             return next((each for each in vouched if each.name == name), None)
         return next((each for each in vouched if not each.settings.transports.numbers), None)
 
-    def _answer(self, request: web.Request, service: Service, fields: dict[str, str]) -> str:
+    async def _answer(self, request: web.Request, service: Service, fields: dict[str, str]) -> str:
         try:
+            await self._switchboard.ring(service)
             self._switchboard.promise(service)
         except Refused as refused:
             overflow = service.settings.limits.overflow

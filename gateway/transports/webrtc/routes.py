@@ -39,6 +39,7 @@ class WebRtcRoutes:
         visitor = self._switchboard.access.caller(request, request.query.get("service"))
         offer = (await request.read()).decode(errors="replace")
         local_caller = is_loopback(request.remote) and "X-Forwarded-For" not in request.headers
+        await self._switchboard.ring(visitor.service, "webrtc")
         seat = self._switchboard.admit(visitor.service, "webrtc")
         peer = None
         try:

@@ -77,6 +77,18 @@ async def test_a_burst_of_webhooks_is_promised_only_the_room_there_is(room_for_f
         assert await stage.call(5)
 
 
+async def test_of_a_burst_those_with_no_chance_are_refused_while_the_others_still_ring(
+    room_for_five, monkeypatch
+):
+    monkeypatch.setattr(capacity.Spacing, "wait", lambda *_: 600)
+    async with puppet_gateway() as stage:
+        calls = [asyncio.create_task(stage.refusal()) for _ in range(8)]
+        await until(lambda: sum(call.done() for call in calls) == 3)
+        assert [call.result() for call in calls if call.done()] == [503] * 3
+        for call in calls:
+            call.cancel()
+
+
 async def test_a_service_that_is_not_adaptive_has_only_its_ceiling(room_for_five):
     async with puppet_gateway(limits={"adaptive": False, "max_calls": 7}) as stage:
         assert [await stage.refusal() for _ in range(8)] == [None] * 7 + [429]

@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from gateway.admission.capacity import Capacity, Latch, Sample
+from gateway.admission.capacity import Capacity, Latch, Sample, Spacing
 from holdless.cores import usable_cores
 
 STEP = 0.3
@@ -88,6 +88,14 @@ def test_lasting_lag_stops_new_calls_with_cpu_to_spare_and_they_resume_once():
     machine.run(200)
     assert [state for state, _ in itertools.groupby(machine.states)] == [True, False, True]
     assert machine.capacity.limit > 100
+
+
+def test_a_burst_rings_in_turn_and_calls_at_an_ordinary_pace_do_not():
+    spacing = Spacing()
+    assert not any(spacing.wait(1, 160, now=call / 15) != 0 for call in range(300))
+    waits = [spacing.wait(1, 160, now=100) for _ in range(200)]
+    assert max(waits[:31]) == 0 and waits[51] == pytest.approx(1)
+    assert waits[159] == pytest.approx(6.4) and waits[199] is None
 
 
 def test_one_call_ending_does_not_reopen_a_full_gateway():
