@@ -144,7 +144,8 @@ class Decider:
             return [self._call(tools[0], part.request)]
         if reading.refused and not (tools or part.guess.sure):
             return [self._phrases.decline[0]]
-        if tools:
+        # A question that only shares a word with some tool is more likely for the documents.
+        if tools and not (self._documents and act is Act.QUESTION and not part.guess.score):
             return [self._questions.about(tools)]
         reply = reply_for(part.guess, self._speaker.replies)
         if reply and reply.end_call:
