@@ -17,7 +17,7 @@ from subagents.runs.wording import spaced
 from subagents.tools.secrets import secrets_of
 from subagents.vault import UNFINISHED, UNUSABLE, Vault
 
-MAX_READ = 2000
+MAX_READ = 4000
 """A longer turn is cut to this in a service with secrets, since the rest would go unscreened."""
 _SHORTEST = 3
 _CARD_DIGITS = 12
@@ -108,13 +108,16 @@ class SecretScreen:
         return next(iter(fitting), None)
 
     def _by_shape(self, text: str, awaited: Awaited, language: str) -> Declared | None:
-        """A card number needs no name, nor does a bare code just after the same was given."""
+        """A card number needs no name, nor does a bare code that is repeated or comes early."""
         runs = dictated(text, language)
         lengths = {len(run.digits) for run in runs}
         for each in self._declared:
             if each.detail.length in lengths and (each.detail.length or 0) >= _CARD_DIGITS:
                 return each
         again = self._just_given
+        if not (again or awaited.question or awaited.detail) and len(runs) == 1:
+            fitting = [each for each in self._declared if each.detail.length in lengths]
+            again = fitting[0] if len(fitting) == 1 and not runs[0].digits.endswith("00") else None
         asks_other = awaited.detail or secrecy_for(language).names_a_quantity(
             awaited.question or ""
         )

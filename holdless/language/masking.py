@@ -116,7 +116,9 @@ class Masker:
         for start, end, count in runs:
             is_sum = is_money(text, start, end) or secrecy.is_spent(text, start)
             is_ending = secrecy.is_an_ending(text, start) and not (self._dictating or is_code)
-            likely = (evident or (is_bare and self._guesses)) and not (is_sum or is_ending)
+            in_a_name = bool(re.match(r"\w", text[max(0, start - 1) : start])) and not is_code
+            likely = evident or (is_bare and self._guesses)
+            likely = likely and not (is_sum or is_ending or in_a_name)
             longest_kept = DICTATED_DIGITS if self._guesses and not is_sum else CARD_DIGITS
             if count >= (GROUP_DIGITS if likely else longest_kept):
                 spans.append((start, end))

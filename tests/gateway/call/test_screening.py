@@ -120,6 +120,7 @@ def test_a_value_is_taken_after_a_pause_or_a_question_that_no_run_typed():
     line = Line(PIN)
     assert [line.say(turn) for turn in ("My PIN is", "2468")] == ["My PIN is", "[secret pin]"]
     assert Line(PIN).say("2468", Awaited("May I have your PIN?")) == "[secret pin]"
+    assert Line(PIN).say("2468") == "[secret pin]"
     assert Line(PIN).say("2468", Awaited("How much?")) == "2468"
 
 
