@@ -8,6 +8,7 @@ from holdless.language.awaited import Awaited
 from holdless.language.conventions import either, unaccented
 from holdless.language.details import Detail, Setting, read_answer
 from holdless.language.dictated import Dictated, Span, dictated, stated_figures
+from holdless.language.dictation import digit_runs
 from holdless.language.folders import CODES, language_for
 from holdless.language.numbers import replaced
 from holdless.language.secrecy import secrecy_for
@@ -23,6 +24,8 @@ _SHORTEST = 3
 _CARD_DIGITS = 12
 _GROUP = 3
 _NEAR = 32
+_NAME_TO_VERB = 10
+_MOST_DIGITS = 100
 _SENTENCE_WORDS = 4
 _NOT_A_VALUE = (Act.QUESTION, Act.REQUEST, Act.CORRECTION, Act.WITHDRAWAL)
 
@@ -77,6 +80,9 @@ class SecretScreen:
             return text
         text = text[:MAX_READ]
         asked, named = self.asked_for(awaited, language), self._named(text, language)
+        runs = digit_runs(text) if asked or named else []
+        if sum(count for *_, count in runs) > _MOST_DIGITS:  # Too many to weigh one by one.
+            return replaced(text, [(start, end, UNUSABLE) for start, end, _ in runs])
         secret = asked if asked and (named is None or named.detail == asked.detail) else named
         secret = secret or self._announced or self._by_shape(text, awaited, language)
         changes: list[Change] = []
@@ -172,20 +178,21 @@ def _candidates(secret: Declared, text: str, language: str, *, insists: bool) ->
     runs = _best_reading(text, language, length, ())
     # A recogniser may write a code as a price or a time.
     if not (_is_bare(text, runs, language, 0) and sum(len(r.digits) for r in runs) == length):
-        runs = _best_reading(text, language, length, stated_figures(text, language))
+        given_at = {secrecy.after_copula(text, end, within=_NAME_TO_VERB) for _, end in names[:4]}
+        stated = [span for span in stated_figures(text, language) if span[0] not in given_at]
+        runs = _best_reading(text, language, length, stated)
     bare, kept = _is_bare(text, runs, language), []
+    changes = not names and read_turn(text, language).act in (Act.CORRECTION, Act.REQUEST)
     for run in runs:
         start, end = run.span
         fits = len(run.digits) == length
         is_round = run.digits.endswith("0") and len(run.groups) == 1
         if secrecy.is_spent(text, start) and (is_round or not fits or not insists):
             continue
-        if (
-            len(run.digits) == 1
-            and text[start:end].isalpha()
-            and not _is_bare(text, [run], language, 0)
-        ):
-            continue  # "One moment."
+        if changes and is_round and len(run.digits) < min(length or 0, _SHORTEST + 1):
+            continue
+        if run.digits == "1" and text[start:end].isalpha() and len(text.split()) > 1:
+            continue  # "One moment", "I don't have one".
         follows = any(0 <= start - name_end <= _NEAR for _, name_end in names)
         if insists or fits or (len(run.digits) > 1 and (follows or bare)):
             kept.append(run)

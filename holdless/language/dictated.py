@@ -18,7 +18,7 @@ Span = tuple[int, int]
 _PIECE = re.compile(r"(\d+)|[^\W\d_]+")
 _NEARBY = 32
 _LONGEST_FIGURE = 11
-_MOST_WEIGHED = 20
+_MOST_WEIGHED = 8
 _STATED = frozenset({"money", "date", "time", "percent", "count"})
 
 
@@ -101,9 +101,17 @@ def _spelled(stretch: str, values: frozenset[str], tag: str) -> list[tuple[int, 
             for last in groups[index : index + longest]:
                 if (digits := digits + last.digits) in values:
                     best = first.start, last.end, digits
-            if best and not any(start < best[1] and best[0] < end for start, end, _ in found):
+            if best:
                 found.append(best)
-    return sorted(found)
+    return _apart(sorted(found))
+
+
+def _apart(found: list[tuple[int, int, str]]) -> list[tuple[int, int, str]]:
+    kept: list[tuple[int, int, str]] = []
+    for each in found:
+        if not kept or kept[-1][1] <= each[0]:
+            kept.append(each)
+    return kept
 
 
 def _groups(text: str, conventions: Conventions) -> tuple[list[Group], list[Group]]:

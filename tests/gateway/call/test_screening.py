@@ -41,6 +41,7 @@ class Line:
         ("en", "{}", "to four six ate", "2468"),
         ("en", "${}", "24.68", "2468"),
         ("en", "{}", "10:30", "1030"),
+        ("en", "Okay, my PIN number is {}, thanks.", "10:30", "1030"),
         ("en", "{}", "dos cuatro seis ocho", "2468"),
         ("en", "Sorry, make that {}", "2468", "2468"),
         ("de", "Meine Geheimzahl ist {}.", "zwei vier sechs acht", "2468"),
@@ -75,6 +76,7 @@ def test_an_entry_of_the_wrong_length_is_no_number_and_spoils_nothing(wrong):
         "One moment, I have to look for it.",
         "Can you pay it on 3 May 2027 instead?",
         "I forgot my PIN.",
+        "I don't have one.",
     ],
 )
 def test_other_talk_at_the_question_passes(text):
