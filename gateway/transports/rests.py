@@ -52,25 +52,34 @@ class RestingSocket:
     Only Linux reports the waiting data when the mark is lowered, so elsewhere nothing rests.
     """
 
-    def __init__(self, connection: socket.socket | None, rota: Rota) -> None:
-        self._connection = connection if sys.platform == "linux" else None
+    def __init__(self, transport: asyncio.Transport | None, rota: Rota) -> None:
+        self._open: tuple[asyncio.Transport, socket.socket] | None = None
+        if sys.platform == "linux" and transport is not None and not transport.is_closing():
+            # uvloop's stand-in for the socket would make a real one for each option that is set.
+            borrowed = socket.socket(fileno=transport.get_extra_info("socket").fileno())
+            self._open = transport, borrowed
         self._rota = rota
         self._shift = rota.join()
         self._resting = False
 
     def rest(self, resting: bool) -> None:
-        if resting == self._resting or self._connection is None:
+        if resting == self._resting or self._open is None:
             return
+        transport, borrowed = self._open
         self._resting = resting
         if resting:
             self._rota.wake_with(self._shift, self._wake)
-        with contextlib.suppress(OSError):
-            mark = MOST_GATHERED_BYTES if resting else 1
-            self._connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT, mark)
+        if not transport.is_closing():
+            with contextlib.suppress(OSError):
+                mark = MOST_GATHERED_BYTES if resting else 1
+                borrowed.setsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT, mark)
 
     def close(self) -> None:
+        """Leave the socket open, and as it was."""
         self._wake()
-        self._connection = None
+        if self._open is not None:
+            self._open[1].detach()
+        self._open = None
         self._rota.leave(self._shift)
 
     def _wake(self) -> None:

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import socket
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -96,9 +95,8 @@ class CallSocket:
             self._writer.cancel()
 
     @property
-    def connection(self) -> socket.socket | None:
-        transport = self._request.transport
-        return transport.get_extra_info("socket") if transport else None
+    def transport(self) -> asyncio.Transport | None:
+        return self._request.transport
 
     def send(self, message: bytes, kind: WSMsgType = WSMsgType.TEXT) -> None:
         if self._closing:

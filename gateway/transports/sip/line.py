@@ -6,6 +6,7 @@ import socket
 import time
 from collections.abc import Awaitable, Callable, Iterable
 
+import numpy as np
 from aiortp import RtpPacket
 
 from audio.codecs import decode_alaw, decode_mulaw, encode_alaw, encode_mulaw
@@ -60,7 +61,8 @@ class SipLine(PacedLine):
         self._port: MediaPort | None = None
         self._stream = Stream(("0.0.0.0", 0), PCMU, None, "inactive")
         self._latch = Latch(self._stream.address, signalling_host)
-        self._jitter = JitterBuffer(self._hear)
+        self._unheard: list[Samples] = []
+        self._jitter = JitterBuffer(self._unheard.append)
         self._keypad = KeypadEvents()
         self._outgoing = RtpPacket(
             PCMU, 1, secrets.randbits(15), secrets.randbits(31), secrets.randbits(32)
@@ -71,7 +73,7 @@ class SipLine(PacedLine):
         self._transferring = False
 
     def open(self, bound: socket.socket) -> None:
-        self._port = MediaPort(bound, self._receive)
+        self._port = MediaPort(bound, self._receive, self._pass_on)
 
     def close(self) -> None:
         if self._port:
@@ -112,7 +114,9 @@ class SipLine(PacedLine):
         self._port.tick()
         now, stream, packet = time.monotonic(), self._stream, self._outgoing
         self._allowance = min(self._allowance + PACKETS_A_TICK, MOST_PACKETS_AT_ONCE)
-        self._jitter.release(now)
+        if not self._jitter.is_empty:
+            self._jitter.release(now)
+            self._pass_on()
         packet.timestamp = (packet.timestamp + FRAME_SAMPLES) % 2**32
         if stream.held:
             packet.marker = 1
@@ -149,6 +153,9 @@ class SipLine(PacedLine):
         if not self._jitter.is_empty:
             self.rest(False)
 
-    def _hear(self, samples: Samples) -> None:
-        if self.call:
-            self.call.hear(samples)
+    def _pass_on(self) -> None:
+        if self._unheard:
+            samples = np.concatenate(self._unheard)
+            self._unheard.clear()
+            if self.call:
+                self.call.hear(samples)

@@ -15,10 +15,17 @@ MOST_READ_AT_ONCE = 32
 class MediaPort:
     """Reads each packet as it comes, or after a rest, on a tick that sends anyway."""
 
-    def __init__(self, bound: socket.socket, receive: Callable[[bytes, Address], None]) -> None:
+    def __init__(
+        self,
+        bound: socket.socket,
+        receive: Callable[[bytes, Address], None],
+        on_read: Callable[[], None],
+    ) -> None:
+        """`on_read` follows the packets that were read together."""
         bound.setblocking(False)
         self._socket = bound
         self._receive = receive
+        self._on_read = on_read
         self._loop = asyncio.get_running_loop()
         self._rest_left = 0
         self._watched = self._reading = self._closed = False
@@ -46,15 +53,18 @@ class MediaPort:
         self._socket.close()
 
     def _read(self) -> None:
-        self._reading = True
+        self._reading, full = True, False
         try:
-            for _ in range(MOST_READ_AT_ONCE):
+            for count in range(1, MOST_READ_AT_ONCE + 1):
                 try:
                     data, source = self._socket.recvfrom(MOST_DATAGRAM_BYTES)
                 except OSError:
-                    return
+                    break
                 self._receive(data, source[:2])
-            self._rest_left = 0  # More is waiting than a rest should gather.
+                full = count == MOST_READ_AT_ONCE
+            self._on_read()
+            if full:  # More is waiting than a rest should gather.
+                self._rest_left = 0
         finally:
             self._reading = False
             self._watch()

@@ -90,9 +90,9 @@ class TwilioLine(Line):
     async def converse(self, seat: Seat, rota: Rota) -> None:
         """Hold the call until either side hangs up."""
         self._call = seat.connect(self)
-        self._intake = RestingSocket(self._socket.connection, rota)
         seat.start(self._socket.close)
         reason = "caller hung up"
+        self._intake = RestingSocket(self._socket.transport, rota)
         try:
             await self._socket.read(self._receive)
             if self._handover and self._handover.bridging:

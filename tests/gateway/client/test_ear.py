@@ -97,3 +97,14 @@ def test_a_real_voice_is_heard_as_stretches():
         (about(1.0), about(3.24)),
         (about(6.0), about(7.04)),
     ]
+
+
+def test_a_late_packet_delays_its_own_sentence_and_not_the_next(ear):
+    quiet, sound = np.zeros(160, np.int16), voice(ear.tones, SHORT).reshape(-1, 160)
+    packets = [*sound, *[quiet] * 50, *sound]
+    for number, samples in enumerate(packets):
+        arrival = max(number * 0.02, 0.3 if number >= 5 else 0)
+        ear.play_packet(samples, arrival, silent=samples is quiet)
+    first, second = ear.heard(10)
+    assert first.gaps == [about(0.2)] and first.complete
+    assert second.start == about((len(sound) + 50) * 0.02) and second.complete
