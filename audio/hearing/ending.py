@@ -18,6 +18,8 @@ class Ending(Enum):
     FINISHED = "finished"
     DOUBTFUL = "doubtful"
     UNFINISHED = "unfinished"
+    PARTIAL = "partial"
+    """A detail is known to lack its end."""
 
 
 def narrow_question(question: str | None, lists: WordLists) -> list[str]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from audio.errors import AudioError
-from audio.hearing.recogniser import LiveTranscription, Recogniser, Transcript
+from audio.hearing.recogniser import Hint, LiveTranscription, Recogniser, Transcript
 from audio.reports import Report, Retried, Usage, unreported
 from audio.sound import Sound
 
@@ -83,7 +83,9 @@ class Fallbacks:
         except Exception:
             return ""
 
-    async def transcribe(self, sound: Sound, *, spent: float = 0.0) -> Transcript:
+    async def transcribe(
+        self, sound: Sound, *, spent: float = 0.0, hint: Hint | None = None
+    ) -> Transcript:
         """Raises `AudioError` when the timeout, less the seconds already `spent`, has passed."""
         untried = self._in_order()
         if len(untried) == 1 and not untried[0].recogniser.in_process:
@@ -97,7 +99,7 @@ class Fallbacks:
                 wait = left / len(untried) if len(untried) > 1 else left + self._overtime
                 if untried:
                     member = untried.pop(0)
-                    asked[asyncio.create_task(self._ask(member.recogniser, sound))] = member
+                    asked[asyncio.create_task(self._hear(member.recogniser, sound, hint))] = member
                 done, _ = await asyncio.wait(asked, timeout=wait, return_when="FIRST_COMPLETED")
                 for task in done:
                     member = asked.pop(task)
@@ -125,11 +127,22 @@ class Fallbacks:
         for member in self._members:
             await member.recogniser.aclose()
 
-    async def _ask(self, recogniser: Recogniser, sound: Sound) -> Transcript:
+    async def _hear(self, recogniser: Recogniser, sound: Sound, hint: Hint | None) -> Transcript:
+        if hint is not None and recogniser.takes_hints:
+            transcript = await self._ask(recogniser, sound, hint)
+            if not hint.is_recited_in(transcript.text):
+                return transcript
+        return await self._ask(recogniser, sound)
+
+    async def _ask(
+        self, recogniser: Recogniser, sound: Sound, hint: Hint | None = None
+    ) -> Transcript:
         """A request that is given up on is paid for too. One that is refused is not."""
         tokens: tuple[int, int] | None = (0, 0)
         try:
-            transcript = await recogniser.transcribe(sound)
+            transcript = await (
+                recogniser.transcribe_answer(sound, hint) if hint else recogniser.transcribe(sound)
+            )
             tokens = transcript.tokens
             return transcript
         except Exception:

@@ -212,7 +212,7 @@ class CallListener:
         lead = [*before, *frames[:onset]][-LEAD - _LONGEST_ONSET :]
         recognisers = self._understanding.recognisers
         recording = Recording(self._framer.rate, recognisers, only_the_caller(lead))
-        turn = Turn(self._understanding, recording, live, self._on_read)
+        turn = Turn(self._understanding, recording, live, self._on_read, lambda: self._awaited)
         for frame in frames[:onset][-_LONGEST_ONSET:]:
             turn.count_voice(frame)
         for frame in frames[onset:]:
@@ -264,7 +264,7 @@ class CallListener:
 
     def _close_if_over(self, turn: Turn) -> None:
         forced = self._forced and not turn.reading
-        if forced or (not self._manual and turn.is_over(self._awaited.question)):
+        if forced or (not self._manual and turn.is_over()):
             event = turn.closing_event(self._lag())
             self._forget_turn()
             self._emit(event)

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from audio.errors import AudioError
 from audio.hearing.phantoms import first_of_repeats, has_number, without_phantoms
-from audio.hearing.recogniser import Recogniser, Transcript
+from audio.hearing.recogniser import Hint, Recogniser, Transcript
 from audio.hearing.whisper import FULL_WINDOW, Reading, Whisper, shared_whisper
 from audio.settings import SttSettings
 from audio.sound import Sound
@@ -42,12 +42,13 @@ class WhisperOptions(BaseModel):
 class _Request:
     sound: Sound
     window: int
+    prompt: list[int]
     outcome: Future[Transcript]
 
 
 class LocalRecogniser(Recogniser):
     name = "Whisper"
-    in_process = True
+    in_process = takes_hints = True
 
     def __init__(self, settings: SttSettings, language: str | None, hints: Sequence[str]) -> None:
         self._settings = settings
@@ -69,9 +70,18 @@ class LocalRecogniser(Recogniser):
         self._model = model
 
     async def transcribe(self, sound: Sound) -> Transcript:
+        return await self._transcribe(sound, "")
+
+    async def transcribe_answer(self, sound: Sound, hint: Hint) -> Transcript:
+        return await self._transcribe(sound, hint.prompt)
+
+    async def _transcribe(self, sound: Sound, said_before: str) -> Transcript:
         if self._model is None:
             raise AudioError("Whisper is not loaded.")
-        request = _Request(sound, self._model.window_for(sound), Future())
+        prompt = self._prompt
+        if said_before:
+            prompt = self._model.prompt(self._language, self._hints, said_before)
+        request = _Request(sound, self._model.window_for(sound), prompt, Future())
         self._waiting.append(request)
         _thread.submit(self._read_batch, self._model)
         with RECOGNISER.request():
@@ -81,12 +91,14 @@ class LocalRecogniser(Recogniser):
         """Nothing waits for a batch to fill: it is whatever queued up behind the last one."""
         batch = self._take_batch()
         try:
-            readings = self._read(model, batch, batch[0].window) if batch else []
+            readings = self._read(model, batch, batch[0].window, batch[0].prompt) if batch else []
             for request, reading in sorted(
                 zip(batch, readings, strict=True), key=lambda pair: self._is_suspect(pair[1])
             ):
+                if request.prompt is not self._prompt and self._may_be_misled(reading):
+                    [reading] = self._read(model, [request], request.window, self._prompt)
                 if self._is_suspect(reading) and request.window < FULL_WINDOW:
-                    [reading] = self._read(model, [request], FULL_WINDOW)
+                    [reading] = self._read(model, [request], FULL_WINDOW, self._prompt)
                 request.outcome.set_result(self._transcript(reading))
         except Exception as error:
             for request in batch:
@@ -96,15 +108,23 @@ class LocalRecogniser(Recogniser):
     def _take_batch(self) -> list[_Request]:
         batch: list[_Request] = []
         for request in self._waiting.copy():
-            if not batch or (request.window == batch[0].window and len(batch) < _MAX_BATCH):
+            first = batch[0] if batch else request
+            alike = (request.window, request.prompt) == (first.window, first.prompt)
+            if alike and len(batch) < _MAX_BATCH:
                 self._waiting.remove(request)
                 if request.outcome.set_running_or_notify_cancel():
                     batch.append(request)
         return batch
 
-    def _read(self, model: Whisper, batch: list[_Request], window: int) -> list[Reading]:
+    def _read(
+        self, model: Whisper, batch: list[_Request], window: int, prompt: list[int]
+    ) -> list[Reading]:
         sounds = [request.sound for request in batch]
-        return model.read(sounds, self._prompt, window, detect=self._language is None)
+        return model.read(sounds, prompt, window, detect=self._language is None)
+
+    def _may_be_misled(self, reading: Reading) -> bool:
+        """A hint makes Whisper loop more often, and write words for a sound that has none."""
+        return self._is_suspect(reading) or reading.no_speech > _NO_SPEECH
 
     def _is_suspect(self, reading: Reading) -> bool:
         """A short window may double what it hears, and "12 12" may also be what was said."""

@@ -9,9 +9,11 @@ import numpy as np
 
 from audio.reports import Report, unreported
 from audio.sound import Samples, Sound
+from holdless.language import words_of
 
 PROBE = Sound(np.zeros(8000, np.int16), 16000)
 """Silence, to learn whether a provider would transcribe."""
+_RECITED = 4  # Letters and digits.
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +32,31 @@ class Transcript:
     doubts: Doubts | None = None
     tokens: tuple[int, int] = (0, 0)
     """The provider's count of input and output."""
+
+
+@dataclass(frozen=True, slots=True)
+class Hint:
+    question: str
+    example: str
+    """Another caller's answer, which shows how such a thing is written."""
+    keywords: tuple[str, ...]
+
+    @property
+    def prompt(self) -> str:
+        return f"{self.question} {self.example}".strip()
+
+    def is_recited_in(self, text: str) -> bool:
+        """Whether a transcript may be the hint come back, and not what was said."""
+        said, example = _squeezed(text), _squeezed(self.example)
+        if len(said) < _RECITED:
+            return False
+        return said in example or any(
+            len(part) >= _RECITED and part in said for part in (example, _squeezed(self.question))
+        )
+
+
+def _squeezed(text: str) -> str:
+    return "".join(words_of(text))
 
 
 class LiveTranscription(Protocol):
@@ -63,6 +90,7 @@ class Recogniser(ABC):
     model = ""
     """What its usage is counted under."""
     in_process = False
+    takes_hints = False
 
     @abstractmethod
     async def start(self) -> None:
@@ -71,6 +99,10 @@ class Recogniser(ABC):
     @abstractmethod
     async def transcribe(self, sound: Sound) -> Transcript:
         """At most 25 s of speech. The caller sets the deadline, by cancelling."""
+
+    async def transcribe_answer(self, sound: Sound, hint: Hint) -> Transcript:
+        """The same, for a recogniser that can be told with each request what to expect."""
+        return await self.transcribe(sound)
 
     async def try_out(self) -> None:  # noqa: B027
         """Make a real request, if `start` may not have."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from audio.hearing.fallback import Fallbacks
 from audio.hearing.frames import Frame, frames_in, level_of
-from audio.hearing.recogniser import Transcript
+from audio.hearing.recogniser import Hint, Transcript
 from audio.sound import Samples, Sound
 
 LEAD = frames_in(0.3)
@@ -44,6 +44,7 @@ class Recording:
     """A long turn is cut at its pauses, so that only the last part is read when it ends."""
 
     def __init__(self, rate: int, recognisers: Fallbacks, lead: Iterable[Samples]) -> None:
+        self.hint: Hint | None = None
         self._rate = rate
         self._recognisers = recognisers
         self._parts: list[_Part] = []
@@ -116,7 +117,7 @@ class Recording:
     def _read(self, part: _Part, spent: float) -> asyncio.Task[Transcript]:
         if part.reading is None or (part.reading.done() and part.reading.exception()):
             part.reading = asyncio.create_task(
-                self._recognisers.transcribe(part.sound, spent=spent)
+                self._recognisers.transcribe(part.sound, spent=spent, hint=self.hint)
             )
         return part.reading
 

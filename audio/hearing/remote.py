@@ -6,6 +6,7 @@ import secrets
 import time
 from collections.abc import Coroutine
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 
 from audio.endpoint import (
@@ -17,7 +18,7 @@ from audio.endpoint import (
     json_object,
 )
 from audio.files import wav_bytes
-from audio.hearing.recogniser import PROBE, Recogniser, Transcript
+from audio.hearing.recogniser import PROBE, Hint, Recogniser, Transcript
 from audio.openai_models import transcription_fields
 from audio.reports import tokens_in
 from audio.settings import SttSettings
@@ -33,13 +34,16 @@ T = TypeVar("T")
 
 
 class RemoteRecogniser(Recogniser):
+    takes_hints = True
+
     def __init__(self, settings: SttSettings, language: str | None, hints: list[str]) -> None:
         self._endpoint = Endpoint(settings, "transcription")
         self.name = self._endpoint.name
         self._always_tried = has_openai_models(settings)
         self._boundary = secrets.token_hex(16)
-        fields = transcription_fields(settings, language, hints)
-        self._form = _form_before_audio(fields, self._boundary)
+        self._fields = partial(transcription_fields, settings, language)
+        self._hints = hints
+        self._form = _form_before_audio(self._fields(hints), self._boundary)
         self._requests: set[asyncio.Task[Any]] = set()
         self._abandoned: set[asyncio.Task[Any]] = set()
         self._last_used = time.monotonic()
@@ -51,7 +55,7 @@ class RemoteRecogniser(Recogniser):
     async def try_out(self) -> None:
         try:
             async with asyncio.timeout(WARM_UP_SECONDS):
-                await self._post(PROBE)
+                await self._post(PROBE, self._form)
         except TimeoutError:
             raise self._endpoint.failure(f"gave no answer in {WARM_UP_SECONDS} s") from None
 
@@ -61,8 +65,17 @@ class RemoteRecogniser(Recogniser):
             self._send(self._endpoint.get("/models"))
 
     async def transcribe(self, sound: Sound) -> Transcript:
+        return await self._transcribe(sound, self._form)
+
+    async def transcribe_answer(self, sound: Sound, hint: Hint) -> Transcript:
+        fields = self._fields([*self._hints, hint.prompt])
+        if "keywords" in fields:
+            fields = self._fields([*self._hints, *hint.keywords])
+        return await self._transcribe(sound, _form_before_audio(fields, self._boundary))
+
+    async def _transcribe(self, sound: Sound, form: bytes) -> Transcript:
         loop = asyncio.get_running_loop()
-        request, began = self._send(self._post(sound)), loop.time()
+        request, began = self._send(self._post(sound, form)), loop.time()
         try:
             return await asyncio.shield(request)
         except asyncio.CancelledError:
@@ -94,8 +107,8 @@ class RemoteRecogniser(Recogniser):
         if not request.cancelled():
             request.exception()
 
-    async def _post(self, sound: Sound) -> Transcript:
-        form = b"%s%s\r\n--%s--\r\n" % (self._form, wav_bytes(sound), self._boundary.encode())
+    async def _post(self, sound: Sound, start: bytes) -> Transcript:
+        form = b"%s%s\r\n--%s--\r\n" % (start, wav_bytes(sound), self._boundary.encode())
         headers = {"content-type": f"multipart/form-data; boundary={self._boundary}"}
         async with self._endpoint.post(
             "/audio/transcriptions", data=form, headers=headers

@@ -41,7 +41,11 @@ class ServiceHearing:
             self._recognisers.append(_create_recogniser(each, each.language or language, hints))
             self._recognisers[-1].model = each.model or each.provider
         self._understanding = Understanding(
-            settings, Fallbacks(self._recognisers, settings.timeout), word_lists(language), hints
+            settings,
+            Fallbacks(self._recognisers, settings.timeout),
+            word_lists(language),
+            hints,
+            language,
         )
         self._detector = Detector()
         self._clock = clock

@@ -7,9 +7,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from audio.errors import AudioError
+from audio.hearing.answers import judge_answer
 from audio.hearing.ending import Ending, judge_ending, narrow_question
 from audio.hearing.fallback import Fallbacks
 from audio.hearing.frames import FRAME_SECONDS, SILENCE, Frame, frames_in
+from audio.hearing.hints import hint_for
 from audio.hearing.phantoms import without_phantoms
 from audio.hearing.recogniser import LiveTranscription, Transcript
 from audio.hearing.recording import Recording
@@ -17,12 +19,14 @@ from audio.hearing.stops import judge_stop, steepest_fall
 from audio.hearing.types import HearingEvent, HearingFailed, NothingHeard, TurnEnded
 from audio.settings import SttSettings
 from audio.sound import Sound
+from holdless.language.awaited import Awaited
 from holdless.language.hearing import WordLists
 
 _PAUSE = frames_in(0.1)
 _FADE = frames_in(0.08)
 _GLIMPSE = frames_in(0.22)
 _DOUBT_SECONDS = 0.7
+_PATIENCE_FOR_PARTIAL = 1.5
 _WORDLESS_SECONDS = 0.5
 _SHORTEST_WORD = frames_in(0.1)
 _SHORTEST_VOWEL = frames_in(0.06)
@@ -37,6 +41,7 @@ class Understanding:
     recognisers: Fallbacks
     lists: WordLists
     hints: Sequence[str]
+    language: str
 
 
 class Turn:
@@ -46,6 +51,7 @@ class Turn:
         recording: Recording,
         live: LiveTranscription | None,
         on_read: Callable[[str], None],
+        awaited: Callable[[], Awaited],
     ) -> None:
         """`on_read` gets the text, or nothing, whenever a pause's transcription ends."""
         self.paused = False
@@ -55,6 +61,7 @@ class Turn:
         self._recording = recording
         self._live = live
         self._on_read = on_read
+        self._awaited = awaited
         self._head_start = frames_in(understanding.settings.transcribe_after)
         self._voiced = self._surely_voiced = 0
         self._peak = SILENCE
@@ -63,7 +70,7 @@ class Turn:
         self._reading: asyncio.Task[None] | None = None
         self._glimpse: asyncio.Task[None] | None = None
         self._outcome: Transcript | AudioError | None = None
-        self._wait: tuple[str | None, float] | None = None
+        self._wait: tuple[Awaited, float] | None = None
 
     @property
     def reading(self) -> bool:
@@ -111,6 +118,7 @@ class Turn:
         if frame.voiced and was_quiet:
             self._recording.resume()
         elif self.quiet_for == self._head_start < _PAUSE and self._has_words and self._live is None:
+            self._choose_hint()
             self._recording.read_ahead()
         self._recording.cut_if_long(read=self._live is None)
 
@@ -133,6 +141,7 @@ class Turn:
         self.paused = True
         self._fall = steepest_fall(list(self._levels)[: _FADE + 2], self._peak)
         self._seconds = self._recording.pause()
+        self._choose_hint()
         self._reading = asyncio.create_task(self._read())
 
     def resume(self) -> None:
@@ -147,11 +156,12 @@ class Turn:
             self._outcome, self._wait = Transcript(text), None
         return text
 
-    def is_over(self, question: str | None) -> bool:
+    def is_over(self) -> bool:
         if self._outcome is None:
             return False
-        if self._wait is None or self._wait[0] != question:
-            self._wait = (question, self._silence_needed(question))
+        awaited = self._awaited()
+        if self._wait is None or self._wait[0] is not awaited:
+            self._wait = (awaited, self._silence_needed(awaited))
         return self.quiet_for >= frames_in(self._wait[1])
 
     def closing_event(self, lag: float) -> HearingEvent:
@@ -168,22 +178,31 @@ class Turn:
         if self._glimpse is not None:
             self._glimpse.cancel()
 
+    def _choose_hint(self) -> None:
+        """A recogniser that is told what to expect may find it in a sound that is no voice."""
+        lists, language = self._understanding.lists, self._understanding.language
+        is_clear = self._surely_voiced >= _SHORTEST_WORD
+        self._recording.hint = hint_for(self._awaited(), lists, language) if is_clear else None
+
     def _void(self) -> None:
         if self._reading is not None:
             self._reading.cancel()
         self._reading = self._outcome = self._wait = None
 
-    def _silence_needed(self, question: str | None) -> float:
+    def _silence_needed(self, awaited: Awaited) -> float:
         settings = self._understanding.settings
         if not isinstance(self._outcome, Transcript) or not self._outcome.text:
             return _WORDLESS_SECONDS
-        asked = narrow_question(question, self._understanding.lists)
+        text, lists = self._outcome.text, self._understanding.lists
+        asked = narrow_question(awaited.question, lists)
         stop = judge_stop(self._outcome, self._fall, self._seconds, answering=bool(asked))
-        ending = judge_ending(self._outcome.text, self._understanding.lists, asked, stop)
+        usual = judge_ending(text, lists, asked, stop)
+        ending = judge_answer(text, awaited, lists, self._understanding.language, usual)
         waits = {
             Ending.FINISHED: self._breath() if self._outcome.doubts else 0,
             Ending.DOUBTFUL: min(_DOUBT_SECONDS, settings.patience),
             Ending.UNFINISHED: settings.patience,
+            Ending.PARTIAL: settings.patience * _PATIENCE_FOR_PARTIAL,
         }
         return max(settings.min_silence, waits[ending])
 

@@ -101,7 +101,9 @@ class Whisper:
                 self._model.encode(ctranslate2.StorageView.from_array(features))
             )
 
-    def prompt(self, language: str | None, hints: Sequence[str]) -> list[int]:
+    def prompt(
+        self, language: str | None, hints: Sequence[str], said_before: str = ""
+    ) -> list[int]:
         """The tokens that open a transcript. With no language, English holds its place."""
         multilingual = self._model.is_multilingual
         code = language or "en"
@@ -109,10 +111,10 @@ class Whisper:
             raise AudioError(f"This Whisper model does not know the language {code!r}.")
         tokenizer = Tokenizer(self._tokens, multilingual, "transcribe", code)
         start: list[int] = tokenizer.sot_sequence
-        if not hints:
-            return start
-        context = tokenizer.encode(f" {', '.join(hints)}.")[:_MAX_HINT_TOKENS]
-        return [tokenizer.sot_prev, *context, *start]
+        context = tokenizer.encode(f" {', '.join(hints)}.")[:_MAX_HINT_TOKENS] if hints else []
+        if said_before:
+            context += tokenizer.encode(f" {said_before}")[-_MAX_HINT_TOKENS:]
+        return [tokenizer.sot_prev, *context, *start] if context else start
 
     def window_for(self, sound: Sound) -> int:
         """The window's width in columns. It grows in steps, so that sounds can share a batch."""

@@ -14,6 +14,8 @@ PARTS = (
     "speed",
     "noise",
     "commands",
+    "television",
+    "answers",
     "pauses",
     "routing",
     "tasks",

@@ -125,6 +125,8 @@ class Call:
         self._held = held
         if held and self._acoustics.listener is not None:
             self._acoustics.listener.discard()
+            self._input.stop_waiting_for_keys()
+            self._input.take(NothingHeard())
         self._feed(events.Held(held))
 
     def commit_turn(self) -> None:

@@ -3,10 +3,11 @@
 import asyncio
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from audio.hearing import types as hearing
 from audio.sound import Sound
+from gateway.call.keypad import Entered, Keypad
 from gateway.call.resources import Kit
 from gateway.call.secrets import CallSecrets
 from gateway.call.tasks import Tasks
@@ -27,16 +28,7 @@ logger = logging.getLogger(__name__)
 
 MATCH_SECONDS = 0.5
 """A match only hastens the acknowledgement, so it is not waited for any longer."""
-KEY_GAP_SECONDS = 2.0
-MAX_KEYS = 64
 MAX_BACKLOG = 256
-_KEYS = frozenset("0123456789*#ABCD")
-
-
-@dataclass(frozen=True, slots=True)
-class _Entered:
-    text: str
-    keyed: bool
 
 
 class CallerInput:
@@ -54,13 +46,12 @@ class CallerInput:
         self._feed = feed
         self._on_transcribed = on_transcribed
         self._loop = asyncio.get_running_loop()
-        self._backlog: asyncio.Queue[hearing.HearingEvent | _Entered] = asyncio.Queue(MAX_BACKLOG)
+        self._backlog: asyncio.Queue[hearing.HearingEvent | Entered] = asyncio.Queue(MAX_BACKLOG)
         self._matched: tuple[Matcher, str, tuple[Match, ...]] | None = None
         self._paused_at: float | None = None
-        self._keys = ""
-        self._key_timer: asyncio.TimerHandle | None = None
         self._last_turn: hearing.TurnEnded | None = None
         self.awaited = Awaited()
+        self._keypad = Keypad(self._queue, lambda: self.awaited, lambda: kit().role.language)
 
     def expect(self, awaited: Awaited) -> None:
         self.awaited = awaited
@@ -68,25 +59,14 @@ class CallerInput:
     def start(self) -> None:
         self._tasks.start(self._relay(), "listening")
 
-    def take(self, event: hearing.HearingEvent | _Entered) -> None:
-        if not self._backlog.full():
-            self._backlog.put_nowait(event)
+    def take(self, event: hearing.HearingEvent) -> None:
+        self._keypad.hear(event)
 
     def type_text(self, text: str) -> None:
-        self.take(_Entered(text.strip(), keyed=False))
+        self._queue(Entered(text.strip(), keyed=False))
 
     def press(self, key: str) -> None:
-        """Keys make one turn, which ends at # or after a gap."""
-        if key not in _KEYS:
-            return
-        if not self._keys:
-            self.take(hearing.VoiceStarted(ago=KEY_GAP_SECONDS))
-        self._keys += key
-        self.stop_waiting_for_keys()
-        if key == "#" or len(self._keys) >= MAX_KEYS:
-            self._enter_keys()
-        else:
-            self._key_timer = self._loop.call_later(KEY_GAP_SECONDS, self._enter_keys)
+        self._keypad.press(key)
 
     def sound_of(self, text: str | None) -> Sound | None:
         """The latest spoken turn as it sounded, if these are its words."""
@@ -94,18 +74,17 @@ class CallerInput:
         return turn.sound if turn is not None and turn.text == text else None
 
     def stop_waiting_for_keys(self) -> None:
-        if self._key_timer is not None:
-            self._key_timer.cancel()
+        self._keypad.clear()
 
-    def _enter_keys(self) -> None:
-        keys, self._keys = self._keys, ""
-        self.take(_Entered(keys.removesuffix("#") or keys, keyed=True))
+    def _queue(self, event: hearing.HearingEvent | Entered) -> None:
+        if not self._backlog.full():
+            self._backlog.put_nowait(event)
 
     async def _relay(self) -> None:
         while True:
             self._feed(await self._translate(self._screened(await self._backlog.get())))
 
-    def _screened(self, event: hearing.HearingEvent | _Entered) -> hearing.HearingEvent | _Entered:
+    def _screened(self, event: hearing.HearingEvent | Entered) -> hearing.HearingEvent | Entered:
         """Nothing after this sees a secret, or has the sound of a turn that held one."""
         match event:
             case hearing.VoiceStarted(ago):
@@ -117,11 +96,11 @@ class CallerInput:
             case hearing.TurnEnded(text):
                 screened = self._secrets.screen(text, final=True)
                 return event if screened == text else replace(event, text=screened, sound=None)
-            case _Entered(text):
+            case Entered(text):
                 return replace(event, text=self._secrets.screen(text, final=True))
         return event
 
-    async def _translate(self, event: hearing.HearingEvent | _Entered) -> Event:
+    async def _translate(self, event: hearing.HearingEvent | Entered) -> Event:
         match event:
             case hearing.VoiceStarted(ago) | hearing.VoiceResumed(ago):
                 self._paused_at = None
@@ -143,7 +122,7 @@ class CallerInput:
                 return NoTurn(seconds)
             case hearing.HearingFailed(reason):
                 return NoTurn(failure=reason)
-            case _Entered(text, keyed):
+            case Entered(text, keyed):
                 matches = () if keyed else await self._match(text)
                 return TurnTaken(text, matches, keyed=keyed) if text else NoTurn()
 

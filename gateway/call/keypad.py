@@ -5,7 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from audio.hearing import types as hearing
+from holdless.language.awaited import Awaited
 from holdless.language.details import Detail
+from holdless.language.dictation import digit_runs
 from holdless.language.turns import Act, read_turn
 
 GAP_SECONDS = 3.0
@@ -35,11 +37,11 @@ class Keypad:
     def __init__(
         self,
         pass_on: Callable[[hearing.HearingEvent | Entered], None],
-        wanted: Callable[[], Detail | None],
+        awaited: Callable[[], Awaited],
         language: Callable[[], str],
     ) -> None:
         self._pass_on = pass_on
-        self._wanted = wanted
+        self._awaited = awaited
         self._language = language
         self._loop = asyncio.get_running_loop()
         self._keys: str | None = None
@@ -47,7 +49,7 @@ class Keypad:
         self._filled_at = float("-inf")
         self._speaking = self._remarking = False
         self._request: hearing.TurnEnded | None = None
-        """What was asked after the last key, to be answered unless the keys go on."""
+        """What was said after the last key, to be answered unless the keys go on."""
 
     def press(self, key: str) -> None:
         just_filled, self._filled_at = self._loop.time() - self._filled_at, float("-inf")
@@ -78,7 +80,7 @@ class Keypad:
             if act in _CALLS_OFF:
                 self.clear()
                 self._pass_on(event)
-            elif act in _WANTS_A_REPLY and self._keys is not None:
+            elif self._keys is not None and (act in _WANTS_A_REPLY or self._is_whole(event.text)):
                 self._request = event
         if self._keys is not None and self._speaking != was_speaking:
             self._wait()
@@ -88,14 +90,24 @@ class Keypad:
         if self._timer is not None:
             self._timer.cancel()
 
+    def _wanted(self) -> Detail | None:
+        return self._awaited().likely_detail(self._language())
+
+    def _is_whole(self, text: str) -> bool:
+        """Whether the caller has said the number instead."""
+        wanted = self._wanted()
+        return wanted is not None and any(n == wanted.length for *_, n in digit_runs(text))
+
     def _wait(self) -> None:
         wanted = self._wanted()
         if self._speaking:
             seconds = REMARK_SECONDS
-        elif wanted is None or self._request is not None:
+        elif wanted is None:
             seconds = GAP_SECONDS
+        elif wanted.length and self._request is None:
+            seconds = SHORT_ENTRY_SECONDS
         else:
-            seconds = SHORT_ENTRY_SECONDS if wanted.length else NUMBER_GAP_SECONDS
+            seconds = NUMBER_GAP_SECONDS
         if self._timer is not None:
             self._timer.cancel()
         self._timer = self._loop.call_later(seconds, self._time_out)

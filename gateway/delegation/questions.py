@@ -38,7 +38,8 @@ def awaited(state: CallState) -> Awaited:
         detail = None
     earlier = [each for each in state.floor.repeatable[-_LEADING_UP:] if each is not last]
     *preamble, question = (text for each in (*earlier, last) for text in each.sentences)
-    return Awaited(question, detail, " ".join(preamble[-_LEADING_UP:]))
+    confirms = bool(job and job.question and job.question.confirmation)
+    return Awaited(question, detail, " ".join(preamble[-_LEADING_UP:]), confirms)
 
 
 def follows_a_question(state: CallState, stretch: Stretch, overlap: float = EARLY_ANSWER) -> bool:
