@@ -104,7 +104,9 @@ class Headroom:
             use = max(thread / min(1.0, self._cores), 0 if load[MODELS] else process / self._cores)
             self.capacities[LOOP].observe(Sample(load[LOOP], use, median_low(lags)), now)
             if shares := model_meter.read(now, MODEL_SAMPLE_SECONDS):
-                self.capacities[MODELS].observe(Sample(load[MODELS], max(shares)), now)
+                # A model uses two cores or more, so on a small machine they wait for each other.
+                use = max(*shares, sum(shares) / max(1.0, self._cores / 2))
+                self.capacities[MODELS].observe(Sample(load[MODELS], use), now)
             on_lag(max(lags))
             lags.clear()
             self._judge((0.0, 0.0))

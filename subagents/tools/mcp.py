@@ -23,7 +23,8 @@ from subagents.catalog import McpServer, McpTarget, McpUse, Rules, Tool, plain_n
 from subagents.errors import SubagentError
 from subagents.tools.authoring import ToolContext
 from subagents.tools.details import with_details
-from subagents.tools.faults import NotReached, Rejected, ToolFault
+from subagents.tools.faults import NotReached, Rejected, ToolFault, too_large
+from subagents.tools.mcp_sizes import ENCODING, TOO_LARGE, bound_body
 from subagents.tools.read_backs import read_back_faults
 from subagents.tools.schemas import simplified, without
 
@@ -101,6 +102,8 @@ class McpConnection:
             unsent = isinstance(error.__cause__, httpx2.ConnectError)
             raise (NotReached if unsent else ToolFault)(gone) from None
         except MCPError as error:
+            if error.code == TOO_LARGE:
+                raise too_large() from None
             refused = error.code in (types.INVALID_PARAMS, types.METHOD_NOT_FOUND)
             raise (Rejected if refused else ToolFault)(self._quote(error.message)) from None
 
@@ -143,11 +146,19 @@ class McpConnection:
             if server.url is None:
                 program, *args = server.command
                 transport: Any = StdioServerParameters(
-                    command=program, args=args, env=dict(server.env), cwd=server.cwd
+                    command=program,
+                    args=args,
+                    env=dict(server.env),
+                    cwd=server.cwd,
+                    encoding=ENCODING,
                 )
             else:
                 timeout = httpx2.Timeout(CONNECT_SECONDS, read=None)
-                http = httpx2.AsyncClient(headers=dict(server.headers), timeout=timeout)
+                http = httpx2.AsyncClient(
+                    headers=dict(server.headers),
+                    timeout=timeout,
+                    event_hooks={"response": [bound_body]},
+                )
                 transport = streamable_http_client(
                     server.url,
                     http_client=await stack.enter_async_context(http),

@@ -37,7 +37,7 @@ class Pause:
         if _monitoring:
             _watch(self._thread)
         else:
-            _c_api()[1](self._state, _on_trace, None)
+            _c_api()[1](self._state, _ON_TRACE, None)
 
     def withdraw(self) -> None:
         _requested.pop(self._thread, None)
@@ -87,12 +87,14 @@ _TraceFunction = ctypes.PYFUNCTYPE(
 )
 
 
-@_TraceFunction
 def _on_trace(*event: object) -> int:
     sys.settrace(None)
     if pause := _requested.pop(threading.get_ident(), None):
         pause.wait()
     return 0
+
+
+_ON_TRACE = _TraceFunction(_on_trace)
 
 
 @cache

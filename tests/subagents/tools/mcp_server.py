@@ -34,6 +34,11 @@ def flood() -> str:
     return "x" * 3_000_000
 
 
+@server.tool()
+def rows() -> str:
+    return "1," * 60_000
+
+
 @server.tool(name="depot.hours")
 def hours() -> str:
     return "Nine to five."

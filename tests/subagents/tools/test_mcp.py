@@ -1,8 +1,12 @@
 import asyncio
+import codecs
 import contextlib
+import gzip
+import json
 import sys
 from pathlib import Path
 
+import httpx2
 import psutil
 import pytest
 
@@ -10,6 +14,7 @@ from benchmarks.durability.server import free_port
 from holdless.language.details import Detail
 from subagents.catalog import McpServer, McpUse, Rules
 from subagents.errors import SubagentError
+from subagents.tools import mcp_sizes
 from subagents.tools.details import declared
 
 CODE = Detail("digits", 6)
@@ -35,7 +40,7 @@ async def http_server(port):
 async def test_a_stdio_server_lists_answers_fails_alone_and_comes_back(workbench):
     server = McpServer("depot", COMMAND, env={"CITY": "Porto"})
     narrow = McpUse(server, only=("track",), rules={"track": Rules(requires=("verified",))})
-    others = ("crash", "pid", "flood", "depot_hours", "depot_hours_")
+    others = ("crash", "pid", "flood", "rows", "depot_hours", "depot_hours_")
     depot = await workbench(mcp=(narrow, McpUse(server, only=others)))
     assert (await depot.call("depot_hours")).text == "Another tool."
     assert (await depot.call("depot_hours_")).text == "Nine to five."
@@ -49,6 +54,7 @@ async def test_a_stdio_server_lists_answers_fails_alone_and_comes_back(workbench
     assert refused.kind == "rejected"
     assert "No such parcel." in refused.text
     assert (await depot.call("flood")).kind == "unusable"
+    assert (await depot.call("rows")).kind == "unusable"
     assert (await depot.call("crash")).kind == "unknown"
     assert (await depot.call("track", {"parcel_id": "8"})).text == "8 is in Porto."
     idle = psutil.Process(int((await depot.call("pid")).text))
@@ -86,3 +92,22 @@ async def test_an_http_server_that_dies_fails_that_call_and_is_reached_again(wor
 async def test_a_server_that_does_not_start_gets_one_sentence(workbench, command, cause):
     with pytest.raises(SubagentError, match=f"^The MCP server depot cannot be used: {cause}"):
         await workbench(mcp=(McpUse(McpServer("depot", command)),))
+
+
+@pytest.mark.parametrize("keys", [("jsonrpc", "id", "result"), ("result", "jsonrpc", "id")])
+@pytest.mark.parametrize("rows", [3, 60_000])
+async def test_an_answer_of_very_many_values_is_never_parsed(keys, rows):
+    values = {"jsonrpc": "2.0", "id": 7, "result": {"rows": [{"id": 1, "name": "é"}] * rows}}
+    sent = json.dumps({key: values[key] for key in keys}, ensure_ascii=False).encode()
+    error = {"code": mcp_sizes.TOO_LARGE, "message": "Too large."}
+    expected = values if rows == 3 else {"jsonrpc": "2.0", "id": 7, "error": error}
+
+    lines = sent + b"\n{}\n"
+    chunks = (lines[at : at + 61] for at in range(0, len(lines), 61))
+    read = "".join(codecs.iterdecode(chunks, mcp_sizes.ENCODING))
+    assert list(map(json.loads, read.splitlines())) == [expected, {}]
+
+    headers = {"Content-Type": "application/json", "Content-Encoding": "gzip"}
+    response = httpx2.Response(200, headers=headers, stream=httpx2.ByteStream(gzip.compress(sent)))
+    await mcp_sizes.bound_body(response)
+    assert json.loads(await response.aread()) == expected
