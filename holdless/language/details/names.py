@@ -17,7 +17,10 @@ _ALIKE = 0.5
 _NEARBY = 60
 _TITLE = r"(?:\b{titles}\.? )?$"
 _OPENS = r"(?:^|[,.;:!?…–—])(?:\W*\b(?:{fillers}|{hesitations}|{repair}|{denial})\b)*\W*" + _TITLE
-_CLOSES = r"(?: (?:{fillers}|{hesitations}|{name_tails})\b)*(?: ?[,.;!?…–—(~]| ?$| - | (?:{and}|{birth}|{spelling}|{repair})\b| [0-9])"
+_CLOSES = (
+    r"(?: (?:{fillers}|{hesitations}|{name_tails})\b)*"
+    r"(?: ?[,.;!?…–—(~]| ?$| - | (?:{and}|{birth}|{spelling}|{repair})\b| [0-9])"
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -67,9 +67,15 @@ def detail_of(name: str, schema: Mapping[str, Any]) -> Detail | None:
     return Detail(named, _fixed_length(schema) if named == "digits" else None)
 
 
-def as_argument(value: Any, detail: Detail, schema: Mapping[str, Any]) -> Any:
-    """A value that was read, in the JSON type and format of a tool's parameter."""
+def as_argument(value: Any, detail: Detail, schema: Mapping[str, Any], name: str = "") -> Any:
+    """A value that was read, in the JSON type and format of the tool's parameter `name`."""
     schema = _without_null(schema)
+    if detail.kind == "name" and isinstance(value, str) and " " in value:
+        given, family = value.split(" ", 1)
+        if re.search("(?i)(first|given|fore).?name", name):
+            return given
+        if re.search("(?i)(last|family|sur).?name", name) and not given.islower():
+            return family
     if schema.get("type") == "string" and detail.kind == "amount":
         return f"{value:.2f}" if isinstance(value, float) else str(value)
     if schema.get("type") in ("integer", "number") and str(value).isdecimal():

@@ -56,7 +56,7 @@ def pieces_of(text: str, language: str) -> list[Piece]:
             found.append(Piece("digits", word, start, position))
         elif not word[:1].isalpha():
             found.append(Piece("mark", word, start, position))
-        elif len(word) == 1:
+        elif len(word) == 1 and (text[start].isascii() or not is_ordinary(word, conventions)):
             found.append(Piece("letters", text[start:position], start, position))
         elif (number := numbers.get(start)) and number.digits.isdecimal():
             position = max(position, number.end)
