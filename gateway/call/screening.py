@@ -158,7 +158,8 @@ class SecretScreen:
         if start is not None:
             end = start + len(re.split(r"[.!?;](?:\s|$)|,\s(?=\D)", text[start:])[0])
         elif (whole or secret is self._announced) and _may_be_a_value(text, language):
-            start = secrecy.after_copula(text, 0, within=2) or 0
+            start = secrecy.after_copula(text, 0, within=_NEAR) or 0
+            start = 0 if language_for(language).subject(text[:start]) else start
             end = len(text.rstrip(".!? "))
         else:
             return []
@@ -178,7 +179,8 @@ def _candidates(secret: Declared, text: str, language: str, *, insists: bool) ->
     runs = _best_reading(text, language, length, ())
     # A recogniser may write a code as a price or a time.
     if not (_is_bare(text, runs, language, 0) and sum(len(r.digits) for r in runs) == length):
-        given_at = {secrecy.after_copula(text, end, within=_NAME_TO_VERB) for _, end in names[:4]}
+        ends = [end for _, end in names[:4] if text[end : end + 1] == " "]
+        given_at = {secrecy.after_copula(text, end, within=_NAME_TO_VERB) for end in ends}
         stated = [span for span in stated_figures(text, language) if span[0] not in given_at]
         runs = _best_reading(text, language, length, stated)
     bare, kept = _is_bare(text, runs, language), []

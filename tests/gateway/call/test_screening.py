@@ -131,6 +131,7 @@ def test_a_secret_in_words():
     for text in ("Never mind.", "Can I talk to a person?"):
         assert line.say(text, WORD) == text
     assert line.say("It's purple otter.", WORD) == "It's [secret password]."
+    assert line.say("Yes, it is purple otter", WORD) == "Yes, it is [secret password]"
     assert line.say("Is Purple-Otter wrong?") == "Is [secret password] wrong?"
     assert line.say("2 May 1980", BORN) == "[secret born]"
     assert line.kept() == ["purple otter", "1980-05-02"]
