@@ -163,7 +163,7 @@ class Gateway:
         )
 
     async def _listen(self, listener: socket.socket) -> None:
-        app = create_application()
+        self.app = app = create_application()
         probes.install(app, self.switchboard, self.metrics)
         for install in (operator.install, *self._transports):
             install(app, self.switchboard)

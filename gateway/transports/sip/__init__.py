@@ -1,1 +1,1 @@
-"""Calls from softphones and trunks: SIP signalling with G.711 over RTP."""
+"""Calls with softphones and trunks: SIP signalling, and audio over RTP."""

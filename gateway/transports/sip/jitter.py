@@ -16,13 +16,16 @@ MOST_CONCEALED = 5
 MOST_WAITING = 50
 RESTART_DISTANCE = 200
 
+Content = Samples | Callable[[], Samples] | None
+"""A codec with a memory must decode in order, so its packets wait as functions."""
+
 
 class JitterBuffer:
     def __init__(self, deliver: Callable[[Samples], None], rate: int = 8000) -> None:
         self._deliver = deliver
         self._concealer = PcmConcealer(rate)
         self._next: int | None = None
-        self._waiting: dict[int, tuple[float, Samples | None]] = {}
+        self._waiting: dict[int, tuple[float, Content]] = {}
 
     @property
     def is_empty(self) -> bool:
@@ -33,7 +36,7 @@ class JitterBuffer:
         self._next = None
         self._waiting.clear()
 
-    def add(self, sequence: int, samples: Samples | None, now: float) -> None:
+    def add(self, sequence: int, samples: Content, now: float) -> None:
         """Keypad and comfort noise packets have no `samples`, but take their place in line."""
         if sequence == self._next and not self._waiting:
             self._pass_on(sequence, samples)
@@ -59,9 +62,10 @@ class JitterBuffer:
                 self._conceal(min(missing, MOST_CONCEALED))
             self._pass_on(first, self._waiting.pop(first)[1])
 
-    def _pass_on(self, sequence: int, samples: Samples | None) -> None:
+    def _pass_on(self, sequence: int, samples: Content) -> None:
         self._next = (sequence + 1) % 65536
         if samples is not None:
+            samples = samples() if callable(samples) else samples
             self._concealer.update(samples.tobytes())
             self._deliver(samples)
 

@@ -1,6 +1,7 @@
 """Key presses, from RFC 4733 events and from SIP INFO."""
 
 import re
+from collections import deque
 
 from aiortp import DtmfEvent, RtpPacket
 
@@ -8,6 +9,7 @@ KEYS = "0123456789*#ABCD"
 REMEMBERED_SECONDS = 1.0
 MOST_REMEMBERED = 64
 LONGEST_SEGMENT = 0xFFFF
+SAME_PRESS_SECONDS = 2.0
 
 
 class KeypadEvents:
@@ -25,6 +27,21 @@ class KeypadEvents:
         known = (packet.timestamp, code) in self._seen or (earlier_segment, code) in self._seen
         self._seen[packet.timestamp, code] = now
         return None if known else KEYS[code]
+
+
+class Presses:
+    """A peer may report one press by several means: as an event, by INFO and as a tone."""
+
+    def __init__(self) -> None:
+        self._recent: deque[tuple[str, float, set[str]]] = deque(maxlen=MOST_REMEMBERED)
+
+    def is_new(self, key: str, means: str, now: float) -> bool:
+        for pressed, at, reported in self._recent:
+            if pressed == key and now - at < SAME_PRESS_SECONDS and means not in reported:
+                reported.add(means)
+                return False
+        self._recent.append((key, now, {means}))
+        return True
 
 
 def key_in_info(content_type: str, body: str) -> str | None:

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from aiortp import RtpPacket
 
-from gateway.transports.sip.endpoint import Address
+from gateway.transports.sip.peers import Address
 
 MOST_ON_PROBATION = 16
 NEAR_IN_SEQUENCE = 10

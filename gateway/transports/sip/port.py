@@ -6,7 +6,7 @@ import socket
 from collections.abc import Callable
 
 from gateway.transports.paced import REST_TICKS
-from gateway.transports.sip.endpoint import Address
+from gateway.transports.sip.peers import Address
 
 MOST_DATAGRAM_BYTES = 2048
 MOST_READ_AT_ONCE = 32

@@ -4,10 +4,15 @@ import asyncio
 import re
 from collections.abc import Awaitable
 
-from aiosipua import SipRequest, SipResponse, parse_uri
+from aiosipua import SipRequest, SipResponse
 
 from gateway.call.line import TransferOutcome
+from gateway.service.sip_settings import SipSettings
+from gateway.transports.sip import uris
+from gateway.transports.sip.transaction import Transaction, sequence_of
 
+TWILIO = ".twilio.com"
+NO_NUMBERS_AT = (".invalid", TWILIO)
 ACCEPT_SECONDS = 4.0
 NO_REFER_HERE = (405, 420, 489, 501)
 OUTCOMES: dict[int, TransferOutcome] = {
@@ -19,15 +24,24 @@ OUTCOMES: dict[int, TransferOutcome] = {
 }
 
 
-def address_of(destination: str, caller_uri: str) -> str:
-    """A number is dialled in the caller's domain, which on a trunk is the carrier's."""
+def address_of(destination: str, caller_uri: str, settings: SipSettings) -> str:
+    """A number is dialled at the trunk, or else in the caller's domain if that takes numbers."""
     if destination.startswith(("sip:", "sips:")):
         return destination
-    uri = parse_uri(caller_uri)
-    if not caller_uri.startswith("sip") or uri.host.endswith(".invalid"):
+    if settings.trunk:
+        return uris.address(destination, settings.trunk.server.partition(";")[0])
+    caller = uris.parse(caller_uri)
+    if not caller.host or caller.host.endswith(NO_NUMBERS_AT):
         return f"tel:{destination}"
-    host = f"[{uri.host}]" if ":" in uri.host and "[" not in uri.host else uri.host
-    return f"sip:{destination}@{host}" + (f":{uri.port}" if uri.port else "")
+    return uris.address(destination, caller.domain)
+
+
+def may_redirect(caller_uri: str, target: str) -> bool:
+    """Twilio follows a 302 only to a `sip:` address outside its own domains."""
+    host = uris.parse(target).host
+    return not uris.parse(caller_uri).host.endswith(TWILIO) or bool(
+        host and not host.endswith(TWILIO)
+    )
 
 
 def outcome_of(status: int) -> TransferOutcome:
@@ -38,10 +52,13 @@ def outcome_of(status: int) -> TransferOutcome:
 class Referral:
     """One REFER, and the NOTIFYs that tell how the new call went."""
 
-    def __init__(self, sequence: int) -> None:
-        self._sequence = sequence
+    def __init__(self) -> None:
+        self._sequence = 0
         self._status: asyncio.Future[int] = asyncio.get_running_loop().create_future()
         self._accepted = False
+
+    def sending(self, transaction: Transaction) -> None:
+        self._sequence = sequence_of(transaction.request)
 
     async def outcome(self, response: Awaitable[SipResponse], seconds: float) -> TransferOutcome:
         status = (await response).status_code

@@ -2,96 +2,117 @@
 
 import asyncio
 import logging
-from contextlib import suppress
+import time
 
-from aiosipua import Registration, SipDigestAuth, SipRequest, SipResponse, SipTransport, SipUAC
+from aiosipua import SipResponse
 
 from gateway.service.sip_settings import RegistrationSettings
-from gateway.transports.sip.endpoint import Address, SipEndpoint
-from holdless.tasks import TaskSet
+from gateway.transports.sip import uris
+from gateway.transports.sip.peers import Peer, Unreachable
+from gateway.transports.sip.requester import Requester
+from gateway.transports.sip.streams import KEEP_ALIVE_SECONDS, PING
+from gateway.transports.sip.timers import seconds_in
+from gateway.transports.sip.transaction import NoResponse
+from gateway.transports.sip.trunk import Trunk, credentials_of, server_uri
 
 logger = logging.getLogger(__name__)
 
 RETRY_SECONDS = 30.0
-KEEP_ALIVE_SECONDS = 25.0
+ANSWER_SECONDS = 8.0
+RECONNECT_SECONDS = 1.0
 UNREGISTER_SECONDS = 1.0
 
 
-class _Transactions(SipTransport):
-    """Gives aiosipua's REGISTER requests the retransmission that they lack."""
-
-    def __init__(self, endpoint: SipEndpoint, host: str) -> None:
-        super().__init__((host, endpoint.port))
-        self.client = SipUAC(self)
-        self.tasks = TaskSet()
-        self._endpoint = endpoint
-
-    def send(self, message: SipRequest | SipResponse, addr: Address) -> None:
-        assert isinstance(message, SipRequest)
-        self.tasks.start(self._exchange(message, addr))
-
-    async def _exchange(self, request: SipRequest, registrar: Address) -> None:
-        self.client.handle_response(await self._endpoint.request(request, registrar), registrar)
-
-
 class Account:
-    def __init__(
-        self, settings: RegistrationSettings, endpoint: SipEndpoint, public_host: str | None
-    ) -> None:
-        self.hosts: set[str] = set()
-        """The registrar's addresses. Its calls need no other credential."""
-        self._settings = settings
-        self._endpoint = endpoint
-        self._public_host = public_host
+    def __init__(self, settings: RegistrationSettings, trunk: Trunk) -> None:
+        self._settings, self._trunk = settings, trunk
+        self._server = server_uri(settings.server)
+        self._expires = settings.expires
+        self._requester: Requester | None = None
 
     async def keep_registered(self) -> None:
         """Runs until it is cancelled, and then unregisters."""
-        host, _, port = self._settings.server.partition(":")
-        while True:
-            try:
-                found = await asyncio.get_running_loop().getaddrinfo(
-                    host, int(port or 5060), family=self._endpoint.family
-                )
-            except (OSError, UnicodeError):
-                cause = "its name cannot be resolved"
-            else:
-                self.hosts = {str(entry[4][0]) for entry in found}
-                cause = await self._stay_registered((str(found[0][4][0]), int(port or 5060)), host)
-            logger.warning("Not registered at %s: %s. Trying again.", self._settings.server, cause)
-            await asyncio.sleep(RETRY_SECONDS)
-
-    async def _stay_registered(self, registrar: Address, domain: str) -> str:
-        """Return why the registration was lost."""
-        settings, endpoint = self._settings, self._endpoint
-        transport = _Transactions(endpoint, self._public_host or endpoint.host_facing(registrar))
-        user, password = settings.auth_user or settings.user, settings.password.get_secret_value()
-        registration = Registration(
-            transport.client,
-            f"sip:{settings.user}@{domain}",
-            registrar,
-            expires=settings.expires,
-            auth=SipDigestAuth(user, password),
-            user_agent="Holdless",
-        )
-        lost: asyncio.Queue[str] = asyncio.Queue(2)
-        registration.on_failed = lambda _, status, reason: lost.put_nowait(_cause(status))
-        registration.on_expired = lambda _: lost.put_nowait(_cause(408))
-        registration.register()
         try:
             while True:
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(KEEP_ALIVE_SECONDS):
-                        return await lost.get()
-                endpoint.send(b"\r\n\r\n", registrar)  # Keeps a NAT's mapping open.
+                response = await self._register_anywhere()
+                if self._requester and response.status_code < 300:
+                    await self._rest(self._requester, self._granted(self._requester, response))
+                else:
+                    server, cause = self._settings.server, _cause(response)
+                    logger.warning("Not registered at %s: %s. Trying again.", server, cause)
+                    await asyncio.sleep(RETRY_SECONDS)
         except asyncio.CancelledError:
-            registration.unregister()
+            if self._requester and self._trunk.endpoint.is_connected(self._requester.peer):
+                await self._requester.ask("REGISTER", {"Expires": "0"}, seconds=UNREGISTER_SECONDS)
             raise
-        finally:
-            await transport.tasks.aclose(UNREGISTER_SECONDS)
-            transport.client.close()
+
+    async def _register_anywhere(self) -> SipResponse:
+        """The name is looked up each time. The server in use is kept while it is still listed."""
+        current = self._requester.peer if self._requester else None
+        try:
+            peers = await self._trunk.next_hops(self._server)
+        except Unreachable as error:
+            if not current:
+                return NoResponse(error)
+            peers = [current]
+        self._trunk.registrar_hosts.clear()
+        self._trunk.registrar_hosts.update(peer.address[0] for peer in peers)
+        for peer in sorted(peers, key=lambda each: each != current):
+            response = await self._register(self._requester_at(peer))
+            if response.status_code != 408 and response.status_code // 100 != 5:
+                break
+        return response
+
+    def _requester_at(self, peer: Peer) -> Requester:
+        if not (self._requester and self._requester.peer == peer):
+            ours = f"sip:{self._settings.user}@{uris.bracketed(self._server.host)}"
+            credentials = credentials_of(self._settings)
+            self._requester = self._trunk.requester(peer, ours, ours, credentials)
+            self._requester.dialog.remote_target = f"sip:{self._settings.server}"
+        return self._requester
+
+    async def _register(self, requester: Requester) -> SipResponse:
+        for _ in range(2):
+            headers = {"Expires": str(self._expires)}
+            response = await requester.ask("REGISTER", headers, seconds=ANSWER_SECONDS)
+            least = seconds_in(response.get_header("Min-Expires"))
+            if response.status_code != 423 or least <= self._expires:
+                break
+            self._expires = least
+        return response
+
+    def _granted(self, requester: Requester, response: SipResponse) -> int:
+        """The response lists all the account's devices. If ours was rewritten, take the least."""
+        ours = uris.parse(uris.split_address(requester.contact)[0])
+        granted = {
+            uris.parse(uri): seconds
+            for uri, parameters in map(uris.split_address, response.get_header_values("Contact"))
+            if (seconds := seconds_in(parameters.get("expires")))
+        }
+        stated = granted.get(ours) or seconds_in(response.get_header("Expires"))
+        return stated or min([self._expires, *granted.values()])
+
+    async def _rest(self, requester: Requester, granted: int) -> None:
+        """Until it is time to refresh, or the connection is lost."""
+        endpoint, peer = requester.endpoint, requester.peer
+        seconds = max(granted / 2, granted - 2 * RETRY_SECONDS)
+        if peer.transport != "udp":
+            if connection := endpoint.streams.connections.get(peer):
+                await asyncio.wait([connection.closed], timeout=seconds)
+            if not endpoint.is_connected(peer):
+                await asyncio.sleep(RECONNECT_SECONDS)
+            return
+        due = time.monotonic() + seconds
+        while due - time.monotonic() > KEEP_ALIVE_SECONDS:
+            await asyncio.sleep(KEEP_ALIVE_SECONDS)
+            endpoint.send(PING, peer)  # Keeps a NAT's mapping open.
+        await asyncio.sleep(due - time.monotonic())
 
 
-def _cause(status: int) -> str:
-    if status in (401, 403, 407):
-        return "it did not accept the user and password"
-    return "it does not answer" if status == 408 else f"it answered {status}"
+def _cause(response: SipResponse) -> str:
+    if isinstance(response, NoResponse):
+        return response.reason_phrase
+    said = f"{response.status_code} {response.reason_phrase[: uris.MOST_TEXT]}"
+    if response.status_code in (401, 403, 407):
+        return f"it did not accept the user and password ({said})"
+    return f"it answered {said}"

@@ -91,7 +91,7 @@ async def test_an_invite_without_an_offer_gets_one():
     async with sip_desk() as line:
         with Phone(line.sip, codec=8) as phone:
             response = await phone.invite("", answer=phone.sdp())
-            assert parse_sdp(response.text).audio.formats == ["0", "8", "101"]
+            assert parse_sdp(response.text).audio.formats == ["0", "8", "9", "101"]
             await until(lambda: phone.media.received)
             assert phone.media.received[0][1] & 0x7F == 8
             await phone.hang_up()

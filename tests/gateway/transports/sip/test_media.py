@@ -5,11 +5,11 @@ import pytest
 from aiortp import DtmfEvent, RtpPacket
 from aiosipua import parse_sdp
 
+from gateway.service.sip_settings import SipSettings
 from gateway.transports.sip.jitter import JitterBuffer
 from gateway.transports.sip.keypad import KeypadEvents, key_in_info
 from gateway.transports.sip.latch import Latch
-from gateway.transports.sip.refer import address_of
-from gateway.transports.sip.sdp import stream_of
+from gateway.transports.sip.sdp import LocalDescription
 
 
 def through_the_buffer(*sequences, samples=160):
@@ -90,6 +90,10 @@ def test_a_stream_may_move_to_another_port_once_the_old_one_is_silent():
     assert streams(latch, ("nat", 10), 2, now=1)
 
 
+def stream_of(offer, sender):
+    return LocalDescription("127.0.0.1", 4000, SipSettings(), secure=False).answer(offer, sender)[0]
+
+
 @pytest.mark.parametrize("session", ["c=IN IP4 0.0.0.0", "c=IN IP4 127.0.0.1\na=sendonly"])
 def test_older_ways_of_saying_hold_are_understood(session):
     assert stream_of(parse_sdp(f"v=0\n{session}\nm=audio 4000 RTP/AVP 0"), "127.0.0.1").held
@@ -98,9 +102,3 @@ def test_older_ways_of_saying_hold_are_understood(session):
 def test_a_remote_caller_cannot_point_the_audio_at_the_gateways_own_machine():
     description = parse_sdp("v=0\nc=IN IP4 127.0.0.1\nm=audio 4000 RTP/AVP 0")
     assert stream_of(description, "198.51.100.7").address == ("198.51.100.7", 4000)
-
-
-def test_a_number_is_dialled_in_the_callers_domain_if_it_has_one():
-    assert address_of("+1555", "sip:a@pbx.example:5080") == "sip:+1555@pbx.example:5080"
-    assert address_of("+1555", "sip:anonymous@anonymous.invalid") == "tel:+1555"
-    assert address_of("sip:ana@desk.example", "sip:a@pbx.example") == "sip:ana@desk.example"

@@ -89,10 +89,11 @@ async def test_a_softphone_may_register_with_its_account():
             assert (await phone.ask("REGISTER", "", headers)).status_code == 200
 
 
-async def test_at_capacity_a_call_is_busy_and_the_live_one_goes_on():
-    async with sip_desk(service={"limits": {"max_calls": 1}}) as line:
+@pytest.mark.parametrize(("sip", "status"), [({}, 486), ({"allow": ["127.0.0.1"]}, 503)])
+async def test_at_capacity_a_phone_hears_busy_and_a_trunk_may_try_elsewhere(sip, status):
+    async with sip_desk(sip=sip, service={"limits": {"max_calls": 1}}) as line:
         caller = await line.call(Phone(line.sip))
-        assert await status_of_a_call(line) == 486
+        assert await status_of_a_call(line) == status
         await caller.say("When do you close?")
         await caller.hears(SMALL_TALK)
 
@@ -153,7 +154,7 @@ async def test_faulty_requests_get_sips_own_errors_and_hold_no_seat(caplog):
         with Phone(line.sip) as phone:
             sdp = phone.sdp()
             for body, headers, status in [
-                (sdp.replace(" 9 0 ", " 9 "), {}, 488),
+                (sdp.replace(" 9 0 ", " 18 "), {}, 488),
                 (sdp.replace("RTP/AVP", "RTP/SAVP"), {}, 488),
                 (sdp.replace("IP4 127.0.0.1", "IP4 phone.invalid"), {}, 488),
                 (sdp.replace("IP4 127.0.0.1", "IP6 ::1"), {}, 488),
@@ -161,7 +162,7 @@ async def test_faulty_requests_get_sips_own_errors_and_hold_no_seat(caplog):
                 (sdp.replace("m=audio ", "m=audio x"), {}, 400),
                 (sdp, {"From": None}, 400),
                 (sdp, {"CSeq": "one INVITE"}, 400),
-                (sdp, {"Require": "100rel"}, 420),
+                (sdp, {"Require": "precondition"}, 420),
                 (sdp, {"To": "<sip:desk@127.0.0.1>;tag=unknown"}, 481),
                 (sdp + "a=x\r\n" * 4000, {}, 513),
             ]:
