@@ -68,7 +68,8 @@ def scene(
         speech = at_level(requests[index].sound, level + random.uniform(-2, 2))
         pieces += [speech, np.zeros(round(BETWEEN_TURNS * RATE))]
         said.append((start, start + len(speech) / RATE, requests[index].text))
-    line, behind = np.concatenate(pieces), []
+    line = np.concatenate(pieces)
+    behind: list[Wave] = []
     if below is not None:
         while sum(map(len, behind)) < len(line):
             behind.append(at_level(programme[random.integers(len(programme))].sound, level - below))
