@@ -98,6 +98,8 @@ class CallListener:
 
     def expect(self, awaited: Awaited) -> None:
         self._awaited = awaited
+        if awaited.request is not None:  # It may end a pause that is already long enough.
+            asyncio.get_running_loop().call_soon(self._close_if_quiet)
 
     def watch_pace(self, on_pace: Callable[[bool], None]) -> None:
         self._on_pace = on_pace
@@ -258,6 +260,10 @@ class CallListener:
         if turn is not None and turn is self._turn and (self._forced or self._is_quiet()):
             self._close_if_over(turn)
         self._advance()
+
+    def _close_if_quiet(self) -> None:
+        if self._turn is not None and self._turn.paused and self._is_quiet():
+            self._close_if_over(self._turn)
 
     def _is_quiet(self) -> bool:
         return not self._queue and not self._activity.recent[-1].voiced

@@ -26,6 +26,7 @@ _PAUSE = frames_in(0.1)
 _FADE = frames_in(0.08)
 _GLIMPSE = frames_in(0.22)
 _DOUBT_SECONDS = 0.7
+_SOONER_FOR_A_REQUEST = 0.1
 _PATIENCE_FOR_PARTIAL = 1.5
 _WORDLESS_SECONDS = 0.5
 _SHORTEST_WORD = frames_in(0.1)
@@ -198,8 +199,12 @@ class Turn:
         stop = judge_stop(self._outcome, self._fall, self._seconds, answering=bool(asked))
         usual = judge_ending(text, lists, asked, stop)
         ending = judge_answer(text, awaited, lists, self._understanding.language, usual)
+        # A `min_silence` that the service chose is kept to.
+        hastens = self.streamed and "min_silence" not in settings.model_fields_set
+        if ending is Ending.FINISHED and hastens and text == awaited.request:
+            return self._breath() - _SOONER_FOR_A_REQUEST
         waits = {
-            Ending.FINISHED: self._breath() if self._outcome.doubts else 0,
+            Ending.FINISHED: self._breath() if self._outcome.doubts or hastens else 0,
             Ending.DOUBTFUL: min(_DOUBT_SECONDS, settings.patience),
             Ending.UNFINISHED: settings.patience,
             Ending.PARTIAL: settings.patience * _PATIENCE_FOR_PARTIAL,
@@ -209,7 +214,7 @@ class Turn:
     def _breath(self) -> float:
         """Long speakers breathe between clauses, and Whisper misreads a clause on its own.
 
-        A CPU takes about this long over the transcript anyway.
+        A CPU takes about this long over the transcript anyway, and a front model over its reply.
         """
         return min(0.22 + 0.035 * self._seconds, 0.45)
 

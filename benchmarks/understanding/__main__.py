@@ -17,6 +17,7 @@ PARTS = (
     "television",
     "answers",
     "pauses",
+    "streaming",
     "routing",
     "tasks",
     "calls",

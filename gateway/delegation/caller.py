@@ -25,6 +25,8 @@ class Stretch:
     drafted: bool = False
     aside: bool = False
     """Its draft is only a backchannel."""
+    request: str | None = None
+    """Its draft, if that surely asks for a tool."""
     cover: Utterance | None = None
     """The phrase that played while its transcript was overdue."""
 
@@ -38,8 +40,8 @@ class Stretch:
     def pause(self, now: float) -> None:
         self.silent_since = now
 
-    def draft(self, *, aside: bool) -> None:
-        self.drafted, self.aside = True, aside
+    def draft(self, *, aside: bool, request: str | None = None) -> None:
+        self.drafted, self.aside, self.request = True, aside, request
 
     def cover_with(self, phrase: Utterance) -> None:
         self.cover = phrase

@@ -1,6 +1,7 @@
 """The state machine's front door. It does no I/O and reads no clock."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from gateway.delegation import events, questions
@@ -69,7 +70,8 @@ class Delegation:
 
     def awaited(self) -> Awaited:
         """What the caller's next words or keys are expected to be."""
-        return questions.awaited(self._state)
+        awaited, stretch = questions.awaited(self._state), self._turns.stretch
+        return replace(awaited, request=stretch.request) if stretch and stretch.request else awaited
 
     def handle(self, event: events.Event, now: float) -> list[Action]:
         if self.phase is not Phase.ENDED:

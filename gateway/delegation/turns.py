@@ -64,7 +64,8 @@ class Turns:
             return
         turn = reading.read(state, draft.text, draft.matches, stretch, self._latest)
         stretch.draft(
-            aside=state.context.enforces("backchannels") and self._is_aside(turn, stretch)
+            aside=state.context.enforces("backchannels") and self._is_aside(turn, stretch),
+            request=draft.text if draft.matches else None,
         )
         if stretch.aside or (request is not None and request.turn.text == draft.text):
             return

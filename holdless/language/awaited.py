@@ -23,6 +23,8 @@ class Awaited:
     """What led up to the question, such as the choices on offer."""
     confirmation: bool = False
     """The question is a read-back, which names details without asking for them."""
+    request: str | None = None
+    """The caller's words so far, if they surely ask for a tool and could be acknowledged."""
 
     def likely_detail(self, language: str) -> Detail | None:
         """The declared detail, or else the only one that the question names."""
