@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from holdless.language.details import offers
+from holdless.language.details.mentions import meant
 from holdless.language.details.types import Mention, Setting
 from holdless.language.details.wording import has, without_idioms
 from holdless.language.figures import Figure, Time, figures_in
@@ -23,8 +24,12 @@ def times(text: str, setting: Setting, *, asked: bool) -> list[Mention]:
         Mention(_written(_meant(figure, time, options, text, setting)), figure.start, figure.end)
         for figure, time in figures
     ]
-    if not asked or any("bare" not in figure.parts for figure, _ in figures):
-        return found
+    bare = {figure.start for figure, _ in figures if "bare" in figure.parts}
+    if not asked or len(bare) < len(found):
+        # In "a table for 2 at 6 o'clock", the bare number is no time.
+        found = meant(found, text, setting.language)
+        plain = [each for each in found if each.start not in bare]
+        return found if has("or", text, setting.language) else plain or found
     picked = offers.picks(text, options, setting.language)
     if not picked and not found:
         for period, hours in _PERIODS.items():

@@ -46,6 +46,9 @@ def _pieces(text: str, language: str) -> list[Piece]:
     )
     for aside in asides.finditer(unaccented(text)):
         text = text[: aside.start()] + " " * len(aside[0]) + text[aside.end() :]
+    if "@" not in text:
+        glued = pattern(r"(?<=\w){glued_at}(?={providers}\.\w)", language)
+        text = glued.sub(lambda at: "@".rjust(len(at[0])), text)
     pieces = pieces_of(text, language)
     # What was typed as an address is not dictation: "j.r.hartley@", "at.home@".
     for typed in re.finditer(r"(?<!\S)\S+@\S+", text):

@@ -177,9 +177,10 @@ def _is_marked(
         return (has_capital and is_full) or (asked and closes and is_plausible)
     if asked:
         is_question = plain[end : end + 1] == "?" and not is_full
-        return opens and closes and not is_question
+        is_proper = words[0].text.istitle() and follows("links")  # "Send it to Justin."
+        return is_proper or (opens and closes and not is_question)
     signs_off = pattern(r" {name_tails}\b", language).match(plain, end)
-    return opens and closes and bool(signs_off or (is_full and words[-1].text[0].isupper()))
+    return opens and closes and bool(signs_off or (is_full and words[-1].text.istitle()))
 
 
 def _continues(

@@ -68,7 +68,10 @@ def detail_of(name: str, schema: Mapping[str, Any]) -> Detail | None:
 
 
 def as_argument(value: Any, detail: Detail, schema: Mapping[str, Any], name: str = "") -> Any:
-    """A value that was read, in the JSON type and format of the tool's parameter `name`."""
+    """A value that was read, in the JSON type and format of the tool's parameter.
+
+    With the parameter's `name`, a `first_name` or `last_name` gets its part of a full name.
+    """
     schema = _without_null(schema)
     if detail.kind == "name" and isinstance(value, str) and " " in value:
         given, family = value.split(" ", 1)
