@@ -36,7 +36,7 @@ def names(text: str, language: str, *, asked: bool) -> list[Mention]:
     """In an answer, a name may stand alone. In another sentence, words around it must mark it."""
     conventions = conventions_for(language)
     text, remarks = _without_remarks(text, language)
-    pieces = _compounded(spelled(pieces_of(text, language), language))
+    pieces = _pieces(text, language)
     spellings = [each for each in pieces if each.kind == "letters" and len(each.text) > 1]
     phrases = _phrases(pieces, text, conventions)
     found: list[Mention] = []
@@ -79,7 +79,7 @@ def is_half_spelled(text: str, language: str) -> bool:
     ):
         return not text.rstrip().endswith("?")
     text, _ = _without_remarks(text, language)
-    pieces = spelled(pieces_of(text, language), language)
+    pieces = _pieces(text, language)
     *before, last = [each for each in pieces if each.kind != "mark" or each.text == "~"] or [None]
     if last is None or last.kind != "letters":
         return False
@@ -99,6 +99,26 @@ def _without_remarks(text: str, language: str) -> tuple[str, list[_Remark]]:
             remarks.append(_Remark(letters, "absent" in parts, match.start()))
             text = text[: match.start()] + "~" * len(match[0]) + text[match.end() :]
     return text, sorted(remarks, key=lambda each: each.start)
+
+
+def _pieces(text: str, language: str) -> list[Piece]:
+    """A word that was spelled with a pause, as in "Ruiz, R-U, I-Z", has one spelling."""
+    pieces = _compounded(spelled(pieces_of(text, language), language))
+    words = [each.text for each in pieces if each.kind == "word"][:16]
+
+    def fit(letters: str) -> float:
+        return max((likeness(word, letters) for word in words), default=0)
+
+    joined: list[Piece] = []
+    for piece in pieces:
+        at = next((n for n in (-1, -2) if len(joined) >= -n and joined[n].kind != "mark"), 0)
+        if at and piece.kind == joined[at].kind == "letters":
+            first, both = joined[at], joined[at].text + piece.text
+            if fit(both) > max(fit(first.text), fit(piece.text), _ALIKE):
+                joined[at:] = [replace(first, text=both, end=piece.end)]
+                continue
+        joined.append(piece)
+    return joined
 
 
 def _compounded(pieces: Sequence[Piece]) -> list[Piece]:

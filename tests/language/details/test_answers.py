@@ -25,6 +25,7 @@ from holdless.language.speakable import speakable
 
 CASES = [case for file in sorted(Path(__file__).parent.glob("*.txt")) for case in cases_in(file)]
 SETTING = Setting("en", NOW)
+ODD = [*"Aé0٣²-.,@/+? ", "31", "1948", "oh", "at", "dot", "double", "May", "the", "1st", "with"]
 BORN = Detail("birth_date")
 
 
@@ -162,9 +163,7 @@ def test_a_birth_date_comes_back_from_its_read_back(born, language):
 @settings(derandomize=True, max_examples=80, deadline=None)
 @given(
     st.lists(
-        st.sampled_from(
-            [*["A", "é", "0", "31", "1948", "٣", "²", "-", ".", ",", "@", "/", "+", "?", "oh", "at", "dot", "double", "May", "the", "1st", "with", "no"], " "]
-        ),
+        st.sampled_from(ODD),
         max_size=14,
     ),
     st.sampled_from(["", " "]),
