@@ -24,14 +24,18 @@ def judge_answer(
     words = lists.words(text)
     asked = [] if awaited.confirmation else lists.words(awaited.question or "")
     detail = awaited.likely_detail(language)
-    if lists.within_email.occur_in(words) or "@" in text:
+    is_noun = lists.determiners.end(words[:-1])  # "On the dot."
+    if detail is None and not is_noun and (lists.within_email.occur_in(words) or "@" in text):
         detail = Detail("email")
     spelling = lists.asks_for_spelling.occur_in(asked) or lists.within_spelling.occur_in(words)
     address = lists.asks_for_address.occur_in(asked) or lists.within_address.occur_in(words)
-    if detail is None and not (spelling or address):
-        return Ending.UNFINISHED if _ends_in_letters(text) else usual
+    address |= lists.streets.end(words) and any(map(lists.is_number_anywhere, words[-5:]))
     if text.endswith("?") and len(words) >= _SHORTEST_QUESTION:
         return usual
+    if detail is None and not (spelling or address):
+        is_letter = len(words) == 1 == len(words[0]) and words[0].isascii() and words[0].isalpha()
+        spells = _ends_in_letters(text) or (is_letter and words[0] not in asked)
+        return Ending.UNFINISHED if spells else usual
     if spelling and (len(words) == 1 or _ends_in_letters(text)):  # "Why" may be the letter.
         return Ending.UNFINISHED
     if not any(map(lists.is_number_anywhere, words)) and read_turn(text, language).act.bare:

@@ -22,6 +22,8 @@ TIME = Awaited("Which would suit you?", Detail("time"), "I have 9:00 AM and 10:3
         (Awaited(), "My email is Jo| dot Lee| at example.com."),
         (Awaited("What is your address?"), "29 Main Street.| Forest Ranch.| Oregon."),
         (Awaited(), "I live at 29 Main Street.| Forest Ranch."),
+        (Awaited(), "29 Main Street.| Forest Ranch."),
+        (Awaited(), "R.| U.| I.| Z."),
         (Awaited("How do you spell that?"), "Why?| O.| You.| N, G."),
         (NAME, "Ruiz, R.| U.| I.| Z."),
         (Awaited(), "The name is Dana, D-A.| N-A."),
@@ -56,6 +58,8 @@ async def test_dictation_with_long_gaps_is_one_turn(awaited, pieces):
         (Awaited("Shall I send it to your address?"), "Yes, that would be great.", 0.24),
         (Awaited("Shall I change your address?", confirmation=True), "Use my work address.", 0.24),
         (Awaited(), "Book it for nine a.m.", 0.24),
+        (Awaited(), "Book it for nine on the dot.", 0.24),
+        (Awaited(), "Does it work in the U.S.?", 0.24),
     ],
 )
 async def test_an_answer_is_waited_for_only_while_it_may_be_unfinished(awaited, text, wait):

@@ -12,6 +12,7 @@ from audio.hearing import remote
 from audio.hearing.service import create_hearing
 from audio.hearing.types import HearingFailed, VoicePaused, VoiceResumed
 from audio.settings import SttSettings
+from holdless.language.awaited import Awaited
 from tests.audio.hearing.ear import listening, silence, voice
 from tests.support.callers import until
 
@@ -131,3 +132,22 @@ async def test_a_server_that_is_down_fails_the_start():
     with pytest.raises(AudioError, match="cannot be reached"):
         await hearing.start()
     await hearing.aclose()
+
+
+@pytest.mark.parametrize(
+    ("model", "field", "sent"),
+    [
+        ("ears", "prompt", "Pix, What is your email address. It's "),
+        ("gpt-transcribe", "keywords[]", "Pix"),
+    ],
+)
+async def test_an_answer_is_sent_with_what_its_model_can_take_of_the_question(model, field, sent):
+    async with (
+        server(answering("jo@example.com")) as (settings, forms),
+        listening(**settings, model=model, vocabulary=["Pix"]) as ear,
+    ):
+        ear.listener.expect(Awaited("What is your email address?"))
+        await ear.hear(voice(0.5), silence(0.4), step=0.1)
+    [form] = forms
+    assert form[field].startswith(sent)
+    assert ("prompt" in form) == (field == "prompt")
