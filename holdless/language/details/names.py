@@ -25,7 +25,7 @@ _CLOSES = (
 
 @dataclass(frozen=True, slots=True)
 class _Remark:
-    """ "With a Y", "with two Ls" or "without an E"."""
+    """Such as "with a Y", "with two Ls" or "without an H" after a name."""
 
     letters: str
     is_absent: bool
@@ -80,10 +80,10 @@ def is_half_spelled(text: str, language: str) -> bool:
         return not text.rstrip().endswith("?")
     text, _ = _without_remarks(text, language)
     pieces = _pieces(text, language)
-    *before, last = [each for each in pieces if each.kind != "mark" or each.text == "~"] or [None]
-    if last is None or last.kind != "letters":
+    said = [each for each in pieces if each.kind != "mark" or each.text == "~"]
+    if not said or (last := said[-1]).kind != "letters":
         return False
-    words = [each.text for each in before if each and each.kind == "word"]
+    words = [each.text for each in said if each.kind == "word"]
     return not any(
         likeness(word, last.text) >= _ALIKE and len(last.text) >= len(word)
         for word in (*words, "".join(words[-2:]))

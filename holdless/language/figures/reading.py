@@ -146,7 +146,8 @@ def _time(parts: dict[str, str], match: re.Match[str], conventions: Conventions)
     minutes += int(parts.get("after", 0)) - int(parts.get("before", 0))
     minutes += sum(_FRACTIONS.get(name, 0) for name in parts)
     if "hour" not in parts:
-        return Time(*divmod((minutes + (0 if "midnight" in parts else 720)) % 1440, 60), True)
+        hour, minute = divmod(minutes + (0 if "midnight" in parts else 12 * 60), 60)
+        return Time(hour % 24, minute, True)
     written, half = parts["hour"], parts.get("half", "")
     hour = int(written)
     before = match.string[max(0, match.start() - _NEARBY) : match.start()]
