@@ -38,14 +38,22 @@ class PacketTrack(MediaStreamTrack):
         super().__init__()
         self._packets: asyncio.Queue[av.Packet[Any]] = asyncio.Queue(MOST_TICKS_MADE_UP + 2)
         self._position = 0
+        self.skipped = False
+        """Whether the latest frame's place in the stream is empty."""
 
     def skip(self) -> None:
         self._position += opus.FRAME_SAMPLES
+        self.skipped = True
+
+    def fill_skipped(self, payload: bytes) -> None:
+        self._position -= opus.FRAME_SAMPLES
+        self.push(payload)
 
     def push(self, payload: bytes) -> None:
         packet = av.Packet(payload)
         packet.pts, packet.time_base = self._position, TIME_BASE
-        self.skip()
+        self._position += opus.FRAME_SAMPLES
+        self.skipped = False
         if self._packets.full():
             self._packets.get_nowait()
         self._packets.put_nowait(packet)
@@ -81,6 +89,11 @@ class WebRtcLine(PacedLine):
             self.send_encoded(packets)
         else:
             super().send(sound)
+        # After a silence, the first frame need not wait for the next tick.
+        whole = len(sound.samples) >= opus.FRAME_SAMPLES
+        if whole and self.track.skipped and (payload := self.next_payload()):
+            self._silent_ticks = 0
+            self.track.fill_skipped(payload)
 
     def encode(self, frame: Samples) -> bytes:
         self._encoder = self._encoder or opus.OpusEncoder()
