@@ -9,13 +9,17 @@ from gateway.delegation.phase import Phase
 from gateway.delegation.routing import OpenQuestion, Scene
 from gateway.delegation.state import CallState
 from gateway.delegation.turn import AGREEING, Turn
+from holdless.language.clauses import asks_for_a_person
 from holdless.language.consent import Consent, Verdict, read_consent
+from holdless.language.cues import cues_for
+from holdless.language.details import Detail, Setting, find
 from holdless.language.turns import Act, TurnReading, read_turn
 
 GOES_ON_WITHIN = 1.5
 """Speech that starts this soon after a turn may be the rest of it."""
 MAX_TURN_CHARACTERS = 8000
 MAX_READ_BACKS = 3
+_MAX_ANSWER = 300
 
 
 def read(
@@ -102,8 +106,9 @@ def _open_question(
     if job is None or job.question is None:
         return None
     text, confirms = job.question.question, job.question.confirmation
-    detail = job.question.detail
     front_asked = last is not None and last.job is None and last.is_question
+    detail = job.question.detail
+    is_free_text = detail is not None and detail.kind == "text"
     return OpenQuestion(
         job.tool.name,
         frozenset(context.language.subject(text)),
@@ -112,8 +117,17 @@ def _open_question(
         heard_whole=questions.heard_whole(state, job, stretch, disturbed_at),
         asked_if_yes=questions.asked_if_yes(job),
         worn_out=questions.times_read_back(job) >= MAX_READ_BACKS,
-        takes_any_words=detail is not None and detail.kind == "text",
+        answered=detail is not None and _gives(context, turn, detail),
+        wants_a_person=asks_for_a_person(turn.text, cues_for(context.role.language), is_free_text),
     )
+
+
+def _gives(context: Context, turn: Turn, detail: Detail) -> bool:
+    """A question that holds a day may be about the opening hours, so the front reads it."""
+    if detail.kind == "text" or turn.act.bare:
+        return not turn.act.bare
+    setting = Setting(context.role.language)
+    return turn.act is not Act.QUESTION and bool(find(turn.text[:_MAX_ANSWER], detail, setting))
 
 
 def _as_an_answer(context: Context, text: str, reading: TurnReading) -> TurnReading:

@@ -83,7 +83,7 @@ def after_reply(state: CallState, request: FrontRequest, failure: str | None) ->
         return repair
     if failure and not (turn.empty or turn.asked_back or request.repair):
         _apologise(state, turn, "the front model failed")
-    elif not (turn.replied or request.reply.passed or state.floor.deliveries):
+    elif not (turn.replied or request.reply.passed or request.configured or state.floor.deliveries):
         _say_something(state, turn)
     return None
 

@@ -47,8 +47,9 @@ class OpenQuestion:
     asked_if_yes: bool = False
     worn_out: bool = False
     """It has been read back as often as it will be."""
-    takes_any_words: bool = False
-    """It asks for free text, such as a message, which may well sound like another request."""
+    answered: bool = False
+    """The turn holds the kind of detail that it waits for. Any words are free text."""
+    wants_a_person: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +78,7 @@ def route(turn: Turn, scene: Scene) -> Route:
     stays = act in (Act.WAIT, Act.STOP) and scene.phase is not Phase.TALKING
     if stays or (turn.objects and scene.phase is Phase.ANNOUNCING_TRANSFER):
         return Route.STAY
-    if question is None:
+    if question is None or question.wants_a_person:
         return _steering(turn, scene) or Route.FRONT
     names_its_subject = not question.subject.isdisjoint(turn.subject)
     # After "Freeze it or cancel it?", "cancel it" is an answer.
@@ -123,7 +124,8 @@ def _refusal(turn: Turn, question: OpenQuestion) -> Route | None:
 
 
 def _answer_or_aside(turn: Turn, question: OpenQuestion) -> Route:
+    if question.answered and question.is_last:
+        return Route.ANSWER
     elsewhere = bool(turn.matches) and not turn.surely_asks_for(question.tool)
     short = question.is_last and len(turn.subject) <= _SHORT_ANSWER and turn.act is not Act.REQUEST
-    answers = short or (question.is_last and question.takes_any_words)
-    return Route.FRONT if turn.act is Act.QUESTION or (elsewhere and not answers) else Route.ANSWER
+    return Route.FRONT if turn.act is Act.QUESTION or (elsewhere and not short) else Route.ANSWER

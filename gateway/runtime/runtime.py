@@ -141,7 +141,8 @@ class ServiceRuntime:
     ) -> Front:
         """It keeps nothing between turns, so one serves all of a speaker's calls."""
         if model is None:
-            return await create_embedded_front(speaker, self._engine.tools(speaker.key))
+            tools = self._engine.tools
+            return await create_embedded_front(speaker, tools(speaker.key), tools)
         if isinstance(model, Warmable):
             system = role.system(time_variables(self.service.settings.timezone))
             await model.warm(role.request([{"role": "system", "content": system}]))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from holdless.language.cues import Cues
 
 MAX_NAME_WORDS = 3
+_MAX_CHARACTERS = 600
 
 _CLAUSE_END = re.compile(r"[.,;:!?…—]['\"”»“)]*$")
 
@@ -24,6 +25,24 @@ class Clause:
 def split_clauses(text: str, cues: Cues) -> list[Clause]:
     parts = ((" ".join(run), " ".join(_gist(run, cues))) for run in _runs(text, cues))
     return [Clause(said, gist, cues.words(gist)) for said, gist in parts]
+
+
+def asks_for_a_person(text: str, cues: Cues, only: bool = False) -> bool:
+    """Whether a turn may ask to be put through. With `only`, it must say little besides.
+
+    A message may well have "I'd like to speak to someone about my bill" in it.
+    """
+    words = cues.words(text[:_MAX_CHARACTERS])
+    asks = cues.connect.search(words)
+    if only and asks:
+        about = cues.language.subject(cues.somebody.sub("", words[asks.end() :]))
+        before = cues.language.subject(
+            cues.wish.sub("", cues.change.sub("", words[: asks.start()]))
+        )
+        return (
+            bool(cues.somebody.search(words[asks.end() :])) and len(about) < 2 and len(before) <= 2
+        )
+    return bool(asks or (cues.somebody.search(words) and len(cues.language.subject(words)) <= 2))
 
 
 def _runs(text: str, cues: Cues) -> Iterator[list[str]]:
@@ -52,17 +71,17 @@ def _starts_clause(word: str, run: list[str], cues: Cues) -> bool:
 
 
 def _gist(tokens: list[str], cues: Cues) -> list[str]:
-    tokens = _after(cues.preamble, [token for token in tokens if cues.words(token)], cues)
-    named = _after(cues.introduction, tokens, cues)
+    tokens = after(cues.preamble, [token for token in tokens if cues.words(token)], cues)
+    named = after(cues.introduction, tokens, cues)
     if len(named) == len(tokens):
         return tokens
     for _ in range(MAX_NAME_WORDS):
         if named and cues.words(named[0]).partition(" ")[0] not in cues.opener:
             named = named[1:]
-    return _after(cues.preamble, named, cues)
+    return after(cues.preamble, named, cues)
 
 
-def _after(opening: re.Pattern[str], tokens: list[str], cues: Cues) -> list[str]:
+def after(opening: re.Pattern[str], tokens: list[str], cues: Cues) -> list[str]:
     """Drop the tokens that the pattern covers. One token may fold to two words."""
     found = opening.match(cues.words(" ".join(tokens)))
     covered = len(found[0].split()) if found else 0

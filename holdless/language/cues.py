@@ -5,6 +5,8 @@ from functools import lru_cache
 
 from holdless.language.folders import Language, built_in, language_for
 
+_COUNTED = r"\b(?P<count>[0-9]{{1,3}}|a) {}\b"
+
 
 class Cues:
     """Its patterns match the text that `words` gives. One that a language lacks matches nothing."""
@@ -26,23 +28,41 @@ class Cues:
         self.asking = self._pattern("asking")
         self.back_reference = self._pattern("back_reference")
         self.pronoun = self._pattern("pronoun")
+        self.another = self._pattern("another")
+        self.change = self._pattern("change")
+        self.repair = self._pattern("repair")
+        self.wish = self._pattern("wish")
+        self.recounts = self._pattern("recounts")
+        self.measures = language.listed("cues", "measures")
+        self.days_long = self._pattern("days_long", _COUNTED)
+        self.weeks_long = self._pattern("weeks_long", _COUNTED)
+        self.streets = language.listed("cues", "streets")
+        self.unsure = self._pattern("unsure")
+        self.alone = self._pattern("alone")
+        self.pair = self._pattern("pair")
+        self.somebody_else = self._pattern("somebody_else")
+        self.relays = self._pattern("relays", "^.*?\\b{}( |\\b)")
+        self.frame = self._pattern("frame", "^({}( |$))+")
         self.reversal = self._pattern("reversal")
         self.origin = self._pattern("origin")
         self.destination = self._pattern("destination")
+        self.existing = self._pattern("existing")
         self.follow_up = self._pattern("follow_up")
         self.whole_request = self._pattern("whole_request")
         self.connect = self._pattern("connect")
         self.somebody = self._pattern("somebody")
         self.first = self._pattern("first")
         self.second = self._pattern("second")
+        self.third = self._pattern("third")
+        self.last = self._pattern("last")
         self.both = self._pattern("both")
         self.neither = self._pattern("neither")
         english = built_in("en")
         self.alternative: str = (english.table("runs") | language.table("runs"))["or"]
         usual = english.table("cues")
         self.elsewhere = _sentences(self._table.get("elsewhere") or usual["elsewhere"])
-        own, talk = self._table.get("small_talk", {}), usual["small_talk"]
-        self.small_talk = {kind: _sentences(own.get(kind) or talk[kind]) for kind in talk}
+        self.small_talk = self._groups("small_talk")
+        self.actions = self._groups("actions")
 
     def words(self, text: str) -> str:
         """The folded words, one space apart."""
@@ -51,6 +71,10 @@ class Cues:
     def root(self, verb: str) -> str:
         """The same for `lose` and `lost`."""
         return self.language.stem(dict(self._table.get("irregular", ())).get(verb, verb))
+
+    def _groups(self, key: str) -> dict[str, tuple[str, ...]]:
+        own, usual = self._table.get(key, {}), built_in("en").table("cues")[key]
+        return {kind: _sentences(own.get(kind) or usual[kind]) for kind in usual}
 
     def _pattern(self, key: str, frame: str = r"\b{}\b") -> re.Pattern[str]:
         written = re.sub(r"\w*[^\W\x00-\x7f]\w*", self._folded, self._table.get(key, ""))

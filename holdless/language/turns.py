@@ -78,6 +78,18 @@ def read_turn(text: str, tag: str) -> TurnReading:
     return TurnReading(act)
 
 
+def likeliest_act(text: str, tag: str) -> Act:
+    """What the model makes of the words, even of some that no example has.
+
+    Unlike `read_turn`, it may pass over content, so it is for words that ask for no tool.
+    """
+    language = language_for(tag)
+    words = language.words(text[:_CHARACTERS_READ])
+    model = model_for(language, "turns", ACTS, fit_turns)
+    odds = model.probabilities(_features(words, "?" in text)) if model and words else {}
+    return next((Act(label) for label, share in odds.items() if share >= _SURE), Act.OTHER)
+
+
 def fit_turns(language: Language, texts: list[Labelled]) -> LinearModel:
     """The notes say which words have stood side by side in each bare act."""
     model = fit_plainly(language, texts)

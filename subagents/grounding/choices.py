@@ -6,7 +6,8 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from holdless.language import words_of
-from subagents.grounding.mentions import Mention
+from holdless.language.cues import Cues
+from holdless.language.details import Mention
 
 _ALIKE = 0.86
 _ALIKE_WHEN_ASKED = 0.72
@@ -26,6 +27,32 @@ def named(text: str, names: Mapping[Any, Sequence[str]], *, asked: bool = False)
         if all(mention.end <= other.start or other.end <= mention.start for other in apart):
             apart.append(mention)
     return sorted(apart, key=lambda mention: mention.start)
+
+
+def hinted(
+    text: str, names: Mapping[Any, Sequence[str]], cues: Cues, besides: str
+) -> list[Mention]:
+    """Values named by a word that only they have, in any form: "the brakes" for `brake check`.
+
+    Words that are also in `besides` say nothing.
+    """
+    subject = cues.language.subject
+    stems = {value: set(subject(" ".join(wordings))) for value, wordings in names.items()}
+    found, idle = [], set(subject(besides))
+    for word in _WORD.finditer(text):
+        said = {stem for stem in subject(word[0]) if len(stem) > 2} - idle
+        owners = [value for value, own in stems.items() if said & own]
+        if len(owners) == 1:
+            found.append(Mention(owners[0], *word.span()))
+    return found
+
+
+def at_position(text: str, count: int, cues: Cues) -> int | None:
+    """Which of the things just listed "the second one" is, counting from 1."""
+    words = cues.words(text)
+    places = ((cues.last, count), (cues.first, 1), (cues.second, 2), (cues.third, 3))
+    place = next((place for cue, place in places if cue.search(words)), None)
+    return place if place and place <= count and not cues.language.negates(text) else None
 
 
 def _alike(text: str, names: Mapping[Any, Sequence[str]], bar: float) -> list[Mention]:

@@ -1,31 +1,41 @@
 """Which tool the caller's words ask for, by the chat model's odds and the matcher's together."""
 
 import math
-import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from holdless.language import language_for
-from holdless.language.numbers import with_digits
+from holdless.language.clauses import split_clauses
+from holdless.language.cues import cues_for
+from holdless.language.details import Detail, Setting, find
 from holdless.language.text import related
 from subagents.chat.types import Message, ToolSchema
+from subagents.grounding.surroundings import GAP, blanked
+from subagents.local.actions import action_of, examples_of, phrases_of, summary_of, usual_requests
+from subagents.local.answers import MAX_HEARD
 from subagents.local.embedding import Embedder, in_background
 from subagents.local.oracle import Oracle
 from subagents.local.parameters import parameters_of
+from subagents.local.sightings import Scan
 from subagents.runs.wording import spaced
 
 MAX_TOOLS = 10
 """More than this are shortlisted by the matcher for each request, which is not cached."""
 
 _OTHER = "other"
-_MAX_DESCRIPTION = 160
 _MAX_INSTRUCTIONS = 1200
 _EXAMPLES_SHOWN = 2
-_QUOTED = re.compile(r'"([^"]{1,120}[.?!])"')
-"""A sentence in quotes in a tool's description is an example of what callers say."""
 _LEAST_ODDS = 0.02
 _LIKENESS_WEIGHT = 8.0
 _ARGUMENT_WEIGHT = 0.7
+_VERB_WEIGHT = 0.7
+_DECISIVE = 2.0
+_PLAINLY_LIKE = 0.5
+_MOST_WISHES = 3
+_INTRODUCES = 6
+"""A clause of so few words besides a name or a birth date only gives that."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,10 +43,17 @@ class Choice:
     tool: ToolSchema
     odds: float
     likeness: float
+    rival: ToolSchema | None = None
+    """Another that fits nearly as well."""
 
     @property
     def plausible(self) -> bool:
-        return self.likeness >= 0.4 or (self.likeness >= 0.2 and self.odds >= 0.25)
+        return self.likeness >= 0.4 or (self.likeness >= 0.3 and self.odds >= 0.25)
+
+    @property
+    def possible(self) -> bool:
+        """Worth a question."""
+        return self.likeness + self.odds / 2 >= 0.3 and self.likeness >= 0.15
 
     @property
     def sure(self) -> bool:
@@ -49,18 +66,31 @@ class Chooser:
     embedder: Embedder
     instructions: str
     tools: Sequence[ToolSchema]
-    language: str = "en"
+    setting: Setting
 
-    async def choose(self, text: str) -> Choice:
-        likeness = await self.likeness(text)
-        nearest = sorted(likeness, key=likeness.__getitem__, reverse=True)[:MAX_TOOLS]
-        tools = [tool for tool in self.tools if tool.name in nearest]
+    @property
+    def language(self) -> str:
+        return self.setting.language
+
+    async def choose(self, text: str, *, by_matcher: bool = False) -> Choice:
+        """The model is slow, so it is asked only if the matcher leaves a doubt."""
+        gist = self._gist(text)
+        likeness = await self.likeness(gist)
+        fit = {tool.name: self._fit(tool, likeness[tool.name], text) for tool in self.tools}
+        best, *others = sorted(self.tools, key=lambda tool: fit[tool.name], reverse=True)
+        ahead = all(fit[best.name] - fit[other.name] >= _DECISIVE for other in others)
+        if by_matcher or (ahead and likeness[best.name] >= _PLAINLY_LIKE):
+            return Choice(best, float(ahead and not by_matcher), likeness[best.name])
+        tools = [tool for tool in self.tools if tool in (best, *others[: MAX_TOOLS - 1])]
         labels = [*(spaced(tool.name) for tool in tools), _OTHER]
-        odds = await self.oracle.odds(self.prompt(tools, text), labels)
+        odds = await self.oracle.odds(self.prompt(tools, gist[-MAX_HEARD:]), labels)
         choices = [
             Choice(tool, p, likeness[tool.name]) for tool, p in zip(tools, odds, strict=False)
         ]
-        return max(choices, key=lambda choice: self._score(choice, text))
+        score = {c.tool.name: math.log(c.odds + _LEAST_ODDS) + fit[c.tool.name] for c in choices}
+        first, *rest = sorted(choices, key=lambda each: score[each.tool.name], reverse=True)
+        close = (c.tool for c in rest if score[first.tool.name] - score[c.tool.name] < _DECISIVE)
+        return replace(first, rival=next(close, None))
 
     async def provider_of(self, need: str, besides: Collection[str]) -> ToolSchema | None:
         """The nearest tool whose wording names what is needed, as "verify" does `verified`."""
@@ -74,42 +104,81 @@ class Chooser:
         return max(naming, key=lambda tool: likeness[tool.name], default=None)
 
     async def likeness(self, text: str) -> dict[str, float]:
-        """By tool: the cosine to its name, or to its nearest phrase or example."""
+        """By tool: the cosine to its nearest phrase, of the words or of the wish within a story."""
+        cues = cues_for(self.language)
+        clauses = [each for each in split_clauses(text, cues) if each.gist]
+        wishes = [
+            each.gist
+            for each in clauses
+            if cues.wish.search(each.words) and cues.language.subject(each.words)
+        ]
 
         def measure() -> dict[str, float]:
-            heard = self.embedder.embed(text)
-            return {
-                tool.name: float((self.embedder.embed_all(_phrases(tool)) @ heard).max())
-                for tool in self.tools
-            }
+            heard = self.embedder.embed_all(
+                [text, *(wishes[-_MOST_WISHES:] if len(clauses) > 1 else ())]
+            )
+            likeness = {}
+            for tool in self.tools:
+                phrases = self.embedder.embed_all(phrases_of(tool, self.language))
+                whole, *parts = np.einsum("id,jd->ij", heard, phrases).max(axis=1).tolist()
+                likeness[tool.name] = max(whole, (whole + 2 * max(parts, default=0)) / 3)
+            return likeness
 
         return await in_background(measure)
 
-    def points_elsewhere(self, text: str, current: ToolSchema) -> bool:
-        """Whether the words use some of another tool's own wording, as "lock it instead" does."""
+    def names(self, text: str, tool: ToolSchema) -> bool:
+        """Whether the words have this tool's verb, as "cancel it" has that of `cancel_order`."""
         subject = language_for(self.language).subject
-        said = [stem for stem in subject(text) if stem.isalpha()]
-        own = subject(f"{_wording(current)} {current.parameters}")
+        own, others = set(_verbs(tool, self.language)), (t for t in self.tools if t != tool)
         return bool(
-            related(said, subject(" ".join(map(_wording, self.tools)))) - related(said, own)
+            set(subject(text)) & own.difference(*(_verbs(each, self.language) for each in others))
         )
 
-    def _score(self, choice: Choice, text: str) -> float:
-        heard = with_digits(text, self.language)
-        places = {
-            mention.start
-            for parameter in parameters_of(choice.tool)
-            for mention in parameter.mentions(heard, self.language)
-        }
+    def points_elsewhere(self, text: str, current: ToolSchema) -> bool:
+        """Whether the words use some of another tool's own wording, as "lock it instead" does."""
+        cues = cues_for(self.language)
+        subject = cues.language.subject
+        rest = Scan((), text, self.setting).rest
+        said = [stem for stem in subject(cues.change.sub(" ", cues.words(rest))) if stem.isalpha()]
+        own = subject(f"{_wording(current)} {current.parameters}")
+        usual = (
+            " ".join(usual_requests(tool, self.language)) for tool in self.tools if tool != current
+        )
+        theirs = subject(" ".join([*map(_wording, self.tools), *usual]))
+        return bool(related(said, theirs) - related(said, own))
+
+    def _gist(self, text: str) -> str:
+        """Less the greeting, and the clauses that only say who is calling."""
+        cues = cues_for(self.language)
+        people = [Detail(kind) for kind in ("name", "birth_date", "phone")]
+        rest = blanked(text, [m for each in people for m in find(text, each, self.setting)])
+        kept = [
+            clause.gist
+            for clause in split_clauses(rest, cues)
+            if clause.gist
+            and not (
+                GAP in clause.text
+                and len(clause.words.split()) <= _INTRODUCES
+                and not cues.wish.search(clause.words)
+            )
+        ]
+        return " ".join(kept) or text
+
+    def _fit(self, tool: ToolSchema, likeness: float, text: str) -> float:
+        scan = Scan(parameters_of(tool), text, self.setting, action_of(tool))
+        told = [
+            each for each in parameters_of(tool) if each.kind not in ("name", "birth_date", "phone")
+        ]
+        places = {s.mention.start for each in told for s in scan.seen(each)}
         return (
-            math.log(choice.odds + _LEAST_ODDS)
-            + _LIKENESS_WEIGHT * choice.likeness
+            _LIKENESS_WEIGHT * likeness
             + _ARGUMENT_WEIGHT * len(places)
+            + _VERB_WEIGHT * self.names(text, tool)
         )
 
     def prompt(self, tools: Sequence[ToolSchema], text: str) -> list[Message]:
         """It is the same on every call up to the caller's words, so it has been read already."""
-        menu = "\n".join(f"- {spaced(tool.name)}: {_summary(tool)}" for tool in tools)
+        menu = "\n".join(f"- {spaced(tool.name)}: {summary_of(tool)}" for tool in tools)
         system = (
             f"{self.instructions.strip()[:_MAX_INSTRUCTIONS]}\n"
             f"Name the action that the caller asks for.\n{menu}\n- {_OTHER}: Anything else."
@@ -118,7 +187,7 @@ class Chooser:
             (said, spaced(tool.name))
             for turn in range(_EXAMPLES_SHOWN)
             for tool in tools
-            for said in (_QUOTED.findall(tool.description) or [_summary(tool)])[turn : turn + 1]
+            for said in (examples_of(tool) or [summary_of(tool)])[turn : turn + 1]
         ]
         messages = [{"role": "system", "content": system}]
         for said, label in [*examples, ("I want to talk about something different.", _OTHER)]:
@@ -126,14 +195,11 @@ class Chooser:
         return [*messages, {"role": "user", "content": text}]
 
 
-def _summary(tool: ToolSchema) -> str:
-    return _QUOTED.sub("", tool.description).strip()[:_MAX_DESCRIPTION]
-
-
-def _phrases(tool: ToolSchema) -> list[str]:
-    summary = _summary(tool)
-    parts = [part for part in re.split(r"[:,;]|(?<=[.?!]) | or ", summary) if " " in part.strip()]
-    return [spaced(tool.name), summary, *parts, *_QUOTED.findall(tool.description)]
+def _verbs(tool: ToolSchema, language: str) -> list[str]:
+    """Those of a write. Callers do not say "get" or "list" to have something looked up."""
+    words = f"{spaced(tool.name).partition(' ')[0]} {action_of(tool)}"
+    words += " move reschedule" if action_of(tool) == "change" else ""
+    return [] if tool.read_only else language_for(language).subject(words)
 
 
 def _wording(tool: ToolSchema) -> str:

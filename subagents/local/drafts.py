@@ -1,39 +1,65 @@
-"""A tool call in the making, and how a request is read into some."""
+"""A tool call in the making."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from holdless.language.clauses import split_clauses
-from holdless.language.cues import Cues, cues_for
-from subagents.chat.types import Brief, ToolSchema
-from subagents.local.chooser import Chooser
-from subagents.local.filler import Filler, are_rivals
-from subagents.local.parameters import Parameter, parameters_of
-from subagents.local.steps import json_object
-from subagents.runs.wording import spaced, wording_for
+from holdless.language.cues import Cues
+from holdless.language.details import Doubt
+from holdless.language.text import related
+from subagents.chat.types import ToolSchema
+from subagents.local.filler import Filler
+from subagents.local.found import Found
+from subagents.local.parameters import Parameter, are_rivals, parameters_of
 
-MAX_HEARD = 400
-"""How many characters of a turn the model reads, from its end."""
-
-_MAX_PARTS = 3
+_ALIKE = ("date", "time", "birth_date", "choice", "number")
+"""Two tools that each take one of these mean the same by it, whatever they call it."""
 
 
 @dataclass(slots=True, eq=False)
 class Draft:
     tool: ToolSchema
     arguments: dict[str, Any] = field(default_factory=dict)
+    heard: list[str] = field(default_factory=list)
+    """The caller's words about it, which may pick a record that is looked up later."""
+    doubts: dict[str, Doubt] = field(default_factory=dict)
     aside: bool = False
     """It serves the draft after it, as a verification or a look-up does."""
     silent: bool = False
     """Its result is not for the caller."""
+    reopened: str = ""
+    """The argument that is asked for next, because the tool or the caller found it wrong."""
     misses: int = 0
     read_again: bool = False
 
     @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return parameters_of(self.tool)
+
+    @property
     def missing(self) -> Parameter | None:
-        wanted = (each for each in parameters_of(self.tool) if each.required)
-        return next((each for each in wanted if each.name not in self.arguments), None)
+        """The next to ask for. The times that are free depend on the day, so that comes first."""
+        wanted = [
+            each
+            for each in self.parameters
+            if each.name not in self.arguments
+            if each.required or each.name in (self.reopened, *self.doubts)
+        ]
+        urgent = [each for each in wanted if each.name in (self.reopened, *self.doubts)]
+        first = next(iter(urgent or wanted), None)
+        days = (each for each in wanted if each.kind == "date")
+        return next(days, first) if first and first.kind == "time" else first
+
+    def take(self, found: Found) -> bool:
+        """Whether anything changed."""
+        own = {each.name for each in self.parameters}
+        before = dict(self.arguments), dict(self.doubts)
+        for name in own.intersection([*found.wrong, *found.doubts]):
+            self.arguments.pop(name, None)
+        self.doubts |= {name: doubt for name, doubt in found.doubts.items() if name in own}
+        self.reopened = next((name for name in found.wrong if name in own), self.reopened)
+        self.update({name: value for name, value in found.values.items() if name in own})
+        return (self.arguments, self.doubts) != before
 
     def update(self, values: Mapping[str, Any]) -> bool:
         """Whether anything changed. A value that moves to another parameter leaves its old one."""
@@ -45,7 +71,36 @@ class Draft:
                 if one.name in before and other.accepts(before[one.name]):
                     self.arguments[other.name] = before[one.name]
         self.arguments |= values
+        self.doubts = {name: each for name, each in self.doubts.items() if name not in values}
         return self.arguments != before
+
+    def has(self, parameter: Parameter) -> bool:
+        return parameter.name in (*self.arguments, *self.doubts)
+
+    def reopen(self, names: Sequence[str]) -> None:
+        self.take(Found(wrong=list(names)))
+
+    def adopt(
+        self,
+        arguments: Mapping[str, Any],
+        tool: ToolSchema | None = None,
+        kinds: Sequence[str] | None = None,
+    ) -> None:
+        """Fill what is empty from another call's arguments: by name or, given `tool`, by kind."""
+        own = {each.name for each in self.parameters}
+        theirs = [
+            p for p in (parameters_of(tool) if tool else ()) if p.name in arguments.keys() - own
+        ]
+        for parameter in self.parameters:
+            if self.has(parameter) or (kinds is not None and parameter.kind not in kinds):
+                continue
+            akin = [each for each in theirs if each.kind == parameter.kind and each.kind in _ALIKE]
+            peers = [p for p in self.parameters if p.kind == parameter.kind and p.role != "origin"]
+            by_kind = arguments[akin[0].name] if len(akin) == 1 and peers == [parameter] else None
+            value = arguments.get(parameter.name, by_kind)
+            value = value if parameter.many and isinstance(value, list) else parameter.fitted(value)
+            if value is not None and parameter.kind != "text":
+                self.arguments[parameter.name] = value
 
     def reversed_by(self, text: str, cues: Cues) -> dict[str, Any]:
         """The arguments after "the other way round"."""
@@ -54,115 +109,29 @@ class Draft:
             return {}
         return {a.name: self.arguments[b.name] for a, b in pairs if b.name in self.arguments}
 
-    def carried_to(self, tool: ToolSchema) -> "Draft":
-        kept = [each for each in parameters_of(tool) if each.name in self.arguments]
-        values = {each.name: self.arguments[each.name] for each in kept}
-        return Draft(tool, {p.name: values[p.name] for p in kept if p.accepts(values[p.name])})
+    def blamed_by(self, error: str, filler: Filler) -> list[str]:
+        """The arguments that a tool's error is about: by its question, its words, or its values."""
+        subject, given = (
+            filler.cues.language.subject,
+            [p for p in self.parameters if p.name in self.arguments],
+        )
+        if own := [p.name for p in given if p.own_question and error.endswith(p.own_question)]:
+            return own[:1]
+        question = error.replace("!", ".").rpartition(". ")[2]
+        for words in (question, error):
+            said = subject(words)
+            named = [p for p in given if related(subject(p.also_called or p.title), said)]
+            # "That date of birth" is not about the day.
+            named = [p for p in named if p.kind != "date" or not related(subject("birth"), said)]
+            if named:
+                return [each.name for each in named]
+        scan = filler.scan(self.tool, error)
+        shown = [p for p in given if scan.seen(p) or str(self.arguments[p.name]) in error]
+        timed = [p for p in shown if p.kind == "time"]
+        return [each.name for each in timed or shown]
 
     def _rivals(self) -> list[tuple[Parameter, Parameter]]:
-        parameters = parameters_of(self.tool)
+        parameters = self.parameters
         return [
             (one, other) for one in parameters for other in parameters if are_rivals(one, other)
         ]
-
-
-async def read_request(brief: Brief, chooser: Chooser, filler: Filler) -> list[Draft]:
-    """One draft for each thing that is asked, less those that no tool can do."""
-    words, brace, rest = brief.request.partition("{")
-    if given := json_object(brace + rest):
-        return [await _typed(words, given, chooser)]
-    drafts: list[Draft] = []
-    earlier = [text for _, text in brief.conversation if brief.request not in text][-2:]
-    cues = cues_for(brief.language)
-    for part in _parts(brief.request[-MAX_HEARD:], chooser.tools, cues):
-        choice = await chooser.choose(part)
-        if choice.plausible and (several := one_for_each(choice.tool, part, filler)):
-            drafts += several
-        elif choice.plausible:
-            draft = Draft(choice.tool, await filler.fill(choice.tool, part))
-            if cues.pronoun.search(cues.words(part)):
-                _refer_back(draft, earlier, filler)
-            if not (drafts and _repeats(draft, drafts[-1])):
-                drafts.append(draft)
-            else:
-                drafts[-1].update(draft.arguments)
-        earlier.append(part)
-    for draft in drafts:
-        _keep_grounded(draft, brief, filler)
-    return drafts
-
-
-def one_for_each(tool: ToolSchema, text: str, filler: Filler) -> list[Draft]:
-    """For "debit and credit" or "both", if the tool needs just that one choice."""
-    required = [each for each in parameters_of(tool) if each.required]
-    if len(required) != 1 or (only := required[0]).kind != "choice" or only.many:
-        return []
-    values = filler.named_in(only, text)
-    cues = cues_for(filler.language)
-    both = cues.both.search(cues.words(text))
-    if not values and len(only.options) == 2 and both:
-        values = only.options
-    together = len(values) > 1 and (both or wording_for(filler.language).and_ in text.split())
-    return [Draft(tool, {only.name: value}) for value in values] if together else []
-
-
-async def _typed(words: str, given: dict[str, Any], chooser: Chooser) -> Draft:
-    """Another agent has already put the arguments in order."""
-    only = len(chooser.tools) == 1
-    tool = chooser.tools[0] if only else (await chooser.choose(words[:MAX_HEARD])).tool
-    names = tool.parameters.get("properties", {})
-    return Draft(tool, {name: value for name, value in given.items() if name in names})
-
-
-def _parts(request: str, tools: Sequence[ToolSchema], cues: Cues) -> list[str]:
-    """Split where a second request is joined to a first, but not a request to its reason."""
-    verbs = {cues.words(spaced(tool.name)).partition(" ")[0] for tool in tools}
-
-    def asks(words: list[str]) -> bool:
-        return any(word in verbs or cues.asking.fullmatch(word) for word in words)
-
-    parts, joined = [""], False
-    for clause in split_clauses(request, cues):
-        joined |= cues.words(clause.text).partition(" ")[0] in cues.joint
-        starts = joined and asks(cues.politeness.sub("", clause.words).split()[:1])
-        if starts and len(parts) < _MAX_PARTS and asks(cues.words(parts[-1]).split()):
-            parts.append(clause.gist)
-        else:
-            parts[-1] = f"{parts[-1]} {clause.text}".lstrip()
-        joined &= not clause.gist
-    return parts
-
-
-def _repeats(draft: Draft, other: Draft) -> bool:
-    agree = all(
-        other.arguments.get(name, value) == value for name, value in draft.arguments.items()
-    )
-    return draft.tool == other.tool and agree
-
-
-def _refer_back(draft: Draft, earlier: Sequence[str], filler: Filler) -> None:
-    """In "pay it", "it" is whichever choice was named last."""
-    wanted = draft.missing
-    if wanted is not None and wanted.kind == "choice":
-        for line in reversed(earlier):
-            if len(values := filler.named_in(wanted, line[-MAX_HEARD:])) == 1:
-                draft.arguments[wanted.name] = values if wanted.many else values[0]
-                return
-
-
-def _keep_grounded(draft: Draft, brief: Brief, filler: Filler) -> None:
-    """A front model may have worded the request, and put values of its own into it."""
-    if not any(speaker == "caller" for speaker, _ in brief.conversation):
-        return
-    # An agent's statements pass on what tools returned. Its questions only list possibilities.
-    sources = [
-        text[-4 * MAX_HEARD :]
-        for speaker, text in reversed(brief.conversation[-12:])
-        if speaker == "caller" or not text.endswith("?")
-    ]
-    if any(brief.request in text for text in sources):
-        return
-    for parameter in parameters_of(draft.tool):
-        value = draft.arguments.get(parameter.name)
-        if value is not None and not filler.is_grounded(parameter, value, sources):
-            del draft.arguments[parameter.name]

@@ -1,157 +1,220 @@
-"""Fill a tool's arguments from the caller's words, and from nothing else."""
+"""Fill a tool's arguments from the caller's words, and from nothing else.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+An answer belongs to its question: it may also fill what is still empty, and it changes an argument
+only if the caller says so.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from typing import Any
 
-from holdless.language import language_for, words_of
-from holdless.language.consent import Verdict, read_consent
+from holdless.language import words_of
 from holdless.language.cues import Cues, cues_for
+from holdless.language.details import Mention, Setting
 from holdless.language.numbers import with_digits
-from holdless.language.text import related
 from subagents.chat.types import ToolSchema
-from subagents.grounding.mentions import Mention, meant, undenied
-from subagents.local.oracle import Oracle
-from subagents.local.parameters import Parameter, parameters_of
+from subagents.grounding.leftovers import residue
+from subagents.grounding.surroundings import blanked
+from subagents.local.actions import action_of, summary_of
+from subagents.local.answers import Answers
+from subagents.local.changes import Changes, announces
+from subagents.local.found import Found
+from subagents.local.parameters import CODES, MOMENTS, NUMERIC, Parameter, are_rivals, parameters_of
+from subagents.local.sightings import Scan, Sighting
 from subagents.runs.wording import spaced
 
-_ORIGINS = {"from", "source", "origin", "start", "departure", "since"}
-_DESTINATIONS = {"to", "destination", "target", "end", "arrival", "until"}
-"""Words in a parameter's name that say which prepositions mark its value."""
+_WORDY = ("text", "phrase", "boolean")
+"""No reader finds these in a sentence."""
+_DATES = ("date", "birth_date")
+_LONGEST_STAY = 366
 
 
 @dataclass(frozen=True, slots=True)
 class Filler:
-    oracle: Oracle
-    language: str
+    answers: Answers
+    setting: Setting
 
-    async def fill(self, tool: ToolSchema, text: str, asked: str = "") -> dict[str, Any]:
-        """The arguments that `text` gives. It may be the answer to the question for `asked`."""
-        parameters = parameters_of(tool)
-        values = {}
-        for parameter in parameters:
-            rivals = [other for other in parameters if are_rivals(parameter, other)]
-            if parameter.kind in ("text", "boolean"):
-                value = await self._read(parameter, text, asked)
-            else:
-                value = await self._find(parameter, rivals, text, asked)
-            if value is not None:
-                values[parameter.name] = [value] if _needs_list(parameter, value) else value
-        return values
+    @property
+    def cues(self) -> Cues:
+        return cues_for(self.setting.language)
 
-    def named_in(self, parameter: Parameter, text: str) -> list[Any]:
-        heard = with_digits(text, self.language)
-        return [
-            mention.value
-            for mention in meant(parameter.mentions(heard, self.language), heard, self.language)
-        ]
+    def after(self, said: str) -> "Filler":
+        """For a reply to the agent's words, which may have offered days or times."""
+        return replace(self, setting=replace(self.setting, said=said))
+
+    def scan(self, tool: ToolSchema, text: str) -> Scan:
+        return Scan(parameters_of(tool), text, self.setting, action_of(tool), _wording(tool))
+
+    def plain(self, tool: ToolSchema, text: str) -> Found:
+        """What a request gives beyond doubt, with no model asked."""
+        scan, found = self.scan(tool, text), Found()
+        for parameter in scan.parameters:
+            found.put_seen(parameter, scan)
+        self._end_of_stay(found, scan, {})
+        return found
+
+    async def request(self, tool: ToolSchema, text: str) -> Found:
+        """The arguments in words that no question asked for."""
+        scan, found = self.scan(tool, text), self.plain(tool, text)
+        for parameter in (each for each in scan.parameters if each.name not in found.values):
+            taken = list(found.values.values())
+            if parameter.is_request:
+                found.put(parameter, text)
+            elif parameter.kind in _WORDY:
+                about = " ".join([scan.wording, *map(str, taken)])
+                found.put(parameter, await self.answers.volunteered(parameter, scan, about))
+            elif parameter.required and parameter.kind in ("choice", *NUMERIC):
+                values = [each.mention.value for each in scan.seen(parameter)]
+                spare = [each for each in values if each not in taken]
+                found.put(parameter, await self.answers.pick(parameter, text, spare))
+        return found
+
+    async def answer(
+        self,
+        tool: ToolSchema,
+        text: str,
+        asked: Parameter,
+        held: Mapping[str, Any],
+        known: Any = None,
+    ) -> Found:
+        """The reply to the question for `asked`, whose value the runtime may have read already."""
+        found = Found()
+        if asked.kind == "text" or asked.is_request:
+            found.put(asked, asked.fitted(text.strip()))
+            return found
+        others = [each for each in parameters_of(tool) if each.name != asked.name]
+        own = parameters_of(tool) if asked in parameters_of(tool) else [*others, asked]
+        scan = Scan(own, text, self.setting, wording=_wording(tool))
+        announced = announces(text, self.cues)
+        changes = Changes(self.answers, scan, held)
+        # "Make it 50" is no code, though 50 would pass for one.
+        says_so = self.cues.change.search(self.cues.words(text)) and not scan.is_timed
+        if asked.kind in CODES and says_so and (made := await changes.unmarked(at_a_question=True)):
+            return made
+        taken = self._others(found, scan, asked, held, announced=announced, answered=bool(known))
+        if asked.name not in found.values:
+            await self._own(found, scan, asked, taken, known, announced=announced)
+        self._keep_apart(found, asked, scan)
+        if found or not announced:
+            return found
+        return await changes.unmarked(at_a_question=True)
+
+    async def change(self, tool: ToolSchema, text: str, held: Mapping[str, Any]) -> Found:
+        """Words about a call that is complete, such as the reply to its read-back."""
+        scan = Scan(parameters_of(tool), text, self.setting, wording=_wording(tool))
+        return await Changes(self.answers, scan, held).read()
 
     def is_grounded(self, parameter: Parameter, value: Any, sources: Sequence[str]) -> bool:
-        if parameter.kind == "boolean" or passes_the_request(parameter):
+        language = self.setting.language
+        if parameter.kind == "boolean" or parameter.is_request:
             return True
         if isinstance(value, list):
             return all(self.is_grounded(parameter, item, sources) for item in value)
-        heard = (with_digits(text, self.language, lone_one=True) for text in sources)
-        if parameter.kind == "text":
-            wanted = _letters(with_digits(value, self.language, lone_one=True))
-            return any(wanted in _letters(text) for text in heard)
-        found = (each for text in heard for each in parameter.mentions(text, self.language))
-        return any(mention.value == value for mention in found)
+        if parameter.kind in (*_WORDY, "name", "address"):
+            return any(_letters(value, language) in _letters(text, language) for text in sources)
+        if parameter.kind in NUMERIC:
+            sources = [with_digits(text, language, lone_one=True) for text in sources]
+        scans = (Scan([parameter], text, self.setting, "find") for text in sources)
+        seen = (each.mention for scan in scans for each in scan.seen(parameter))
+        return any(parameter.fitted(each.value) == value for each in seen)
 
-    async def _find(
-        self, parameter: Parameter, rivals: Sequence[Parameter], text: str, asked: str
-    ) -> Any:
-        is_asked = parameter.name == asked
-        heard = with_digits(text, self.language, lone_one=is_asked or parameter.kind == "code")
-        mentions = undenied(
-            parameter.mentions(heard, self.language, asked=is_asked), heard, self.language
-        )
-        if rivals:
-            cues = cues_for(self.language)
-            marked = [each for each in mentions if _is_marked(parameter, each, heard, cues)]
-            free = [m for m in mentions if not any(_is_marked(r, m, heard, cues) for r in rivals)]
-            by_elimination = len(free) < len(mentions) and len(rivals) == 1
-            if not (marked or is_asked or by_elimination):
-                guessable = not asked and parameter.kind == "number"
-                return await self._pick(parameter, text, free) if guessable else None
-            mentions = marked or free
-        mentions = meant(mentions, heard, self.language)
-        mentions = [each for each in mentions if each.money] or mentions
-        if parameter.many:
-            return [each.value for each in mentions] or None
-        if len(mentions) > 1:
-            return await self._pick(parameter, text, mentions) if parameter.required else None
-        return mentions[0].value if mentions else None
+    def _others(
+        self,
+        found: Found,
+        scan: Scan,
+        asked: Parameter,
+        held: Mapping[str, Any],
+        *,
+        announced: bool,
+        answered: bool,
+    ) -> list[Mention]:
+        """Take what the reply gives besides its answer, and say where that stands."""
+        own, taken = scan.seen(asked), []
+        for other in (each for each in scan.parameters if each.name != asked.name):
+            seen = scan.seen(other)
+            may_change = announced or (own and {asked.kind, other.kind} == set(MOMENTS))
+            if not seen or (other.name in held and not may_change):
+                continue
+            if all(_is_apart(other, each, asked, own, announced and not answered) for each in seen):
+                found.put_seen(other, scan, besides=held.get(other.name))
+                taken += [each.mention for each in seen if other.kind != "choice" or announced]
+        self._end_of_stay(found, scan, held)
+        return taken
 
-    async def _pick(self, parameter: Parameter, text: str, mentions: Sequence[Mention]) -> Any:
-        values = {str(mention.value): mention.value for mention in mentions}
-        if not values:
-            return None
-        said = with_digits(text, self.language)
-        return values.get(await self.oracle.pick(said, _detail(parameter), list(values)) or "")
+    async def _own(
+        self,
+        found: Found,
+        scan: Scan,
+        asked: Parameter,
+        taken: Sequence[Mention],
+        known: Any,
+        *,
+        announced: bool,
+    ) -> None:
+        own, rest = scan.seen(asked), blanked(scan.text, taken)
+        about = " ".join([scan.wording, *(each.title for each in scan.parameters)])
+        if not taken and (value := asked.fitted(known)) is not None:
+            found.put(asked, value)
+        elif own and asked.many:
+            found.put_seen(asked, scan)
+        elif len(own) == 1 and asked.kind in ("choice", *NUMERIC):
+            found.put(asked, asked.fitted(own[0].mention.value))
+        elif taken and not own and not residue(rest, self.cues, about):
+            return
+        elif not (announced and found and asked.kind in ("name", "address", *_WORDY)):
+            reading = await self.answers.read(asked, rest, self.setting, own)
+            found.put(asked, reading.value, reading.doubt)
 
-    async def _read(self, parameter: Parameter, text: str, asked: str) -> Any:
-        if asked not in ("", parameter.name):
-            return None
-        if passes_the_request(parameter):
-            return text
-        if parameter.kind == "boolean":
-            return await self._read_boolean(parameter, text, asked=bool(asked))
-        words = text.strip(" .!?")
-        if not (asked and len(words.split()) == 1):
-            quoted = await self.oracle.quote(text, _detail(parameter))
-            # "My order" names the thing without saying which.
-            subject = language_for(self.language).subject
-            about = set(subject(quoted or ""))
-            if not quoted or (about and about <= set(subject(parameter.title))):
-                return None
-            words = quoted
-        return words if words and parameter.accepts(words) else None
+    def _keep_apart(self, found: Found, asked: Parameter, scan: Scan) -> None:
+        """The "Lee" of "Jo Lee" is no choice of Dr Lee. A whole name answers for both its parts."""
+        value = found.values.get(asked.name)
+        if not isinstance(value, str) or asked.kind in ("choice", *MOMENTS):
+            return
+        for other in scan.parameters:
+            words = (scan.text[each.mention.start : each.mention.end] for each in scan.seen(other))
+            if other.kind == "choice" and set(words_of(" ".join(words))) & set(words_of(value)):
+                found.values.pop(other.name, None)
+            elif other.name_part and asked.name_part == "first" and " " in value:
+                found.put(other, other.part_of(value))
 
-    async def _read_boolean(self, parameter: Parameter, text: str, *, asked: bool) -> bool | None:
-        subject = language_for(self.language).subject
-        verdict = read_consent(text, parameter.title, self.language).verdict
-        if asked and verdict in (Verdict.YES, Verdict.NO):
-            return verdict is Verdict.YES
-        if not asked and not related(subject(text), subject(parameter.title)):
-            return None
-        answer = await self.oracle.pick(text, f"{parameter.title} (yes or no)", ["yes", "no"])
-        return None if answer is None else answer == "yes"
+    def _end_of_stay(self, found: Found, scan: Scan, held: Mapping[str, Any]) -> None:
+        """ "Three nights" gives the last day, once the first is known."""
+        days = {each.role: each for each in scan.parameters if each.kind == "date"}
+        first, last = days.get("origin"), days.get("destination")
+        if not (first and last) or last.name in (*found.values, *held):
+            return
+        start = found.values.get(first.name) or held.get(first.name)
+        heard = self.cues.words(with_digits(scan.rest, self.setting.language, lone_one=True))
+        for cue, length in ((self.cues.days_long, 1), (self.cues.weeks_long, 7)):
+            if start and (stay := cue.search(heard)):
+                count = int(stay["count"]) if stay["count"].isdecimal() else 1
+                end = date.fromisoformat(start) + timedelta(min(count * length, _LONGEST_STAY))
+                found.put(last, last.fitted(end.isoformat()))
 
 
-def passes_the_request(parameter: Parameter) -> bool:
-    """The one argument of an agent that is used as a tool."""
-    return parameter.name == "request" and parameter.kind == "text"
-
-
-def are_rivals(one: Parameter, other: Parameter) -> bool:
-    """Whether the same words could fill either."""
-    if one.name == other.name or one.kind != other.kind:
+def _is_apart(
+    other: Parameter, seen: Sighting, asked: Parameter, own: Sequence[Sighting], changes: bool
+) -> bool:
+    """Whether a value cannot be an attempt, however poor, at the answer."""
+    mention = seen.mention
+    if seen.marked and not any(each.marked and each.mention == mention for each in own):
+        return True
+    if any(each.mention.start < mention.end and mention.start < each.mention.end for each in own):
         return False
-    return one.kind != "choice" or any(option in other.options for option in one.options)
+    if own:
+        return not are_rivals(other, asked) or other.kind in MOMENTS
+    if are_rivals(other, asked) or other.kind in NUMERIC:
+        return False
+    if other.kind in CODES:
+        return asked.kind in ("name", "choice", "address") and other.kind in ("phone", "postcode")
+    alike = asked.kind in ("address", "email") or (asked.kind in _DATES and other.kind in _DATES)
+    return changes or not alike
 
 
-def _is_marked(parameter: Parameter, mention: Mention, text: str, cues: Cues) -> bool:
-    """By a preposition ("from savings"), by a noun ("3 nights") or as money."""
-    name = set(spaced(parameter.name).split())
-    for roles, preposition in ((_ORIGINS, cues.origin), (_DESTINATIONS, cues.destination)):
-        if name & roles:
-            return bool(preposition.search(cues.words(text[: mention.start])))
-    if mention.money:
-        return bool({"amount", "price", "cost", "budget"} & name)
-    subject = cues.language.subject
-    noun = "".join(text[mention.end :].split()[:1])
-    return bool(related(subject(noun), subject(parameter.title)))
+def _wording(tool: ToolSchema) -> str:
+    return f"{spaced(tool.name)} {summary_of(tool)}"
 
 
-def _detail(parameter: Parameter) -> str:
-    about = parameter.description.rstrip(".")[:80]
-    return f"{parameter.title} ({about})" if about else parameter.title
-
-
-def _needs_list(parameter: Parameter, value: object) -> bool:
-    return parameter.many and not isinstance(value, list)
-
-
-def _letters(text: str) -> str:
-    return "".join(words_of(text))
+def _letters(text: str, language: str) -> str:
+    return "".join(words_of(with_digits(text, language, lone_one=True)))

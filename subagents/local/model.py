@@ -3,10 +3,13 @@
 import secrets
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
+from datetime import datetime
+from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
 
+from holdless.language.details import Setting
 from holdless.language.phrases import phrases_for
 from subagents.chat.settings import ModelSettings
 from subagents.chat.types import (
@@ -22,20 +25,22 @@ from subagents.chat.types import (
 )
 from subagents.errors import ModelError, SubagentError
 from subagents.local import talk
+from subagents.local.answers import MAX_HEARD, Answers
 from subagents.local.chooser import MAX_TOOLS, Chooser
-from subagents.local.drafts import MAX_HEARD
 from subagents.local.embedding import Embedder, open_embedder
-from subagents.local.filler import Filler, passes_the_request
+from subagents.local.filler import Filler
 from subagents.local.llama import Llama, Tally
 from subagents.local.native import NativeModel
 from subagents.local.oracle import Memory, Oracle, reading_prompt
 from subagents.local.parameters import parameters_of
-from subagents.local.plan import Call, Finish, Plan
+from subagents.local.plan import Call, Plan
 from subagents.local.process import shared_process
 from subagents.local.settings import DEFAULT_MODEL, LocalOptions
 from subagents.local.steps import Returned, steps_of
 from subagents.runs.steps import ASK_CALLER, REPORT_PROGRESS
 from subagents.tools import validation
+
+_READ_BY_THE_MODEL = ("phrase", "address", "number", "amount", "boolean")
 
 
 def create_local_model(settings: ModelSettings) -> ChatModel:
@@ -73,7 +78,7 @@ class LocalModel:
             await chooser.likeness("")
             await self._llama.read_ahead(chooser.prompt(tools[:MAX_TOOLS], ""))
         wanted = [each for tool in tools for each in parameters_of(tool)]
-        if any(each.kind in ("text", "number") and not passes_the_request(each) for each in wanted):
+        if any(each.kind in _READ_BY_THE_MODEL and not each.is_request for each in wanted):
             await self._llama.read_ahead(reading_prompt("", ""))
         if request.brief is None:
             await self._llama.read_ahead(talk.plain_turns(request.messages))
@@ -96,7 +101,9 @@ class LocalModel:
             move = await self._subagent_move(request, request.brief, oracle, tally)
         if isinstance(move, Call):
             yield ToolNamed(move.tool)
-            yield ToolCall(secrets.token_hex(5)[:9], move.tool, move.arguments)
+            yield ToolCall(
+                secrets.token_hex(5)[:9], move.tool, move.arguments, preface=move.preface
+            )
         elif move is not None:
             yield TextDelta(move)
         else:
@@ -113,12 +120,13 @@ class LocalModel:
         if not (request.tools and turns and may_call):
             return None
         text = talk.text_of(turns[-1])[-MAX_HEARD:]
-        choice = await (await self._chooser(request, oracle)).choose(text)
+        chooser = await self._chooser(request, oracle)
+        choice = await chooser.choose(text)
         # Handing a turn to an agent costs little if it is wrong. Hanging up does not.
-        hands_over = any(map(passes_the_request, parameters_of(choice.tool)))
+        hands_over = any(each.is_request for each in parameters_of(choice.tool))
         if not (required or choice.sure or (hands_over and choice.plausible)):
             return None
-        return Call(choice.tool.name, await Filler(oracle, "en").fill(choice.tool, text))
+        return Call(choice.tool.name, (await _filler(chooser).request(choice.tool, text)).values)
 
     async def _subagent_move(
         self, request: ChatRequest, brief: Brief, oracle: Oracle, tally: Tally
@@ -128,7 +136,8 @@ class LocalModel:
                 return await self._typed(brief, [], tally)
             answer = await talk.answer(self._llama, brief, tally)
             return answer or phrases_for(brief.language).cannot_help[0]
-        plan = Plan(brief, await self._chooser(request, oracle), Filler(oracle, brief.language))
+        chooser = await self._chooser(request, oracle)
+        plan = Plan(brief, chooser, _filler(chooser), partial(self._told, brief, tally))
         await plan.begin()
         steps = list(steps_of(request.messages, brief))
         for step in steps:
@@ -138,11 +147,15 @@ class LocalModel:
             return move
         if brief.returns:
             return await self._typed(brief, [s for s in steps if isinstance(s, Returned)], tally)
-        return await self._spoken(move, brief, tally)
+        return move
 
-    async def _spoken(self, finish: Finish, brief: Brief, tally: Tally) -> str:
-        told = [await talk.report(self._llama, brief, finish.data, tally)] if finish.data else []
-        return " ".join([*told, *finish.sentences])
+    async def _told(self, brief: Brief, tally: Tally, result: Returned) -> str:
+        if brief.returns:
+            return ""
+        asked = [brief.request, brief.corrections, brief.language, result.arguments, result.text]
+        return await self._memory.recall(
+            asked, lambda: talk.report(self._llama, brief, result, tally)
+        )
 
     async def _typed(self, brief: Brief, results: Sequence[Returned], tally: Tally) -> str:
         schema: dict[str, Any] = brief.returns or {}
@@ -158,7 +171,13 @@ class LocalModel:
         if brief.language not in self._embedders:
             self._embedders[brief.language] = await open_embedder(self._matcher, brief.language)
         embedder = self._embedders[brief.language]
-        return Chooser(oracle, embedder, brief.instructions, _own_tools(request), brief.language)
+        now = (brief.now or datetime.now()).replace(second=0, microsecond=0)
+        setting = Setting(brief.language, now)
+        return Chooser(oracle, embedder, brief.instructions, _own_tools(request), setting)
+
+
+def _filler(chooser: Chooser) -> Filler:
+    return Filler(Answers(chooser.oracle, chooser.embedder, chooser.language), chooser.setting)
 
 
 def _own_tools(request: ChatRequest) -> list[ToolSchema]:

@@ -1,23 +1,43 @@
 """A tool's parameter, read from its schema: what kind of thing to listen for, and how to ask."""
 
+import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from functools import lru_cache
 from typing import Any, Literal
 
+from holdless.language import details
+from holdless.language.details import Detail
 from holdless.language.numbers import with_digits
 from subagents.chat.types import ToolSchema
-from subagents.grounding import calendar, choices, numbers
-from subagents.grounding.mentions import Mention
 from subagents.runs.wording import Wording, spaced
 from subagents.tools import validation
 
-Kind = Literal["choice", "number", "code", "date", "time", "boolean", "text", "other"]
+Kind = (
+    details.Kind | Literal["choice", "number", "boolean", "reference", "address", "phrase", "other"]
+)
+
+KEYS = ("id", "number", "reference", "ref", "code", "no")
+"""The last word of a parameter that names a record."""
+NUMERIC = ("number", "amount")
+MOMENTS = ("date", "time")
+CODES = ("digits", "phone", "reference", "postcode")
+PERSONAL = ("name", "birth_date", "phone", "email", "postcode")
 
 _MOST_OPTIONS_ALOUD = 6
 _ASIDE = re.compile(r"\s*\([^()]*\)")
-_DIGITS_ONLY = re.compile(r"\^?(?:(?:\\d|\[0-9\])(?:[+*]|\{[0-9,]+\})?)+\$?")
+# Parameters are named in English whatever the line speaks.
+_REFERENCE = re.compile(rf"(.* )?({'|'.join(KEYS)}|registration|reg|plate|sku|isbn|vin)")
+_ADDRESS = re.compile(r"(.* )?(address|street)")
+_ACCOUNT = re.compile(
+    r"(?i)\b(describe|description|briefly|own words|happened|wrong|problem|matter|message|why)\b"
+)
+_ALSO_CALLED = {"date": "day date", "birth_date": "birth birthday", "time": "time", "name": "name"}
+_ALSO_CALLED |= {"phone": "phone number", "email": "email"}
+_ORIGINS = {"from", "source", "origin", "start", "departure", "since", "old", "current", "existing"}
+_ORIGINS |= {"in", "checkin", "pickup", "original"}
+_DESTINATIONS = {"to", "destination", "target", "end", "until", "new", "out", "checkout", "return"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,11 +50,12 @@ class Parameter:
     many: bool
     schema: dict[str, Any]
     """Of one value, even if the parameter takes `many`."""
+    detail: Detail | None = None
 
     def question(self, wording: Wording) -> str:
         """A description that is a question is asked as it stands, less its brackets."""
-        if (spoken := _ASIDE.sub("", self.description).strip()).endswith("?"):
-            return spoken
+        if self.own_question:
+            return self.own_question
         options = [spaced(str(option)) for option in self.options]
         if self.kind == "boolean":
             options = [wording.yes, wording.no]
@@ -43,44 +64,99 @@ class Parameter:
         return wording.missing.format(parameter=self.title + (listed if aloud else ""))
 
     @property
+    def own_question(self) -> str:
+        spoken = _ASIDE.sub("", self.description).strip()
+        return spoken if spoken.endswith("?") else ""
+
+    @property
     def options(self) -> list[Any]:
         return [value for value in self.schema.get("enum", ()) if value is not None]
 
-    def mentions(self, text: str, language: str, *, asked: bool = False) -> list[Mention]:
-        """The values in text from `with_digits` that this parameter would accept."""
-        match self.kind:
-            case "choice":
-                names = {value: self._wordings(value, language) for value in self.options}
-                return choices.named(text, names, asked=asked)
-            case "number":
-                found = numbers.quantities(text, language)
-            case "code":
-                found = numbers.codes(text, language)
-            case "date":
-                found = calendar.dates(text, date.today(), language)
-            case "time":
-                found = calendar.times(text, language)
-            case _:
-                return []
-        return [mention for mention in found if self.accepts(mention.value)]
+    @property
+    def words(self) -> set[str]:
+        return set(spaced(self.name).split())
+
+    @property
+    def role(self) -> Literal["origin", "destination", ""]:
+        """Which of "from" and "to" comes before its value."""
+        return (
+            "origin"
+            if self.words & _ORIGINS
+            else "destination"
+            if self.words & _DESTINATIONS
+            else ""
+        )
+
+    @property
+    def name_part(self) -> Literal["first", "last", ""]:
+        if self.kind != "name":
+            return ""
+        if self.words & {"first", "given", "forename", "firstname"}:
+            return "first"
+        return "last" if self.words & {"last", "family", "surname", "lastname"} else ""
+
+    @property
+    def also_called(self) -> str:
+        return _ALSO_CALLED.get(self.kind, "")
+
+    @property
+    def is_request(self) -> bool:
+        """The one argument of an agent that is used as a tool."""
+        return self.name == "request" and self.kind in ("text", "phrase")
 
     def accepts(self, value: object) -> bool:
         return not validation.faults(value, self.schema)
 
-    def _wordings(self, value: object, language: str) -> list[str]:
-        """A value, and the words in brackets after it in the description: "phone (mobile)"."""
-        name = spaced(str(value))
-        aside = re.search(rf"(?i)\b{re.escape(name)}(?: \w+)? \(([^()]*)\)", self.description)
-        wordings = [name, *(aside[1].split(",") if aside else ())]
-        return [with_digits(wording, language) for wording in wordings]
+    def fitted(self, value: Any) -> Any:
+        """A value that was read, as the tool takes it. None if the tool would refuse it."""
+        if value is None:
+            return None
+        forms = [details.as_argument(value, self.detail, self.schema) if self.detail else value]
+        if self.kind == "reference" and isinstance(value, str):  # Nobody says a code's hyphen.
+            forms += [int(value) if value.isdecimal() else re.sub(r"(?<=[A-Z])(?=\d)", "-", value)]
+        return next((each for each in forms if self.accepts(each)), None)
+
+    def part_of(self, name: str) -> str:
+        first, _, rest = name.partition(" ")
+        return {"first": first, "last": rest}.get(self.name_part, name)
+
+    def is_personal(self, parameters: Sequence["Parameter"]) -> bool:
+        """It says whom a record is about, who may be the caller's child."""
+        dated = any(each.kind == "birth_date" for each in parameters)
+        return self.kind in ("name", "birth_date") and (dated or "patient" in self.words)
+
+    def wordings(self, language: str) -> dict[Any, list[str]]:
+        """Each option, with the words in brackets after it in the description: "phone (mobile)"."""
+        found = {}
+        for value in self.options:
+            name = spaced(str(value))
+            spelled = re.escape(name).replace(r"\ ", "[ _-]")
+            aside = re.search(rf"(?i)\b{spelled}(?: \w+)? \(([^()]*)\)", self.description)
+            wordings = [name, *(aside[1].split(",") if aside else ())]
+            found[value] = [with_digits(wording, language) for wording in wordings]
+        return found
 
 
-def parameters_of(tool: ToolSchema) -> list[Parameter]:
-    required = tool.parameters.get("required", ())
-    return [
+def parameters_of(tool: ToolSchema) -> tuple[Parameter, ...]:
+    return _parameters(json.dumps(tool.parameters))
+
+
+def are_rivals(one: Parameter, other: Parameter) -> bool:
+    """Whether the same words could fill either."""
+    alike = one.kind == other.kind or {one.kind, other.kind} <= set(NUMERIC)
+    if one.name == other.name or not alike:
+        return False
+    return one.kind != "choice" or any(option in other.options for option in one.options)
+
+
+@lru_cache(maxsize=512)
+def _parameters(spelled: str) -> tuple[Parameter, ...]:
+    parameters = json.loads(spelled)
+    required = parameters.get("required", ())
+    return tuple(
         _parameter(name, schema if isinstance(schema, dict) else {}, required=name in required)
-        for name, schema in tool.parameters.get("properties", {}).items()
-    ]
+        for name, schema in parameters.get("properties", {}).items()
+    )
 
 
 def _parameter(name: str, schema: dict[str, Any], *, required: bool) -> Parameter:
@@ -88,8 +164,13 @@ def _parameter(name: str, schema: dict[str, Any], *, required: bool) -> Paramete
     many = one.get("type") == "array"
     if many:
         one = _single(one["items"] if isinstance(one.get("items"), dict) else {})
-    title = schema.get("title") or spaced(name)
-    return Parameter(name, title, schema.get("description", ""), required, _kind(one), many, one)
+    title, description = schema.get("title") or spaced(name), schema.get("description", "")
+    title = "date of birth" if title == "dob" else title
+    detail = details.detail_of(name, one if many else schema)
+    kind = detail.kind if detail else _kind(spaced(name), description, one)
+    if kind == "text":
+        detail = detail or Detail("text")
+    return Parameter(name, title, description, required, kind, many, one, detail)
 
 
 def _single(schema: dict[str, Any]) -> dict[str, Any]:
@@ -104,20 +185,20 @@ def _single(schema: dict[str, Any]) -> dict[str, Any]:
     return first
 
 
-def _kind(schema: Mapping[str, Any]) -> Kind:
+def _kind(name: str, description: str, schema: Mapping[str, Any]) -> Kind:
     if "$ref" in schema or any(isinstance(each, dict | list) for each in schema.get("enum", ())):
         return "other"
     if "enum" in schema:
         return "choice"
-    match schema.get("type", "string"), schema.get("format"):
-        case "number" | "integer", _:
-            return "number"
-        case "boolean", _:
+    match schema.get("type", "string"):
+        case "number" | "integer":
+            return "reference" if name.endswith(" id") else "number"
+        case "boolean":
             return "boolean"
-        case "string", "date":
-            return "date"
-        case "string", "time":
-            return "time"
-        case "string", _:
-            return "code" if _DIGITS_ONLY.fullmatch(schema.get("pattern", "")) else "text"
+        case "string" if _REFERENCE.fullmatch(name):
+            return "reference"
+        case "string" if _ADDRESS.fullmatch(name):
+            return "address"
+        case "string":
+            return "text" if _ACCOUNT.search(description) else "phrase"
     return "other"

@@ -12,6 +12,8 @@ from subagents.runs.steps import ASK_CALLER
 @dataclass(frozen=True, slots=True)
 class Answered:
     text: str
+    value: Any = None
+    """What the runtime read in it, having asked about any doubt."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +32,12 @@ class Returned:
         return _parsed(self.text)
 
     @property
+    def is_empty(self) -> bool:
+        """It is a list of nothing, or holds one."""
+        value = self.value
+        return value in ([], {}, None) or (isinstance(value, dict) and [] in value.values())
+
+    @property
     def is_sentence(self) -> bool:
         """Written for the ear, and not as data."""
         words = self.text.strip()
@@ -46,6 +54,7 @@ class Refused:
     message: str
     caller_said: str = ""
     needs: Sequence[str] = ()
+    value: Any = None
 
 
 Step = Answered | Corrected | Returned | Refused
@@ -58,7 +67,8 @@ def steps_of(messages: Sequence[Message], brief: Brief) -> Iterator[Step]:
         content = str(message.get("content") or "")
         calls |= {call["id"]: call["function"] for call in message.get("tool_calls") or ()}
         if message["role"] == "tool":
-            if step := _step(calls[message["tool_call_id"]], content):
+            function = calls[message["tool_call_id"]]
+            if step := step_of(function["name"], json_object(function["arguments"]), content):
                 yield step
         elif message["role"] == "user" and content.startswith(brief.request):
             while corrections and corrections[0] in content[len(brief.request) :]:
@@ -77,17 +87,15 @@ def _parsed(text: str) -> Any:
         return text
 
 
-def _step(function: dict[str, str], content: str) -> Step | None:
-    name, arguments, result = (
-        function["name"],
-        json_object(function["arguments"]),
-        json_object(content),
-    )
+def step_of(name: str, arguments: dict[str, Any], content: str) -> Step | None:
+    result = json_object(content)
     if result.get("error") == "skipped":
         return None
     if isinstance(result.get("error"), str) and isinstance(result.get("message"), str):
         said, needs = result.get("caller_said", ""), result.get("needs", ())
-        return Refused(name, arguments, result["error"], result["message"], said, needs)
+        return Refused(
+            name, arguments, result["error"], result["message"], said, needs, result.get("value")
+        )
     if name == ASK_CALLER:
-        return Answered(str(result.get("caller_said", content)))
+        return Answered(str(result.get("caller_said", content)), result.get("value"))
     return Returned(name, arguments, str(result["result"]) if "already_done" in result else content)

@@ -8,10 +8,11 @@ from typing import Any
 
 from holdless.language.figures import unsupported
 from subagents.chat.types import Brief, Message
-from subagents.local.drafts import MAX_HEARD
+from subagents.grounding.records import MOST_ALOUD, described, in_words
+from subagents.local.answers import MAX_HEARD
 from subagents.local.llama import Llama, Tally
 from subagents.local.steps import Returned
-from subagents.runs.wording import spaced
+from subagents.runs.wording import spaced, wording_for
 
 _REPLY_TOKENS = 80
 _JSON_TOKENS = 300
@@ -19,6 +20,7 @@ _MAX_SYSTEM = 3000
 _MAX_HISTORY = 1600
 _MAX_DATA = 700
 _MAX_FIELDS_ALOUD = 6
+_BESIDE_A_LIST = 2
 _SENTENCE = re.compile(r".+?[.!?]+(?=\s|$)", re.DOTALL)
 _REPORTING = (
     {"role": "system", "content": "Answer the caller in one short sentence, from the data alone."},
@@ -86,15 +88,41 @@ async def answer(llama: Llama, brief: Brief, tally: Tally) -> str:
     return " ".join(each for each in sentences if _is_sourced(each, brief, ()))
 
 
-async def report(llama: Llama, brief: Brief, data: Sequence[Returned], tally: Tally) -> str:
-    """One sentence about the data, or its fields read out if the model gets a figure wrong."""
-    messages = _reporting(brief, data)
+async def report(llama: Llama, brief: Brief, result: Returned, tally: Tally) -> str:
+    """A result in words. The model puts a record into a sentence, unless it gets a figure wrong."""
+    if plain := _told_plainly(result, brief.language):
+        return plain
+    messages = _reporting(brief, [result])
     text = "".join([piece async for piece in llama.write(messages, tally, limit=_REPLY_TOKENS)])
     sentence = next(iter(_SENTENCE.findall(text)), "").strip()
-    if sentence and _is_sourced(sentence, brief, data):
+    if sentence and _is_sourced(sentence, brief, [result]):
         return sentence
-    fields = [field for each in data for field in _fields(spaced(each.tool), each.value)]
+    fields = list(_fields(spaced(result.tool), result.value, brief.language))
     return f"{', '.join(fields[:_MAX_FIELDS_ALOUD])[:_MAX_DATA]}."
+
+
+def _told_plainly(result: Returned, language: str) -> str:
+    """A sentence, a list, or data that holds one of them, which a small model would only garble."""
+    wording, value = wording_for(language), result.value
+    if result.is_sentence:
+        return result.text.strip()
+    if isinstance(value, str) and " " in value.strip() and len(value) < _MAX_DATA:
+        return f"{value.strip()}."
+    if isinstance(value, dict):
+        news = [each for each in value.values() if each not in result.arguments.values()]
+        lists = [each for each in news if isinstance(each, list)]
+        sentences = [each for each in news if Returned("", {}, str(each)).is_sentence]
+        if (
+            len(sentences) == 1
+            and not lists
+            and all(isinstance(e, bool) or e in sentences for e in news)
+        ):
+            return str(sentences[0])
+        value = lists[0] if len(lists) == 1 and len(news) <= _BESIDE_A_LIST + 1 else value
+    if value in ([], None):
+        return wording.none_found
+    items = described(value[:MOST_ALOUD], language) if isinstance(value, list) else []
+    return wording.found.format(items=wording.listed(items)) if items else ""
 
 
 async def typed_answer(
@@ -121,12 +149,13 @@ def _is_sourced(text: str, brief: Brief, data: Sequence[Returned]) -> bool:
     return not unsupported(text, sources, brief.language)
 
 
-def _fields(name: str, value: Any) -> Iterator[str]:
+def _fields(name: str, value: Any, language: str) -> Iterator[str]:
     if isinstance(value, dict):
         for key, item in value.items():
-            yield from _fields(spaced(key), item)
+            yield from _fields(spaced(key), item, language)
     elif isinstance(value, list) and value:
         for item in value:
-            yield from _fields(name, item)
+            yield from _fields(name, item, language)
     else:
-        yield f"{name}: {'none' if value in (None, [], '') else value}"
+        told = "none" if value in (None, [], "") else " ".join(in_words(value, language))
+        yield f"{name}: {told}"

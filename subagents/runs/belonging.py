@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from holdless.language.conventions import conventions_for, entries, unaccented
+from holdless.language.cues import cues_for
 from holdless.language.details import Detail, Setting, as_argument, find, read_answer
 from holdless.language.details.numbers import quantities
 from holdless.language.folders import language_for
@@ -168,6 +169,11 @@ class _Use:
         asked = set(self._language.subject(spaced(reply.wanted.argument)))
         verbs = set(self._language.subject(spaced(self._tool.name))) - asked
         if not verbs.isdisjoint(self._language.subject(text)):
+            return True
+        cues = cues_for(self._setting.language)
+        words = cues.words(text)
+        # A mere "sorry" may come before a second try at a code, so it changes no number.
+        if cues.change.search(words) or (cues.repair.search(words) and not self._digits):
             return True
         return self._is_named(text, besides=asked) or self._has_cue(text)
 

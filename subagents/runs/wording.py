@@ -27,9 +27,9 @@ class Wording:
     not_understood: str
     written: str
     unconfirmed: str
-    noted: str
     found: str
     none_found: str
+    which_task: str
     which_one: str
     that_one: str
     already: str

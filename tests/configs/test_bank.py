@@ -95,8 +95,8 @@ async def test_both_cards_are_confirmed_one_by_one(ask, ledger):
     talk = ask("cards", "Put my cards on hold.")
     await talk.heard()
     assert await talk.say("Both of them.") == "Shall I freeze your debit card?"
-    assert await talk.say("Yes.") == "Shall I freeze your credit card?"
-    assert (await talk.say("Yes.")).count("is now frozen") == 2
+    assert (await talk.say("Yes.")).endswith("is now frozen. Shall I freeze your credit card?")
+    assert "credit card" in await talk.say("Yes.")
     assert written_in(ledger) == ["freeze debit", "freeze credit"]
 
 

@@ -1,6 +1,7 @@
 """A front that needs no chat model: the `examples` match makes every decision."""
 
-from collections.abc import AsyncGenerator, Sequence
+from collections import Counter
+from collections.abc import AsyncGenerator, Callable, Sequence
 
 from audio.sound import Sound
 from gateway.delegation.actions import AskFront
@@ -10,13 +11,41 @@ from gateway.front.matcher import create_reader
 from gateway.front.matcher.scores import Label
 from gateway.front.types import Front, FrontEvent
 from gateway.service.types import Speaker
-from subagents.catalog import Tool
+from subagents.catalog import AgentTarget, Tool
+from subagents.chat.types import ToolSchema
+from subagents.local.actions import requests_for
 from subagents.local.embedding import in_background
 
+MAX_TOOLS_BEHIND = 30
 
-async def create_embedded_front(speaker: Speaker, tools: Sequence[Tool]) -> Front:
-    described = {Label("tool", tool.name): tool.description or tool.name for tool in tools}
-    return EmbeddedFront(Decider(speaker, tools, await create_reader(speaker, described)))
+
+async def create_embedded_front(
+    speaker: Speaker,
+    tools: Sequence[Tool],
+    tools_of: Callable[[str], Sequence[Tool]] = lambda _: (),
+) -> Front:
+    """`tools_of` gives a subagent's own tools, whose descriptions also lead to that subagent."""
+    behind = {tool.name: _requests_for(tool, tools_of, speaker.language) for tool in tools}
+    counts = Counter(text for texts in behind.values() for text in texts)
+    more = {
+        Label("tool", tool.name): (
+            tool.description or tool.name,
+            *(text for text in behind[tool.name] if counts[text] == 1),
+        )
+        for tool in tools
+    }
+    return EmbeddedFront(Decider(speaker, tools, await create_reader(speaker, more)))
+
+
+def _requests_for(
+    tool: Tool, tools_of: Callable[[str], Sequence[Tool]], language: str
+) -> list[str]:
+    own = tools_of(tool.target.agent) if isinstance(tool.target, AgentTarget) else ()
+    schemas = (
+        ToolSchema(each.name, each.description, each.parameters, each.rules.read_only)
+        for each in own[:MAX_TOOLS_BEHIND]
+    )
+    return list(dict.fromkeys(text for each in schemas for text in requests_for(each, language)))
 
 
 class EmbeddedFront(Front):

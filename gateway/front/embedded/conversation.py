@@ -1,6 +1,6 @@
 """What the embedded front needs from a chat history, which ends with the caller's turn."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from gateway.delegation.history import SAID_NOTHING
 from subagents.chat.types import Message
@@ -14,6 +14,13 @@ def last_exchange(messages: Sequence[Message]) -> tuple[str, str]:
     return ("", "") if wish == SAID_NOTHING else (wish, answer)
 
 
-def last_tool(messages: Sequence[Message]) -> str | None:
+def last_words(messages: Sequence[Message]) -> str:
+    """What the agent said before the caller's turn."""
+    said = (each.get("content") for each in reversed(messages) if each["role"] == "assistant")
+    return next(filter(None, said), "")
+
+
+def tools_used(messages: Sequence[Message]) -> Iterator[str]:
+    """The latest first."""
     calls = (call for each in reversed(messages) for call in reversed(each.get("tool_calls", ())))
-    return next((call["function"]["name"] for call in calls), None)
+    return (call["function"]["name"] for call in calls)

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from gateway.delegation.actions import TurnFacts
 from gateway.delegation.role import CANCEL_JOB, END_CALL
-from gateway.delegation.turn import CHANGING
-from gateway.front.embedded.conversation import last_exchange, last_tool
+from gateway.delegation.turn import ASKING_FOR_MORE, CHANGING
+from gateway.front.embedded.conversation import last_exchange, last_words, tools_used
+from gateway.front.embedded.follow_ups import FollowUps
+from gateway.front.embedded.niceties import nicety_in
 from gateway.front.embedded.questions import Questions
 from gateway.front.embedded.read_out import read_out
 from gateway.front.embedded.transfers import named_transfer, transfer_to_a_person
@@ -13,17 +15,19 @@ from gateway.front.matcher import reply_for
 from gateway.front.matcher.reader import Part, Reader, Reading
 from gateway.front.matcher.scores import TALK_BAR, Label
 from gateway.service.types import Speaker
+from holdless.language.clauses import asks_for_a_person
 from holdless.language.cues import cues_for
 from holdless.language.phrases import phrases_for
 from holdless.language.turns import Act
-from subagents.catalog import Tool
+from subagents.catalog import AgentTarget, Tool
 from subagents.chat.types import ChatRequest, ToolCall
 from subagents.documents.types import DocumentsTarget
 
-MAX_FOLLOW_UP_WORDS = 7
 MAX_OFFERED = 4
-STILL_FITS = 0.2
-"""How far behind another tool the one last used may score, and still keep a follow-up."""
+PLAINLY_MEANT = 0.55
+"""A match this close is a request even where a statement or a courtesy was expected."""
+WORTH_ASKING = 0.15
+"""A caller who rang this line and says something faintly like a tool most likely wants it."""
 
 Step = str | ToolCall
 
@@ -40,21 +44,24 @@ class Decider:
         self._phrases = phrases_for(speaker.language, speaker.phrases)
         self._cues = cues_for(speaker.language)
         self._questions = Questions(self._topics, self._phrases, self._cues, reader)
+        self._follow_ups = FollowUps(self._cues, reader.scorer, self._tools, self._documents)
 
     def decide(self, request: ChatRequest, facts: TurnFacts) -> list[Step]:
         if facts.results:
             texts = (read_out(r.text) if r.structured else r.text for r in facts.results)
             return [text or self._phrases.dismissed[0] for text in texts]
         text = f"{facts.begins_with} {facts.text}".strip()
-        reading, tool = self._reader.read(text), last_tool(request.messages)
+        reading, tool = self._reader.read(text), next(tools_used(request.messages), None)
         steps = self._transfer(reading, request) or self._answered(request, facts)
+        steps = steps or self._nicety(reading, request, facts)
         if not steps and (steering := self._steer(reading, facts, tool)) is not None:
             return steering if request.tool_choice != "none" else []
-        steps = (
-            steps
-            or self._follow_up(reading, text, facts, tool)
-            or [step for part in reading.parts for step in self._respond(part, reading, facts.act)]
-        )
+        if not steps:
+            led_to = self._follow_ups.tool_for(text, reading, facts, request.messages)
+            responses = (
+                s for part in reading.parts for s in self._respond(part, reading, facts.act)
+            )
+            steps = [self._call(led_to, text)] if led_to else list(responses)
         offered = {tool.name for tool in request.tools if request.tool_choice != "none"}
         return [step for step in steps if isinstance(step, str) or step.name in offered]
 
@@ -71,6 +78,8 @@ class Decider:
             facts.meant and act is Act.NUDGE
         ):
             return []
+        if facts.run_asked and facts.meant and not self._is_aside(reading, facts, others):
+            return self._pass_on(facts.meant[-1], facts) if act is Act.QUESTION else []
         if others:
             return None
         if facts.completes:
@@ -81,6 +90,45 @@ class Decider:
         answers_a_run = facts.run_asked and not (sure or act is Act.QUESTION)
         backs_out = act is Act.WITHDRAWAL and not reading.refused
         return [] if about_a_job or answers_a_run or backs_out else None
+
+    def _is_aside(self, reading: Reading, facts: TurnFacts, others: Sequence[Part]) -> bool:
+        """Whether a turn after a run's question is for someone else. In doubt the run gets it."""
+        if self._follow_ups.is_fragment(facts.text):
+            return False
+        asks = facts.act in ASKING_FOR_MORE or self._cues.wish.search(self._cues.words(facts.text))
+        if others:
+            return (
+                bool(asks) or facts.act is Act.WITHDRAWAL or others[0].guess.score >= PLAINLY_MEANT
+            )
+        is_about_it = any(
+            label.name in facts.meant for part in reading.parts for label in part.guess.labels[:1]
+        )
+        return facts.act is Act.QUESTION and bool(self._documents) and not is_about_it
+
+    def _nicety(self, reading: Reading, request: ChatRequest, facts: TurnFacts) -> list[Step]:
+        """An empty text tells the runtime that silence is the answer."""
+        guess = reading.parts[0].guess
+        reply = reply_for(guess, self._speaker.replies)
+        if (
+            facts.run_asked
+            or facts.completes
+            or len(reading.parts) > 1
+            or facts.act is Act.FAREWELL
+        ):
+            return []
+        if facts.act.bare and facts.act is not Act.BACKCHANNEL:
+            return []
+        act = nicety_in(facts.text, self._cues, self._reader.scorer)
+        if guess.tool and (act is not Act.FAREWELL or guess.score >= PLAINLY_MEANT):
+            return []
+        if act is Act.FAREWELL:
+            partings = [each.say for each in self._speaker.replies if each.end_call]
+            return [*partings[:1], ToolCall("", END_CALL, {})]
+        if reply or act is None:
+            return []
+        if act is Act.THANKS:
+            return [self._phrases.welcome[0]]
+        return [] if last_words(request.messages).endswith("?") else [""]
 
     def _backs_out(self, text: str) -> bool:
         """Cancelling takes a word of its own. Without one, the run is told instead."""
@@ -99,7 +147,10 @@ class Decider:
         transfer = None
         if asks or (len(words.split()) <= 2 and not part.guess.tool):
             transfer = named_transfer(words[asks.end() if asks else 0 :], request.tools, language)
-        if person or (asks and self._cues.somebody.search(words[asks.end() :])):
+        somebody = self._cues.somebody.search(words[asks.end() if asks else 0 :])
+        if person or (
+            somebody and asks_for_a_person(words, self._cues) and (asks or not part.guess.tool)
+        ):
             transfer = transfer or transfer_to_a_person(request.tools, language)
         return [transfer] if transfer else []
 
@@ -113,34 +164,14 @@ class Decider:
             wish = f"{wish} {facts.text}"
         return [self._call(tool, wish) for tool in chosen] or [self._phrases.decline[0]]
 
-    def _follow_up(
-        self, reading: Reading, text: str, facts: TurnFacts, tool: str | None
-    ) -> list[Step]:
-        """A fragment such as "and my savings?" or "no, Friday" is about the tool last used."""
-        act, (part, *others) = facts.act, reading.parts
-        adds_detail = act is Act.OTHER and bool(facts.meant)
-        tool = facts.meant[-1] if adds_detail else tool
-        if tool not in self._tools or tool is None or others or act.bare or not reading.asks:
-            return []
-        words = self._cues.words(text)
-        short = len(self._cues.words(part.request).split()) <= MAX_FOLLOW_UP_WORDS
-        if not (
-            adds_detail or act is Act.CORRECTION or (short and self._cues.follow_up.search(words))
-        ):
-            return []
-        scorer = self._reader.scorer
-        if part.guess.sure and part.guess.tool != tool:
-            scores = scorer.scores(part.request)
-            fits = max(scores.values()) - scores[Label("tool", tool)] < STILL_FITS
-            if not (part.guess.tool and fits) or self._cues.whole_request.search(words):
-                return []
-        return [] if scorer.is_off_topic(part.request) else [self._call(tool, text)]
-
     def _respond(self, part: Part, reading: Reading, act: Act) -> list[Step]:
         labels = part.guess.labels
         tools = [each.name for each in labels if each.kind == "tool" and each.name in self._tools]
-        # To look in the documents is quicker than to ask whether they are meant.
-        if tools and (part.guess.sure or set(tools) <= set(self._documents)):
+        # A subagent that is the only candidate asks for itself if it is in doubt, and to look in
+        # the documents is quicker than to ask whether they are meant.
+        is_likely = len(tools) == 1 and part.guess.score > 0 and not reading.refused
+        is_likely = is_likely and isinstance(self._tools[tools[0]].target, AgentTarget)
+        if tools and (part.guess.sure or is_likely or set(tools) <= set(self._documents)):
             return [self._call(tools[0], part.request)]
         if reading.refused and not (tools or part.guess.sure):
             return [self._phrases.decline[0]]
@@ -160,14 +191,26 @@ class Decider:
             return [self._phrases.welcome[0]]
         if act.bare or not reading.asks:
             return [self._phrases.go_on[0]]
+        if (act is not Act.QUESTION or not self._documents) and (tool := self._faint(part.request)):
+            return [self._questions.about([tool])]
         if self._documents:
             return [self._call(self._documents[0], part.request)]
         return [self._phrases.cannot_help[0], *self._offer()]
+
+    def _faint(self, text: str) -> str | None:
+        """The nearest tool, unless the words are plainly about something else."""
+        scores = self._reader.scorer.scores(text)
+        own = {label.name: score for label, score in scores.items() if label.kind == "tool"}
+        best = max(own.keys() - self._documents, key=own.__getitem__, default="")
+        is_near = best in self._tools and own[best] >= WORTH_ASKING
+        return best if is_near and not self._reader.scorer.is_off_topic(text) else None
 
     def _small_talk(self, kind: str) -> list[Step]:
         phrases = self._phrases
         if kind == "abilities":
             return self._offer() or [phrases.go_on[0]]
+        if kind in ("farewell", "remark"):
+            return [phrases.go_on[0]]
         if kind == "person":
             return [phrases.cannot_help[0], *self._offer()]
         return [{"hello": phrases.hello, "thanks": phrases.welcome}.get(kind, phrases.identity)[0]]

@@ -22,12 +22,14 @@ async def create_matcher(speaker: Speaker) -> Matcher:
     return ExampleMatcher(await create_reader(speaker), speaker.replies)
 
 
-async def create_reader(speaker: Speaker, more: Mapping[Label, str] | None = None) -> Reader:
-    """`more` adds an example to some labels. Raises `SubagentError` if the model cannot be had."""
+async def create_reader(
+    speaker: Speaker, more: Mapping[Label, Sequence[str]] | None = None
+) -> Reader:
+    """`more` adds examples to some labels. Raises `SubagentError` if the model cannot be had."""
     embedder = await open_embedder(speaker.matcher, speaker.language)
     by_label = examples_of(speaker)
-    for label, text in (more or {}).items():
-        by_label[label] = (*by_label.get(label, ()), text)
+    for label, texts in (more or {}).items():
+        by_label[label] = (*by_label.get(label, ()), *texts)
     examples = tuple(by_label.items())
     return await while_indexing(lambda: _reader(embedder, examples, cues_for(speaker.language)))
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from gateway.front.matcher.scores import Guess, Label, Scorer
+from gateway.front.matcher.scores import DOUBT, Guess, Label, Scorer
 from holdless.language.clauses import Clause, split_clauses
 from holdless.language.cues import cues_for
 from holdless.language.text import related
@@ -67,7 +67,7 @@ class Reader:
             return Reading(tuple(parts), refused)
         if parts and not whole.tool:
             whole = parts[0].guess
-        if not whole.sure:
+        if not whole.sure or (whole.tool and whole.score < PART_BAR + DOUBT):
             whole = self._second_look(_joined(gists), whole)
         return Reading((Part(request, whole),), refused)
 

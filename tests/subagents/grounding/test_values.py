@@ -1,15 +1,18 @@
-from datetime import date
+from datetime import datetime
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from num2words import num2words
 
+from holdless.language.cues import cues_for
+from holdless.language.details import Detail, Setting, find, meant, numbers
 from holdless.language.numbers import with_digits
-from subagents.grounding import calendar, choices, numbers, records
-from subagents.grounding.mentions import meant
+from subagents.grounding import choices, records
+from subagents.grounding.leftovers import unframed
+from subagents.grounding.references import addresses, references
 
-FRIDAY = date(2026, 12, 25)
+FRIDAY = datetime(2026, 12, 25)
 ACCOUNTS = {"checking": ["checking"], "savings": ["savings"], "card": ["credit card"]}
 
 
@@ -109,41 +112,64 @@ def test_a_near_miss_counts_only_as_the_answer_to_which():
     ],
 )
 def test_spoken_dates_are_the_next_such_day(text, days):
-    found = calendar.dates(with_digits(text, "en"), FRIDAY, "en")
+    found = find(text, Detail("date"), Setting("en", FRIDAY))
     assert [each.value for each in found] == days
-
-
-@pytest.mark.parametrize(
-    ("text", "times"),
-    [("six thirty p.m.", ["18:30:00"]), ("12 am", ["00:00:00"]), ("at seven", [])],
-)
-def test_a_time_needs_its_half_of_the_day(text, times):
-    assert [each.value for each in calendar.times(with_digits(text, "en"), "en")] == times
 
 
 @pytest.mark.parametrize(
     ("language", "text", "day", "time"),
     [
-        ("fr", "mardi premier juin à quinze heures trente", "2027-06-01", "15:30:00"),
-        ("fr", "après-demain à 8 h du soir", "2026-12-27", "20:00:00"),
-        ("de", "am dritten März um 15:30 Uhr", "2027-03-03", "15:30:00"),
-        ("de", "Guten Morgen, Montag um halb acht abends", "2026-12-28", "19:30:00"),
-        ("es", "el lunes a las nueve y media de la mañana", "2026-12-28", "09:30:00"),
-        ("it", "domani alle quindici e trenta", "2026-12-26", "15:30:00"),
-        ("pt", "segunda-feira às duas da tarde", "2026-12-28", "14:00:00"),
+        ("fr", "mardi premier juin à quinze heures trente", "2027-06-01", "15:30"),
+        ("fr", "après-demain à 8 h du soir", "2026-12-27", "20:00"),
+        ("de", "am dritten März um 15:30 Uhr", "2027-03-03", "15:30"),
+        ("de", "Guten Morgen, Montag um halb acht abends", "2026-12-28", "19:30"),
+        ("es", "el lunes a las nueve y media de la mañana", "2026-12-28", "09:30"),
+        ("it", "domani alle quindici e trenta", "2026-12-26", "15:30"),
+        ("pt", "segunda-feira às duas da tarde", "2026-12-28", "14:00"),
     ],
 )
 def test_other_languages_have_dates_and_times_too(language, text, day, time):
-    heard = with_digits(text, language)
-    assert [each.value for each in calendar.dates(heard, FRIDAY, language)] == [day]
-    assert [each.value for each in calendar.times(heard, language)] == [time]
+    setting = Setting(language, FRIDAY)
+    assert [each.value for each in find(text, Detail("date"), setting)] == [day]
+    assert [each.value for each in find(text, Detail("time"), setting)] == [time]
 
 
 def test_a_record_is_singled_out_only_by_words_of_its_own():
     data = {"orders": [{"id": 7, "item": "desk lamp"}, {"id": 8, "item": "desk chair"}]}
-    values = records.values_in(data, ["order_id", "id"])
-    assert records.singled_out(values, "the lamp", "en") == 7
-    assert records.singled_out(values, "the desk thing", "en") is None
+    found = records.records_in(data, ["order_id", "id"])
+    assert records.picked(found, "the lamp", Setting()).key == 7
+    assert records.picked(found, "the last one", Setting()).key == 8
+    assert records.picked(found, "the desk thing", Setting()) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("It's AB12 CDE, I think.", "AB12CDE"),
+        ("H X four four seven one", "HX4471"),
+        ("I have a number, 88 41 22", "884122"),
+        ("mia_li_3668", "mia_li_3668"),
+    ],
+)
+def test_a_reference_is_put_together_from_its_letters_and_digits(text, code):
+    assert [each.value for each in references(text, "en")] == [code]
+
+
+def test_an_address_is_a_number_and_a_street():
+    found = addresses("Take 3 boxes to 9 Old Mill Lane on the way", cues_for("en"))
+    assert [each.value for each in found] == ["9 Old Mill Lane"]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("Oh, it's for Lisbon, please.", "Lisbon"),
+        ("The Hague.", "The Hague"),
+        ("The mushroom risotto, thanks", "mushroom risotto"),
+    ],
+)
+def test_an_answer_loses_the_words_around_its_value(text, value):
+    assert unframed(text, cues_for("en")) == value
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)

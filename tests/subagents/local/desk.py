@@ -89,6 +89,12 @@ class MuteLlama:
         self.writes = []
         self.prompts = []
 
+    async def start(self):
+        pass
+
+    async def aclose(self):
+        pass
+
     async def read_ahead(self, messages):
         pass
 

@@ -95,7 +95,7 @@ async def test_an_id_comes_from_a_look_up(ask):
 
 async def test_no_record_is_written_to_on_a_guess(ask):
     talk = ask("Cancel my order.")
-    assert await talk.heard() == "Could you tell me the order id?"
+    assert await talk.heard() == "I found club sandwich or tomato soup. Which would you like?"
     assert await talk.say("The sandwich.") == "Order A17 is cancelled."
 
 

@@ -1,0 +1,30 @@
+"""What a turn says once its courtesies and its turns of phrase are set aside."""
+
+from holdless.language.clauses import after, split_clauses
+from holdless.language.cues import Cues
+from holdless.language.numbers import with_digits
+from holdless.language.text import related
+from subagents.grounding.surroundings import GAP
+
+
+def residue(text: str, cues: Cues, besides: str = "") -> list[str]:
+    """The stems of its words of substance, less those that `besides` has too."""
+    words = " ".join(each.words for each in split_clauses(text, cues))
+    for cue in (cues.change, cues.repair, cues.wish):
+        words = cue.sub(" ", words)
+    stems = cues.language.subject(with_digits(words, cues.language.code, lone_one=True))
+    known = related(stems, cues.language.subject(besides))
+    return [each for each in stems if each not in known]
+
+
+def unframed(text: str, cues: Cues) -> str:
+    """The value in "Oh, it's for Lisbon, please". "The Hague" keeps its article."""
+    clauses = [each for each in split_clauses(text.replace(GAP, ""), cues) if each.gist]
+    said = " ".join(each.text if at else each.gist for at, each in enumerate(clauses))
+    tokens = after(cues.frame, said.split(), cues)
+    common = cues.language.listed("words", "common")
+    while len(tokens) > 1 and cues.words(tokens[0]) in common and tokens[1].islower():
+        tokens.pop(0)
+    while len(tokens) > 1 and cues.words(tokens[-1]) in common and not tokens[-1].isupper():
+        tokens.pop()
+    return " ".join(tokens).strip(" .,!?;")

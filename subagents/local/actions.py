@@ -1,0 +1,94 @@
+"""What kind of thing a tool does, going by its name, and so how callers ask for it."""
+
+import re
+from functools import lru_cache
+
+from holdless.language.cues import cues_for
+from subagents.chat.types import ToolSchema
+from subagents.local.parameters import parameters_of
+from subagents.runs.wording import spaced
+
+_MAX_SUMMARY = 160
+_MAX_KINDS = 8
+_LONGEST_TASK = 9
+_QUOTED = re.compile(r'"([^"]{1,120}[.?!])"')
+"""A sentence in quotes in a tool's description is an example of what callers say."""
+# Tools are named in English whatever the line speaks. The first match counts.
+_ACTIONS = {
+    "cancel": r"^(cancel|delete|remove)",
+    "change": r"^(reschedule|rebook|move|change|modify|amend|update|rearrange)",
+    "message": r"\b(message|call ?back)",
+    "book": r"^(book|reserve|schedule|arrange)"
+    r"|^(make|create|add)(?=.* (booking|reservation|appointment))",
+    "report": r"^(report|log|file|raise)",
+    "reorder": r"^(refill|renew|reorder|repeat)|\b(refill|renewal|repeat)",
+    "hours": r"\b(hours|opening times)",
+    "openings": r"\b(availab\w+|slots?|free|openings|vacanc\w+|open times)",
+    "price": r"\b(prices?|pricing|costs?|quote|fees?|rates?)",
+    "find": r"^(find|look ?up|track|my|next|upcoming)|\bstatus",
+}
+_OFFERS = re.compile(r"(?i)\b(availab\w+|slots?|free|openings|vacan\w+)\b")
+
+
+def action_of(tool: ToolSchema) -> str:
+    """A key of the `actions` in `cues.toml`, or nothing."""
+    name = spaced(tool.name)
+    named = next(
+        (kind for kind, words in _ACTIONS.items() if re.search(rf"(?:{words})\b", name)), ""
+    )
+    offers = tool.read_only and named in ("", "find") and _OFFERS.search(summary_of(tool))
+    return "openings" if offers else named
+
+
+def summary_of(tool: ToolSchema) -> str:
+    return _QUOTED.sub("", tool.description).strip()[:_MAX_SUMMARY]
+
+
+def task_of(tool: ToolSchema) -> str:
+    """For "Would you like me to…?": the start of its description, or else its name."""
+    first = re.split(r"[.:,;\n]", summary_of(tool))[0].strip()
+    is_short = 1 < len(first.split()) <= _LONGEST_TASK
+    return first[0].lower() + first[1:] if is_short else spaced(tool.name)
+
+
+def examples_of(tool: ToolSchema) -> list[str]:
+    return _QUOTED.findall(tool.description)
+
+
+def phrases_of(tool: ToolSchema, language: str) -> list[str]:
+    """What a request for the tool may resemble."""
+    summary = summary_of(tool)
+    parts = [part for part in re.split(r"[:,;]|(?<=[.?!]) | or ", summary) if " " in part.strip()]
+    phrases = [
+        spaced(tool.name),
+        summary,
+        *parts,
+        *examples_of(tool),
+        *usual_requests(tool, language),
+    ]
+    return list(dict.fromkeys(filter(None, map(str.strip, phrases))))
+
+
+def requests_for(tool: ToolSchema, language: str) -> list[str]:
+    """Whole sentences that ask for the tool."""
+    told = [summary_of(tool) or spaced(tool.name), *examples_of(tool)]
+    return [*told, *usual_requests(tool, language)]
+
+
+def usual_requests(tool: ToolSchema, language: str) -> tuple[str, ...]:
+    """Each of the things that a tool books or prices is asked for by name too."""
+    action = action_of(tool)
+    usual = _usual_requests(action, spaced(tool.name), language)
+    kinds = [each.options for each in parameters_of(tool) if each.options and each.required][:1]
+    named = [spaced(e) for each in kinds for e in each[:_MAX_KINDS] if isinstance(e, str)]
+    frames = cues_for(language).actions[action][1:2] if action in ("book", "price") else ()
+    return (*usual, *(frame.replace("{thing}", each) for frame in frames for each in named))
+
+
+@lru_cache(maxsize=1024)
+def _usual_requests(action: str, name: str, language: str) -> tuple[str, ...]:
+    thing = re.sub(rf"(?:{_ACTIONS.get(action, '^$')})\b|^(get|check|list)\b|\bmy\b", "", name)
+    thing = " ".join(thing.split()) or "booking"
+    return tuple(
+        text.replace("{thing}", thing) for text in cues_for(language).actions.get(action, ())
+    )

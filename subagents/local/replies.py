@@ -1,0 +1,202 @@
+"""What the caller's words do to a run: answer it, change it, turn it elsewhere or call it off."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from holdless.language import details
+from holdless.language.clauses import split_clauses
+from holdless.language.turns import Act, read_turn
+from subagents.local.actions import action_of
+from subagents.local.agenda import Agenda
+from subagents.local.chooser import Chooser
+from subagents.local.drafts import Draft
+from subagents.local.established import Established
+from subagents.local.filler import Filler
+from subagents.local.found import Found
+from subagents.local.lookups import Lookups
+from subagents.local.parameters import MOMENTS, Parameter
+from subagents.local.requests import MAX_READ, Requests
+
+_CALLING_OFF = (Act.STOP, Act.DISMISS, Act.CANCEL)
+_BACKING_OUT = (*_CALLING_OFF, Act.NO, Act.WITHDRAWAL)
+_A_SECRET = Parameter("secret", "secret", "", True, "other", False, {"not": {}})
+"""Stands for an argument that the runtime asks for, and hides from every model."""
+
+
+@dataclass(frozen=True, slots=True)
+class Replies:
+    agenda: Agenda
+    chooser: Chooser
+    filler: Filler
+    known: Established
+    lookups: Lookups
+    requests: Requests
+
+    async def answered(self, question: str, text: str, value: Any) -> None:
+        """`value` is what the runtime read in the text, if anything."""
+        agenda = self.agenda
+        draft = agenda.drafts[0]
+        goal, wanted = agenda.goal or draft, draft.missing or _A_SECRET
+        filler = self.filler.after(f"{agenda.offered} {question}")
+        agenda.unsaid.clear()
+        act = self._act(text)
+        if wanted.kind == "text" and act not in _CALLING_OFF:
+            if not draft.take(await filler.answer(draft.tool, text, wanted, draft.arguments)):
+                agenda.miss(draft, agenda.wording.not_understood)
+            return
+        text = text[-MAX_READ:]
+        # Any words would pass for a name, so a request is looked for first.
+        is_open = wanted.kind in ("name", "phrase", "address")
+        asks = act is Act.QUESTION or (is_open and act in (Act.REQUEST, Act.WITHDRAWAL))
+        if asks and await self._turn_to(goal, text, only_aside=not is_open):
+            return
+        if several := self.requests.one_for_each(draft.tool, text):
+            agenda.drafts[:1] = several
+        elif not (
+            self._settle(draft, wanted, text, filler)
+            or await self._choose_record(draft, wanted, text)
+            or (wanted.kind != "text" and await self._fill(draft, wanted, text, filler, value))
+            or await self._turn_to(goal, text)
+        ):
+            self._not_understood(draft, wanted, text)
+
+    async def not_approved(self, draft: Draft, text: str) -> None:
+        """Words that are neither a no nor a change get the read-back once more."""
+        text = text[-MAX_READ:]
+        if await self._turn_to(draft, text) or await self._revise(draft, text):
+            draft.read_again = False
+        elif draft.read_again or self._backs_out(text) or self.filler.cues.language.negates(text):
+            self.agenda.give_up(self.agenda.wording.not_done)
+        else:
+            draft.read_again = True
+
+    async def corrected(self, text: str) -> None:
+        """Words that came while the run was at work, or just after it."""
+        agenda, text = self.agenda, text[-MAX_READ:]
+        agenda.unsaid.clear()
+        if not agenda.drafts:
+            agenda.drafts = [agenda.done] if agenda.done else await self.requests.read(text)
+        goal = agenda.goal
+        if goal is None or await self._turn_to(goal, text) or await self._revise(goal, text):
+            return
+        told, before = self.filler.plain(goal.tool, text), dict(goal.arguments)
+        goal.adopt(told.values)
+        goal.heard.append(text)
+        # After a no that was not understood, the old arguments must not be acted on.
+        unclear = not (agenda.drafts[0].missing or told) and self.filler.cues.language.negates(text)
+        if goal.arguments == before and (unclear or self._backs_out(text)):
+            agenda.give_up(agenda.wording.not_done)
+
+    def _not_understood(self, draft: Draft, wanted: Parameter, text: str) -> None:
+        agenda = self.agenda
+        if self._backs_out(text):
+            agenda.give_up(agenda.wording.not_done)
+        elif wanted is _A_SECRET:
+            agenda.miss(draft)
+        elif not self.filler.answers.asks_for_time(text):
+            agenda.miss(draft, agenda.wording.not_understood)
+
+    async def _fill(
+        self, draft: Draft, wanted: Parameter, text: str, filler: Filler, value: Any
+    ) -> bool:
+        """The reply is read for the draft that asked, and for the one that it serves."""
+        goal, changed = self.agenda.goal or draft, False
+        if wanted is not _A_SECRET:
+            found = await filler.answer(draft.tool, text, wanted, draft.arguments, value)
+            changed = draft.take(found)
+        if goal is not draft:
+            found = await filler.answer(goal.tool, text, wanted, goal.arguments, value)
+            if wanted.kind in MOMENTS and action_of(draft.tool) != "openings":
+                found.values.pop(wanted.name, None)
+            changed |= goal.take(found)
+        if wanted.kind in MOMENTS:
+            goal.heard.append(text)
+        if changed and wanted.name != draft.reopened:
+            draft.misses = 0
+        return changed
+
+    def _settle(self, draft: Draft, wanted: Parameter, text: str, filler: Filler) -> bool:
+        if not (wanted.detail and (doubt := draft.doubts.pop(wanted.name, None))):
+            return False
+        reading, found = details.settle(text, doubt, wanted.detail, filler.setting), Found()
+        found.put(wanted, wanted.fitted(reading.value), reading.doubt)
+        return draft.take(found)
+
+    async def _choose_record(self, draft: Draft, key: Parameter, text: str) -> bool:
+        """A reply picks a record, or else has the look-up made again for another day."""
+        if not self.lookups.offer(key):
+            return False
+        if source := await self.lookups.another_day(draft, key, text, self.filler):
+            self.agenda.first(source)
+            return True
+        value = self.lookups.pick(key, text)
+        return value is not None and draft.update({key.name: value})
+
+    async def _revise(self, draft: Draft, text: str) -> bool:
+        """Follow words that change the arguments, if they do."""
+        if draft.update(draft.reversed_by(text, self.filler.cues)):
+            return True
+        filler = self.filler.after(self.agenda.offered)
+        found = await filler.change(draft.tool, text, draft.arguments)
+        changed = draft.take(found)
+        for key in draft.parameters:
+            if not changed or filler.scan(draft.tool, text).is_timed:
+                changed |= await self._choose_record(draft, key, text)
+        return changed
+
+    async def _turn_to(self, draft: Draft, text: str, *, only_aside: bool = False) -> bool:
+        """Follow words that ask for another tool, if they do.
+
+        A look-up is made on the way. Anything else takes the place of what was being done.
+        """
+        wanted = self._wanted_in(text)
+        if len(self.chooser.tools) < 2 or not self.chooser.points_elsewhere(wanted, draft.tool):
+            return False
+        choice = await self.chooser.choose(wanted)
+        tool = choice.tool
+        if tool == draft.tool or not choice.sure or (only_aside and not tool.read_only):
+            return False
+        other = Draft(tool, heard=[text], aside=tool.read_only and not draft.tool.read_only)
+        other.take(await self.filler.request(tool, text))
+        if other.aside and action_of(tool) == "openings":
+            self._follow_day(draft, other, text)
+        # The day that was to be cancelled is not the day to book.
+        is_same_day = (action_of(draft.tool) == "cancel") == (action_of(tool) == "cancel")
+        kinds = [each.kind for each in other.parameters if is_same_day or each.kind not in MOMENTS]
+        other.adopt(draft.arguments, draft.tool, kinds)
+        self.known.identify(other)
+        if other.aside:
+            self.agenda.first(other)
+        else:
+            self.agenda.replace(draft, other)
+        return True
+
+    def _follow_day(self, draft: Draft, openings: Draft, text: str) -> None:
+        """A caller who asks what is free on a day wants that day, and has yet to pick a time."""
+        asked_about = Draft(draft.tool)
+        asked_about.adopt(openings.arguments, openings.tool)
+        draft.update(asked_about.arguments)
+        draft.reopen([each.name for each in draft.parameters if each.kind == "time"][-1:])
+        draft.take(self.filler.plain(draft.tool, text))
+
+    def _backs_out(self, text: str) -> bool:
+        cues = self.filler.cues
+        words = cues.words(text)
+        refuses = cues.neither.search(words) or cues.refusal.search(words)
+        return bool(refuses) or self._act(text) in _BACKING_OUT
+
+    def _wanted_in(self, text: str) -> str:
+        """Without the clauses that only call something off, and what follows a "not"."""
+        cues, kept = self.filler.cues, []
+        for clause in split_clauses(text, cues):
+            if self._act(clause.text).bare:
+                continue
+            for token, after in pairwise([*clause.text.split(), ""]):
+                if cues.denial.search(cues.words(f"{token} {after}")):
+                    break
+                kept.append(token)
+        return " ".join(kept)
+
+    def _act(self, text: str) -> Act:
+        return read_turn(text, self.filler.setting.language).act

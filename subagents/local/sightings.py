@@ -1,0 +1,191 @@
+"""The values that a sentence plainly holds, and which parameter each is for. No model is asked."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from holdless.language import details
+from holdless.language.conventions import conventions_for
+from holdless.language.cues import cues_for
+from holdless.language.details import Detail, Mention, Setting, meant, undenied
+from holdless.language.details.numbers import quantities
+from holdless.language.numbers import number_words, with_digits
+from holdless.language.text import related
+from subagents.grounding import choices
+from subagents.grounding.references import addresses, references
+from subagents.grounding.surroundings import Surroundings, blanked, surroundings
+from subagents.local.parameters import MOMENTS, NUMERIC, Parameter, are_rivals
+
+_SECRET = re.compile(r"\[secret[^\]]*\]")
+_IN_ORDER: tuple[details.Kind, ...] = (
+    "email", "digits", "phone", "postcode", "birth_date", "name", "date", "time"
+)  # fmt: skip
+"""Each takes its words out of the sentence before the next looks."""
+_ALWAYS = ("email", "birth_date", "name", "date", "time")
+"""Taken out even if no parameter wants them, so that they are not read as something else."""
+_MONEY = {"amount", "price", "cost", "budget", "value", "total"}
+_NEAR = 4
+
+# Each step of a run goes over its earlier steps.
+_find = lru_cache(maxsize=2048)(details.find)
+_quantities = lru_cache(maxsize=512)(quantities)
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    mention: Mention
+    marked: bool = False
+    """The words around it say which parameter it is for: "to savings", "three nights"."""
+
+
+class Scan:
+    """`wording` describes the tool. `action` is given only if the text is a request for it."""
+
+    def __init__(
+        self,
+        parameters: Sequence[Parameter],
+        text: str,
+        setting: Setting,
+        action: str = "",
+        wording: str = "",
+    ) -> None:
+        self.parameters = parameters
+        self.setting = setting
+        self.wording = wording
+        self.text = blanked(text, [Mention(None, *each.span()) for each in _SECRET.finditer(text)])
+        self.rest = self.text
+        """The text less the details that were found, at its old length."""
+        self.is_timed = False
+        self._action = action
+        self._cues = cues_for(setting.language)
+        self._found: dict[str, list[Mention]] = {}
+        self._take("address", addresses(self.rest, self._cues))
+        for kind in _IN_ORDER:
+            self._take_details(kind)
+        if self._of("reference"):
+            self._take("reference", references(self.rest, setting.language))
+        self._found |= {each.name: self._choices(each) for each in self._of("choice")}
+        self._found |= {each.name: self._numbers(each) for each in self._of(*NUMERIC)}
+        self._seen = {p.name: self._share(p) for p in parameters if self._found.get(p.name)}
+
+    def seen(self, parameter: Parameter) -> list[Sighting]:
+        return self._seen.get(parameter.name, [])
+
+    def around(self, mention: Mention) -> Surroundings:
+        return surroundings(mention, self.text, self._cues)
+
+    def _of(self, *kinds: str) -> list[Parameter]:
+        return [each for each in self.parameters if each.kind in kinds]
+
+    def _take_details(self, kind: details.Kind) -> None:
+        wanted = {each.detail for each in self._of(kind) if each.detail}
+        if kind in _ALWAYS or (kind == "phone" and not self._of("reference", "digits")):
+            wanted = wanted or {Detail(kind)}
+        mentions = [each for detail in wanted for each in _find(self.rest, detail, self.setting)]
+        self.is_timed |= kind in MOMENTS and bool(mentions)
+        self._take(kind, mentions)
+
+    def _take(self, kind: str, mentions: Sequence[Mention]) -> None:
+        for parameter in self._of(kind):
+            self._found[parameter.name] = [
+                each
+                for each in mentions
+                if each.doubt or parameter.fitted(each.value) is not None
+                if kind not in MOMENTS or self._is_asked_for(parameter, self.around(each))
+            ]
+        self.rest = blanked(self.rest, mentions)
+
+    def _is_asked_for(self, parameter: Parameter, around: Surroundings) -> bool:
+        """A day or a time may only be part of a greeting, of a story or of what is to be moved."""
+        cues = self._cues
+        is_past = cues.recounts.search(cues.words(parameter.own_question))
+        if is_past or self._action in ("cancel", "find") or not around.clause:
+            return bool(around.clause)
+        if self._action == "change":
+            is_old = bool(cues.existing.search(around.before)) or around.in_a_story
+            return is_old == (parameter.role == "origin") or len(self._of(parameter.kind)) > 2
+        return not around.in_a_story
+
+    def _choices(self, parameter: Parameter) -> list[Mention]:
+        language = self.setting.language
+        wordings = parameter.wordings(language)
+        if any(re.search(r"\d", word) for words in wordings.values() for word in words):
+            heard = with_digits(self.text, language)
+            return meant(choices.named(heard, wordings), heard, language)
+        text = blanked(self.text, _find(self.text, Detail("name"), self.setting))
+        about = f"{self.wording} {parameter.title}"
+        found = choices.named(text, wordings) or choices.hinted(text, wordings, self._cues, about)
+        found = [each for each in undenied(found, text, language) if self.around(each).clause]
+        if parameter.many or any(are_rivals(parameter, other) for other in self.parameters):
+            return found
+        return [each for each in found if not self.around(each).in_a_story] or found
+
+    def _numbers(self, parameter: Parameter) -> list[Mention]:
+        language, cues = self.setting.language, self._cues
+        found = list(_quantities(self.rest, language))
+        # "One" is more often no number, so it counts only before its noun.
+        for word in number_words(self.rest, conventions_for(language)):
+            one = Mention(1, word.start, word.end)
+            apart = all(word.end <= each.start or each.end <= word.start for each in found)
+            if word.digits == "1" and apart and self._is_marked(parameter, one):
+                found.append(one)
+        is_a_measure = any(word in cues.measures for word in cues.words(parameter.title).split())
+        if not found and parameter.kind == "number" and not is_a_measure:
+            counts = ((1, cues.alone), (2, cues.pair))
+            found = [Mention(n, 0, 0) for n, cue in counts if cue.search(cues.words(self.rest))]
+        takes_money = parameter.kind == "amount" or parameter.schema.get("type") == "number"
+        found = [
+            each
+            for each in undenied(sorted(found, key=lambda each: each.start), self.rest, language)
+            if parameter.fitted(each.value) is not None
+            if self._is_marked(parameter, each)
+            or (self.around(each).noun not in cues.measures and (takes_money or not each.money))
+        ]
+        return [each for each in found if each.money] or found
+
+    def _share(self, parameter: Parameter) -> list[Sighting]:
+        """Its part of the mentions that its rivals could take too."""
+        mentions, language = self._found[parameter.name], self.setting.language
+        rivals = [other for other in self.parameters if are_rivals(parameter, other)]
+        if marked := [each for each in mentions if self._is_marked(parameter, each)]:
+            return [Sighting(each, marked=True) for each in meant(marked, self.text, language)]
+        free = [m for m in mentions if not any(self._is_marked(other, m) for other in rivals)]
+        idle = [
+            other
+            for other in rivals
+            if set(theirs := self._found.get(other.name, ())) & set(free)
+            if not any(self._is_marked(other, each) for each in theirs)
+        ]
+        if idle and parameter.kind in MOMENTS:
+            in_order = [each for each in self.parameters if each is parameter or each in idle]
+            free = [each for one, each in zip(in_order, free, strict=False) if one is parameter]
+        elif idle and parameter.kind not in (*NUMERIC, "name"):
+            return []
+        return [Sighting(each) for each in meant(free, self.text, language)]
+
+    def _is_marked(self, parameter: Parameter, mention: Mention) -> bool:
+        """By a preposition ("from savings"), by a noun ("3 nights", "party of 6") or as money."""
+        cues, subject, around = self._cues, self._cues.language.subject, self.around(mention)
+        is_new = self._action == "change" and parameter.kind in MOMENTS
+        role = parameter.role or ("destination" if is_new else "")
+        preposition = cues.origin if role == "origin" else cues.destination
+        if role and parameter.kind not in NUMERIC and preposition.search(around.before):
+            return True
+        if mention.money:
+            return parameter.kind == "amount" or bool(_MONEY & parameter.words)
+        theirs = subject(" ".join(each.title for each in self.parameters if each is not parameter))
+        own, before = set(subject(parameter.title)).difference(theirs), around.before.split()
+        if parameter.kind == "name":
+            is_theirs = cues.somebody_else.search(" ".join(before[-_NEAR:]))
+            return bool(is_theirs) and parameter.is_personal(self.parameters)
+        if parameter.kind not in NUMERIC:
+            near = subject(" ".join(before[-_NEAR:]))
+            return parameter.kind != "choice" and bool(related(near, own))
+        if noun := subject(around.noun):
+            return bool(
+                related(noun, own | set(subject(parameter.own_question)).difference(theirs))
+            )
+        # In "two guests for three", the guests have their number already.
+        counted = any(map(str.isdigit, with_digits(" ".join(before[-3:]), self.setting.language)))
+        return not counted and bool(related(subject(" ".join(before[-2:])), own))
