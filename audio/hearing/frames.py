@@ -121,7 +121,7 @@ class _Gate:
         self._unsent.append(samples)
         if loud:
             if not self._open_for:
-                self._track = Track()
+                self._track, self._window = Track(), None
                 self._unjudged.clear()
             self._open_for = _HANGOVER
         self._peak = max(level, self._peak - 0.02)
