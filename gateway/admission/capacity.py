@@ -5,7 +5,7 @@ from collections import deque
 from dataclasses import dataclass
 from statistics import median_low
 
-TARGET = 0.85
+TARGET = 0.75
 """The share of its time that a resource may be busy."""
 ECONOMY = 0.5
 """Calls share work, so at best their cost grows as this power of their number."""
@@ -21,8 +21,10 @@ CAUTION_SECONDS = 10.0
 """After falling behind, the limit stays down this long, and then rises by a tenth in as long."""
 RESUME_AT = 0.9
 SHORTEST_REFUSAL = 2.0
-FILLING_SECONDS, SMALLEST_BURST, LONGEST_RING = 8.0, 20.0, 6.5
-"""A fifth of the limit may begin at once, and the rest at the pace that fills it in this time."""
+FILLING_SECONDS, BURST, LONGEST_RING = 10.0, 12.0, 8.0
+"""So many calls may begin at once, and the rest at the pace that fills the limit in this time."""
+CROWD_RING, CROWD_SHARE = 3.0, 0.8
+"""A crowd that rings for this long will go on speaking in waves, so it gets only this much room."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,41 +45,39 @@ class Capacity:
     def __init__(self, expected: float, least: float, settling: float) -> None:
         self._expected, self._least, self._settling = max(expected, least), least, settling
         self._estimate = self._expected
-        self._samples: deque[tuple[Sample, float, float]] = deque(maxlen=SAMPLES)
+        self._samples: deque[Sample] = deque(maxlen=SAMPLES)
         self._loads: deque[tuple[float, float]] = deque()
         self._fell_behind: tuple[float, float] | None = None
         self.limit = self._estimate
 
     def observe(self, sample: Sample, now: float) -> None:
         elapsed = now - self._loads[-1][0] if self._loads else 0.0
-        self._samples.append((sample, *self._bounds(sample, now)))
+        settled, peak = self._recent_loads(sample.load, now)
+        self._samples.append(sample)
         if len(self._samples) < SAMPLES:
             return
-        samples, lowest, highest = zip(*self._samples, strict=True)
-        if median_low(each.use for each in samples) < TELLING:
+        use = median_low(each.use for each in self._samples)
+        room, most = TARGET / max(use, 1e-3), math.inf
+        if use < TELLING:
             kept = math.exp(-elapsed / FORGETTING_SECONDS)
             self._estimate = kept * self._estimate + (1 - kept) * self._expected
-        elif median_low(each.lag for each in samples) > LATE_SECONDS:
-            self._note_lag(sample.load, now)
-        self._estimate = min(max(self._estimate, median_low(lowest)), median_low(highest))
-        self.limit = max(self._least, min(self._estimate, self._ceiling(now)))
+        elif peak >= self._least:
+            most = peak * max(room, room ** (1 / ECONOMY))
+            # New calls are all in their first turn, and so cost more than they will later.
+            if room < 1 or settled >= RESUME_AT * peak:
+                self._estimate = min(self._estimate, most)
+            if median_low(each.lag for each in self._samples) > LATE_SECONDS:
+                self._fell_behind = now, min(RESUME_AT * peak, self._ceiling(now))
+        self._estimate = max(self._estimate, settled * min(room, BOLDEST))
+        self.limit = max(self._least, min(self._estimate, most, self._ceiling(now)))
 
-    def _bounds(self, sample: Sample, now: float) -> tuple[float, float]:
-        """The least and the most that the limit can be, going by this sample."""
-        self._loads.append((now, sample.load))
+    def _recent_loads(self, load: float, now: float) -> tuple[float, float]:
+        """The least and the most in the time that a call takes to settle."""
+        self._loads.append((now, load))
         while len(self._loads) > 1 and self._loads[1][0] <= now - self._settling:
             self._loads.popleft()
         loads = [load for _, load in self._loads]
-        settled = min(loads) if self._loads[0][0] <= now - self._settling else 0.0
-        room = TARGET / max(sample.use, 1e-3)
-        lowest = settled * min(room, BOLDEST)
-        if sample.use < TELLING or max(loads) < self._least:
-            return lowest, math.inf
-        return lowest, max(loads) * max(room, room ** (1 / ECONOMY))
-
-    def _note_lag(self, load: float, now: float) -> None:
-        if load >= self._least:
-            self._fell_behind = now, min(RESUME_AT * load, self._ceiling(now))
+        return min(loads) if self._loads[0][0] <= now - self._settling else 0.0, max(loads)
 
     def _ceiling(self, now: float) -> float:
         if self._fell_behind is None:
@@ -107,14 +107,20 @@ class Spacing:
     """Calls that begin together speak together, so those of a burst ring until their turn."""
 
     def __init__(self) -> None:
-        self._busy_until = -math.inf
+        self._busy_until = self._crowded_until = -math.inf
+
+    def share(self, now: float) -> float:
+        """How much of the limit may be filled."""
+        return CROWD_SHARE if now < self._crowded_until else 1.0
 
     def wait(self, weight: float, limit: float, now: float) -> float | None:
         """How long a call is to ring, or None if that would be too long."""
         each = FILLING_SECONDS / limit
         busy_until = max(self._busy_until, now) + weight * each
-        wait = max(0.0, busy_until - now - max(limit / 5, SMALLEST_BURST) * each)
+        wait = max(0.0, busy_until - now - BURST * each)
         if wait > LONGEST_RING:
             return None
         self._busy_until = busy_until
+        if wait > CROWD_RING:
+            self._crowded_until = busy_until + FILLING_SECONDS
         return wait

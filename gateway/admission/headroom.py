@@ -20,7 +20,7 @@ LOOP, MODELS = range(len(RESOURCES))
 
 TRANSPORT_WEIGHTS = {"sip": 1.4, "webrtc": 4.5, "livekit": 4.5}
 """What a call costs the event loop, beside one on a WebSocket."""
-LOOP_CALLS_A_CORE, FEWEST_LOOP_CALLS = 160.0, 20.0
+LOOP_CALLS_A_CORE, FEWEST_LOOP_CALLS = 150.0, 20.0
 MODEL_CALLS_A_CORE, FEWEST_MODEL_CALLS = 1.5, 2.0
 """What is expected until something has been measured, and what is taken whatever is measured."""
 RECOGNISER_WEIGHT, VOICE_WEIGHT, LANGUAGE_MODEL_WEIGHT = 0.33, 0.12, 0.55
@@ -78,6 +78,7 @@ class Headroom:
             return False
         wait = self._spacing.wait(weight, self.capacities[LOOP].limit, now)
         if wait:
+            self._publish()
             self._ringing += weight
             try:
                 await asyncio.sleep(wait)
@@ -101,7 +102,7 @@ class Headroom:
                 continue
             thread, process = shares
             # Embedded models keep the other threads busy, and are judged by their queues.
-            use = max(thread / min(1.0, self._cores), 0 if load[MODELS] else process / self._cores)
+            use = (thread if load[MODELS] else process) / min(1.0, self._cores)
             self.capacities[LOOP].observe(Sample(load[LOOP], use, median_low(lags)), now)
             if shares := model_meter.read(now, MODEL_SAMPLE_SECONDS):
                 # A model uses two cores or more, so on a small machine they wait for each other.
@@ -129,6 +130,7 @@ class Headroom:
     def _publish(self) -> None:
         own = self._occupancy.own
         own.limit[:] = [each.limit for each in self.capacities]
+        own.limit[LOOP] *= self._spacing.share(time.monotonic())
         own.refusing[:] = [each.closed for each in self._latches]
 
 

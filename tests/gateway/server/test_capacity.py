@@ -36,12 +36,12 @@ class Machine:
 
 
 @pytest.mark.parametrize("holds", [50, 160, 500])
-def test_offered_three_times_what_it_holds_a_machine_settles_at_most_of_that(holds):
+def test_offered_far_more_than_it_holds_a_machine_settles_below_that(holds):
     machine = Machine(holds)
     machine.run(120, arriving=holds // 40 + 1, length=30)
     machine.most = 0
     machine.run(60, arriving=holds // 40 + 1, length=30)
-    assert machine.refused and 0.7 * holds <= machine.most <= holds
+    assert machine.refused and 0.6 * holds <= machine.most <= holds
 
 
 def test_a_burst_is_judged_by_what_calls_cost_before_and_not_by_the_quiet_of_its_first_seconds():
@@ -50,7 +50,13 @@ def test_a_burst_is_judged_by_what_calls_cost_before_and_not_by_the_quiet_of_its
     machine.run(30)
     machine.most = 0
     machine.run(3, arriving=50)
-    assert 42 <= machine.most <= 66
+    assert 36 <= machine.most <= 60
+
+
+def test_the_first_turns_of_arriving_calls_are_not_taken_for_their_lasting_cost():
+    machine = Machine(200)
+    machine.run(9, arriving=5, use=0.65)
+    assert len(machine.calls) == 150 and not machine.refused
 
 
 def test_the_overhead_of_a_few_calls_does_not_lower_the_limit():
@@ -92,10 +98,12 @@ def test_lasting_lag_stops_new_calls_with_cpu_to_spare_and_they_resume_once():
 
 def test_a_burst_rings_in_turn_and_calls_at_an_ordinary_pace_do_not():
     spacing = Spacing()
-    assert not any(spacing.wait(1, 160, now=call / 15) != 0 for call in range(300))
-    waits = [spacing.wait(1, 160, now=100) for _ in range(200)]
-    assert max(waits[:31]) == 0 and waits[51] == pytest.approx(1)
-    assert waits[159] == pytest.approx(6.4) and waits[199] is None
+    assert all(spacing.wait(1, 150, now=call / 14) == 0 for call in range(300))
+    assert spacing.share(now=22) == 1
+    waits = [spacing.wait(1, 150, now=100) for _ in range(200)]
+    assert max(waits[:11]) == 0 and waits[26] == pytest.approx(1)
+    assert waits[116] == pytest.approx(7) and waits[199] is None
+    assert spacing.share(now=110) < spacing.share(now=130) == 1
 
 
 def test_one_call_ending_does_not_reopen_a_full_gateway():
