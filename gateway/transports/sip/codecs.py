@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import cast
 
 import av
 import numpy as np
@@ -25,8 +24,8 @@ class Codec:
 
 class _G722:
     def __init__(self) -> None:
-        self._encoder = cast(av.AudioCodecContext, av.CodecContext.create("g722", "w"))
-        self._decoder = cast(av.AudioCodecContext, av.CodecContext.create("g722", "r"))
+        self._encoder = av.CodecContext.create("g722", "w")
+        self._decoder = av.CodecContext.create("g722", "r")
         for context in (self._encoder, self._decoder):
             context.format, context.layout, context.sample_rate = "s16", "mono", RATES[G722]
 

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from aiosipua import SipRequest, SipResponse
 
@@ -49,7 +50,8 @@ class Transaction:
             if not count or (self.peer.transport == "udp" and not (invite and self.proceeding)):
                 self._send(data, self.peer)
             # Once the peer has the request, it can answer on a new connection.
-            ends = [self._final, closed] if closed and not self.proceeding else [self._final]
+            ends: list[asyncio.Future[Any]] = [self._final]
+            ends += [closed] if closed and not self.proceeding else []
             await asyncio.wait(ends, timeout=wait, return_when=asyncio.FIRST_COMPLETED)
             if self._final.done():
                 return self._final.result()

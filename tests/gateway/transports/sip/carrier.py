@@ -24,10 +24,11 @@ def is_signed(request, header="Authorization", user="4711", password="secret"):
 
 
 class Carrier(Phone):
-    """Once it has answered, it is the phone of whoever was called."""
+    """It calls `gateway`, or without one is the phone of whoever the gateway calls."""
 
-    def __init__(self):
-        super().__init__(None)
+    def __init__(self, gateway=None):
+        super().__init__(gateway)
+        self._calls = gateway is not None
         self.server = "{}:{}".format(*self.signalling.address)
         self._taken = set()
 
@@ -63,7 +64,10 @@ class Carrier(Phone):
         self.respond(invite, 200, headers, self.sdp())
 
     async def dial(self):
-        self.pick_up(await self.next("INVITE"))
+        if self._calls:
+            await super().dial()
+        else:
+            self.pick_up(await self.next("INVITE"))
 
 
 @contextlib.asynccontextmanager
