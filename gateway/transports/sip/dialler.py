@@ -21,7 +21,7 @@ from gateway.transports.sip.dialog import DialogId, SipDialog
 from gateway.transports.sip.line import SipLine
 from gateway.transports.sip.peers import Peer, Unreachable
 from gateway.transports.sip.ringing import Branch, Ringing
-from gateway.transports.sip.rtp_ports import bind_rtp
+from gateway.transports.sip.rtp_ports import bind_rtp, discard_waiting
 from gateway.transports.sip.sdp import LocalDescription
 from gateway.transports.sip.transaction import NoResponse
 from gateway.transports.sip.trunk import Trunk, credentials_of, server_uri
@@ -174,6 +174,7 @@ class _Attempt:
         description = LocalDescription(host, port, trunk.settings, secure=secure)
 
         def answered(branch: Branch, response: SipResponse) -> None:
+            discard_waiting(self._rtp)
             self._dialog = dialog = SipDialog(branch.requester, description, self._seat, self._info)
             self._dialogs[dialog.id], dialog.line.owns_seat = dialog, not self._beside
             try:

@@ -173,23 +173,24 @@ class SipEndpoint(asyncio.DatagramProtocol):
     def datagram_received(self, data: bytes, addr: Address) -> None:
         self._receive(data[:MOST_BYTES], Peer("udp", addr[:2]), len(data))
 
-    def _receive(self, data: bytes, sender: Peer, size: int) -> None:
+    def _receive(self, data: bytes, sender: Peer, size: int) -> bool:
         try:
             message = SipMessage.parse(data.lstrip(b"\r\n"))
             if isinstance(message, SipResponse):
                 key = (message.via[0].branch, message.cseq.method if message.cseq else "")
                 if transaction := self._transactions.get(key):
                     transaction.take(message)
-                return
+                return True
             incoming = Incoming(self, message, sender)
         except (ValueError, IndexError):
-            return  # A keep-alive or noise: without a Via there is nowhere to answer.
+            return False  # A keep-alive or noise: without a Via there is nowhere to answer.
         if not 0 < incoming.listens_at[1] < 65536:
-            return
+            return False
         if answered := self._answers.get(incoming.key):
             self.send(answered[1], incoming.reply_to)
         elif (status := self._dispatch(incoming, size)) and message.method != "ACK":
             incoming.respond(status)
+        return True
 
     def _dispatch(self, incoming: Incoming, size: int) -> int | None:
         """Return the status of a request that could not be handled."""

@@ -55,8 +55,9 @@ class Account:
             if not current:
                 return NoResponse(error)
             peers = [current]
-        self._trunk.registrar_hosts.clear()
-        self._trunk.registrar_hosts.update(peer.address[0] for peer in peers)
+        else:
+            self._trunk.registrar_hosts.clear()
+            self._trunk.registrar_hosts.update(peer.address[0] for peer in peers)
         for peer in sorted(peers, key=lambda each: each != current):
             response = await self._register(self._requester_at(peer))
             if response.status_code != 408 and response.status_code // 100 != 5:

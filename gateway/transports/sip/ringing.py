@@ -56,11 +56,12 @@ class Ringing:
 
     async def run(self, headers: Mapping[str, str], sdp: str, seconds: float) -> SipResponse:
         """`seconds` is how long the server may stay silent."""
-        usual = {"Supported": ", ".join(SUPPORTED), "Session-Expires": str(timers.USUAL_SECONDS)}
+        # 100rel lets a carrier renegotiate before the answer, so it is offered only on demand.
+        usual = {"Supported": "timer", "Session-Expires": str(timers.USUAL_SECONDS)}
         try:
             async with self._deadline:
                 self._running = True
-                for _ in range(2):
+                for _ in range(3):
                     response = await self._requester.ask(
                         "INVITE",
                         {**usual, **headers},
@@ -69,9 +70,12 @@ class Ringing:
                         before_sending=self._follow,
                     )
                     least = timers.seconds_in(response.get_header("Min-SE"))
-                    if response.status_code != 422 or not least:
+                    if response.status_code == 422 and least:
+                        usual |= {"Session-Expires": str(least), "Min-SE": str(least)}
+                    elif response.status_code == 421 and uris.lists(response, "Require", "100rel"):
+                        usual["Supported"] = ", ".join(SUPPORTED)
+                    else:
                         break
-                    usual |= {"Session-Expires": str(least), "Min-SE": str(least)}
                 return response
         except (TimeoutError, _Withdrawn):
             return NoResponse("the call was withdrawn")

@@ -4,6 +4,9 @@ import errno
 import secrets
 import socket
 from collections.abc import Iterable
+from contextlib import suppress
+
+MOST_WAITING = 4096
 
 
 def bind_rtp(family: int, host: str, ports: tuple[int, int] | None) -> socket.socket:
@@ -23,3 +26,11 @@ def bind_rtp(family: int, host: str, ports: tuple[int, int] | None) -> socket.so
             pass
         candidate.close()
     raise OSError(errno.EADDRINUSE, "No port is free for RTP")
+
+
+def discard_waiting(bound: socket.socket) -> None:
+    """What came before the answer is the ringing tone, not the person."""
+    bound.setblocking(False)
+    with suppress(OSError):
+        for _ in range(MOST_WAITING):
+            bound.recv(1)

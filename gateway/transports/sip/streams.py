@@ -17,10 +17,11 @@ CONNECT_SECONDS = 5.0
 KEEP_ALIVE_SECONDS = 25.0
 STRANGER_SECONDS = 60.0
 PING, PONG = b"\r\n\r\n", b"\r\n"
+BLANK = re.compile(rb"[\r\n]+")
 LENGTH = re.compile(rb"\r\n(?:content-length|l)[ \t]*:[ \t]*(\d+)", re.IGNORECASE)
 
-Receive = Callable[[bytes, Peer, int], None]
-"""Takes a message, its sender and its whole size. One that is too large comes cut short."""
+Receive = Callable[[bytes, Peer, int], bool]
+"""Takes a message, perhaps cut short, its sender and its whole size. Returns whether it is SIP."""
 
 
 class Connection(asyncio.Protocol):
@@ -58,7 +59,8 @@ class Connection(asyncio.Protocol):
         while buffer and not self._transport.is_closing():
             if buffer.startswith(PING):
                 self.send(PONG)
-            del buffer[: len(buffer) - len(buffer.lstrip(b"\r\n"))]
+            if blank := BLANK.match(buffer):
+                del buffer[: blank.end()]
             if (head := buffer.find(PING, 0, MOST_BYTES)) >= 0:
                 length = LENGTH.search(buffer, 0, head)
                 size = head + len(PING) + (int(length[1][:10]) if length else 0)
@@ -69,8 +71,7 @@ class Connection(asyncio.Protocol):
             message = bytes(buffer[: min(size, MOST_BYTES)])
             del buffer[:size]
             self._wait()
-            self._streams.receive(message, self.peer, size)
-            if size > MOST_BYTES:
+            if not self._streams.receive(message, self.peer, size) or size > MOST_BYTES:
                 self.close()
 
     def send(self, data: bytes) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 
 from aiosipua import SipMessage, SipRequest, SipResponse, parse_params
 
+from gateway.transports.sip.transaction import TRANSACTION_SECONDS
 from gateway.transports.sip.uris import lists
 from holdless.tasks import TaskSet
 
@@ -76,7 +77,10 @@ class SessionTimer:
     async def _refreshed(self, seconds: int) -> SipResponse | None:
         headers = {"Supported": "timer", "Session-Expires": f"{seconds};refresher=uac"}
         for _ in range(REFRESH_TRIES):
-            response = await self._refresh(headers)
+            try:
+                response = await asyncio.wait_for(self._refresh(headers), TRANSACTION_SECONDS)
+            except TimeoutError:
+                break
             if response.status_code < 300:
                 return response
             if response.status_code in CALL_IS_GONE:

@@ -12,6 +12,7 @@ FREQUENCIES = (697, 770, 852, 941, 1209, 1336, 1477, 1633)
 LAYOUT = ("123A", "456B", "789C", "*0#D")
 BLOCK_SECONDS = 102 / 8000
 """The shortest key, of 40 ms, always fills two blocks."""
+GAP_BLOCKS = 3
 LEAST_AMPLITUDE = 250
 LEAST_SHARE = 0.75
 """Of a block's energy, in the two tones together. Speech spreads its own."""
@@ -27,12 +28,13 @@ def _waves(rate: int) -> NDArray[np.complex64]:
 
 
 class ToneDetector:
-    """A key is down after two like blocks, and up after two others."""
+    """A key is down after two like blocks, and up after three others, so a dropout is no gap."""
 
     def __init__(self, rate: int, press: Callable[[str], None]) -> None:
         self._waves, self._press = _waves(rate), press
         self._rest: Samples = np.zeros(0, np.int16)
         self._last = self._down = ""
+        self._misses = 0
 
     def without_tones(self, samples: Samples) -> Samples:
         """Press the keys in it. Their tones are silenced, so they are not heard or recorded."""
@@ -41,10 +43,11 @@ class ToneDetector:
         self._rest, keyed = joined[whole:], bool(self._down)
         for block in joined[:whole].reshape(-1, size).astype(np.float32):
             key = self._key_in(block)
-            if self._down not in (key, self._last):
+            self._misses = 0 if key == self._down else self._misses + 1
+            if self._misses >= GAP_BLOCKS:
                 self._down = ""
             if key and key == self._last != self._down:
-                self._down, keyed = key, True
+                self._down, self._misses, keyed = key, 0, True
                 self._press(key)
             self._last = key
         return np.zeros_like(samples) if keyed else samples

@@ -2,6 +2,7 @@
 
 import asyncio
 
+import aiohttp
 import numpy as np
 import pytest
 from aiortp import DtmfEvent, RtpPacket
@@ -60,6 +61,13 @@ def test_a_number_is_handed_over_in_a_form_that_the_carrier_takes(caller, trunk,
     assert address_of("sip:ana@desk.example", caller, settings) == "sip:ana@desk.example"
 
 
+async def record_of_the_call(line):
+    await events_of_the_call(line)
+    async with aiohttp.ClientSession(line.url, headers={"Authorization": "Bearer none"}) as http:
+        [call] = (await (await http.get("/v1/calls")).json())["calls"]
+        return await (await http.get(f"/v1/calls/{call['id']}")).json()
+
+
 async def test_a_carriers_addresses_are_understood_and_come_back_unchanged_in_bye():
     headers = {
         "From": f'"Ana" <{VERIFIED}>;tag=phone',
@@ -75,7 +83,7 @@ async def test_a_carriers_addresses_are_understood_and_come_back_unchanged_in_by
             await until(lambda: phone.media.received)
             await line.gateway.switchboard.hang_up_all()
             [bye, *_] = await until(lambda: phone.requests("BYE"))
-        record = (await events_of_the_call(line))[0]
+        record = await record_of_the_call(line)
     assert (record["caller"], record["dialled"]) == ("+14155550123", "+15550111")
     assert record["parameters"] == {"forwarded_from": "+15550142"}
     assert bye.get_header("To") == f"<{VERIFIED}>;tag=phone"
@@ -87,7 +95,7 @@ async def test_a_trunks_asserted_identity_is_the_caller_unless_it_is_withheld(pr
     async with sip_desk(sip=TRUSTED) as line:
         headers = {"P-Asserted-Identity": "<sip:+15550666@c.example>, <tel:+1>", "Privacy": privacy}
         await (await line.call(Phone(line.sip, headers=headers))).hang_up()
-        assert (await events_of_the_call(line))[0]["caller"] == caller
+        assert (await record_of_the_call(line))["caller"] == caller
 
 
 async def test_twilio_is_not_redirected_to_a_number():

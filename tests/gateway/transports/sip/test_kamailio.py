@@ -17,7 +17,7 @@ from tests.gateway.transports.sip.carrier import place_a_call
 from tests.gateway.transports.sip.certificates import certify
 from tests.gateway.transports.sip.phone import Phone, sip_desk
 from tests.gateway.transports.watching import all_seats_are_free, events_of_the_call
-from tests.support.callers import until
+from tests.support.callers import PATIENCE, until
 from tests.support.programs import require
 from tests.support.scripts import SMALL_TALK, Call
 
@@ -138,47 +138,49 @@ async def the_manuals_proxy(folder, *gateways):
         yield kamailio
 
 
-async def answerers(proxy, calls):
-    """The SIP port of the gateway that took each of so many calls."""
-    ports = []
-    for _ in range(calls):
+async def answerer(proxy):
+    """The SIP port of the gateway that takes a call."""
+    with RoutedPhone(proxy.udp) as phone:
+        await phone.dial()
+        await until(lambda: phone.media.received)
+        assert phone.media.sender[1] in RELAY_PORTS
+        assert (await phone.ask("BYE")).status_code == 200
+        return phone.target.port
+
+
+async def proxy_comes_to_say(proxy, reason):
+    async with asyncio.timeout(PATIENCE):
         with RoutedPhone(proxy.udp) as phone:
-            await phone.dial()
-            await until(lambda: phone.media.received)
-            assert phone.media.sender[1] in RELAY_PORTS
-            assert (await phone.ask("BYE")).status_code == 200
-            ports.append(phone.target.port)
-    return ports
+            while (await phone.ask("OPTIONS")).reason_phrase != reason:  # noqa: ASYNC110
+                await asyncio.sleep(0.1)
 
 
-async def test_the_manuals_proxy_spreads_relays_fails_over_and_probes(tmp_path):
+async def test_the_manuals_proxy_spreads_relays_fails_over_and_probes(tmp_path, caplog):
     require("kamailio")
+    caplog.set_level("INFO", "gateway.admission.switchboard")
     async with (
-        sip_desk() as first,
+        sip_desk(service={"limits": {"max_calls": 1}}) as first,
         sip_desk() as second,
-        the_manuals_proxy(tmp_path / "kamailio", first, second) as proxy,
+        the_manuals_proxy(tmp_path, first, second) as proxy,
+        asyncio.timeout(2 * PATIENCE),
     ):
-        assert set(await answerers(proxy, 2)) == {first.sip[1], second.sip[1]}
+        used = set()
+        while used != {first.sip[1], second.sip[1]}:
+            used.add(await answerer(proxy))
+
+        await all_seats_are_free(first)
+        caplog.clear()
+        with first.gateway.switchboard.admit(first.service):
+            while "Call refused." not in caplog.messages:
+                assert await answerer(proxy) == second.sip[1]
 
         await first.gateway.switchboard.drain(0)
-        assert await answerers(proxy, 2) == [second.sip[1]] * 2
-
-        caller = await second.call(phone := Baresip(tmp_path, proxy.tls, trust=proxy.trust))
-        await get_across(second, phone, "When do you close?")
-        await caller.hears(SMALL_TALK)
-        await second.gateway.switchboard.hang_up_all()
-        await phone.logs("terminated")
-        await all_seats_are_free(second)
-
-        async def status_becomes(wanted):
-            async with asyncio.timeout(20):
-                with RoutedPhone(proxy.udp) as phone:
-                    while (await phone.ask("OPTIONS")).reason_phrase != wanted:  # noqa: ASYNC110
-                        await asyncio.sleep(0.1)
-
-        await status_becomes("No Gateway")
-        first.gateway.switchboard.draining = second.gateway.switchboard.draining = False
-        await status_becomes("OK")
+        assert await answerer(proxy) == second.sip[1]
+        await second.gateway.switchboard.drain(0)
+        await proxy_comes_to_say(proxy, "No Gateway")
+        first.gateway.switchboard.draining = False
+        await proxy_comes_to_say(proxy, "OK")
+        assert await answerer(proxy) == first.sip[1]
 
 
 async def test_the_manuals_proxy_passes_over_a_gateway_that_has_gone_silent(tmp_path):
@@ -187,5 +189,20 @@ async def test_the_manuals_proxy_passes_over_a_gateway_that_has_gone_silent(tmp_
         with Phone(None) as silent:
             silent.sip = silent.signalling.address
             async with the_manuals_proxy(tmp_path, line, silent) as proxy:
-                assert await answerers(proxy, 2) == [line.sip[1]] * 2
+                for _ in range(30):
+                    assert await answerer(proxy) == line.sip[1]
+                    if silent.requests("INVITE"):
+                        break
             assert silent.requests("INVITE")
+
+
+async def test_the_manuals_proxy_carries_a_challenged_call_over_tls_and_srtp(tmp_path):
+    require("kamailio")
+    async with (
+        sip_desk(parting_front, sip={"accounts": {"ana": "sesame"}}) as line,
+        the_manuals_proxy(tmp_path / "kamailio", line) as proxy,
+    ):
+        await line.call(phone := Baresip(tmp_path, proxy.tls, trust=proxy.trust))
+        await get_across(line, phone, "That is all, thank you.")
+        await phone.logs("terminated")
+    assert "SRTP is Enabled" in phone.log

@@ -2,6 +2,7 @@ import asyncio
 
 import numpy as np
 import pytest
+from aiosipua import parse_sdp
 
 from audio.sound import Sound
 from gateway.transports.sip.dialler import CallFailed
@@ -126,7 +127,9 @@ async def test_a_reliable_early_answer_is_used_and_a_second_phone_is_hung_up_on(
     async with trunk_desk() as (line, carrier):
         call = placing(line)
         carrier.respond(await carrier.next("INVITE"), 422, {"Min-SE": "3600"})
+        carrier.respond(await carrier.next("INVITE"), 421, {"Require": "100rel"})
         invite = await carrier.next("INVITE")
+        assert "100rel" in invite.get_header_values("Supported")
         assert invite.get_header("Session-Expires") == "3600"
         carrier.respond(invite, 183, {"Require": "100rel", "RSeq": "7"}, carrier.sdp())
         carrier.respond(prack := await carrier.next("PRACK"), 200)
@@ -136,7 +139,7 @@ async def test_a_reliable_early_answer_is_used_and_a_second_phone_is_hung_up_on(
             carrier.respond(invite, 200, routes, tag=tag)
         assert (await carrier.next("BYE")).to_addr.tag == "other"
         await until(lambda: carrier.media.received)
-        assert [each.to_addr.tag for each in carrier.requests("ACK")[1:3]] == ["phone", "phone"]
+        assert [each.to_addr.tag for each in carrier.requests("ACK")[2:4]] == ["phone", "phone"]
         call.cancel()
         bye = await carrier.next("BYE")
         assert (bye.to_addr.tag, bye.cseq.seq) == ("phone", prack.cseq.seq + 1)
@@ -162,11 +165,19 @@ class Listener:
         self.hear, self.played = self.heard.append, self.marks.append
 
 
-async def test_a_line_beside_another_carries_audio_and_leaves_its_seat_alone():
+async def test_a_line_beside_another_carries_audio_but_no_ringing_and_leaves_its_seat_alone():
     async with trunk_desk() as (line, carrier):
         caller = await line.call(Phone(line.sip))
         [seat], dialler = line.gateway.switchboard._seats, line.gateway.app[DIALLER]
-        answering = asyncio.create_task(carrier.dial())
+
+        async def ring_and_answer():
+            invite = await carrier.next("INVITE")
+            carrier.far_media = parse_sdp(invite.text).rtp_address
+            for _ in range(5):
+                carrier.send(np.full(160, 9000, np.int16))
+            carrier.pick_up(invite)
+
+        answering = asyncio.create_task(ring_and_answer())
         async with dialler.place(seat, "+15550199", beside=True) as second:
             await answering
             with second.carrying(listener := Listener(), dialler.metronome):
@@ -174,6 +185,7 @@ async def test_a_line_beside_another_carries_audio_and_leaves_its_seat_alone():
                 second.mark("said")
                 carrier.send(None)
                 await until(lambda: listener.heard and listener.marks)
+                assert not np.concatenate(listener.heard).any()
                 await carrier.ask("BYE")
                 await second.gone.wait()
         await caller.say("When do you close?")
