@@ -40,7 +40,7 @@ class Switchboard:
         self._on_refusal = on_refusal
         self.notices: list[str] = []
         self.draining = False
-        self.port_closers: list[Callable[[], None]] = []
+        self.port_closers: list[Callable[[], object]] = []
         """Each gives up a port that a transport listens on, and leaves its calls up."""
         self._hosted = hosted
         self._occupancy = occupancy

@@ -12,7 +12,7 @@ from gateway.cli.options import PORT, drain_option, log_level_option
 @click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=Path)
 @click.option("--host", default="127.0.0.1", help="Off loopback, every way in needs a credential.")
 @click.option("--port", default=8080, type=PORT, help="The HTTP port; 0 picks a free one.")
-@click.option("--sip-port", type=PORT, help="Take SIP calls on this UDP port.")
+@click.option("--sip-port", type=PORT, help="Take SIP calls on this UDP and TCP port.")
 @click.option("--workers", default=1, type=click.IntRange(1, 256), help="Serving processes.")
 @click.option("--max-calls", type=click.IntRange(1), help="Calls at once, over all services.")
 @drain_option(default="10m", help="How long calls may go on after SIGTERM.")

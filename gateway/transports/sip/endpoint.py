@@ -116,6 +116,10 @@ class SipEndpoint(asyncio.DatagramProtocol):
             else:
                 return
 
+    @property
+    def listening(self) -> bool:
+        return not self._transport.is_closing()
+
     def stop_listening(self) -> None:
         self._transport.close()
         self.streams.stop_listening()
@@ -142,7 +146,7 @@ class SipEndpoint(asyncio.DatagramProtocol):
 
     def send(self, data: bytes, peer: Peer) -> None:
         if peer.transport == "udp":
-            if not self._transport.is_closing():
+            if self.listening:
                 self._transport.sendto(data, peer.address)
         elif connection := self.streams.connections.get(peer):
             connection.send(data)

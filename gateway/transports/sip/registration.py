@@ -42,9 +42,16 @@ class Account:
                     logger.warning("Not registered at %s: %s. Trying again.", server, cause)
                     await asyncio.sleep(RETRY_SECONDS)
         except asyncio.CancelledError:
-            if self._requester and self._trunk.endpoint.is_connected(self._requester.peer):
+            if self._requester and self._is_ours(self._requester.peer):
                 await self._requester.ask("REGISTER", {"Expires": "0"}, seconds=UNREGISTER_SECONDS)
             raise
+
+    def _is_ours(self, registrar: Peer) -> bool:
+        """Once the port is given up, the same contact may be the next process's."""
+        endpoint = self._trunk.endpoint
+        return endpoint.is_connected(registrar) and (
+            endpoint.listening or registrar.transport == "tls"
+        )
 
     async def _register_anywhere(self) -> SipResponse:
         """The name is looked up each time. The server in use is kept while it is still listed."""

@@ -89,7 +89,9 @@ class SipServer:
     def _prepare(self, service: Service) -> None:
         settings, trunk = service.settings.transports.sip, self._trunks[service.name]
         if settings.registration and self._switchboard.site.worker == 0:
-            self._registrations.start(Account(settings.registration, trunk).keep_registered())
+            account = Account(settings.registration, trunk)
+            registered = self._registrations.start(account.keep_registered())
+            self._switchboard.port_closers.append(registered.cancel)
         guarded = settings.allow or settings.accounts or settings.registration
         if not guarded and not self._switchboard.access.is_open(service):
             self._switchboard.notice(

@@ -68,7 +68,9 @@ class Baresip(Wire):
         self._logging = asyncio.create_task(self._keep_log())
         await self.logs("baresip is ready")
         if self._address:
-            await self.command("dial", "sip:{}@{}:{}".format(self._user, *self._address) + transport)
+            await self.command(
+                "dial", "sip:{}@{}:{}".format(self._user, *self._address) + transport
+            )
 
     async def logs(self, text):
         await until(lambda: text in self.log, lambda: self.log)
@@ -125,5 +127,3 @@ async def get_across(line, phone, text):
         with contextlib.suppress(AssertionError):
             await until(lambda: text in line.stt.texts, patience=5)
             return
-
-

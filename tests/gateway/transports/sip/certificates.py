@@ -23,6 +23,8 @@ def certify(folder, name="127.0.0.1", *, days=1):
     pem, plain = serialization.Encoding.PEM, serialization.NoEncryption()
     folder.mkdir(exist_ok=True)
     (folder / "cert.pem").write_bytes(certificate.public_bytes(pem))
-    (folder / "key.pem").write_bytes(key.private_bytes(pem, serialization.PrivateFormat.PKCS8, plain))
+    (folder / "key.pem").write_bytes(
+        key.private_bytes(pem, serialization.PrivateFormat.PKCS8, plain)
+    )
     paths = {"certificate": "cert.pem", "key": "key.pem", "trust": "cert.pem"}
     return {setting: str(folder / file) for setting, file in paths.items()}

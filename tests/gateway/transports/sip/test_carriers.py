@@ -99,7 +99,9 @@ async def test_a_trunks_asserted_identity_is_the_caller_unless_it_is_withheld(pr
 
 
 async def test_twilio_is_not_redirected_to_a_number():
-    async with sip_desk(sip=TRUSTED, service={"limits": {"max_calls": 1, "overflow": "+15550100"}}) as line:
+    async with sip_desk(
+        sip=TRUSTED, service={"limits": {"max_calls": 1, "overflow": "+15550100"}}
+    ) as line:
         await line.call(Phone(line.sip), greeted=False)
         with Phone(line.sip, headers={"From": "<sip:+1415@pstn.twilio.com>;tag=phone"}) as phone:
             assert (await phone.invite()).status_code == 503
@@ -242,7 +244,9 @@ async def test_tones_in_the_audio_are_keys_and_count_once_beside_events(events):
             for press, key in enumerate("4407#"):
                 if events:
                     code = "0123456789*#".index(key)
-                    phone.emit(phone.packet(KEYPAD, DtmfEvent(code, True, 10, 160).serialize(), press))
+                    phone.emit(
+                        phone.packet(KEYPAD, DtmfEvent(code, True, 10, 160).serialize(), press)
+                    )
                 for frame in np.split(keyed(key), 10):
                     phone.emit(phone.packet(0, encode_mulaw(frame)))
                 await asyncio.sleep(0)

@@ -31,7 +31,9 @@ class NameServer(Port):
         response = dns.message.make_response(query := dns.message.from_wire(data))
         [question] = query.question
         if found := self.records.get(question.name.to_text(omit_final_dot=True)):
-            response.answer.append(dns.rrset.from_text(question.name, 0, "IN", question.rdtype, *found))
+            response.answer.append(
+                dns.rrset.from_text(question.name, 0, "IN", question.rdtype, *found)
+            )
         else:
             response.set_rcode(dns.rcode.NXDOMAIN)
         self.send(response.to_wire(), self.sender)
@@ -82,12 +84,18 @@ async def test_registration_gets_past_401_423_401_reads_its_own_expiry_and_follo
         sip = {"registration": {"server": "carrier.test", **ACCOUNT}, **names.setting}
         async with sip_desk(sip=sip):
             challenge = {"WWW-Authenticate": CHALLENGE}
-            for status, headers in [(401, challenge), (423, {"Min-Expires": "900"}), (401, challenge)]:
+            for status, headers in [
+                (401, challenge),
+                (423, {"Min-Expires": "900"}),
+                (401, challenge),
+            ]:
                 old.respond(await old.next("REGISTER"), status, headers)
             register = await old.next("REGISTER")
             assert is_signed(register) and register.get_header("Expires") == "900"
             names.records = listing(new)
-            devices = f"<sip:4711@192.0.2.9>;expires=3600, {register.get_header('Contact')};expires=1"
+            devices = (
+                f"<sip:4711@192.0.2.9>;expires=3600, {register.get_header('Contact')};expires=1"
+            )
             old.respond(register, 200, {"Contact": devices})
             new.respond(await new.next("REGISTER"), 200)
 
@@ -95,7 +103,9 @@ async def test_registration_gets_past_401_423_401_reads_its_own_expiry_and_follo
 async def read_message(reader):
     async with asyncio.timeout(PATIENCE):
         head = await reader.readuntil(b"\r\n\r\n")
-        return SipMessage.parse(head + await reader.readexactly(SipMessage.parse(head).content_length))
+        return SipMessage.parse(
+            head + await reader.readexactly(SipMessage.parse(head).content_length)
+        )
 
 
 @contextlib.asynccontextmanager
@@ -174,7 +184,10 @@ async def test_a_registration_over_tls_is_kept_alive_and_reconnects(tmp_path, mo
     monkeypatch.setattr("gateway.transports.sip.registration.RECONNECT_SECONDS", 0)
     tls = certify(tmp_path, "carrier.test")
     async with listening(identity(tls)) as (port, accept):
-        records = {"_sips._tcp.carrier.test": [f"0 0 {port} edge.test."], "edge.test": ["127.0.0.1"]}
+        records = {
+            "_sips._tcp.carrier.test": [f"0 0 {port} edge.test."],
+            "edge.test": ["127.0.0.1"],
+        }
         with NameServer(records) as names:
             sip = {"registration": {"server": "carrier.test;transport=tls", **ACCOUNT}}
             async with sip_desk(sip=sip | names.setting | {"tls": {"trust": tls["trust"]}}):
@@ -223,3 +236,14 @@ async def test_our_own_certificate_is_checked_at_the_start(tmp_path):
         with pytest.raises(GatewayError, match=why):
             async with sip_desk(sip={"tls": tls | change}):
                 pass
+
+
+async def test_a_gateway_that_gives_up_its_port_leaves_the_registration_to_the_next():
+    async with listening() as (port, accept):
+        account = {"server": f"127.0.0.1:{port};transport=tcp", **ACCOUNT}
+        async with sip_desk(sip={"registration": account}) as line:
+            reader, writer = await accept()
+            writer.write(bytes(Dialog().create_response(await read_message(reader), 200)))
+            await line.gateway.close_ports()
+        with contextlib.suppress(ConnectionResetError):
+            assert await reader.read() == b""
