@@ -5,8 +5,6 @@ from collections import deque
 from dataclasses import dataclass
 from statistics import median_low
 
-TARGET = 0.75
-"""The share of its time that a resource may be busy."""
 ECONOMY = 0.5
 """Calls share work, so at best their cost grows as this power of their number."""
 TELLING = 0.3
@@ -39,10 +37,12 @@ class Sample:
 class Capacity:
     """`limit` starts at `expected`, and moves as far as it must to agree with what is measured.
 
-    A call costs little until it speaks, so for `settling` seconds it vouches for no further calls.
+    It is the load that would keep the resource busy for the `target` share of its time. A call
+    costs little until it speaks, so for `settling` seconds it vouches for no further calls.
     """
 
-    def __init__(self, expected: float, least: float, settling: float) -> None:
+    def __init__(self, target: float, expected: float, least: float, settling: float) -> None:
+        self._target = target
         self._expected, self._least, self._settling = max(expected, least), least, settling
         self._estimate = self._expected
         self._samples: deque[Sample] = deque(maxlen=SAMPLES)
@@ -57,7 +57,7 @@ class Capacity:
         if len(self._samples) < SAMPLES:
             return
         use = median_low(each.use for each in self._samples)
-        room, most = TARGET / max(use, 1e-3), math.inf
+        room, most = self._target / max(use, 1e-3), math.inf
         if use < TELLING:
             kept = math.exp(-elapsed / FORGETTING_SECONDS)
             self._estimate = kept * self._estimate + (1 - kept) * self._expected

@@ -20,8 +20,10 @@ LOOP, MODELS = range(len(RESOURCES))
 
 TRANSPORT_WEIGHTS = {"sip": 1.4, "webrtc": 4.5, "livekit": 4.5}
 """What a call costs the event loop, beside one on a WebSocket."""
+LOOP_TARGET, MODEL_TARGET = 0.75, 0.5
+"""How busy each may be. A model's requests are long, so callers queue for it much sooner."""
 LOOP_CALLS_A_CORE, FEWEST_LOOP_CALLS = 150.0, 20.0
-MODEL_CALLS_A_CORE, FEWEST_MODEL_CALLS = 1.5, 2.0
+MODEL_CALLS_A_CORE, FEWEST_MODEL_CALLS, MOST_MODEL_CORES = 1.5, 3.0, 8
 """What is expected until something has been measured, and what is taken whatever is measured."""
 RECOGNISER_WEIGHT, VOICE_WEIGHT, LANGUAGE_MODEL_WEIGHT = 0.33, 0.12, 0.55
 
@@ -53,9 +55,10 @@ class Headroom:
         self._cores = cores
         core = min(1.0, cores)
         fewest = max(FEWEST_LOOP_CALLS * core, *TRANSPORT_WEIGHTS.values())
+        models = max(2.0, MODEL_CALLS_A_CORE * min(cores, MOST_MODEL_CORES))
         self.capacities = (
-            Capacity(LOOP_CALLS_A_CORE * core, fewest, LOOP_SETTLING_SECONDS),
-            Capacity(MODEL_CALLS_A_CORE * cores, FEWEST_MODEL_CALLS, MODEL_SETTLING_SECONDS),
+            Capacity(LOOP_TARGET, LOOP_CALLS_A_CORE * core, fewest, LOOP_SETTLING_SECONDS),
+            Capacity(MODEL_TARGET, models, min(models, FEWEST_MODEL_CALLS), MODEL_SETTLING_SECONDS),
         )
         self._latches = [Latch() for _ in RESOURCES]
         self._spacing = Spacing()

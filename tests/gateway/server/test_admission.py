@@ -46,7 +46,7 @@ async def test_at_capacity_each_protocol_refuses_in_its_own_way_until_a_call_end
 @pytest.fixture
 def room_for_five(monkeypatch):
     monkeypatch.setattr(headroom, "LOOP_CALLS_A_CORE", 5)
-    monkeypatch.setattr(headroom, "FEWEST_LOOP_CALLS", 5)
+    monkeypatch.setattr(headroom, "FEWEST_LOOP_CALLS", 0)
     monkeypatch.setattr(capacity, "SHORTEST_REFUSAL", 0)
     monkeypatch.setattr("gateway.server.app.usable_cores", lambda: 2)
 
@@ -96,9 +96,8 @@ async def test_a_service_that_is_not_adaptive_has_only_its_ceiling(room_for_five
 
 async def test_embedded_models_limit_only_the_services_that_use_them(room_for_five, monkeypatch):
     monkeypatch.setattr(headroom, "MODEL_CALLS_A_CORE", 0)
-    monkeypatch.setattr(headroom, "FEWEST_MODEL_CALLS", 1)
     async with puppet_gateway({"local": {"speech": {}}, "hosted": {}}) as stage:
-        assert [await stage.refusal("model=local") for _ in range(3)] == [None, None, 503]
+        assert [await stage.refusal("model=local") for _ in range(5)] == [None] * 4 + [503]
         assert await stage.refusal("model=hosted") is None
         assert (await stage.get("/readyz")).ok
 

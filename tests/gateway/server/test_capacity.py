@@ -1,9 +1,11 @@
 import itertools
+from types import SimpleNamespace
 
 import pytest
 
 from gateway.admission.capacity import Capacity, Latch, Sample, Spacing
 from holdless.cores import usable_cores
+from holdless.queues import ModelQueue
 
 STEP = 0.3
 
@@ -13,7 +15,7 @@ class Machine:
 
     def __init__(self, holds, expected=160):
         self.holds, self.now, self.calls, self.states = holds, 0.0, [], []
-        self.capacity, self.latch = Capacity(expected, least=20, settling=4), Latch()
+        self.capacity, self.latch = Capacity(0.75, expected, least=20, settling=4), Latch()
         self.refused = self.most = 0
 
     def run(self, seconds, arriving=0, length=1000, use=None, lag=0.0):
@@ -136,3 +138,15 @@ def test_cores_follow_affinity_and_quotas(tmp_path, monkeypatch, groups, files, 
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(f"{text}\n")
     assert usable_cores(tmp_path) == cores
+
+
+def test_a_model_is_busy_by_the_share_of_its_slots_that_have_work(monkeypatch):
+    clock = [100.0]
+    monkeypatch.setattr("holdless.queues.time", SimpleNamespace(monotonic=lambda: clock[0]))
+    queue = ModelQueue()
+    with queue.request(slots=2):
+        clock[0] += 2
+        with queue.request(slots=2), queue.request(slots=2):
+            clock[0] += 3
+    clock[0] += 10
+    assert queue.busy_seconds() == 1 + 3
