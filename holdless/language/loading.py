@@ -2,6 +2,7 @@
 
 from typing import get_args
 
+from holdless.language.answering import read_opening
 from holdless.language.consent import read_consent
 from holdless.language.cues import cues_for
 from holdless.language.details import Detail, Kind, Setting, find, is_complete, read_answer
@@ -30,6 +31,7 @@ def load(tag: str) -> None:
     figures_in(_SAMPLE, tag)
     digit_runs(_SAMPLE)
     secrecy_for(tag)
+    read_opening(_SAMPLE, tag)
     for code in (tag, *CODES):
         dictated(_SAMPLE, code)
     speakable(_SAMPLE, tag)

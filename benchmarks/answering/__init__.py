@@ -1,0 +1,1 @@
+"""Whether the detector tells answering machines from people, on recordings of both."""
