@@ -25,6 +25,13 @@ class Audience(Protocol):
 
 
 class Playout:
+    _speech: int | None
+    _on_heard: Callable[[], None] | None
+    _seconds: float
+    _complete: bool
+    _drains_at: float
+    _mark: str | None
+
     def __init__(self, line: Line, audience: Audience) -> None:
         self._line = line
         self._audience = audience
@@ -82,11 +89,9 @@ class Playout:
             self._finish()
 
     def _forget_sentence(self) -> None:
-        self._speech: int | None = None
-        self._on_heard: Callable[[], None] | None = None
+        self._speech = self._on_heard = self._mark = None
         self._started = self._complete = False
         self._seconds = self._drains_at = 0.0
-        self._mark: str | None = None
         self._unsent: list[Sound] = []
         self._on_line: list[tuple[float, Sound]] = []
 

@@ -122,7 +122,7 @@ class WebRtcWire(Wire):
     async def _listen(self, track: MediaStreamTrack) -> None:
         with contextlib.suppress(MediaStreamError):
             while isinstance(frame := await track.recv(), av.AudioFrame):
-                samples = np.frombuffer(frame.planes[0], np.int16, 2 * frame.samples)
+                samples = np.frombuffer(bytes(frame.planes[0]), np.int16, 2 * frame.samples)
                 samples = samples[::DECODED_STRIDE].copy()
                 self.ear.play_packet(samples, time.monotonic(), silent=not samples.any())
         self._on_end()
