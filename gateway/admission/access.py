@@ -111,8 +111,9 @@ class Access:
 
 
 def public_url(service: Service) -> str | None:
-    twilio = service.settings.transports.twilio
-    return (twilio and twilio.public_url) or service.settings.access.public_url
+    transports = service.settings.transports
+    sections = (transports.twilio, transports.telnyx, transports.plivo, service.settings.access)
+    return next((each.public_url for each in sections if each and each.public_url), None)
 
 
 def _token_holder(request: web.Request, service: Service, token: str) -> Visitor | None:

@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 ARRIVAL_SECONDS = 3.0
 """How long room is kept for a call that was promised, and how long a drain waits for it."""
 HANG_UP_SECONDS = 10.0
+SHUT_DOWN = "gateway shut down"
 
 
 class Switchboard:
@@ -137,7 +138,7 @@ class Switchboard:
     async def hang_up_all(self) -> None:
         self.draining = True
         for seat in list(self._seats):
-            seat.hang_up("gateway shut down")
+            seat.hang_up(SHUT_DOWN)
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self.emptied(), HANG_UP_SECONDS)
         for seat in list(self._seats):

@@ -26,15 +26,24 @@ from gateway.server.metrics import CallMetrics, Metrics
 from gateway.server.port import bind, cannot_listen
 from gateway.server.traces import CallTrace, Traces
 from gateway.service.types import Service
+from gateway.transports import plivo, telnyx
 from gateway.transports.realtime import routes as realtime
 from gateway.transports.sip import server as sip
-from gateway.transports.twilio import routes as twilio
+from gateway.transports.twilio import carrier as twilio
 from gateway.transports.webrtc import routes as webrtc
 from gateway.web import routes as page
 from holdless.cores import usable_cores
 from holdless.tasks import TaskSet
 
-TRANSPORTS = (twilio.install, realtime.install, webrtc.install, sip.install, page.install)
+TRANSPORTS = (
+    twilio.install,
+    telnyx.install,
+    plivo.install,
+    realtime.install,
+    webrtc.install,
+    sip.install,
+    page.install,
+)
 
 Install = Callable[[web.Application, Switchboard], None]
 

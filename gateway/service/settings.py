@@ -2,10 +2,10 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
 
 from gateway.service.sip_settings import SipSettings
 from gateway.service.values import Section
@@ -51,6 +51,12 @@ def _filled(secret: SecretStr) -> SecretStr:
     return SecretStr(secret.get_secret_value().strip())
 
 
+def _public_key(key: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9+/]{43}=", key.strip()):
+        raise ValueError("must be the account's public key, 44 characters of base64")
+    return key.strip()
+
+
 def _blank_as_none(value: object) -> object:
     return None if isinstance(value, str) and not value.strip() else value
 
@@ -76,9 +82,33 @@ class TwilioSettings(Section):
     public_url: OptionalUrl = Field(None, description="Where Twilio reaches this gateway.")
     account_sid: Annotated[
         Annotated[str, Field(pattern=r"^AC\w+$")] | None, BeforeValidator(_blank_as_none)
-    ] = Field(None, description="Allows transfers, which go through Twilio's REST API.")
-    api_url: BaseUrl = Field("https://api.twilio.com", description="That API, or a region's.")
+    ] = Field(None, description="Allows transfers, and an apology if the gateway fails.")
+    api_url: BaseUrl = Field("https://api.twilio.com", description="The API, or a region's.")
     ring_seconds: int = Field(20, ge=5, le=120, description="How long a transfer rings.")
+
+
+class TelnyxSettings(Section):
+    public_key: Annotated[
+        Annotated[str, AfterValidator(_public_key)] | None, BeforeValidator(_blank_as_none)
+    ] = Field(None, description="Checks Telnyx's signatures.")
+    api_key: OptionalSecret = Field(None, description="Ends and transfers calls, and signs tokens.")
+    public_url: OptionalUrl = Field(None, description="Where Telnyx reaches this gateway.")
+    api_url: BaseUrl = Field("https://api.telnyx.com", description="Telnyx's REST API.")
+
+    @model_validator(mode="after")
+    def _both_keys(self) -> Self:
+        if bool(self.public_key) != bool(self.api_key):
+            raise ValueError("needs both public_key and api_key")
+        return self
+
+
+class PlivoSettings(Section):
+    auth_token: OptionalSecret = Field(None, description="Checks Plivo's signatures.")
+    public_url: OptionalUrl = Field(None, description="Where Plivo reaches this gateway.")
+    auth_id: Annotated[
+        Annotated[str, Field(pattern=r"^[MS]A\w+$")] | None, BeforeValidator(_blank_as_none)
+    ] = Field(None, description="Allows transfers, and an apology if the gateway fails.")
+    api_url: BaseUrl = Field("https://api.plivo.com", description="Plivo's REST API.")
 
 
 class TransportSettings(Section):
@@ -86,6 +116,8 @@ class TransportSettings(Section):
         default_factory=list, description="The dialled numbers that this service answers."
     )
     twilio: TwilioSettings | None = None
+    telnyx: TelnyxSettings | None = None
+    plivo: PlivoSettings | None = None
     sip: SipSettings = Field(default_factory=SipSettings)
     webrtc: WebRtcSettings = Field(default_factory=WebRtcSettings)
 

@@ -1,113 +1,70 @@
-"""Handing a caller to a person, through Twilio's REST API.
+"""The Calls resource of Twilio's REST API.
 
-The person is rung on a second call while the caller stays with the agent. Only when they answer
-do both move to a conference. No callback is needed, so it does not matter which replica Twilio
-would reach.
+A call's progress is polled. With no callback, it does not matter which replica Twilio would reach.
 """
 
 import asyncio
 import contextlib
-import logging
-from typing import Any, Self
+from typing import Any
 from urllib.parse import quote
 
 import aiohttp
 
-from gateway.call.line import TransferOutcome
 from gateway.service.settings import TwilioSettings
-from gateway.transports.twilio import twiml
-
-logger = logging.getLogger(__name__)
+from gateway.transports.streams.api import ApiError, request
 
 POLL_SECONDS = 0.5
-REQUEST_SECONDS = 5.0
 RING_SLACK_SECONDS = 8.0
 """Twilio lets a call ring up to five seconds longer than it was asked to."""
+QUEUE_SECONDS = 30.0
+"""An account starts one call a second unless it pays for more, and the others wait."""
 
-_OUTCOMES: dict[str, TransferOutcome] = {
-    "in-progress": "connected",
-    "busy": "busy",
-    "no-answer": "unanswered",
-    "failed": "refused",
-    "canceled": "refused",
-    "completed": "refused",
-}
+_SETTLED = ("in-progress", "busy", "no-answer", "failed", "canceled", "completed")
 
 
-class _ApiError(Exception):
-    pass
+class Calls:
+    """Each method raises `ApiError`."""
 
-
-class Handover:
-    """Moves one caller's call."""
-
-    def __init__(self, settings: TwilioSettings, call_sid: str) -> None:
+    def __init__(self, settings: TwilioSettings) -> None:
         assert settings.account_sid and settings.auth_token
-        self.bridging = False
-        """Set from the moment when Twilio may close the stream to connect the person."""
-        self._calls = f"{settings.api_url}/2010-04-01/Accounts/{settings.account_sid}/Calls"
+        self._url = f"{settings.api_url}/2010-04-01/Accounts/{settings.account_sid}/Calls"
         self._authorization = aiohttp.encode_basic_auth(
             settings.account_sid, settings.auth_token.get_secret_value()
         )
-        self._ring_seconds = settings.ring_seconds
-        self._call_sid = call_sid
 
-    @classmethod
-    def if_configured(cls, settings: TwilioSettings | None, call_sid: str) -> Self | None:
-        configured = settings and settings.account_sid and settings.auth_token
-        return cls(settings, call_sid) if settings and configured else None
+    async def place(self, to: str, caller_id: str, ring_seconds: int, **form: str) -> str:
+        """Return the new call's SID. `form` has its `Twiml` or `Url`."""
+        ring = {"To": to, "From": caller_id, "Timeout": str(ring_seconds)}
+        return str((await self._request(None, **ring, **form)).get("sid"))
 
-    async def transfer(self, destination: str, caller_id: str) -> TransferOutcome:
-        room = twiml.conference(f"holdless-{self._call_sid}")
-        person = None
-        try:
-            ring = {"To": destination, "From": caller_id, "Timeout": str(self._ring_seconds)}
-            person = str((await self._request(None, Twiml=room, **ring)).get("sid"))
-            outcome = await self._ring(person)
-            if outcome == "connected":
-                self.bridging = True
-                await self._request(self._call_sid, Twiml=room)
-            return outcome
-        except _ApiError as error:
-            self.bridging = False
-            logger.warning("The transfer failed: %s.", error)
-            return "refused"
-        finally:
-            if person and not self.bridging:
-                with contextlib.suppress(_ApiError):
-                    await self._request(person, Status="completed")
-
-    async def redirect(self, destination: str) -> None:
-        """Send the caller straight on, with no way back."""
-        try:
-            await self._request(self._call_sid, Twiml=twiml.dial(destination))
-        except _ApiError as error:
-            logger.warning("The overflow failed: %s.", error)
-
-    async def _ring(self, person: str) -> TransferOutcome:
+    async def ring(self, sid: str, ring_seconds: float) -> str:
+        """Return Twilio's status once the call is answered or over. Hang up if it is no use."""
+        loop, queued = asyncio.get_running_loop(), True
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(self._ring_seconds + RING_SLACK_SECONDS):
-                while True:
-                    with contextlib.suppress(_ApiError):
-                        status = str((await self._request(person)).get("status"))
-                        if status in _OUTCOMES:
-                            return _OUTCOMES[status]
+            async with asyncio.timeout(QUEUE_SECONDS) as deadline:
+                while (status := await self._status(sid)) not in _SETTLED:
+                    if queued and status not in ("queued", None):
+                        queued = False
+                        deadline.reschedule(loop.time() + ring_seconds + RING_SLACK_SECONDS)
                     await asyncio.sleep(POLL_SECONDS)
-        return "unanswered"
+                return str(status)
+        if queued:
+            raise ApiError(f"Twilio did not start the call within {QUEUE_SECONDS:.0f} s")
+        return "no-answer"
+
+    async def redirect(self, sid: str, twiml: str) -> None:
+        await self._request(sid, Twiml=twiml)
+
+    async def hang_up(self, sid: str) -> None:
+        """Whether it is queued, ringing or answered."""
+        await self._request(sid, Status="completed")
+
+    async def _status(self, sid: str) -> object:
+        with contextlib.suppress(ApiError):
+            return (await self._request(sid)).get("status")
+        return None
 
     async def _request(self, sid: str | None, **form: str) -> dict[str, Any]:
-        url = f"{self._calls}/{quote(sid, safe='')}.json" if sid else f"{self._calls}.json"
-        try:
-            async with aiohttp.request(
-                "POST" if form else "GET",
-                url,
-                data=form or None,
-                headers={"Authorization": self._authorization},
-                timeout=aiohttp.ClientTimeout(total=REQUEST_SECONDS),
-                allow_redirects=False,
-            ) as response:
-                if response.status >= 300:
-                    raise _ApiError(f"Twilio's API answered {response.status}")
-                return dict(await response.json())
-        except (aiohttp.ClientError, TimeoutError, ValueError, TypeError) as error:
-            raise _ApiError(f"Twilio's API gave no answer ({type(error).__name__})") from None
+        url = f"{self._url}/{quote(sid, safe='')}.json" if sid else f"{self._url}.json"
+        method = "POST" if form else "GET"
+        return await request("Twilio", method, url, self._authorization, data=form or None)

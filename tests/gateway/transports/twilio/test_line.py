@@ -8,7 +8,7 @@ from audio.codecs import decode_mulaw, encode_mulaw
 from audio.sound import Sound
 from gateway.transports import socket as call_socket
 from gateway.transports.formats import PCMU
-from gateway.transports.twilio import line
+from gateway.transports.streams import line
 from tests.gateway.server.puppets import TWILIO, close_code, puppet_gateway, receive
 from tests.support.callers import until
 

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import aiohttp
 import pytest
 
-from gateway.transports.twilio import routes
+from gateway.transports.streams import routes
 from tests.gateway.server.puppets import PUBLIC_URL, TWILIO, close_code, puppet_gateway
 
 

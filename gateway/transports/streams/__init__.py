@@ -1,0 +1,1 @@
+"""What Twilio, Telnyx and Plivo share: a signed webhook, an XML answer, then audio on a socket."""

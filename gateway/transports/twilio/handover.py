@@ -1,0 +1,64 @@
+"""Handing a caller to a person.
+
+The person is rung on a second call while the caller stays with the agent. Only when they answer
+do both move to a conference.
+"""
+
+import contextlib
+
+from gateway.call.line import TransferOutcome
+from gateway.service.settings import TwilioSettings
+from gateway.transports.streams.api import ApiError, RemoteCall
+from gateway.transports.streams.carrier import Carrier, CarrierCall
+from gateway.transports.streams.markup import document
+from gateway.transports.streams.numbers import own_number
+from gateway.transports.twilio import twiml
+from gateway.transports.twilio.rest import Calls
+
+NAME_FOR_SIP = "holdless"
+"""A call to a SIP address may come from a name."""
+
+_OUTCOMES: dict[str, TransferOutcome] = {
+    "in-progress": "connected",
+    "busy": "busy",
+    "no-answer": "unanswered",
+}
+
+
+class Handover(RemoteCall):
+    def __init__(self, carrier: Carrier, call: CarrierCall, settings: TwilioSettings) -> None:
+        self._carrier = carrier
+        self._call = call
+        self._calls = Calls(settings)
+        self._ring_seconds = settings.ring_seconds
+
+    async def hang_up(self) -> None:
+        await self._calls.hang_up(self._call.id)
+
+    async def send_on(self, destination: str) -> None:
+        dial = self._carrier.dial(destination, self._call.caller_id)
+        await self._calls.redirect(self._call.id, document(dial))
+
+    async def _hand_over(self, destination: str) -> TransferOutcome:
+        room = document(twiml.conference(f"holdless-{self._call.id}"))
+        caller_id = self._caller_id(destination)
+        person = await self._calls.place(destination, caller_id, self._ring_seconds, Twiml=room)
+        try:
+            outcome = _OUTCOMES.get(await self._calls.ring(person, self._ring_seconds), "refused")
+            if outcome == "connected":
+                self.bridging = True
+                await self._calls.redirect(self._call.id, room)
+            return outcome
+        except ApiError:
+            self.bridging = False
+            raise
+        finally:
+            if not self.bridging:
+                with contextlib.suppress(ApiError):
+                    await self._calls.hang_up(person)
+
+    def _caller_id(self, destination: str) -> str:
+        number = own_number(self._call.service, self._call.dialled)
+        if not number and not destination.startswith("sip"):
+            raise ApiError("the call came to no number, so list one in transports.numbers")
+        return number or NAME_FOR_SIP
