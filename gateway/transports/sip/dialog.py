@@ -108,6 +108,7 @@ class SipDialog:
             case "INFO":
                 incoming.respond(200)
                 if key := key_in_info(request.content_type or "", request.text):
+                    self.line.catch_up()
                     self.line.press(key, "info")
             case "NOTIFY":
                 incoming.respond(200)

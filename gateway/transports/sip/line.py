@@ -135,6 +135,11 @@ class SipLine(PacedLine):
         if self.owns_seat:
             super().leave(reason)
 
+    def catch_up(self) -> None:
+        """Read the packets that a rest has kept waiting, which signalling would overtake."""
+        if self._port:
+            self._port.read()
+
     def press(self, key: str, means: str) -> None:
         if self._presses.is_new(key, means, time.monotonic()) and self.call:
             self.call.press(key)

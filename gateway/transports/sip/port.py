@@ -45,14 +45,14 @@ class MediaPort:
         if self._rest_left:
             self._rest_left -= 1
             if not self._rest_left:
-                self._read()
+                self.read()
 
     def close(self) -> None:
         self._closed = True
         self._watch()
         self._socket.close()
 
-    def _read(self) -> None:
+    def read(self) -> None:
         self._reading, full = True, False
         try:
             for count in range(1, MOST_READ_AT_ONCE + 1):
@@ -72,7 +72,7 @@ class MediaPort:
     def _watch(self) -> None:
         wanted = not (self._rest_left or self._closed)
         if wanted and not self._watched:
-            self._loop.add_reader(self._socket.fileno(), self._read)
+            self._loop.add_reader(self._socket.fileno(), self.read)
         elif self._watched and not wanted:
             self._loop.remove_reader(self._socket.fileno())
         self._watched = wanted

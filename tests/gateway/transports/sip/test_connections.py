@@ -169,7 +169,8 @@ async def test_bye_opens_a_new_connection_when_the_callers_is_lost():
             writer.close()
             await line.gateway.switchboard.hang_up_all()
             reader, writer = await accept()
-            assert (bye := await read_message(reader)).method == "BYE"
+            bye = await read_message(reader)
+            assert bye.method == "BYE"
             writer.write(bytes(Dialog().create_response(bye, 200)))
 
 
