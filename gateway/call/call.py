@@ -4,10 +4,11 @@ import asyncio
 import logging
 from collections import deque
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 
-from audio.hearing.types import NothingHeard
+from audio.hearing.pickup import Answer
+from audio.hearing.types import HearingEvent, NothingHeard
 from audio.reports import Retried, Usage
 from audio.sound import Samples, Sound
 from gateway.call.acoustics import Acoustics, Tap
@@ -15,6 +16,7 @@ from gateway.call.caller_input import CallerInput
 from gateway.call.events import CallEvent, TransferOutcome
 from gateway.call.fronts import Fronts
 from gateway.call.line import Line
+from gateway.call.opening import Opening
 from gateway.call.player import Player
 from gateway.call.resources import Kit, Resources
 from gateway.call.runs import Runs
@@ -66,13 +68,16 @@ class Call:
         self._input = CallerInput(
             self._kit, tasks, self._feed, partial(self._timed, "stt"), self._secrets
         )
-        self._acoustics = Acoustics(
-            line, self._feed, self._input.take, self._note_speech, self._pace
-        )
+        self._acoustics = Acoustics(line, self._feed, self._take, self._note_speech, self._pace)
         voices = Voices(line, resources.kits, self._fronts.front, self._note_speech)
         self._player = Player(
             line, voices, self._acoustics, tasks, self._feed, partial(self._timed, "tts")
         )
+        self._opening: Opening | None = None
+        if line.placed:
+            rate, language = line.input_rate, self._kit().role.language
+            self._opening = Opening(line.placed, rate, language, self._feed, self._picked_up)
+            self.subscribe(line.placed.on_event)
 
     async def run(self) -> str:
         info, reason = self._line.info, "the call was cancelled"
@@ -100,6 +105,8 @@ class Call:
         try:
             self._tune()
             self._acoustics.hear(samples)
+            if self._opening:
+                self._opening.hear(samples)
             if self._acoustics.taps:
                 sound = Sound(samples, self._line.input_rate)
                 self._secrets.record(max(0.0, self._acoustics.now - sound.seconds), sound)
@@ -168,6 +175,13 @@ class Call:
             opening = events.Dismiss("on_call_start failed", self._kit().role.phrases.failed[0])
         limits, kits = service.settings.limits, self._resources.kits
         roles = {key: kit.role for key, kit in kits.items()}
+        if self._line.placed and (greeting := self._line.placed.greeting):
+            roles[service.root] = replace(roles[service.root], greeting=greeting)
+        if self._opening:
+            greet = partial(self._greet, opening, bool(roles[service.root].greeting))
+            welcome = not isinstance(opening, events.Dismiss)
+            self._tasks.start(self._opening.run(greet, may_leave_message=welcome), "opening")
+            opening = events.Screening(True)
         self._core = Delegation(info.id, roles, service.root, variables, limits.idle_seconds)
         self._fronts.front(service.root)
         self._inbox.appendleft(opening)
@@ -177,6 +191,23 @@ class Call:
         self._feed(events.Dismiss("the call reached its longest allowed length"))
         await asyncio.sleep(LAST_WORDS_SECONDS)
         self.hang_up("the call reached its longest allowed length")
+
+    def _take(self, event: HearingEvent) -> None:
+        if self._opening is None or self._opening.lets_through(event):
+            self._input.take(event)
+
+    def _picked_up(self, answer: Answer) -> None:
+        data = {"outcome": "voicemail" if answer.machine else "answered"}
+        words = self._secrets.screen(answer.words, final=False)
+        self._publish(
+            CallEvent(self._acoustics.now, "picked_up", words, None, None, answer.why, data)
+        )
+
+    def _greet(self, opening: events.Event, has_greeting: bool, hello: str) -> None:
+        """With no greeting, the front answers the hello."""
+        self._feed(opening)
+        if not has_greeting:
+            self.type_text(hello)
 
     def _kit(self) -> Kit:
         speaker = self._core.speaker if self._core else self._resources.service.root

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from audio.hearing.types import REST_SECONDS
@@ -9,7 +10,17 @@ from audio.sound import Samples, Sound
 from gateway.call.events import CallEvent, TransferOutcome
 from gateway.service.hooks import CallInfo
 
-__all__ = ["REST_SECONDS", "CallControl", "Line", "TransferOutcome"]
+__all__ = ["REST_SECONDS", "CallControl", "Line", "Placed", "TransferOutcome"]
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    """How a call that the gateway placed is to begin. The texts may hold variables."""
+
+    greeting: str | None
+    voicemail: str | None
+    hello_seconds: float
+    on_event: Callable[[CallEvent], None]
 
 
 class Line(ABC):
@@ -26,6 +37,8 @@ class Line(ABC):
     """Whether `mark` is answered by `CallControl.played`. If not, the call goes by the clock."""
     greets: bool = True
     """Whether the agent speaks first. If not, it greets on `CallControl.respond`."""
+    placed: Placed | None = None
+    """If set, the agent first waits to hear who has picked up."""
     manual_turns: bool = False
     text_only: bool = False
     """If set, nothing is synthesised, and a sentence counts as heard once its event is sent."""

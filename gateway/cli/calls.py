@@ -84,6 +84,8 @@ def _call_line(call: Json) -> str:
     started = datetime.fromisoformat(call["started"]).astimezone()
     minutes, seconds = divmod(round(call["seconds"]), 60)
     ending = {"live": "live", "cut": "cut short"}.get(call["state"], call["reason"])
+    if call.get("outcome"):
+        ending = f"called out: {call['outcome']} ({ending})"
     who = f"{call['service']}  {call['transport']:8}  {call['caller'] or '-':12}"
     return f"{call['id']}  {started:%Y-%m-%d %H:%M:%S}  {minutes:3}:{seconds:02}  {who}  {ending}"
 

@@ -9,6 +9,7 @@ from gateway.delegation.actions import Action
 from gateway.delegation.reports import CallEvent, EventType
 from gateway.delegation.role import Role
 from gateway.gate.stream import result_sentences
+from gateway.service.templates import fill
 from gateway.service.types import GuardName
 from holdless.clock import date_sentence, moment_in
 from holdless.language import Language, language_for
@@ -101,7 +102,10 @@ class Context:
     def greeting(self) -> list[str]:
         """The speaker's greeting, unless the caller is coming back to it."""
         greeting = None if self.role.key in self._left else self.role.greeting
-        return result_sentences(greeting or "", self.role.language)
+        return self.filled(greeting or "")
+
+    def filled(self, template: str) -> list[str]:
+        return result_sentences(fill(template, self.variables), self.role.language)
 
     def number(self, series: object) -> int:
         """The next in a series, from 1."""

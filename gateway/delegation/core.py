@@ -111,6 +111,10 @@ class Delegation:
                 self._closing.transfer_ended(outcome)
             case events.Dismiss(reason, text) if self.phase is not Phase.DISMISSED:
                 self._dismiss(reason, text)
+            case events.Screening(on):
+                self._screen(on)
+            case events.LeaveMessage(reason, template):
+                self._leave_message(reason, template)
             case events.HungUp(reason):
                 self._front.drop()
                 self._closing.end(reason)
@@ -153,6 +157,22 @@ class Delegation:
             self._turns.forget_speech()
             self._silence.restart()
             self._context.report("hold", held=held)
+
+    def _screen(self, on: bool) -> None:
+        self._held = on
+        self._silence.restart()
+        if on:
+            self._front.drop()
+            self._turns.forget_speech()
+            self._floor.clear()
+
+    def _leave_message(self, reason: str, template: str) -> None:
+        self._held = False
+        if self.phase is Phase.DISMISSED:
+            self._floor.say("reply", *self._context.filled(template), interruptible=False)
+        else:
+            self._jobs.hang_up()
+            self._closing.dismiss(reason, *self._context.filled(template))
 
     def _dismiss(self, reason: str, text: str | None) -> None:
         self._front.drop()

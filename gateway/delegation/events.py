@@ -134,6 +134,21 @@ class Dismiss:
 
 
 @dataclass(frozen=True, slots=True)
+class Screening:
+    """While it is not known that a person has picked up, the agent is silent."""
+
+    on: bool
+
+
+@dataclass(frozen=True, slots=True)
+class LeaveMessage:
+    """Say `template` from its start, and end the call."""
+
+    reason: str
+    template: str
+
+
+@dataclass(frozen=True, slots=True)
 class HungUp:
     reason: str
 
@@ -168,6 +183,8 @@ Event = (
     | Held
     | TransferEnded
     | Dismiss
+    | Screening
+    | LeaveMessage
     | HungUp
     | TimePassed
     | ClockTurned

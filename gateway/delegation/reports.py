@@ -26,6 +26,7 @@ EventType = (
         "intervention",
         "transfer",
         "hold",
+        "picked_up",
         "timing",
         "usage",
     ]
@@ -60,6 +61,7 @@ class CallEvent:
     | `tool_started`, `tool_ended` | `tool`, `job`, `data.agent`, `.arguments` or `.outcome` |
     | `intervention` | `data.what`, `reason`, the `text` concerned; `data.guard`, `.observed` |
     | `transfer` | `text`, the destination; `data.outcome` |
+    | `picked_up` | `data.outcome` (answered, voicemail), `reason`, the first words as `text` |
     | `hold` | `data.held` |
     | `timing` | `data.stage` (stt, front, tts, first_sound, answer), `data.seconds` |
     | `usage` | `data.model`, `data.input_tokens`, `data.output_tokens`, cached and reasoning too |

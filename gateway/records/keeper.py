@@ -20,6 +20,7 @@ from gateway.call.line import CallControl, Line
 from gateway.records import store
 from gateway.records.files import RecordFile, RecordingFile
 from gateway.records.redaction import Redactor
+from gateway.service.hooks import CallInfo
 from gateway.service.types import Service
 from holdless.tasks import TaskSet
 from subagents.runs.settings import WebhookSettings
@@ -50,9 +51,19 @@ class RecordKeeper:
 
     def open(self, service: Service, line: Line, call: CallControl) -> "CallRecord | None":
         settings = service.settings.records
-        return (
-            CallRecord(self, service, line, call) if settings.enabled or settings.webhook else None
-        )
+        if not (settings.enabled or settings.webhook):
+            return None
+        record = CallRecord(self, service, line.info)
+        if settings.enabled and settings.audio and not line.text_only:
+            record.record_audio(call, line.input_rate)
+        return record
+
+    def unconnected(self, service: Service, info: CallInfo, outcome: str, reason: str) -> None:
+        """Keep the record of a call that was placed, and that nobody picked up."""
+        record = CallRecord(self, service, info)
+        record.outcome = outcome
+        record.on_event(CallEvent(0.0, "call_ended", reason=reason, data={"outcome": outcome}))
+        record.close(reason, 0.0)
 
     def submit(self, service: str, write: Write, *, closing: bool = False) -> None:
         if closing or self._writes.qsize() < MAX_QUEUED_WRITES:
@@ -99,11 +110,10 @@ class RecordKeeper:
 
 
 class CallRecord:
-    def __init__(
-        self, keeper: RecordKeeper, service: Service, line: Line, call: CallControl
-    ) -> None:
-        settings, info = service.settings.records, line.info
-        path = store.path_of(store.folder_of(service), info.id)
+    def __init__(self, keeper: RecordKeeper, service: Service, info: CallInfo) -> None:
+        settings = service.settings.records
+        self.outcome = "answered" if info.outbound else None
+        self._path = path = store.path_of(store.folder_of(service), info.id)
         language = service.speakers[service.root].language
         self._keeper = keeper
         self._submit = partial(keeper.submit, service.name)
@@ -111,10 +121,7 @@ class CallRecord:
         self._redactor = Redactor(language) if settings.redact else None
         self._file = RecordFile(path) if settings.enabled else None
         self._events: list[dict[str, Any]] = []
-        self._recording = None
-        if settings.enabled and settings.audio and not line.text_only:
-            self._recording = _Recording(store.recording_of(path), line.input_rate, self._submit)
-            call.tap(self._recording.on_audio)
+        self._recording: _Recording | None = None
         parameters = (
             self._redactor.parameters(info.parameters) if self._redactor else info.parameters
         )
@@ -128,9 +135,17 @@ class CallRecord:
             "parameters": parameters,
             "started": datetime.now(UTC).isoformat(timespec="milliseconds"),
         }
+        if info.outbound:
+            self._header["direction"] = "outbound"
         self._append({"type": store.HEADER, **self._header})
 
+    def record_audio(self, call: CallControl, rate: int) -> None:
+        self._recording = _Recording(store.recording_of(self._path), rate, self._submit)
+        call.tap(self._recording.on_audio)
+
     def on_event(self, event: CallEvent) -> None:
+        if event.type == "picked_up":
+            self.outcome = event.data["outcome"]
         line = self._redactor.event(event.as_json()) if self._redactor else event.as_json()
         self._append(line)
         if self._webhook and len(self._events) < MAX_POSTED_EVENTS:
@@ -139,6 +154,8 @@ class CallRecord:
     def close(self, reason: str, seconds: float) -> None:
         reason = self._redactor.value(reason) if self._redactor else reason
         footer = {"seconds": round(seconds, 3), "reason": reason}
+        if self.outcome:
+            footer["outcome"] = self.outcome
         if self._recording:
             self._recording.close()
         if self._file:

@@ -47,6 +47,8 @@ class RecordReader:
             file.seek(max(file.tell(), os.fstat(file.fileno()).st_size - _TAIL_BYTES))
             last = (_parse(file.read()) or [{}])[-1]
         ended = last.get("type") == store.FOOTER
+        if ended and "outcome" in last:
+            header["outcome"] = last["outcome"]
         return header | {
             "state": "ended" if ended else "live" if live else "cut",
             "seconds": last.get("seconds" if ended else "t", 0),

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from gateway.delegation.role import FrontTool, Role
 from gateway.gate.stream import result_sentences
 from gateway.service.providers import SPEECH_TO_SPEECH
+from gateway.service.templates import fill
 from gateway.service.types import PLAIN_TOOL_MANNERS, Service, Speaker
 from holdless.language import Words, language_for
 from holdless.language.phrases import Phrases, phrases_for
@@ -48,7 +49,8 @@ def phrases_to_render(speaker: Speaker) -> Iterator[str]:
     yield from _phrases(speaker).fixed()
     for manners in speaker.manners.values():
         yield from manners.acknowledge
-    for text in (speaker.notice, speaker.greeting, *(reply.say for reply in speaker.replies)):
+    greeting = fill(speaker.greeting or "", {})
+    for text in (speaker.notice, greeting, *(reply.say for reply in speaker.replies)):
         yield from result_sentences(text or "", speaker.language)
 
 

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from gateway.service.templates import Template
 from gateway.service.toolset_schema import InlineToolset, ToolConditions, ToolsetEntry
 from gateway.service.types import GuardMode, GuardName, Manners
 from gateway.service.values import Cap, Count, Language, Name, Section, Speech, ToolName
@@ -81,7 +82,7 @@ class AgentFile(Section):
     )
     model: str | None = Field(default=None, description="Only for an agent used as a tool.")
     language: Language | None = None
-    greeting: Speech | None = None
+    greeting: Template | None = Field(default=None, description="May hold {{variable|default}}.")
     notice: Speech | None = Field(default=None, description="Played in full before the greeting.")
     acknowledge: list[Speech] = Field(default=[], description="Said when a job starts.")
     phrases: dict[str, Annotated[list[Speech], Field(min_length=1)]] = Field(

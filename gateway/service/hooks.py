@@ -14,6 +14,8 @@ class CallInfo:
     dialled: str = ""
     parameters: dict[str, str] = field(default_factory=dict)
     """Per-call text from the transport. The caller may control it."""
+    outbound: bool = False
+    """The gateway placed it. `caller` is still the person, and `dialled` the service's number."""
 
 
 class TurnAway(Exception):

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from audio.settings import SpeechSettings
+from gateway.service.outbound_settings import OutboundSettings
 from gateway.service.settings import (
     AccessSettings,
     Destination,
@@ -38,6 +39,7 @@ class ServiceFile(Section):
         default={}, description="The people whom a call may be transferred to, by name."
     )
     transports: TransportSettings = Field(default_factory=TransportSettings)
+    outbound: OutboundSettings = Field(default_factory=OutboundSettings)
     access: AccessSettings = Field(default_factory=AccessSettings)
     limits: Limits = Field(default_factory=Limits)
     records: RecordSettings = Field(default_factory=RecordSettings)

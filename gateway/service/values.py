@@ -40,7 +40,7 @@ def _speech(text: str) -> str:
     if not text.strip():
         raise ValueError("must not be empty")
     if "{{" in text or "{@" in text:
-        raise ValueError("is spoken as written. Variables and references work in `instructions`")
+        raise ValueError("is spoken as written. Variables work in `instructions` and `greeting`")
     return " ".join(text.split())
 
 

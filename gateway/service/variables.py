@@ -1,4 +1,4 @@
-"""Warns of a `{{name}}` in instructions that nothing is seen to set."""
+"""Warns of a `{{name}}` in instructions or a greeting that nothing is seen to set."""
 
 import inspect
 import re
@@ -8,6 +8,7 @@ from pathlib import Path
 
 from gateway.service.faults import nearest, quoted
 from gateway.service.source import Source
+from gateway.service.templates import needed
 from gateway.service.types import Service
 from gateway.service.uses import Uses
 from subagents.catalog import Catalog, PythonTarget
@@ -30,9 +31,10 @@ def trusted_variables(catalog: Catalog) -> set[str]:
 def warn_of_unset_variables(service: Service, home: Source, uses: Mapping[str, Uses]) -> None:
     known = {*BUILT_IN, *service.settings.variables, *trusted_variables(service.catalog)}
     own = (uses[agent.key] for agent in home.agents.values() if agent.key in uses)
-    doubtful = [
-        (name, place) for each in own for name, place in each.variables if name not in known
-    ]
+    used = [variable for each in own for variable in each.variables]
+    for agent in home.agents.values():
+        used += [(name, agent.node.at("greeting")) for name in needed(agent.file.greeting or "")]
+    doubtful = [(name, place) for name, place in used if name not in known]
     in_code = set(_names_in_code(service)) if doubtful else set()
     for name, place in doubtful:
         if name not in in_code:

@@ -141,7 +141,8 @@ def test_one_value_is_a_list_of_one_and_a_blank_section_is_empty(tmp_path):
         ("greeting: Hi\n<<<<<<< HEAD\nnotice: Hi", 2, "merge conflict"),
         ("- greeting: Hi", 1, "mapping"),
         ("# nothing yet", 1, "empty"),
-        ("greeting: Hello, {{name}}.", 1, "spoken as written"),
+        ("notice: Hello, {{name}}.", 1, "spoken as written"),
+        ("greeting: Hello, {{name.", 1, "only as {{name}}"),
     ],
 )
 def test_a_slip_of_syntax_is_named_with_its_line(tmp_path, text, line, cause):
