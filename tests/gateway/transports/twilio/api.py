@@ -22,7 +22,8 @@ class TwilioApi:
         if request.headers["Authorization"] != aiohttp.encode_basic_auth("AC1", AUTH_TOKEN):
             raise web.HTTPUnauthorized
         if sid in self.refuses:
-            raise web.HTTPBadRequest
+            error = {"code": 21220, "message": "Call is not in-progress.", "status": 400}
+            return web.json_response(error, status=400)
         if request.method == "GET":
             status = self.statuses.pop(0) if self.statuses[1:] else self.statuses[0]
             return web.json_response({"sid": sid, "status": status})

@@ -60,11 +60,64 @@ async def test_ringing_has_a_deadline_of_our_own(monkeypatch):
         assert api.posts[-1] == STOP_RINGING
 
 
-async def test_the_person_is_let_go_if_the_caller_cannot_be_moved():
+async def test_the_person_is_let_go_if_the_caller_cannot_be_moved(caplog):
     async with transferable("in-progress") as (api, _, _, call):
         api.refuses.add("CA1")
         assert await call.line.transfer(PERSON) == "refused"
         assert api.posts[-1] == STOP_RINGING
+        assert "21220" in caplog.text
+        assert "Call is not in-progress." in caplog.text
+
+
+async def test_time_in_twilios_queue_is_not_ring_time(monkeypatch):
+    monkeypatch.setattr(rest, "RING_SLACK_SECONDS", -20)
+    async with transferable(*["queued"] * 5, "in-progress") as (_, _, _, call):
+        assert await call.line.transfer(PERSON) == "connected"
+
+
+async def test_a_call_that_never_leaves_the_queue_is_withdrawn(monkeypatch, caplog):
+    monkeypatch.setattr(rest, "QUEUE_SECONDS", 0.05)
+    async with transferable("queued") as (api, _, _, call):
+        assert await call.line.transfer(PERSON) == "refused"
+        assert api.posts[-1] == STOP_RINGING
+        assert "did not start the call" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("dialled", "numbers", "person", "shown"),
+    [
+        ("sip:desk@a.sip.twilio.com", ["15550100"], PERSON, ["+15550100"]),
+        ("sip:+15550100@a.sip.twilio.com", [], PERSON, ["+15550100"]),
+        ("sip:desk@a.sip.twilio.com", [], "sip:person@pbx.example", ["holdless"]),
+        ("", [], PERSON, []),
+    ],
+)
+async def test_a_sip_address_is_never_the_caller_id(dialled, numbers, person, shown):
+    async with twilio_api("busy") as api:
+        transports = {"twilio": TWILIO["twilio"] | api.settings, "numbers": numbers}
+        async with puppet_gateway(transports=transports) as stage:
+            _, call = await stage.phone(path="/twilio/voice?service=desk", To=dialled)
+            assert await call.line.transfer(person) == ("busy" if shown else "refused")
+            assert [form["From"] for sid, form in api.posts if sid is None] == shown
+
+
+async def test_a_broken_stream_leads_to_an_apology_and_a_person():
+    async with transferable(limits={"overflow": PERSON}) as (api, stage, socket, call):
+        _, twiml = await stage.webhook(From="sip:ann@a.sip.twilio.com")
+        _, say, dial = ElementTree.fromstring(twiml)
+        assert (say.text[:5], say.get("language")) == ("Sorry", "en-US")
+        assert (dial.findtext("Number"), dial.get("callerId")) == (PERSON, "+15550100")
+        call.end.set_exception(ZeroDivisionError())
+        await close_code(socket)
+        assert api.posts == []
+
+
+async def test_a_goodbye_ends_the_call_before_the_stream_so_that_no_apology_follows():
+    async with transferable() as (api, _, socket, call):
+        api.on_redirect = lambda: socket.send_json({"event": "stop"})
+        call.hang_up("goodbye")
+        assert await close_code(socket) == 1000
+        assert api.posts == [("CA1", {"Status": "completed"})]
 
 
 async def test_the_ringing_stops_when_the_transfer_is_abandoned():
@@ -80,6 +133,7 @@ async def test_without_an_account_nothing_is_sent_to_twilio_and_start_up_says_so
     async with puppet_gateway(transports=TWILIO, transfers={"person": PERSON}) as stage:
         _, call = await stage.phone()
         assert await call.line.transfer(PERSON) == "unsupported"
+        assert len(ElementTree.fromstring((await stage.webhook())[1])) == 1
         assert any("account_sid" in each for each in stage.gateway.switchboard.notices)
 
 
