@@ -7,6 +7,7 @@ from typing import Any
 import aiohttp
 
 from gateway.call.line import TransferOutcome
+from holdless.web import proxy_for
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +33,7 @@ async def request(
             url,
             headers={"Authorization": authorization},
             timeout=aiohttp.ClientTimeout(total=REQUEST_SECONDS),
+            proxy=proxy_for(url),
             allow_redirects=False,
             **body,
         ) as response:
