@@ -87,6 +87,15 @@ class Access:
             return services
         raise Refused("forbidden", "The operator key is required.")
 
+    def keyed(self, request: web.Request) -> list[Service]:
+        """The services whose API key or operator key it has. A token or loopback will not do."""
+        credential = _credential(request)
+        return [
+            service
+            for service in self._hosted.services
+            if _is_among(credential, [*self._operator_keys(service), *_api_keys(service)])
+        ]
+
     def call_token(
         self, service: Service, seconds: float, caller: str, parameters: Mapping[str, str]
     ) -> tuple[str, int]:
@@ -97,16 +106,18 @@ class Access:
         claims = {"caller": caller, "parameters": dict(parameters)}
         return tokens.sign(claims, secret=keys[0], purpose=_purpose(service), seconds=seconds)
 
+    def _operator_keys(self, service: Service) -> list[str]:
+        own_key = service.settings.access.operator_key
+        return [key for key in (self._operator_key, own_key and own_key.get_secret_value()) if key]
+
     def _identify(self, request: web.Request, service: Service) -> Visitor | None:
         credential = _credential(request)
-        own_key = service.settings.access.operator_key
-        operator_keys = (self._operator_key, own_key and own_key.get_secret_value())
-        if any(key and tokens.same_secret(credential, key) for key in operator_keys):
+        if _is_among(credential, self._operator_keys(service)):
             return Visitor(service, operator=True)
-        if any(tokens.same_secret(credential, key) for key in _api_keys(service)):
+        if _is_among(credential, _api_keys(service)):
             return Visitor(service)
         if self.trusts(request, service):
-            return Visitor(service, operator=own_key is None)
+            return Visitor(service, operator=service.settings.access.operator_key is None)
         return _token_holder(request, service, request.query.get("token") or credential)
 
 
@@ -129,6 +140,10 @@ def _token_holder(request: web.Request, service: Service, token: str) -> Visitor
                 service, by_token=True, caller=claims["caller"], parameters=claims["parameters"]
             )
     return None
+
+
+def _is_among(credential: str, keys: list[str]) -> bool:
+    return any(tokens.same_secret(credential, key) for key in keys)
 
 
 def _api_keys(service: Service) -> list[str]:

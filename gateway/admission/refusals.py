@@ -16,6 +16,10 @@ Reason = Literal[
     "overloaded",
     "draining",
     "unavailable",
+    "not_allowed",
+    "key_reused",
+    "rate_limited",
+    "carrier_refused",
 ]
 
 _STATUS: dict[Reason, int] = {
@@ -28,15 +32,20 @@ _STATUS: dict[Reason, int] = {
     "overloaded": 503,
     "draining": 503,
     "unavailable": 503,
+    "not_allowed": 403,
+    "key_reused": 409,
+    "rate_limited": 429,
+    "carrier_refused": 502,
 }
 
 
 class Refused(GatewayError):
     """The message is fit for a stranger to read."""
 
-    def __init__(self, reason: Reason, message: str) -> None:
+    def __init__(self, reason: Reason, message: str, *, retry_after: int = 1) -> None:
         super().__init__(message)
         self.reason = reason
+        self.retry_after = retry_after
 
     @property
     def status(self) -> int:

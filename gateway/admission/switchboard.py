@@ -3,12 +3,13 @@
 import asyncio
 import contextlib
 import logging
+import sys
 import time
 from collections.abc import Callable
 
 from gateway.admission.access import Access
 from gateway.admission.headroom import Headroom, weights_of
-from gateway.admission.hosting import HostedServices
+from gateway.admission.hosting import HostedService, HostedServices
 from gateway.admission.occupancy import Occupancy, Weights
 from gateway.admission.refusals import Reason, Refused
 from gateway.admission.seat import Seat, Watch
@@ -121,9 +122,16 @@ class Switchboard:
             self._check_headroom(hosted.service, weights, here=True)
         if not self._occupancy.take(service.name, limit, self._max_calls, weights):
             raise self._full(service)
-        seat = Seat(hosted, self._watch, self._release)
-        self._seats[seat] = weights
-        self._empty.clear()
+        return self._seat(hosted, weights)
+
+    def take_over(self, service: Service, call_id: str) -> Seat:
+        """Seat a call that some worker has admitted, and whose seat there is about to be freed."""
+        self._check_available(service, promised=True)
+        hosted = self._hosted[service.name]
+        weights = weights_of(hosted.service, "")
+        self._occupancy.take(service.name, sys.maxsize, None, weights)
+        seat = self._seat(hosted, weights)
+        seat.id = call_id
         return seat
 
     async def drain(self, seconds: float) -> None:
@@ -147,6 +155,12 @@ class Switchboard:
     async def emptied(self) -> None:
         while self._seats:
             await self._empty.wait()
+
+    def _seat(self, hosted: HostedService, weights: Weights) -> Seat:
+        seat = Seat(hosted, self._watch, self._release)
+        self._seats[seat] = weights
+        self._empty.clear()
+        return seat
 
     def _check_available(self, service: Service, *, promised: bool) -> None:
         hosted = self._hosted[service.name]

@@ -15,10 +15,12 @@ TYPING_SECONDS = 600
 
 
 @contextlib.asynccontextmanager
-async def embed(service: Service, port: int = 0) -> AsyncIterator[Target]:
-    """Serve on loopback, warm, with a key that opens the service to its operator."""
+async def embed(
+    service: Service, port: int = 0, *, host: str = "127.0.0.1", sip_port: int | None = None
+) -> AsyncIterator[Target]:
+    """Serve, warm, with a key that opens the service to its operator."""
     key = secrets.token_urlsafe()
-    async with Gateway([service], port=port, operator_key=key) as gateway:
+    async with Gateway([service], host, port, sip_port=sip_port, operator_key=key) as gateway:
         level = hosting.logger.level
         hosting.logger.setLevel(logging.ERROR)  # It would only say what `ready` raises.
         try:

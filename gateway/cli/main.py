@@ -12,6 +12,7 @@ COMMANDS = (
     "init",
     "serve",
     "call",
+    "dial",
     "calls",
     "check",
     "route",

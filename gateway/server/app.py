@@ -18,6 +18,8 @@ from gateway.admission.seat import Watcher
 from gateway.admission.site import Site
 from gateway.admission.switchboard import Switchboard
 from gateway.call.line import CallControl, Line
+from gateway.outbound import routes as outbound
+from gateway.outbound.outcomes import Outcomes
 from gateway.records.keeper import RecordKeeper
 from gateway.server import operator, probes
 from gateway.server.http import IDLE_CONNECTION_SECONDS, create_application
@@ -176,6 +178,9 @@ class Gateway:
         probes.install(app, self.switchboard, self.metrics)
         for install in (operator.install, *self._transports):
             install(app, self.switchboard)
+        placed = self.metrics.placed
+        outcomes = Outcomes(self._records, lambda *labels: placed.labels(*labels).inc())
+        outbound.install(app, self.switchboard, outcomes)
         for sentence in self.switchboard.access.closed_ways():
             self.switchboard.notice(sentence)
         runner = web.AppRunner(

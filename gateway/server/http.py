@@ -50,7 +50,7 @@ def _error_response(refused: Refused) -> web.Response:
     if refused.status == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
     if refused.status in (429, 503):
-        response.headers["Retry-After"] = "1"
+        response.headers["Retry-After"] = str(refused.retry_after)
     return response
 
 

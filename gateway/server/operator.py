@@ -6,12 +6,14 @@ They read the records on disk, so any worker can answer for the calls of all.
 import asyncio
 import contextlib
 import json
+from dataclasses import asdict
 from pathlib import Path
 
 from aiohttp import web
 
 from gateway.admission.refusals import Refused
 from gateway.admission.switchboard import Switchboard
+from gateway.outbound.routes import status_of
 from gateway.records import store
 from gateway.records.reader import RecordReader, UnreadableRecord, list_calls
 
@@ -30,6 +32,7 @@ def install(app: web.Application, switchboard: Switchboard) -> None:
 
 class OperatorRoutes:
     def __init__(self, switchboard: Switchboard) -> None:
+        self._switchboard = switchboard
         self._access = switchboard.access
 
     async def calls(self, request: web.Request) -> web.Response:
@@ -42,7 +45,13 @@ class OperatorRoutes:
         return web.json_response({"calls": calls})
 
     async def call(self, request: web.Request) -> web.Response:
-        reader = RecordReader(await self._path(request))
+        try:
+            reader = RecordReader(await self._path(request))
+        except Refused:
+            # A call that is ringing has no record yet, and the key that placed it may open none.
+            if status := await status_of(request, self._switchboard):
+                return web.json_response(asdict(status))
+            raise
         try:
             body = await asyncio.to_thread(lambda: json.dumps(reader.whole()))
         except UnreadableRecord as error:

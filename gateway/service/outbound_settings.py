@@ -5,9 +5,11 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from gateway.service.settings import PhoneNumber
+from gateway.service.settings import PhoneNumber, TransportSettings
 from gateway.service.templates import Template
 from gateway.service.values import Section
+
+Via = Literal["twilio", "sip"]
 
 SIP_USER = r"[\w.+-]{1,64}"
 SIP_PLACE = r"@[A-Za-z0-9.-]{1,128}(:[0-9]{1,5})?(;transport=(udp|tcp|tls))?"
@@ -30,7 +32,7 @@ class OutboundSettings(Section):
     allow: list[Annotated[str, BeforeValidator(_allowed)]] = Field(
         [], description="Numbers, prefixes such as +1415*, and addresses such as sip:*@pbx."
     )
-    via: Literal["twilio", "sip"] | None = Field(
+    via: Via | None = Field(
         None, description="By default, SIP if there is a trunk or a registration, else Twilio."
     )
     caller_id: PhoneNumber | None = Field(
@@ -45,3 +47,7 @@ class OutboundSettings(Section):
     voicemail: Template | None = Field(
         None, description="The message for an answering machine. Without one, the call hangs up."
     )
+
+    def route(self, transports: TransportSettings, to: str) -> Via:
+        by_sip = transports.sip.trunk or transports.sip.registration or ":" in to
+        return self.via or ("sip" if by_sip else "twilio")

@@ -42,9 +42,9 @@ def _read(text: str, language: Language) -> Opening:
     names_a_key = any(has("keys", rest) or any(map(str.isdigit, rest)) for rest in after_press)
     if names_a_key or has("mailbox"):
         return Opening.RECORDED
-    offers = has("offers")
+    offers, takes_none = has("offers"), has("accept") and has("message")
     if has("leave") and has("message") and not offers:
         return Opening.RECORDED
-    if not offers and (has("absent") or (has("cannot") and has("reach"))):
+    if not offers and (has("absent") or (has("cannot") and (has("reach") or takes_none))):
         return Opening.ABSENT
     return Opening.ASKING if offers or text.rstrip().endswith("?") else Opening.UNCLEAR

@@ -18,9 +18,13 @@ MAX_REASON_CHARACTERS = 300
 class ApiError(Exception):
     """Holds the carrier's own code and reason. `status` is None if there was no answer."""
 
-    def __init__(self, message: str, status: int | None = None) -> None:
+    def __init__(
+        self, message: str, status: int | None = None, *, maybe_done: bool = False
+    ) -> None:
         super().__init__(message)
         self.status = status
+        self.maybe_done = maybe_done
+        """The request went out, and no answer came."""
 
 
 async def request(
@@ -44,7 +48,9 @@ async def request(
                 )
             return dict(await response.json(content_type=None) or {})
     except (aiohttp.ClientError, TimeoutError, ValueError, TypeError) as error:
-        raise ApiError(f"{carrier}'s API gave no answer ({type(error).__name__})") from None
+        message = f"{carrier}'s API gave no answer ({type(error).__name__})"
+        sent = not isinstance(error, aiohttp.ClientConnectorError)
+        raise ApiError(message, maybe_done=sent) from None
 
 
 async def _reason(response: aiohttp.ClientResponse) -> str:
