@@ -17,6 +17,10 @@ from subagents.documents.types import DocumentsTarget
 from subagents.durations import format_duration
 
 QUICKSTART = "AGENTS_QUICKSTART.md"
+_PHONE = (
+    "To answer a number, give `transports.twilio`, `telnyx` or `plivo` the carrier's keys and a "
+    "`public_url`. `serve` then prints the webhook for the carrier."
+)
 
 
 def write_quickstart(service: Service) -> Path:
@@ -83,7 +87,7 @@ class _Page:
         lines = "\n".join(f"# {purpose}\n{command}" for purpose, command in commands.items())
         names = ", ".join(f"`{name}`" for name in service.variables)
         needed = f"First set these, in the environment or in `.env`: {names}." if names else ""
-        return ["## Commands", needed, f"```sh\n{lines}\n```"]
+        return ["## Commands", needed, f"```sh\n{lines}\n```", _PHONE]
 
     def _agent(self, agent: Agent) -> list[str]:
         role = "takes transfers" if agent.key in self._service.speakers else "subagent"
