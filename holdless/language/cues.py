@@ -31,6 +31,7 @@ class Cues:
         self.another = self._pattern("another")
         self.change = self._pattern("change")
         self.repair = self._pattern("repair")
+        self.hedges = self._pattern("hedges")
         self.wish = self._pattern("wish")
         self.recounts = self._pattern("recounts")
         self.measures = language.listed("cues", "measures")

@@ -10,7 +10,7 @@ from subagents.grounding.surroundings import GAP
 def residue(text: str, cues: Cues, besides: str = "") -> list[str]:
     """The stems of its words of substance, less those that `besides` has too."""
     words = " ".join(each.words for each in split_clauses(text, cues))
-    for cue in (cues.change, cues.repair, cues.wish):
+    for cue in (cues.change, cues.repair, cues.wish, cues.hedges):
         words = cue.sub(" ", words)
     stems = cues.language.subject(with_digits(words, cues.language.code, lone_one=True))
     known = related(stems, cues.language.subject(besides))

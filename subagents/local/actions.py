@@ -44,6 +44,10 @@ def summary_of(tool: ToolSchema) -> str:
     return _QUOTED.sub("", tool.description).strip()[:_MAX_SUMMARY]
 
 
+def wording_of(tool: ToolSchema) -> str:
+    return f"{spaced(tool.name)} {summary_of(tool)}"
+
+
 def task_of(tool: ToolSchema) -> str:
     """For "Would you like me to…?": the start of its description, or else its name."""
     first = re.split(r"[.:,;\n]", summary_of(tool))[0].strip()

@@ -113,8 +113,11 @@ class Answers:
         return bool(asks or cues.unsure.search(words))
 
     def asks_for_time(self, text: str) -> bool:
-        clauses = [each.text for each in split_clauses(text, self._cues) if each.gist]
-        return bool(clauses) and likeliest_act(clauses[-1], self.language) is Act.WAIT
+        """ "Hang on, let me look" does, and "Hang on, it's Ruiz" has its answer too."""
+        clauses = [each for each in split_clauses(text, self._cues) if each.gist]
+        waits = [likeliest_act(each.text, self.language) is Act.WAIT for each in clauses]
+        has_value = any(re.search(r"\d|\s[A-Z][a-z]", each.text) for each in clauses)
+        return any(waits) and (waits[-1] or (not has_value and len(clauses[-1].words.split()) > 3))
 
     async def _choice(self, parameter: Parameter, text: str, seen: Sequence[Sighting]) -> Any:
         cues, wordings = self._cues, parameter.wordings(self.language)

@@ -44,7 +44,8 @@ class Changes:
         for parameter in scan.parameters:
             marked = any(each.marked for each in scan.seen(parameter))
             is_bare = parameter.kind in NUMERIC or (parameter.kind in CODES and not announced)
-            if parameter.kind == "name" and parameter.name in self.held:
+            is_whole = any(" " in str(each.mention.value) for each in scan.seen(parameter))
+            if parameter.kind == "name" and parameter.name in self.held and not is_whole:
                 continue  # It may be only the word that was misheard.
             if marked or not is_bare:
                 found.put_seen(parameter, scan, besides=self.held.get(parameter.name))

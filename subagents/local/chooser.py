@@ -13,7 +13,14 @@ from holdless.language.details import Detail, Setting, find
 from holdless.language.text import related
 from subagents.chat.types import Message, ToolSchema
 from subagents.grounding.surroundings import GAP, blanked
-from subagents.local.actions import action_of, examples_of, phrases_of, summary_of, usual_requests
+from subagents.local.actions import (
+    action_of,
+    examples_of,
+    phrases_of,
+    summary_of,
+    usual_requests,
+    wording_of,
+)
 from subagents.local.answers import MAX_HEARD
 from subagents.local.embedding import Embedder, in_background
 from subagents.local.oracle import Oracle
@@ -30,7 +37,8 @@ _EXAMPLES_SHOWN = 2
 _LEAST_ODDS = 0.02
 _LIKENESS_WEIGHT = 8.0
 _ARGUMENT_WEIGHT = 0.7
-_VERB_WEIGHT = 0.7
+_VERB_WEIGHT = 1.2
+_WORD_WEIGHT = 0.7
 _DECISIVE = 2.0
 _PLAINLY_LIKE = 0.5
 _MOST_WISHES = 3
@@ -174,7 +182,14 @@ class Chooser:
             _LIKENESS_WEIGHT * likeness
             + _ARGUMENT_WEIGHT * len(places)
             + _VERB_WEIGHT * self.names(text, tool)
+            + _WORD_WEIGHT * self._has_its_word(text, tool)
         )
+
+    def _has_its_word(self, text: str, tool: ToolSchema) -> bool:
+        """One that no other tool's summary has. To the matcher, "lock" and "unlock" are alike."""
+        subject = language_for(self.language).subject
+        others = subject(" ".join(wording_of(each) for each in self.tools if each != tool))
+        return not set(subject(wording_of(tool))).difference(others).isdisjoint(subject(text))
 
     def prompt(self, tools: Sequence[ToolSchema], text: str) -> list[Message]:
         """It is the same on every call up to the caller's words, so it has been read already."""

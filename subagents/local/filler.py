@@ -16,13 +16,12 @@ from holdless.language.numbers import with_digits
 from subagents.chat.types import ToolSchema
 from subagents.grounding.leftovers import residue
 from subagents.grounding.surroundings import blanked
-from subagents.local.actions import action_of, summary_of
+from subagents.local.actions import action_of, wording_of
 from subagents.local.answers import Answers
 from subagents.local.changes import Changes, announces
 from subagents.local.found import Found
 from subagents.local.parameters import CODES, MOMENTS, NUMERIC, Parameter, are_rivals, parameters_of
 from subagents.local.sightings import Scan, Sighting
-from subagents.runs.wording import spaced
 
 _WORDY = ("text", "phrase", "boolean")
 """No reader finds these in a sentence."""
@@ -44,7 +43,7 @@ class Filler:
         return replace(self, setting=replace(self.setting, said=said))
 
     def scan(self, tool: ToolSchema, text: str) -> Scan:
-        return Scan(parameters_of(tool), text, self.setting, action_of(tool), _wording(tool))
+        return Scan(parameters_of(tool), text, self.setting, action_of(tool), wording_of(tool))
 
     def plain(self, tool: ToolSchema, text: str) -> Found:
         """What a request gives beyond doubt, with no model asked."""
@@ -85,7 +84,7 @@ class Filler:
             return found
         others = [each for each in parameters_of(tool) if each.name != asked.name]
         own = parameters_of(tool) if asked in parameters_of(tool) else [*others, asked]
-        scan = Scan(own, text, self.setting, wording=_wording(tool))
+        scan = Scan(own, text, self.setting, wording=wording_of(tool))
         announced = announces(text, self.cues)
         changes = Changes(self.answers, scan, held)
         # "Make it 50" is no code, though 50 would pass for one.
@@ -102,7 +101,7 @@ class Filler:
 
     async def change(self, tool: ToolSchema, text: str, held: Mapping[str, Any]) -> Found:
         """Words about a call that is complete, such as the reply to its read-back."""
-        scan = Scan(parameters_of(tool), text, self.setting, wording=_wording(tool))
+        scan = Scan(parameters_of(tool), text, self.setting, wording=wording_of(tool))
         return await Changes(self.answers, scan, held).read()
 
     def is_grounded(self, parameter: Parameter, value: Any, sources: Sequence[str]) -> bool:
@@ -210,10 +209,6 @@ def _is_apart(
         return asked.kind in ("name", "choice", "address") and other.kind in ("phone", "postcode")
     alike = asked.kind in ("address", "email") or (asked.kind in _DATES and other.kind in _DATES)
     return changes or not alike
-
-
-def _wording(tool: ToolSchema) -> str:
-    return f"{spaced(tool.name)} {summary_of(tool)}"
 
 
 def _letters(text: str, language: str) -> str:

@@ -20,6 +20,8 @@ from subagents.local.requests import MAX_READ, Requests
 
 _CALLING_OFF = (Act.STOP, Act.DISMISS, Act.CANCEL)
 _BACKING_OUT = (*_CALLING_OFF, Act.NO, Act.WITHDRAWAL)
+_AN_EXAMPLE = 0.8
+"""Words this like a tool's own phrase ask for it, though none of them is telling: "all of it"."""
 _A_SECRET = Parameter("secret", "secret", "", True, "other", False, {"not": {}})
 """Stands for an argument that the runtime asks for, and hides from every model."""
 
@@ -151,8 +153,12 @@ class Replies:
         A look-up is made on the way. Anything else takes the place of what was being done.
         """
         wanted = self._wanted_in(text)
-        if len(self.chooser.tools) < 2 or not self.chooser.points_elsewhere(wanted, draft.tool):
+        if len(self.chooser.tools) < 2 or not wanted:
             return False
+        if not self.chooser.points_elsewhere(wanted, draft.tool):
+            likeness = await self.chooser.likeness(wanted)
+            if max(likeness.values()) < _AN_EXAMPLE:
+                return False
         choice = await self.chooser.choose(wanted)
         tool = choice.tool
         if tool == draft.tool or not choice.sure or (only_aside and not tool.read_only):

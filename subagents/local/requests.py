@@ -70,7 +70,7 @@ class Requests:
         tool = tools[place - 1] if place else None
         if tool is None and residue(answer, self._cues):
             choice = await self._chooser.choose(answer)
-            tool = choice.tool if choice.plausible or choice.tool in tools else None
+            tool = choice.tool if choice.sure or choice.tool in tools else None
         self._unclear = None
         if tool is None:
             return []

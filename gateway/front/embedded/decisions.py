@@ -52,7 +52,7 @@ class Decider:
             return [text or self._phrases.dismissed[0] for text in texts]
         text = f"{facts.begins_with} {facts.text}".strip()
         reading, tool = self._reader.read(text), next(tools_used(request.messages), None)
-        steps = self._transfer(reading, request) or self._answered(request, facts)
+        steps = self._transfer(reading, request, facts) or self._answered(request, facts)
         steps = steps or self._nicety(reading, request, facts)
         if not steps and (steering := self._steer(reading, facts, tool)) is not None:
             return steering if request.tool_choice != "none" else []
@@ -79,7 +79,7 @@ class Decider:
         ):
             return []
         if facts.run_asked and facts.meant and not self._is_aside(reading, facts, others):
-            return self._pass_on(facts.meant[-1], facts) if act is Act.QUESTION else []
+            return [] if act.bare else self._pass_on(facts.meant[-1], facts)
         if others:
             return None
         if facts.completes:
@@ -139,7 +139,7 @@ class Decider:
     def _pass_on(self, tool: str | None, facts: TurnFacts) -> list[Step]:
         return [self._call(tool, facts.text)] if tool and tool in self._tools else []
 
-    def _transfer(self, reading: Reading, request: ChatRequest) -> list[Step]:
+    def _transfer(self, reading: Reading, request: ChatRequest, facts: TurnFacts) -> list[Step]:
         part, language = reading.parts[-1], self._cues.language
         words = self._cues.words(" ".join(each.request for each in reading.parts))
         person = part.guess.sure and part.guess.labels[0] == Label("talk", "person")
@@ -152,6 +152,8 @@ class Decider:
             somebody and asks_for_a_person(words, self._cues) and (asks or not part.guess.tool)
         ):
             transfer = transfer or transfer_to_a_person(request.tools, language)
+            if transfer is None and facts.run_asked:
+                return [self._phrases.cannot_help[0]]
         return [transfer] if transfer else []
 
     def _answered(self, request: ChatRequest, facts: TurnFacts) -> list[Step]:
@@ -171,6 +173,8 @@ class Decider:
         # the documents is quicker than to ask whether they are meant.
         is_likely = len(tools) == 1 and part.guess.score > 0 and not reading.refused
         is_likely = is_likely and isinstance(self._tools[tools[0]].target, AgentTarget)
+        if act is Act.QUESTION and not part.guess.sure:
+            tools = [each for each in tools if each in self._documents] or tools
         if tools and (part.guess.sure or is_likely or set(tools) <= set(self._documents)):
             return [self._call(tools[0], part.request)]
         if reading.refused and not (tools or part.guess.sure):

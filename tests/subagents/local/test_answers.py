@@ -174,6 +174,8 @@ async def test_a_change_that_is_announced_is_taken_at_any_question(calls, change
         (["Oh no, I'm working Friday. Monday, sorry."], "Friday", "Monday"),
         (["No, make it ten."], "09:00", "10:00"),
         (["No, it's Sharma."], "Shah", "Sharma"),
+        (["No, my name is Dana Kim."], "Priya Shah", "Dana Kim"),
+        (["No, only thirty."], "$40", "$30"),
         (["No, the name is wrong.", "Dana Kim"], "Priya Shah", "Dana Kim"),
     ],
 )
