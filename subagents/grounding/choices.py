@@ -11,6 +11,7 @@ from holdless.language.details import Mention
 
 _ALIKE = 0.86
 _ALIKE_WHEN_ASKED = 0.72
+_A_GUESS = 0.55
 _SHORT_ANSWER = 4
 _SHORTEST_STEM = 6
 _WORD = re.compile(r"[^\W_]+")
@@ -27,6 +28,12 @@ def named(text: str, names: Mapping[Any, Sequence[str]], *, asked: bool = False)
         if all(mention.end <= other.start or other.end <= mention.start for other in apart):
             apart.append(mention)
     return sorted(apart, key=lambda mention: mention.start)
+
+
+def guessed(text: str, names: Mapping[Any, Sequence[str]]) -> Any:
+    """The value that a word or two sounds most like, however little. It needs a read-back."""
+    found = _alike(text, names, _A_GUESS) if len(text.split()) <= 2 else []
+    return found[0].value if found else None
 
 
 def hinted(

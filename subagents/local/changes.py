@@ -66,7 +66,9 @@ class Changes:
         filled = [each for each in self.scan.parameters if each.name in self.held]
         if named := self._named(filled):
             reading = await self._corrected(named)
-            found.put(named, reading.value, reading.doubt)
+            # A correction that comes out the same was misheard again, so the value is asked for.
+            if reading.value != self.held[named.name] or not announces(text, cues):
+                found.put(named, reading.value, reading.doubt)
             return found or Found(wrong=[named.name])
         if any(not stem[0].isdigit() for stem in residue(text, cues, self.scan.wording)):
             for parameter in (each for each in filled if each.kind in _SPELLED):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from holdless.language import language_for
+from holdless.language import language_for, words_of
 from holdless.language.clauses import split_clauses
 from holdless.language.cues import cues_for
 from holdless.language.details import Detail, Setting, find
@@ -56,7 +56,9 @@ class Choice:
 
     @property
     def plausible(self) -> bool:
-        return self.likeness >= 0.4 or (self.likeness >= 0.3 and self.odds >= 0.25)
+        """A look-up that was not wanted costs less than the questions of a write."""
+        least = 0.2 if self.tool.read_only else 0.3
+        return self.likeness >= 0.4 or (self.likeness >= least and self.odds >= 0.25)
 
     @property
     def possible(self) -> bool:
@@ -135,12 +137,9 @@ class Chooser:
         return await in_background(measure)
 
     def names(self, text: str, tool: ToolSchema) -> bool:
-        """Whether the words have this tool's verb, as "cancel it" has that of `cancel_order`."""
-        subject = language_for(self.language).subject
-        own, others = set(_verbs(tool, self.language)), (t for t in self.tools if t != tool)
-        return bool(
-            set(subject(text)) & own.difference(*(_verbs(each, self.language) for each in others))
-        )
+        """Whether the words have this tool's verb: "book it" does, and "is it booked?" does not."""
+        own = _verbs(tool).difference(*(_verbs(each) for each in self.tools if each != tool))
+        return not own.isdisjoint(words_of(text))
 
     def points_elsewhere(self, text: str, current: ToolSchema) -> bool:
         """Whether the words use some of another tool's own wording, as "lock it instead" does."""
@@ -210,11 +209,11 @@ class Chooser:
         return [*messages, {"role": "user", "content": text}]
 
 
-def _verbs(tool: ToolSchema, language: str) -> list[str]:
+def _verbs(tool: ToolSchema) -> set[str]:
     """Those of a write. Callers do not say "get" or "list" to have something looked up."""
     words = f"{spaced(tool.name).partition(' ')[0]} {action_of(tool)}"
     words += " move reschedule" if action_of(tool) == "change" else ""
-    return [] if tool.read_only else language_for(language).subject(words)
+    return set() if tool.read_only else set(words.split())
 
 
 def _wording(tool: ToolSchema) -> str:

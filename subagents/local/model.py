@@ -1,5 +1,6 @@
 """A model on this machine, behind the same seam as a hosted one. A small one is planned for."""
 
+import asyncio
 import secrets
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
@@ -141,6 +142,7 @@ class LocalModel:
         await plan.begin()
         steps = list(steps_of(request.messages, brief))
         for step in steps:
+            await asyncio.sleep(0)  # Each takes a few milliseconds, which calls must not add up.
             await plan.take(step)
         move = plan.next_move(may_call=request.tool_choice != "none")
         if isinstance(move, Call):

@@ -69,6 +69,7 @@ class Plan:
                 await self._answered(step.text, step.value)
             case Answered():
                 self._agenda.drafts = await self._requests.clarified(step.text)
+                self._agenda.unsaid = [] if self._agenda.drafts else [self._wording.not_done]
             case Returned():
                 await self._returned(self._made(step), step)
             case Refused():

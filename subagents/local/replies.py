@@ -7,6 +7,7 @@ from typing import Any
 from holdless.language import details
 from holdless.language.clauses import split_clauses
 from holdless.language.turns import Act, read_turn
+from subagents.grounding.choices import guessed
 from subagents.local.actions import action_of
 from subagents.local.agenda import Agenda
 from subagents.local.chooser import Chooser
@@ -94,10 +95,19 @@ class Replies:
         agenda = self.agenda
         if self._backs_out(text):
             agenda.give_up(agenda.wording.not_done)
+        elif (guess := self._guess(draft, wanted, text)) is not None:
+            draft.update({wanted.name: guess})
         elif wanted is _A_SECRET:
             agenda.miss(draft)
         elif not self.filler.answers.asks_for_time(text):
             agenda.miss(draft, agenda.wording.not_understood)
+
+    def _guess(self, draft: Draft, wanted: Parameter, text: str) -> Any:
+        """A choice that is misheard twice would be misheard a third time."""
+        may_guess = (
+            draft.misses and draft.tool.confirms and not (wanted.many or self._act(text).bare)
+        )
+        return guessed(text, wanted.wordings(self.filler.setting.language)) if may_guess else None
 
     async def _fill(
         self, draft: Draft, wanted: Parameter, text: str, filler: Filler, value: Any

@@ -6,9 +6,9 @@ from typing import Any
 from holdless.language.clauses import split_clauses
 from holdless.language.consent import Verdict, read_consent
 from holdless.language.cues import Cues
+from holdless.language.turns import read_turn
 from subagents.chat.types import Brief, ToolSchema
 from subagents.grounding.choices import at_position
-from subagents.grounding.leftovers import residue
 from subagents.local.actions import task_of
 from subagents.local.answers import MAX_HEARD
 from subagents.local.chooser import Chooser
@@ -68,7 +68,7 @@ class Requests:
         (request, tools), answer = self._unclear, answer[-MAX_READ:]
         place = at_position(answer, len(tools), self._cues) or self._agrees(answer)
         tool = tools[place - 1] if place else None
-        if tool is None and residue(answer, self._cues):
+        if tool is None and not read_turn(answer, self._brief.language).act.bare:
             choice = await self._chooser.choose(answer)
             tool = choice.tool if choice.sure or choice.tool in tools else None
         self._unclear = None

@@ -26,6 +26,8 @@ _ALWAYS = ("email", "birth_date", "name", "date", "time")
 """Taken out even if no parameter wants them, so that they are not read as something else."""
 _MONEY = {"amount", "price", "cost", "budget", "value", "total"}
 _NEAR = 4
+_MOST_MENTIONS = 8
+"""Of one kind, from the end. It bounds the work on a turn that is all figures."""
 
 # Each step of a run goes over its earlier steps.
 _find = lru_cache(maxsize=2048)(details.find)
@@ -90,7 +92,7 @@ class Scan:
         for parameter in self._of(kind):
             self._found[parameter.name] = [
                 each
-                for each in mentions
+                for each in mentions[-_MOST_MENTIONS:]
                 if each.doubt or parameter.fitted(each.value) is not None
                 if kind not in MOMENTS or self._is_asked_for(parameter, self.around(each))
             ]
@@ -116,16 +118,20 @@ class Scan:
         text = blanked(self.text, _find(self.text, Detail("name"), self.setting))
         about = f"{self.wording} {parameter.title}"
         found = choices.named(text, wordings) or choices.hinted(text, wordings, self._cues, about)
-        found = [each for each in undenied(found, text, language) if self.around(each).clause]
+        found = [
+            each
+            for each in undenied(found[-_MOST_MENTIONS:], text, language)
+            if self.around(each).clause
+        ]
         if parameter.many or any(are_rivals(parameter, other) for other in self.parameters):
             return found
         return [each for each in found if not self.around(each).in_a_story] or found
 
     def _numbers(self, parameter: Parameter) -> list[Mention]:
         language, cues = self.setting.language, self._cues
-        found = list(_quantities(self.rest, language))
+        found = list(_quantities(self.rest, language))[-_MOST_MENTIONS:]
         # "One" is more often no number, so it counts only before its noun.
-        for word in number_words(self.rest, conventions_for(language)):
+        for word in number_words(self.rest, conventions_for(language))[-_MOST_MENTIONS:]:
             one = Mention(1, word.start, word.end)
             apart = all(word.end <= each.start or each.end <= word.start for each in found)
             if word.digits == "1" and apart and self._is_marked(parameter, one):

@@ -175,6 +175,7 @@ async def test_a_change_that_is_announced_is_taken_at_any_question(calls, change
         (["No, make it ten."], "09:00", "10:00"),
         (["No, it's Sharma."], "Shah", "Sharma"),
         (["No, my name is Dana Kim."], "Priya Shah", "Dana Kim"),
+        (["No, the name is Priya Shah.", "Priya Shaw"], "Shah", "Shaw"),
         (["No, only thirty."], "$40", "$30"),
         (["No, the name is wrong.", "Dana Kim"], "Priya Shah", "Dana Kim"),
     ],
@@ -231,6 +232,20 @@ async def test_a_second_booking_keeps_the_name_and_nothing_else(calls):
     await caller.says("2468", "Yes.")
     assert "the day" in await caller.asks("I'd like to book a brake repair too.")
     assert "Priya Shah" in await caller.says("Monday at 10 am", "One", "$10")
+
+
+async def test_a_faint_request_is_asked_about_before_anything_is_done(calls):
+    caller = await calls(*TABLES)
+    heard = await caller.asks("It's about dinner.")
+    assert heard == "Would you like me to reserve a table, or cancel a reservation?"
+    assert await caller.says("No, never mind.") == "All right, I haven't done that."
+
+
+async def test_a_choice_that_is_misheard_twice_is_guessed_for_the_read_back(calls):
+    caller = await calls(*GARAGE)
+    await caller.asks("Book a service.")
+    assert "didn't get that" in await caller.says("All strange.")
+    assert await caller.says("All strange.") == "Could you tell me the day?"
 
 
 async def test_a_day_in_a_story_is_not_the_day_that_is_wanted(calls):
