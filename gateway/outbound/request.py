@@ -103,6 +103,7 @@ def _caller_id(service: Service, via: Via) -> str:
 
 def _lacking(service: Service, via: Via, to: str, *, has_sip_port: bool) -> str | None:
     sip, twilio = service.settings.transports.sip, service.settings.transports.twilio
+    needs: dict[str, object]
     if via == "sip":
         needs = {
             "a SIP port (--sip-port)": has_sip_port,

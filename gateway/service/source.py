@@ -24,7 +24,7 @@ MAX_AGENTS = 200
 
 Settings = TypeVar("Settings", bound=BaseModel)
 
-_SERVER_SECTIONS = ("transports", "access", "records", "limits", "transfers")
+_SERVER_SECTIONS = ("transports", "access", "records", "limits", "transfers", "outbound")
 
 
 class Needs(Enum):
