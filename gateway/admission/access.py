@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import unquote
 
 from aiohttp import web
 
@@ -15,6 +16,10 @@ from gateway.service.types import Service
 
 KEY_SUBPROTOCOL = "openai-insecure-api-key."
 """How OpenAI's browser clients send a key, since a browser's WebSocket takes no headers."""
+ENCODED_KEY_SUBPROTOCOL = "holdless-key."
+"""The same, percent-encoded, for a key with characters that a subprotocol cannot hold."""
+TOKEN_PREFIX = "ek_"
+"""OpenAI's browser clients refuse a token without it."""
 
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")
 
@@ -104,7 +109,10 @@ class Access:
         if not keys:
             raise Refused("forbidden", "Call tokens need a key in the service's access.api_keys.")
         claims = {"caller": caller, "parameters": dict(parameters)}
-        return tokens.sign(claims, secret=keys[0], purpose=_purpose(service), seconds=seconds)
+        token, ends = tokens.sign(
+            claims, secret=keys[0], purpose=_purpose(service), seconds=seconds
+        )
+        return TOKEN_PREFIX + token, ends
 
     def _operator_keys(self, service: Service) -> list[str]:
         own_key = service.settings.access.operator_key
@@ -134,6 +142,7 @@ def _token_holder(request: web.Request, service: Service, token: str) -> Visitor
         published_here = f"{public_url(service)}/".lower().startswith(f"{origin}/")
         if not (published_here or _is_own_page(request)):
             return None
+    token = token.removeprefix(TOKEN_PREFIX)
     for key in _api_keys(service):
         if claims := tokens.verify(token, secret=key, purpose=_purpose(service)):
             return Visitor(
@@ -161,6 +170,8 @@ def _credential(request: web.Request) -> str:
     for protocol in request.headers.get("Sec-WebSocket-Protocol", "").split(","):
         if protocol.strip().startswith(KEY_SUBPROTOCOL):
             return protocol.strip().removeprefix(KEY_SUBPROTOCOL)
+        if protocol.strip().startswith(ENCODED_KEY_SUBPROTOCOL):
+            return unquote(protocol.strip().removeprefix(ENCODED_KEY_SUBPROTOCOL))
     return ""
 
 

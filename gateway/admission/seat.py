@@ -16,6 +16,7 @@ from gateway.service.types import Service
 logger = logging.getLogger(__name__)
 
 INTERNAL_ERROR = "internal error"
+SHUT_DOWN = "gateway shut down"
 
 current_call: ContextVar[str | None] = ContextVar("current_call", default=None)
 """The id that log lines carry."""

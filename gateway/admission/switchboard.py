@@ -12,7 +12,7 @@ from gateway.admission.headroom import Headroom, weights_of
 from gateway.admission.hosting import HostedService, HostedServices
 from gateway.admission.occupancy import Occupancy, Weights
 from gateway.admission.refusals import Reason, Refused
-from gateway.admission.seat import Seat, Watch
+from gateway.admission.seat import SHUT_DOWN, Seat, Watch
 from gateway.admission.site import Site
 from gateway.service.types import Service
 

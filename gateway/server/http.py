@@ -24,7 +24,11 @@ def create_application() -> web.Application:
 @web.middleware
 async def _guard(request: web.Request, handler: Handler) -> web.StreamResponse:
     if request.method == "OPTIONS" and request.path.startswith("/v1/"):
-        allowed = {"Access-Control-Allow-Headers": "Authorization, Content-Type"}
+        # SDKs add headers of their own. The wildcard never covers Authorization.
+        allowed = {
+            "Access-Control-Allow-Headers": "Authorization, Content-Type, X-OpenAI-Agents-SDK, *",
+            "Access-Control-Allow-Methods": "GET, POST, DELETE",
+        }
         return web.Response(status=204, headers=allowed)
     try:
         if request.can_read_body:
@@ -60,4 +64,5 @@ async def _add_headers(request: web.Request, response: web.StreamResponse) -> No
     if request.path.startswith("/v1/"):
         # Safe for any site: there are no cookies, and a foreign page is never trusted as local.
         response.headers["Access-Control-Allow-Origin"] = "*"
+        response.headers["Access-Control-Expose-Headers"] = "Location"
         response.headers["Cache-Control"] = "no-store"

@@ -1,9 +1,10 @@
 """`transports.webrtc` in service.yaml."""
 
-from typing import Self
+from typing import Any, Self
 
-from pydantic import Field, IPvAnyAddress, SecretStr, model_validator
+from pydantic import Field, IPvAnyAddress, SecretStr, field_validator, model_validator
 
+from gateway.service.sip_settings import Port
 from gateway.service.values import Section
 
 
@@ -34,3 +35,33 @@ class WebRtcSettings(Section):
     addresses: tuple[IPvAnyAddress, ...] = Field(
         (), description="This machine's addresses for audio. By default, every interface's."
     )
+    public_address: IPvAnyAddress | None = Field(
+        None, description="The address that callers are told, when the gateway is behind NAT."
+    )
+    rtp_ports: tuple[Port, Port] | None = Field(
+        None, description="The first and last UDP port for audio. By default, any free port."
+    )
+
+    @field_validator("public_address", mode="before")
+    @classmethod
+    def _unset_if_empty(cls, address: Any) -> Any:
+        return address or None
+
+    @field_validator(
+        "rtp_ports", mode="before", json_schema_input_type=tuple[Port, Port] | str | None
+    )
+    @classmethod
+    def _from_text(cls, ports: Any) -> Any:
+        """`50000-50099`, as Docker writes a range and a variable can hold one."""
+        if not isinstance(ports, str):
+            return ports
+        if ports and ports.count("-") != 1:
+            raise ValueError("write the first and last port, as in 50000-50099")
+        return ports.split("-") if ports else None
+
+    @field_validator("rtp_ports")
+    @classmethod
+    def _ascending(cls, ports: tuple[int, int] | None) -> tuple[int, int] | None:
+        if ports and ports[1] < ports[0]:
+            raise ValueError("the last port is below the first")
+        return ports

@@ -25,8 +25,10 @@ T = TypeVar("T")
 EVENTS_TOPIC = "holdless.events"
 CHAT_TOPIC = "lk.chat"
 REQUEST_SECONDS = 10.0
+SUBSCRIBE_SECONDS = 5.0
 TRANSFER_SECONDS = 45.0
 MOST_TEXT = 2000
+_REASONS = {number: name for name, number in api.SIPTransferReason.items()}
 
 
 class Room:
@@ -78,7 +80,7 @@ class Room:
         def chat(reader: rtc.TextStreamReader, identity: str) -> None:
             self._readers.start(read(reader, identity))
 
-        async def join() -> None:
+        async def join() -> rtc.LocalTrackPublication:
             room.on("track_subscribed", subscribed)
             room.on("sip_dtmf_received", lambda key: tell(key.participant, on_key, key.digit))
             room.on("participant_disconnected", lambda who: tell(who, on_left))
@@ -89,9 +91,12 @@ class Room:
             for publication in self._caller.track_publications.values():
                 subscribed(publication.track, publication, self._caller)
             options = rtc.TrackPublishOptions(source=rtc.TrackSource.SOURCE_MICROPHONE)
-            await room.local_participant.publish_track(voice, options)
+            return await room.local_participant.publish_track(voice, options)
 
-        await self._in_job(join())
+        published = await self._in_job(join())
+        # Audio that is sent before anyone subscribes is lost. An app that only types never does.
+        with suppress(TimeoutError):
+            await self._in_job(published.wait_for_subscription(), SUBSCRIBE_SECONDS)
 
     async def send(self, event: dict[str, Any]) -> None:
         if not self._by_phone:
@@ -109,11 +114,12 @@ class Room:
             room_name=self._job.job.room.name,
             participant_identity=self._caller.identity,
             transfer_to=destination if destination.startswith("sip") else f"tel:{destination}",
+            play_dialtone=True,
         )
         try:
             return await self._in_job(self._transfer(request), TRANSFER_SECONDS)
         except api.SipCallError as error:
-            return outcome_of(error.sip_status_code or 500)
+            return _failure(error.sip_transfer_reason, error.sip_status_code)
         except TimeoutError:
             return "unanswered"
         except (api.ServerError, aiohttp.ClientError):
@@ -129,8 +135,7 @@ class Room:
         response = await self._job.api.sip.transfer_sip_participant(request)
         if response.status != api.SIPTransferStatus.STS_TRANSFER_FAILED:
             return "connected"
-        rang_out = response.reason == api.SIPTransferReason.STR_RINGING_TIMEOUT
-        return "unanswered" if rang_out else outcome_of(response.sip_status.code or 500)
+        return _failure(_REASONS.get(response.reason), response.sip_status.code)
 
     async def _remove_caller(self) -> None:
         room, identity = self._job.job.room.name, self._caller.identity
@@ -142,6 +147,13 @@ class Room:
         running = self._job_context.run(asyncio.run_coroutine_threadsafe, work, self._job_loop)
         async with asyncio.timeout(seconds):
             return await asyncio.wrap_future(running)
+
+
+def _failure(reason: str | None, status: int | None) -> TransferOutcome:
+    """The status may be a provisional one, the last that came before the transfer failed."""
+    if reason == "STR_RINGING_TIMEOUT":
+        return "unanswered"
+    return outcome_of(status) if status and status >= 300 else "refused"
 
 
 async def _read_text(reader: rtc.TextStreamReader) -> str:

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 import secrets
 from collections.abc import Callable
 from typing import Any
@@ -13,10 +14,18 @@ MAX_ITEMS = 200
 
 Json = dict[str, Any]
 
+BETA_NAMES = {"conversation.item.added": "conversation.item.created"} | {
+    f"response.output_{what}.{stage}": f"response.{what}.{stage}"
+    for what in ("audio", "audio_transcript", "text")
+    for stage in ("delta", "done")
+}
+
 
 class Conversation:
-    def __init__(self, send: Callable[[bytes], None]) -> None:
+    def __init__(self, send: Callable[[bytes], None], *, asked_for_beta: bool = False) -> None:
         self._send = send
+        self._asked_for_beta = asked_for_beta
+        self._names: dict[str, str] = {}
         self._prefix = secrets.token_hex(4)
         self._numbers = itertools.count(1)
         self._items: dict[str, Json] = {}
@@ -29,6 +38,11 @@ class Conversation:
     def new_id(self, kind: str) -> str:
         return f"{kind}_{self._prefix}_{next(self._numbers)}"
 
+    def use_beta_names(self) -> None:
+        """For a client that configures its session the beta's way, if its header said so too."""
+        if self._asked_for_beta:
+            self._names = BETA_NAMES
+
     def emit(self, kind: str, /, **fields: Any) -> None:
         self._send(self._serialise(kind, fields))
 
@@ -37,8 +51,14 @@ class Conversation:
         head = self._serialise("response.output_audio.delta", place)[:-1]
         self._send(b'%s, "delta": "%s"}' % (head, chunk))
 
-    def emit_error(self, code: str, message: str, event_id: str | None = None) -> None:
-        error = {"type": "invalid_request_error", "code": code, "message": message}
+    def emit_error(
+        self,
+        code: str,
+        message: str,
+        event_id: str | None = None,
+        kind: str = "invalid_request_error",
+    ) -> None:
+        error = {"type": kind, "code": code, "message": message}
         self.emit("error", error=error | {"event_id": event_id})
 
     def add(self, item: Json) -> None:
@@ -48,14 +68,25 @@ class Conversation:
         if len(self._items) > MAX_ITEMS:
             del self._items[next(iter(self._items))]
 
-    def item(self, item_id: str) -> Json:
+    def delete(self, item_id: str) -> None:
+        self.item(item_id, "item_delete_invalid_item_id")
+        del self._items[item_id]
+        self.last_item_id = next(reversed(self._items), None)
+        self.emit("conversation.item.deleted", item_id=item_id)
+
+    def item(self, item_id: str, code_if_missing: str = "item_not_found") -> Json:
         if item_id not in self._items:
-            raise RequestError("item_not_found", "There is no item with that id.")
+            raise RequestError(code_if_missing, "There is no item with that id.")
         return self._items[item_id]
 
     def _serialise(self, kind: str, fields: Json) -> bytes:
-        event = {"type": kind, "event_id": self.new_id("event"), **fields}
+        event = {"type": self._names.get(kind, kind), "event_id": self.new_id("event"), **fields}
         return json.dumps(event, default=str).encode()
+
+
+def is_our_id(item_id: str) -> bool:
+    """Whether this conversation or an earlier one gave the id."""
+    return re.fullmatch(r"item_[0-9a-f]{8}_\d+", item_id) is not None
 
 
 def message(item_id: str, role: str, content: list[Json], status: str = "completed") -> Json:

@@ -3,9 +3,9 @@
 Everything else is dropped unread. That is how instructions, tools and voices stay the service's.
 """
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 from pydantic_core import from_json
 
 MAX_TEXT_CHARACTERS = 4000
@@ -15,6 +15,14 @@ MAX_COMMAS = 20_000
 Id = Annotated[str, Field(min_length=1, max_length=128)]
 Modalities = Annotated[list[Literal["audio", "text"]], Field(min_length=1, max_length=2)]
 ShortText = Annotated[str, Field(max_length=512)]
+
+BetaFormat = Literal["pcm16", "g711_ulaw", "g711_alaw"]
+FormatName = Literal["audio/pcm", "audio/pcmu", "audio/pcma"]
+_FORMAT_NAMES: dict[BetaFormat, FormatName] = {
+    "pcm16": "audio/pcm",
+    "g711_ulaw": "audio/pcmu",
+    "g711_alaw": "audio/pcma",
+}
 
 
 class RequestError(Exception):
@@ -43,7 +51,7 @@ def id_of(event: dict[str, Any]) -> str | None:
 
 
 class Format(BaseModel):
-    type: Literal["audio/pcm", "audio/pcmu", "audio/pcma"] = "audio/pcm"
+    type: FormatName = "audio/pcm"
     rate: int | None = None
 
 
@@ -69,6 +77,22 @@ class SessionSettings(BaseModel):
     model: ShortText | None = None
     output_modalities: Modalities | None = None
     audio: Audio = Audio()
+    # The beta version's names for the same.
+    input_audio_format: BetaFormat | None = None
+    output_audio_format: BetaFormat | None = None
+    modalities: Modalities | None = None
+    turn_detection: TurnDetection | None = None
+
+    @model_validator(mode="after")
+    def _from_beta(self) -> Self:
+        heard, spoken = self.audio.input, self.audio.output
+        for side, name in ((heard, self.input_audio_format), (spoken, self.output_audio_format)):
+            if name and not side.format:
+                side.format = Format(type=_FORMAT_NAMES[name])
+        if "turn_detection" in self.model_fields_set - heard.model_fields_set:
+            heard.turn_detection = self.turn_detection
+        self.output_modalities = self.output_modalities or self.modalities
+        return self
 
 
 class SessionUpdate(BaseModel):
@@ -92,6 +116,27 @@ class Item(BaseModel):
 
 class ItemCreate(BaseModel):
     item: Item
+
+
+class Identified(BaseModel):
+    id: Id | None = None
+
+
+class ItemHead(BaseModel):
+    item: Identified
+
+
+class PastContent(BaseModel):
+    text: str = ""
+
+
+class PastItem(BaseModel):
+    role: Literal["user", "assistant"]
+    content: list[PastContent] = Field(max_length=16)
+
+
+class ItemRestore(BaseModel):
+    item: PastItem
 
 
 class ItemReference(BaseModel):

@@ -16,6 +16,16 @@ PAUSE_SECONDS = 0.15
 PATIENCE_SECONDS = 15.0
 """A silence this long ends any response."""
 
+_NO_TOKENS = {"text_tokens": 0, "audio_tokens": 0}
+NO_USAGE = {
+    "input_tokens": 0,
+    "output_tokens": 0,
+    "total_tokens": 0,
+    "input_token_details": _NO_TOKENS | {"cached_tokens": 0},
+    "output_token_details": _NO_TOKENS,
+}
+"""Clients expect every field. What the service's models cost is the operator's business."""
+
 CancelReason = Literal["turn_detected", "client_cancelled"]
 
 
@@ -29,6 +39,7 @@ class _Response:
     sentences: list[str] = field(default_factory=list)
     playing: int = 0
     more_to_come: bool = False
+    sounding: bool = False
 
     @property
     def place(self) -> Json:
@@ -50,8 +61,9 @@ class _Response:
 
 
 class Responses:
-    def __init__(self, conversation: Conversation) -> None:
+    def __init__(self, conversation: Conversation, *, on_track: bool) -> None:
         self._conversation = conversation
+        self._on_track = on_track
         self._open: _Response | None = None
         self._jobs: set[str | None] = set()
         self._sentence: CallEvent | None = None
@@ -96,6 +108,9 @@ class Responses:
             # The rest of a sentence, after a sound that proved to be no interruption.
             self._say(self._sentence, as_text=False)
         if (response := self._open) and response.item and not response.as_text:
+            if self._on_track and not response.sounding:
+                response.sounding = True
+                self._conversation.emit("output_audio_buffer.started", response_id=response.id)
             for chunk in chunks:
                 self._conversation.emit_audio(chunk, response.place)
 
@@ -107,11 +122,12 @@ class Responses:
         if response.item:
             self._close_item(response, response.item, "incomplete" if cancelled else "completed")
         view = self._view(response, "cancelled" if cancelled else "completed")
-        # Clients expect the field. What the service's models cost is the operator's business.
-        view["usage"] = {"input_tokens": 0, "output_tokens": 0, "total_tokens": 0}
+        view["usage"] = NO_USAGE
         if cancelled:
             view["status_details"] = {"type": "cancelled", "reason": cancelled}
         self._conversation.emit("response.done", response=view)
+        if response.sounding and not cancelled:
+            self._conversation.emit("output_audio_buffer.stopped", response_id=response.id)
 
     def _say(self, event: CallEvent, *, as_text: bool) -> None:
         job = event.job if event.type in ("question", "result") else None
@@ -166,6 +182,7 @@ class Responses:
             "id": response.id,
             "object": "realtime.response",
             "status": status,
+            "status_details": None,
             "conversation_id": self._conversation.id,
             "output_modalities": [response.modality],
             "output": [response.item] if response.item else [],

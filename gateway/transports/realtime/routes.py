@@ -3,12 +3,11 @@
 from aiohttp import web
 from pydantic import ValidationError
 
-from gateway.admission.access import Visitor
 from gateway.admission.refusals import Refused, describe_fault
 from gateway.admission.switchboard import Switchboard
-from gateway.service.hooks import CallInfo
 from gateway.transports.realtime import requests
-from gateway.transports.realtime.session import RealtimeSession
+from gateway.transports.realtime.offers import call_info, settings_in_query
+from gateway.transports.realtime.socket_line import SocketLine
 from gateway.transports.socket import CallSocket
 
 MAX_MESSAGE_BYTES = 8 * 1024 * 1024
@@ -30,16 +29,13 @@ class RealtimeRoutes:
 
     async def connect(self, request: web.Request) -> web.StreamResponse:
         visitor = self._access.caller(request, request.query.get("model"))
-        settings = _settings_in_query(request)
+        settings = settings_in_query(request)
         socket = CallSocket(request, MAX_MESSAGE_BYTES, protocols=["realtime"])
         await self._switchboard.ring(visitor.service)
         with self._switchboard.admit(visitor.service) as seat:
             async with socket:
-                session = RealtimeSession(
-                    socket, seat, visitor, _call_info(request, visitor, seat.id)
-                )
-                with_events = request.query.get("events") in ("1", "true")
-                await session.converse(settings, with_events=with_events)
+                info = call_info(request, visitor, seat.id, "realtime")
+                await SocketLine(request, socket, seat, visitor, info).converse(settings)
         return socket.response
 
     async def create_token(self, request: web.Request) -> web.Response:
@@ -68,32 +64,3 @@ class RealtimeRoutes:
             for visitor in self._access.visitors(request)
         ]
         return web.json_response({"object": "list", "data": models})
-
-
-def _settings_in_query(request: web.Request) -> requests.SessionSettings:
-    query = request.query
-    if query.get("turns", "server") not in ("server", "manual"):
-        raise Refused("bad_request", "turns must be server or manual.")
-    audio = {"format": {"type": f"audio/{query.get('format', 'pcm')}"}}
-    detection = None if query.get("turns") == "manual" else {"type": "server_vad"}
-    try:
-        return requests.SessionSettings.model_validate(
-            {
-                "output_modalities": [query.get("modality", "audio")],
-                "audio": {"input": {**audio, "turn_detection": detection}, "output": audio},
-            }
-        )
-    except ValidationError as error:
-        raise Refused("bad_request", describe_fault(error)) from None
-
-
-def _call_info(request: web.Request, visitor: Visitor, call_id: str) -> CallInfo:
-    """A token's holder can add nothing to what the token says."""
-    if visitor.by_token:
-        return CallInfo(call_id, "realtime", visitor.caller, parameters=visitor.parameters)
-    parameters = {
-        name.removeprefix("param."): value
-        for name, value in request.query.items()
-        if name.startswith("param.")
-    }
-    return CallInfo(call_id, "realtime", request.query.get("caller", ""), parameters=parameters)

@@ -1,92 +1,54 @@
-"""One Realtime connection: what goes from the client to the call.
+"""One Realtime session: what goes from the client to the call, on a socket or a data channel."""
 
-The call starts at the first audio or request for a response, so that `session.update` can first
-settle the formats.
-"""
-
-import asyncio
 from collections.abc import Callable
 
 from pydantic import ValidationError
 
-from gateway.admission.access import Visitor
 from gateway.admission.refusals import describe_fault
 from gateway.admission.seat import Seat
-from gateway.call.events import CallEvent
-from gateway.call.line import CallControl
-from gateway.service.hooks import CallInfo
+from gateway.call.line import CallControl, Line
+from gateway.transports.formats import PCM
 from gateway.transports.realtime import requests
 from gateway.transports.realtime.audio import InputAudio, choose_format, describe_format
-from gateway.transports.realtime.conversation import Conversation, Json, message
-from gateway.transports.realtime.line import RealtimeLine
+from gateway.transports.realtime.conversation import Conversation, Json, is_our_id, message
+from gateway.transports.realtime.narrator import Narrator
 from gateway.transports.realtime.requests import MAX_TEXT_CHARACTERS, RequestError
-from gateway.transports.socket import Allowance, CallSocket, ProtocolError
+from gateway.transports.socket import Allowance
 
-UNUSED_SECONDS = 120.0
-"""How long a client may hold a seat before it says anything."""
 TURNS_PER_SECOND, TURNS_AHEAD = 10, 200
 
 
 class RealtimeSession:
-    def __init__(self, socket: CallSocket, seat: Seat, visitor: Visitor, info: CallInfo) -> None:
-        self._socket = socket
+    """A socket gives `start`, to begin the call when one is needed. Over WebRTC it is up."""
+
+    def __init__(
+        self,
+        line: Line,
+        seat: Seat,
+        conversation: Conversation,
+        start: Callable[[], CallControl] | None = None,
+    ) -> None:
+        self.narrator = Narrator(line, conversation, on_track=start is None)
+        self.input = InputAudio()
+        self.output_format = PCM
+        self.call: CallControl | None = None
+        self._line = line
         self._seat = seat
-        self._visitor = visitor
-        self._conversation = Conversation(socket.send)
-        self._line = RealtimeLine(info, self._conversation)
-        self._started: CallControl | None = None
-        self._input = InputAudio()
-        self._unsent_text = ""
+        self._conversation = conversation
+        self._start = start
+        self._unsent: dict[str, str] = {}
+        """Typed text that waits for `response.create`, by item."""
         self._turns = Allowance(TURNS_PER_SECOND, TURNS_AHEAD, "Too many turns.")
 
-    async def converse(self, settings: requests.SessionSettings, *, with_events: bool) -> None:
-        """Serve the client until either side hangs up."""
-        self._configure(settings)
+    def open(self, settings: requests.SessionSettings) -> None:
+        self.configure(settings)
         self._conversation.emit("session.created", session=self._view())
-        self._seat.on_hang_up = self._socket.close
-        unused = asyncio.get_running_loop().call_later(UNUSED_SECONDS, self._close_if_unused)
-        reason = "caller hung up"
-        try:
-            if with_events:
-                self._line.greets = True
-                self._start(self._forward)
-            await self._socket.read(self._receive)
-        except ProtocolError as error:
-            reason = "protocol error"
-            self._conversation.emit_error("rate_limit_exceeded", str(error))
-            self._socket.close(error.code, str(error))
-        finally:
-            unused.cancel()
-            await self._seat.finish(reason)
-            self._line.responses.finish()
 
-    @property
-    def _call(self) -> CallControl:
-        return self._started or self._start()
+    def attach(self, call: CallControl) -> None:
+        self.call = call
+        call.subscribe(self.narrator.on_event)
 
-    def _start(self, *subscribers: Callable[[CallEvent], None]) -> CallControl:
-        self._line.input_rate = self._input.fix_rate()
-        self._line.output_rate = self._line.output_format.rate
-        self._started = call = self._seat.connect(self._line)
-        for subscriber in (self._line.on_event, *subscribers):
-            call.subscribe(subscriber)
-        self._seat.start(self._on_call_end)
-        return call
-
-    def _forward(self, event: CallEvent) -> None:
-        if view := self._visitor.view(event):
-            self._conversation.emit("holdless.event", event=view)
-
-    def _on_call_end(self) -> None:
-        self._line.responses.finish()
-        self._socket.close()
-
-    def _close_if_unused(self) -> None:
-        if not self._started:
-            self._conversation.emit_error("session_expired", "The session was never used.")
-            self._socket.close()
-
-    def _receive(self, data: bytes) -> None:
+    def receive(self, data: bytes) -> None:
         event: Json = {}
         try:
             event = requests.parse(data)
@@ -100,19 +62,28 @@ class RealtimeSession:
                 "invalid_value", describe_fault(error), requests.id_of(event)
             )
 
+    @property
+    def _call(self) -> CallControl:
+        call = self.call or (self._start and self._start())
+        assert call
+        return call
+
     def _update(self, event: Json) -> None:
-        self._configure(requests.SessionUpdate.model_validate(event).session)
+        settings = requests.SessionUpdate.model_validate(event).session
+        self.configure(settings)
+        if settings.input_audio_format or settings.output_audio_format:
+            self._conversation.use_beta_names()
         self._conversation.emit("session.updated", session=self._view())
 
-    def _configure(self, settings: requests.SessionSettings) -> None:
+    def configure(self, settings: requests.SessionSettings) -> None:
         heard, line = settings.audio.input, self._line
-        input_format = choose_format(heard.format, self._input.format)
-        line.output_format = choose_format(settings.audio.output.format, line.output_format)
-        self._input.change(input_format)
+        input_format = choose_format(heard.format, self.input.format)
+        self.output_format = choose_format(settings.audio.output.format, self.output_format)
+        self.input.change(input_format)
         if "turn_detection" in heard.model_fields_set:
             line.manual_turns = heard.turn_detection is None
-        if settings.output_modalities:
-            line.text_only = line.session_text_only = "audio" not in settings.output_modalities
+        if modalities := settings.output_modalities:
+            line.text_only = self.narrator.session_text_only = "audio" not in modalities
 
     def _view(self) -> Json:
         detection = {"type": "server_vad", "create_response": True, "interrupt_response": True}
@@ -122,101 +93,128 @@ class RealtimeSession:
             "object": "realtime.session",
             "id": self._seat.id,
             "model": self._seat.service.name,
-            "output_modalities": ["text" if self._line.session_text_only else "audio"],
+            "output_modalities": ["text" if self.narrator.session_text_only else "audio"],
             "tools": [],
             "audio": {
-                "input": describe_format(self._input.format) | heard,
-                "output": describe_format(self._line.output_format),
+                "input": describe_format(self.input.format) | heard,
+                "output": describe_format(self.output_format),
             },
         }
 
     def _append(self, event: Json) -> None:
-        samples, seconds = self._input.decode(event.get("audio"))
+        if not self._start:
+            raise RequestError("unsupported_event", "Over WebRTC, audio goes on the track.")
+        samples, seconds = self.input.decode(event.get("audio"))
         call = self._call
-        self._line.turns.heard(seconds)
+        self.narrator.turns.heard(seconds)
         if len(samples):
             call.hear(samples)
 
     def _commit(self, event: Json, item_id: str | None = None) -> None:
-        if not self._line.turns.buffered:
+        if not self.narrator.turns.buffered:
             raise RequestError("input_audio_buffer_commit_empty", "There is no audio to commit.")
         self._turns.spend(1)
-        self._line.turns.commit(item_id)
-        self._line.reply_due = True
+        self.narrator.turns.commit(item_id)
+        self.narrator.reply_due = True
         self._call.commit_turn()
 
     def _discard(self, event: Json) -> None:
-        self._line.turns.discard()
-        if self._started:
-            self._started.discard_turn()
+        self.narrator.turns.discard()
+        if self.call:
+            self.call.discard_turn()
         self._conversation.emit("input_audio_buffer.cleared")
 
     def _create_item(self, event: Json) -> None:
+        item_id = requests.ItemHead.model_validate(event).item.id
+        if item_id and item_id in self._conversation:
+            raise RequestError("item_create_duplicate_item_id", "An item with that id exists.")
+        if item_id and is_our_id(item_id):
+            self._restore(item_id, requests.ItemRestore.model_validate(event).item)
+            return
         item = requests.ItemCreate.model_validate(event).item
-        if item.id and item.id in self._conversation:
-            raise RequestError("item_id_in_use", "An item with that id exists.")
         if any(part.type == "input_audio" for part in item.content):
             for part in item.content:
                 self._append({"audio": part.audio})
             self._commit(event, item.id)
             return
         text = " ".join(part.text for part in item.content).strip()
-        if not text or len(self._unsent_text + text) > MAX_TEXT_CHARACTERS:
+        if not text or len(" ".join([*self._unsent.values(), text])) > MAX_TEXT_CHARACTERS:
             raise RequestError("invalid_value", f"A turn is 1 to {MAX_TEXT_CHARACTERS} characters.")
-        self._unsent_text = f"{self._unsent_text} {text}".lstrip()
         item_id = item.id or self._conversation.new_id("item")
-        view = message(item_id, "user", [{"type": "input_text", "text": text}])
+        self._unsent[item_id] = text
+        self._add_text(item_id, "user", text)
+
+    def _restore(self, item_id: str, item: requests.PastItem) -> None:
+        """A client gives back an item of ours. It is history, and so is what was typed before."""
+        self._unsent.clear()
+        text = " ".join(part.text for part in item.content)
+        self._add_text(item_id, item.role, text[:MAX_TEXT_CHARACTERS])
+
+    def _add_text(self, item_id: str, role: str, text: str) -> None:
+        kind = "input_text" if role == "user" else "output_text"
+        view = message(item_id, role, [{"type": kind, "text": text}])
         self._conversation.add(view)
         self._conversation.emit("conversation.item.done", item=view)
 
     def _retrieve(self, event: Json) -> None:
-        item = self._conversation.item(requests.ItemReference.model_validate(event).item_id)
+        item_id = requests.ItemReference.model_validate(event).item_id
+        item = self._conversation.item(item_id, "item_retrieve_invalid_item_id")
         self._conversation.emit("conversation.item.retrieved", item=item)
+
+    def _delete(self, event: Json) -> None:
+        item_id = requests.ItemReference.model_validate(event).item_id
+        if item_id == self.narrator.responses.active_item_id:
+            self._interrupt()
+        self._unsent.pop(item_id, None)
+        self._conversation.delete(item_id)
 
     def _truncate(self, event: Json) -> None:
         request = requests.ItemTruncate.model_validate(event)
         if self._conversation.item(request.item_id)["role"] != "assistant":
             raise RequestError("invalid_value", "Only the agent's audio can be truncated.")
-        if request.item_id == self._line.responses.active_item_id:
+        if request.item_id == self.narrator.responses.active_item_id:
             self._interrupt()
         self._conversation.emit("conversation.item.truncated", **request.model_dump())
 
     def _create_response(self, event: Json) -> None:
         options = requests.ResponseCreate.model_validate(event).response
-        line, text = self._line, self._unsent_text
-        if line.responses.active_id and not text and not line.reply_due:
+        narrator, text = self.narrator, " ".join(self._unsent.values())
+        if narrator.responses.active_id and not text and not narrator.reply_due:
             raise RequestError("conversation_already_has_active_response", "One is in progress.")
         self._turns.spend(1)
         modalities = options and options.output_modalities
-        line.text_only = "audio" not in modalities if modalities else line.session_text_only
-        call, self._unsent_text = self._call, ""
-        if text or not line.responses.active_id:
-            line.request_response(options.metadata if options else None)
+        as_text = "audio" not in modalities if modalities else narrator.session_text_only
+        self._line.text_only = as_text
+        call, self._unsent = self._call, {}
+        if text or not narrator.responses.active_id:
+            narrator.request_response(options.metadata if options else None)
         if text:
-            line.typed.append(text)
+            narrator.typed.append(text)
             call.type_text(text)
-        elif not line.reply_due:
+        elif not narrator.reply_due:
             call.respond()
 
     def _cancel(self, event: Json) -> None:
         wanted = requests.ResponseCancel.model_validate(event).response_id
-        active = self._line.responses.active_id
+        active = self.narrator.responses.active_id
         if not active or wanted not in (None, active):
-            raise RequestError("response_cancel_not_active", "No such response is in progress.")
+            raise RequestError("response_cancel_not_active", "Cancellation failed: none is active.")
         self._interrupt()
 
     def _clear_output(self, event: Json) -> None:
-        if self._line.responses.active_id:
+        if self.narrator.responses.active_id:
             self._interrupt()
-        self._line.emit_cleared()
+        self.narrator.tells_of_clearing = True
+        self.narrator.emit_cleared()
 
     def _interrupt(self) -> None:
-        self._line.responses.finish("client_cancelled")
+        self.narrator.responses.finish("client_cancelled")
         self._call.interrupt()
 
     def _press(self, event: Json) -> None:
         keys = requests.Keys.model_validate(event).keys
         self._turns.spend(1)
+        self.narrator.tells_of_clearing = True
         for key in keys:
             self._call.press(key)
 
@@ -228,6 +226,7 @@ _HANDLERS: dict[str, Callable[[RealtimeSession, Json], None]] = {
     "input_audio_buffer.clear": RealtimeSession._discard,
     "conversation.item.create": RealtimeSession._create_item,
     "conversation.item.retrieve": RealtimeSession._retrieve,
+    "conversation.item.delete": RealtimeSession._delete,
     "conversation.item.truncate": RealtimeSession._truncate,
     "response.create": RealtimeSession._create_response,
     "response.cancel": RealtimeSession._cancel,

@@ -3,6 +3,7 @@
 import base64
 import hmac
 import ipaddress
+import re
 import secrets
 import time
 from typing import Any
@@ -12,6 +13,10 @@ from gateway.transports.webrtc.gathering import interface_addresses
 
 MOST_CANDIDATES = 16
 LOOPBACK = "127.0.0.1"
+_OWN_ADDRESS = re.compile(
+    r"^(?P<before>c=IN IP[46] |a=candidate:(?:\S+ ){4}(?=\S+ \d+ typ host))(?P<address>\S+)",
+    re.MULTILINE,
+)
 
 
 def local_addresses(settings: WebRtcSettings, *, local_caller: bool) -> list[str]:
@@ -19,6 +24,20 @@ def local_addresses(settings: WebRtcSettings, *, local_caller: bool) -> list[str
     if settings.addresses:
         return [str(address) for address in settings.addresses]
     return interface_addresses(True, True) + ([LOOPBACK] if local_caller else [])
+
+
+def announcing(answer: str, settings: WebRtcSettings) -> str:
+    """Put the public address in the place of the interfaces' own, as one-to-one NAT does."""
+    if (public := settings.public_address) is None:
+        return answer
+
+    def announce(found: re.Match[str]) -> str:
+        own = ipaddress.ip_address(found["address"])
+        # Loopback is gathered unasked for a caller on this machine, who has no NAT to cross.
+        stays = own.version != public.version or (own.is_loopback and not settings.addresses)
+        return found[0] if stays else f"{found['before']}{public}"
+
+    return _OWN_ADDRESS.sub(announce, answer)
 
 
 def ice_servers(settings: WebRtcSettings, seconds: float) -> list[dict[str, Any]]:

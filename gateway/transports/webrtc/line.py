@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from abc import abstractmethod
 from fractions import Fraction
 from typing import Any
 
@@ -12,13 +13,12 @@ from aiortc.mediastreams import MediaStreamError
 from audio.metronome import MOST_TICKS_MADE_UP
 from audio.resample import StreamResampler
 from audio.sound import Samples, Sound
-from gateway.admission.access import Visitor
 from gateway.admission.seat import Seat
 from gateway.call.line import CallControl
 from gateway.service.hooks import CallInfo
 from gateway.transports.paced import REST_TICKS, PacedLine
 from gateway.transports.webrtc import opus
-from gateway.transports.webrtc.channel import EventChannel
+from gateway.transports.webrtc.channel import Channel
 
 TIME_BASE = Fraction(1, opus.RATE)
 FASTEST_AUDIO = 2.0
@@ -66,23 +66,24 @@ class WebRtcLine(PacedLine):
     input_rate = 16000
     output_rate = opus.RATE
 
-    def __init__(self, seat: Seat, visitor: Visitor, phrases: opus.OpusPhrases) -> None:
+    def __init__(self, seat: Seat, info: CallInfo, phrases: opus.OpusPhrases) -> None:
         super().__init__(seat)
-        self.info = CallInfo(seat.id, "webrtc", visitor.caller, parameters=visitor.parameters)
+        self.info = info
         self.track = PacketTrack()
-        self.channel: EventChannel | None = None
-        self._visitor = visitor
+        self.channel: Channel | None = None
         self._phrases = phrases
         self._encoder: opus.OpusEncoder | None = None
         self._silent_ticks = self._rest_left = 0
         self._resampler = StreamResampler(opus.DECODED_RATE, self.input_rate)
         self._unheard: list[av.AudioFrame] = []
 
+    @abstractmethod
+    def receive(self, data: str | bytes) -> None:
+        """A message on the data channel."""
+
     def connected(self, call: CallControl) -> None:
-        if channel := self.channel:
-            channel.send({"type": "connected", "call": self.info.id})
-            call.subscribe(lambda event: channel.send(self._visitor.view(event)))
-            channel.attach(call)
+        if self.channel:
+            self.channel.listen(self.receive)
 
     def send(self, sound: Sound) -> None:
         if packets := self._phrases.packets(sound):

@@ -16,7 +16,7 @@ from aiortc import (
 from audio.metronome import Metronome
 from gateway.admission.refusals import Refused
 from gateway.transports.webrtc import ice
-from gateway.transports.webrtc.channel import EventChannel
+from gateway.transports.webrtc.channel import Channel
 from gateway.transports.webrtc.gathering import gathering_on
 from gateway.transports.webrtc.line import WebRtcLine
 
@@ -28,6 +28,7 @@ MOST_OFFER_BYTES = 32 * 1024
 class Peer:
     def __init__(self, line: WebRtcLine) -> None:
         self._line, seat = line, line.seat
+        self.call_id = seat.id
         self._settings = seat.service.settings.transports.webrtc
         servers = ice.ice_servers(self._settings, seat.service.settings.limits.max_call_seconds)
         # With no list at all, aiortc would ask a public STUN server.
@@ -37,6 +38,7 @@ class Peer:
         codecs = RTCRtpSender.getCapabilities("audio").codecs
         self._audio.setCodecPreferences([each for each in codecs if each.mimeType == "audio/opus"])
         self._settled = asyncio.Event()
+        self._abandoned = False
         self._connection.on("connectionstatechange", self._on_change)
         self._connection.on("datachannel", self._on_channel)
         seat.on_hang_up = self._settled.set
@@ -47,14 +49,22 @@ class Peer:
         try:
             await self._connection.setRemoteDescription(RTCSessionDescription(offer, "offer"))
             answer = await self._connection.createAnswer()
-            with gathering_on(ice.local_addresses(self._settings, local_caller=local_caller)):
+            addresses = ice.local_addresses(self._settings, local_caller=local_caller)
+            with gathering_on(addresses, self._settings.rtp_ports):
                 await self._connection.setLocalDescription(answer)
         except Exception:  # aiortc's parser fails in many ways.
             raise Refused("bad_request", "The offer is not valid SDP for WebRTC.") from None
         description = self._connection.localDescription
         if description is None or "a=candidate:" not in description.sdp:
-            raise Refused("unavailable", "The gateway has no address to carry audio on.")
-        return description.sdp
+            raise Refused("unavailable", "The gateway has no free address and port for audio.")
+        return ice.announcing(description.sdp, self._settings)
+
+    def abandon(self) -> None:
+        """The caller has given up on connecting, and may want the seat for another way in."""
+        if not self._settled.is_set():
+            self._abandoned = True
+            self._settled.set()
+            self._line.seat.release()
 
     async def run(self, metronome: Metronome) -> None:
         track = self._audio.receiver.track
@@ -63,7 +73,7 @@ class Peer:
             with suppress(TimeoutError):
                 async with asyncio.timeout(CONNECT_SECONDS):
                     await self._settled.wait()
-            if self._is_ready():
+            if self._is_ready() and not self._abandoned:
                 await self._line.converse(metronome)
                 if self._line.channel:
                     await self._line.channel.flush()
@@ -93,7 +103,7 @@ class Peer:
         if self._line.channel:
             channel.close()
         else:
-            self._line.channel = EventChannel(channel, self._line.leave)
+            self._line.channel = Channel(channel, self._line.leave)
             self._on_change()
 
 

@@ -1,8 +1,11 @@
-// One WebRTC call. It dispatches `event` (a call event), `state` and `problem`, each with `detail`.
+// One call, over WebRTC or else a WebSocket.
+// It dispatches `event` (a call event), `state` and `problem`, each with `detail`.
 
 import { Problem, request } from "./api.js";
+import { SocketLink } from "./fallback.js";
 
 const GATHER_MS = 2000;
+const FALLBACK_MS = 5000;
 const CONNECT_MS = 15000;
 const RECONNECT_MS = 8000;
 
@@ -19,6 +22,8 @@ export class Call extends EventTarget {
   #peer;
   #channel;
   #sender;
+  #offer;
+  #fallback;
   #track;
   #timer;
   #unsent = [];
@@ -33,6 +38,11 @@ export class Call extends EventTarget {
     return Boolean(this.#track);
   }
 
+  /** `webrtc`, or `websocket` once that has failed to connect. */
+  get transport() {
+    return this.#fallback ? "websocket" : "webrtc";
+  }
+
   /** Place the call. Without a microphone it goes on, for typing. */
   async start({ microphone = true } = {}) {
     this.#enter("connecting");
@@ -42,7 +52,9 @@ export class Call extends EventTarget {
       if (microphone) await this.setMicrophone(true);
       if (this.state !== "ended") await this.#connect(configuration);
     } catch (error) {
-      this.#end(error instanceof Problem ? error : new Problem("failed", "This browser could not set up the call."));
+      // The gateway answers `unavailable` when it has no port for audio.
+      if (error instanceof Problem && error.code !== "unavailable") this.#end(error);
+      else await this.#fallBack(error instanceof Problem ? error : undefined);
     }
   }
 
@@ -53,7 +65,8 @@ export class Call extends EventTarget {
     if (this.state === "ended") return track?.stop();
     this.#track = track;
     track?.addEventListener("ended", () => this.#loseMicrophone());
-    await this.#sender?.replaceTrack(track ?? null);
+    if (this.#fallback) this.#fallback.setTrack(track);
+    else await this.#sender?.replaceTrack(track ?? null);
     this.#enter(this.state);
   }
 
@@ -101,18 +114,52 @@ export class Call extends EventTarget {
     if (this.state === "ended") return;
     const offer = { method: "POST", headers: { "Content-Type": "application/sdp" }, body: peer.localDescription.sdp };
     const answer = await request("v1/webrtc", { ...this.#access, ...offer });
-    if (this.state === "ended") return;
-    this.#timer = setTimeout(() => this.#lose(), CONNECT_MS);
+    this.#offer = answer.headers.get("Location")?.slice(1);
+    if (this.state === "ended") return this.#withdrawOffer();
+    this.#timer = setTimeout(() => {
+      const found = ["connected", "completed"].includes(peer.iceConnectionState);
+      this.#timer = setTimeout(() => this.#lose(), found ? CONNECT_MS - FALLBACK_MS : 0);
+    }, FALLBACK_MS);
     await peer.setRemoteDescription({ type: "answer", sdp: await answer.text() });
+  }
+
+  async #fallBack(refusal) {
+    if (this.state === "ended" || this.#fallback) return;
+    clearTimeout(this.#timer);
+    if (this.#channel) this.#channel.onmessage = this.#channel.onclose = null;
+    if (this.#peer) this.#peer.onconnectionstatechange = null;
+    this.#peer?.close();
+    const failure = refusal ?? new Problem("connection", "The call could not connect over WebRTC or a WebSocket.");
+    const lose = () => (this.state === "connecting" ? this.#end(failure) : this.#lose());
+    try {
+      const receive = (event) => this.#receive(event);
+      this.#fallback = new SocketLink({ receive, lose, muted: (retry) => this.#askForTap(retry) });
+      this.#fallback.setTrack(this.#track);
+      this.#timer = setTimeout(lose, CONNECT_MS);
+      await this.#withdrawOffer();
+      await this.#fallback.open({ token: this.#access.token, service: this.#access.query.service });
+    } catch {
+      lose();
+    }
+  }
+
+  /** An offer that has not connected would hold its seat for some seconds more. */
+  async #withdrawOffer() {
+    const offer = this.#offer;
+    this.#offer = undefined;
+    if (offer) await request(offer, { method: "DELETE", signal: AbortSignal.timeout(2000) }).catch(() => {});
   }
 
   #play(track) {
     this.#speaker.srcObject = new MediaStream([track]);
     this.#speaker.play().catch((error) => {
-      if (error.name !== "NotAllowedError") return;
-      this.#tell("problem", new Problem("speaker", "Tap anywhere to turn the sound on."));
-      addEventListener("click", () => this.#play(track), { once: true });
+      if (error.name === "NotAllowedError") this.#askForTap(() => this.#play(track));
     });
+  }
+
+  #askForTap(retry) {
+    this.#tell("problem", new Problem("speaker", "Tap anywhere to turn the sound on."));
+    addEventListener("click", retry, { once: true });
   }
 
   #follow(connection) {
@@ -130,6 +177,7 @@ export class Call extends EventTarget {
     if (this.state === "ended") return;
     if (event.type === "connected") {
       clearTimeout(this.#timer);
+      this.#offer = undefined;
       this.#enter("connected");
       for (const message of this.#unsent.splice(0)) this.#send(message);
     }
@@ -138,15 +186,14 @@ export class Call extends EventTarget {
   }
 
   #send(message) {
-    if (this.#channel?.readyState === "open") this.#channel.send(JSON.stringify(message));
+    if (this.#fallback && this.state === "connected") this.#fallback.send(message);
+    else if (this.#channel?.readyState === "open") this.#channel.send(JSON.stringify(message));
     else this.#unsent.push(message);
   }
 
   #lose() {
-    const message = this.state === "connecting"
-      ? "The audio could not connect. This network may block UDP, or need a TURN server."
-      : "The connection was lost. Call again when you are back online.";
-    this.#end(new Problem("connection", message));
+    if (this.state === "connecting") this.#fallBack();
+    else this.#end(new Problem("connection", "The connection was lost. Call again when you are back online."));
   }
 
   #end(problem) {
@@ -157,6 +204,8 @@ export class Call extends EventTarget {
     this.#track = undefined;
     // The last of the goodbye is still to play, and the hang-up still to leave.
     setTimeout(() => this.#peer?.close(), 400);
+    this.#fallback?.close();
+    this.#withdrawOffer();
     this.#enter("ended");
     if (problem) this.#tell("problem", problem);
   }

@@ -24,6 +24,7 @@ from tests.support.line import desk
 from tests.support.scripts import (
     ACKNOWLEDGEMENTS,
     BALANCE,
+    GREETING,
     SMALL_TALK,
     Call,
     after,
@@ -40,7 +41,7 @@ class Room(rtc.EventEmitter):
         super().__init__()
         self.remote_participants = {caller.identity: caller}
         self.local_participant = self
-        self.voice, self.texts, self.handlers = None, [], {}
+        self.voice, self.texts, self.handlers, self.subscribed = None, [], {}, False
 
     def isconnected(self):
         return True
@@ -50,6 +51,10 @@ class Room(rtc.EventEmitter):
 
     async def publish_track(self, track, options):
         self.voice = track
+        return self
+
+    async def wait_for_subscription(self):
+        await until(lambda: self.subscribed)
 
     async def send_text(self, text, **options):
         self.texts.append(json.loads(text))
@@ -58,8 +63,9 @@ class Room(rtc.EventEmitter):
 class Participant(Wire):
     """The job runs in a thread of its own, as it does under a worker."""
 
-    def __init__(self, line, kind=APP):
+    def __init__(self, line, kind=APP, subscribes_after=0):
         super().__init__()
+        self._subscribes_after = subscribes_after
         self._worker = RoomWorker(Cluster("", "", ""), line.gateway.switchboard)
         self._source, self._frames = rtc.AudioSource(8000, 1), asyncio.Queue()
         track = rtc.LocalAudioTrack.create_audio_track("microphone", self._source)
@@ -82,8 +88,10 @@ class Participant(Wire):
 
         threading.Thread(target=asyncio.run, args=[job()], daemon=True).start()
         await until(lambda: self.room.voice)
+        await asyncio.sleep(self._subscribes_after)
         self._stream = rtc.AudioStream(self.room.voice, sample_rate=8000, frame_size_ms=20)
         self._tasks = [asyncio.create_task(each) for each in (self._listen(), self._talk())]
+        self.room.subscribed = True
 
     def in_room(self, function, *arguments):
         self._job_loop.call_soon_threadsafe(function, *arguments)
@@ -114,8 +122,8 @@ class Participant(Wire):
 async def test_a_call_in_a_room_is_delegated_and_interrupted():
     async with desk(delegating_front, after(0.5)) as line:
         line.tones.lengths[BALANCE] = 30
-        caller = await line.call(participant := Participant(line), greeted=False)
-        await caller.hears_quiet(1)
+        caller = await line.call(participant := Participant(line, subscribes_after=1))
+        assert caller.heard == [GREETING]
         await caller.say("What is my balance?")
         await caller.starts_hearing(*ACKNOWLEDGEMENTS)
         await caller.starts_hearing(BALANCE)
@@ -145,14 +153,21 @@ async def test_only_the_callers_chat_and_keys_reach_the_agent():
         assert not any("bystander" in json.dumps(each.messages) for each in line.front_prompts)
 
 
-@pytest.mark.parametrize(("status", "outcome"), [(200, "connected"), (486, "busy")])
-async def test_a_phone_is_transferred_and_hung_up_through_the_api(status, outcome, monkeypatch):
+@pytest.mark.parametrize(
+    ("fault", "outcome"),
+    [
+        (None, "connected"),
+        ({"sip_status_code": "486", "sip_transfer_reason": "STR_REJECTED"}, "busy"),
+        ({"sip_status_code": "180", "sip_transfer_reason": "STR_RINGING_TIMEOUT"}, "unanswered"),
+    ],
+)
+async def test_a_phone_is_transferred_and_hung_up_through_the_api(fault, outcome, monkeypatch):
     requests = {}
 
     async def twirp(request):
         requests[request.match_info["method"]] = await request.read()
-        if status != 200 and request.match_info["method"] == "TransferSIPParticipant":
-            error = {"code": "unavailable", "msg": "busy", "meta": {"sip_status_code": str(status)}}
+        if fault and request.match_info["method"] == "TransferSIPParticipant":
+            error = {"code": "unavailable", "msg": "failed", "meta": fault}
             return web.json_response(error, status=429)
         return web.Response(content_type="application/protobuf")
 
@@ -173,5 +188,6 @@ async def test_a_phone_is_transferred_and_hung_up_through_the_api(status, outcom
         events = await events_of_the_call(line)
     asked = api.TransferSIPParticipantRequest.FromString(requests["TransferSIPParticipant"])
     assert (asked.participant_identity, asked.transfer_to) == ("ana", "tel:+15550100")
+    assert asked.play_dialtone
     assert api.RoomParticipantIdentity.FromString(requests["RemoveParticipant"]).room == "lobby"
     assert outcome in [each.get("outcome") for each in events]

@@ -6,7 +6,7 @@ import pytest
 
 from audio.sound import Sound
 from gateway.transports.formats import FORMATS
-from gateway.transports.realtime import session
+from gateway.transports.realtime import socket_line
 from tests.gateway.server.puppets import close_code, puppet_gateway, receive
 from tests.gateway.transports.realtime.official import official_client, words_of
 from tests.support.callers import until
@@ -234,6 +234,9 @@ BAD_EVENTS = [
         {"type": "session.update", "session": {"audio": {"input": {"format": {"rate": 16000}}}}},
         "invalid_value",
     ),
+    ({"type": "conversation.item.retrieve", "item_id": "x"}, "item_retrieve_invalid_item_id"),
+    ({"type": "conversation.item.delete", "item_id": "x"}, "item_delete_invalid_item_id"),
+    ({"type": "session.update", "session": {"input_audio_format": "mp3"}}, "invalid_value"),
     ({"type": "holdless.keys", "keys": "hello"}, "invalid_value"),
 ]
 
@@ -269,7 +272,7 @@ async def test_a_flood_of_data_ends_the_session(stage, monkeypatch):
 
 
 async def test_a_session_that_is_never_used_gives_up_its_seat(stage, monkeypatch):
-    monkeypatch.setattr(session, "UNUSED_SECONDS", 0.05)
+    monkeypatch.setattr(socket_line, "UNUSED_SECONDS", 0.05)
     socket = await stage.realtime()
     assert (await receive(socket))["error"]["code"] == "session_expired"
     assert await close_code(socket) == 1000
@@ -292,3 +295,59 @@ async def test_one_response_in_text_does_not_silence_the_next_spoken_turn(stage,
     await until(lambda: call.line.text_only)
     call.emit("caller_started")
     assert not call.line.text_only
+
+
+async def test_a_replayed_history_is_acknowledged_and_never_acted_on(stage, client):
+    async with official_client(stage.gateway.url) as earlier:
+        await earlier.write("Pay Ana ten dollars.")
+        say(await stage.call(), "Paid.")
+        said = (await earlier.next("response.output_item.added")).item.id
+    for event in (item(text="Pay Ana ten dollars.", id="theirs"), item("assistant", id=said)):
+        await client.connection.send_raw(json.dumps(event))
+    await client.write("When do you close?")
+    assert (await stage.call(2)).told == [("type_text", "When do you close?")]
+    await client.next("response.created")
+    assert "error" not in client.types
+
+
+async def test_deleting_an_item_withdraws_unsent_text_and_silences_speech(stage, client):
+    call, delta = await speaking_agent(stage, client)
+    await client.connection.send_raw(json.dumps(item(text="Never mind.", id="draft")))
+    for item_id in ("draft", delta.item_id):
+        await client.connection.conversation.item.delete(item_id=item_id)
+        assert (await client.next("conversation.item.deleted")).item_id == item_id
+    await client.write("Hello.")
+    assert (await client.next("conversation.item.added")).previous_item_id is None
+    await client.next("response.created")
+    assert call.told == [("interrupt",), ("type_text", "Hello.")]
+
+
+async def test_what_older_clients_insist_on(stage, client):
+    await client.connection.response.cancel()
+    assert (await client.next("error")).error.message.startswith("Cancellation failed")
+    call, _ = await speaking_agent(stage, client)
+    call.line.clear()
+    usage = (await client.response()).usage
+    assert usage.input_token_details.cached_tokens == usage.output_token_details.audio_tokens == 0
+    await client.update()
+    assert "output_audio_buffer.cleared" not in client.types
+    created = client.events[client.types.index("response.created")]
+    assert "status_details" in created.response.model_fields_set
+
+
+@pytest.mark.parametrize(
+    ("headers", "name"),
+    [({"OpenAI-Beta": "realtime=v1"}, "response.audio.delta"), ({}, "response.output_audio.delta")],
+)
+async def test_a_bridge_written_for_the_beta_gets_its_telephone_audio(stage, headers, name):
+    socket, pcmu = await stage.realtime(**headers), FORMATS["audio/pcmu"]
+    formats = {"input_audio_format": "g711_ulaw", "output_audio_format": "g711_ulaw"}
+    await socket.send_json({"type": "session.update", "session": formats})
+    audio = base64.b64encode(pcmu.encode(RAMP[:4000])).decode()
+    await socket.send_json({"type": "input_audio_buffer.append", "audio": audio})
+    call = await stage.call()
+    assert (call.line.input_rate, len(call.heard[0])) == (8000, 4000)
+    speak(call, "Hi.")
+    while (event := await receive(socket))["type"] != name:
+        pass
+    assert event["delta"] == audio

@@ -23,19 +23,21 @@ FLAGS = (
 )
 EAVESDROP = """
 window.received = [];
+window.overhear = async (track) => {
+  const { readable } = new MediaStreamTrackProcessor({ track, maxBufferSize: 1000 });
+  let count = 0;
+  for await (const frame of readable) {
+    const samples = new Float32Array(frame.numberOfFrames);
+    frame.copyTo(samples, { planeIndex: 0, format: "f32-planar" });
+    const step = frame.sampleRate / 8000;
+    for (const sample of samples) if (count++ % step === 0) received.push(sample * 32000 | 0);
+    frame.close();
+  }
+};
 window.RTCPeerConnection = class extends RTCPeerConnection {
   constructor(configuration) {
     super(configuration);
-    this.addEventListener("track", async ({ track }) => {
-      const { readable } = new MediaStreamTrackProcessor({ track, maxBufferSize: 1000 });
-      for await (const frame of readable) {
-        const samples = new Float32Array(frame.numberOfFrames);
-        frame.copyTo(samples, { planeIndex: 0, format: "f32-planar" });
-        const step = frame.sampleRate / 8000;
-        for (let i = 0; i < samples.length; i += step) received.push(samples[i] * 32000 | 0);
-        frame.close();
-      }
-    });
+    this.addEventListener("track", ({ track }) => overhear(track));
   }
 };
 """

@@ -1,3 +1,5 @@
+import contextlib
+
 import aiohttp
 import numpy as np
 from aiohttp import web
@@ -107,30 +109,35 @@ async def test_a_call_begun_by_typing_hears_the_microphone_whenever_it_is_on(tmp
                 await expect(page.get_by_role("status")).to_contain_text("Microphone off")
 
 
+@contextlib.asynccontextmanager
+async def shop_with_button(line):
+    async def shop(request):
+        script = f'<script type="module" src="{line.url}/web/button.js"></script>'
+        button = '<holdless-call token-url="/call-token">Talk to us</holdless-call>'
+        return web.Response(text=script + button, content_type="text/html")
+
+    async def token(request):
+        url, key = f"{line.url}/v1/realtime/client_secrets", "Bearer api-key-of-the-site"
+        async with aiohttp.request("POST", url, headers={"Authorization": key}) as response:
+            return web.json_response(await response.json())
+
+    app = web.Application()
+    app.add_routes([web.get("/", shop), web.post("/call-token", token)])
+    async with TestServer(app) as site:
+        yield str(site.make_url("/"))
+
+
 async def test_another_site_places_a_call_with_the_button_and_a_token(tmp_path):
     async with desk(files={"service.yaml": ON_LOOPBACK | KEYS}) as line:
-
-        async def shop(request):
-            script = f'<script type="module" src="{line.url}/web/button.js"></script>'
-            button = '<holdless-call token-url="/call-token">Talk to us</holdless-call>'
-            return web.Response(text=script + button, content_type="text/html")
-
-        async def token(request):
-            url, key = f"{line.url}/v1/realtime/client_secrets", "Bearer api-key-of-the-site"
-            async with aiohttp.request("POST", url, headers={"Authorization": key}) as response:
-                return web.json_response(await response.json())
-
-        app = web.Application()
-        app.add_routes([web.get("/", shop), web.post("/call-token", token)])
         wav = microphone(tmp_path / "caller.wav", line, 3, *["When do you close?", 4] * 3)
-        async with TestServer(app) as site, chromium(wav) as page:
-            await page.goto(str(site.make_url("/")))
+        async with shop_with_button(line) as shop, chromium(wav) as page:
+            await page.goto(shop)
             await page.get_by_role("button", name="Talk to us").click()
             await front_was_told(line, "When do you close?")
             await page.get_by_role("button", name="Hang up").click()
             await expect(page.get_by_role("button")).to_have_text("Talk to us")
             events = await events_of_the_call(line, "key-of-the-operator")
-            assert events[-1]["reason"] == "caller hung up"
+            assert (events[0]["transport"], events[-1]["reason"]) == ("webrtc", "caller hung up")
 
 
 async def test_the_page_has_a_strict_policy_and_serves_only_its_own_files():

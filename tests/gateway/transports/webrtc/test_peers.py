@@ -4,15 +4,19 @@ import contextlib
 import gc
 import hmac
 import json
+import re
+import socket
 import time
 
 import aiohttp
 import numpy as np
 import pytest
 from aiortc import RTCConfiguration, RTCPeerConnection, RTCSessionDescription
+from pydantic import ValidationError
 
 from audio.sound import Sound
 from gateway.client.wires.webrtc import WebRtcWire
+from gateway.service.webrtc_settings import WebRtcSettings
 from gateway.transports.webrtc import ice, opus, peer
 from gateway.transports.webrtc.gathering import gathering_on
 from tests.gateway.transports.watching import all_seats_are_free, events_of_the_call
@@ -165,3 +169,27 @@ def test_a_phrase_is_encoded_once_and_forgotten_with_its_sound():
     del sound
     gc.collect()
     assert phrases.packets(Sound(np.arange(2000, dtype=np.int16), opus.RATE)) is None
+
+
+async def test_audio_keeps_to_the_port_range_and_the_public_address_is_announced():
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    webrtc = {"addresses": ["127.0.0.1"], "rtp_ports": f"{port}-{port}"}
+    async with webrtc_desk(transports={"webrtc": webrtc | {"public_address": "127.0.0.2"}}) as line:
+        async with offering() as (_, offer), aiohttp.ClientSession(line.url) as http:
+            response = await http.post("/v1/webrtc", data=offer)
+            answer = await response.text()
+            assert set(re.findall(r" (\S+ \d+) typ host", answer)) == {f"127.0.0.2 {port}"}
+            assert "127.0.0.1" not in answer
+            status, body = await post(line, offer)
+            assert status == 503 and "port" in body
+            assert (await http.delete("/v1/webrtc/a-guess")).status == 404
+            assert (await http.delete(response.headers["Location"])).status == 204
+        await all_seats_are_free(line)
+
+
+@pytest.mark.parametrize("ports", ["50000", "a-b", "50099-50000", [80, 90], [50000]])
+def test_a_bad_port_range_is_refused(ports):
+    with pytest.raises(ValidationError, match="rtp_ports"):
+        WebRtcSettings(rtp_ports=ports)

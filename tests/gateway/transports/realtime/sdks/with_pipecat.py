@@ -1,0 +1,56 @@
+"""A Pipecat pipeline on its OpenAI Realtime service."""
+
+import asyncio
+import sys
+
+import pipe
+from loguru import logger
+from pipecat.frames import frames
+from pipecat.pipeline.pipeline import Pipeline
+from pipecat.pipeline.runner import PipelineRunner
+from pipecat.pipeline.task import PipelineParams, PipelineTask
+from pipecat.processors.aggregators.llm_context import LLMContext
+from pipecat.processors.aggregators.llm_response_universal import (
+    LLMContextAggregatorPair,
+    LLMUserAggregatorParams,
+)
+from pipecat.processors.frame_processor import FrameProcessor
+from pipecat.services.openai.realtime.llm import OpenAIRealtimeLLMService
+from pipecat.turns.user_turn_strategies import ExternalUserTurnStrategies
+
+
+class Speaker(FrameProcessor):
+    async def process_frame(self, frame, direction):
+        await super().process_frame(frame, direction)
+        if isinstance(frame, frames.TTSAudioRawFrame):
+            pipe.play(frame.audio)
+        elif isinstance(frame, frames.InterruptionFrame):
+            pipe.tell("clear")
+        elif isinstance(frame, frames.TTSTextFrame):
+            pipe.tell("words", text=frame.text)
+        await self.push_frame(frame, direction)
+
+
+async def talk(task):
+    await task.queue_frame(frames.LLMRunFrame())
+    async for pcm in pipe.microphone():
+        await task.queue_frame(frames.InputAudioRawFrame(pcm, pipe.RATE, 1))
+
+
+async def main():
+    logger.remove()
+    logger.add(sys.stderr, level="WARNING")
+    service = OpenAIRealtimeLLMService(
+        base_url=f"{pipe.URL.replace('http', 'ws')}/v1/realtime",
+        api_key=pipe.KEY,
+        settings=OpenAIRealtimeLLMService.Settings(model=pipe.SERVICE),
+    )
+    turns = LLMUserAggregatorParams(user_turn_strategies=ExternalUserTurnStrategies())
+    user, assistant = LLMContextAggregatorPair(LLMContext(), user_params=turns)
+    params = PipelineParams(audio_in_sample_rate=pipe.RATE, enable_usage_metrics=True)
+    task = PipelineTask(Pipeline([user, service, Speaker(), assistant]), params=params)
+    task.add_event_handler("on_pipeline_error", lambda _, f: pipe.tell("error", text=f.error))
+    await asyncio.gather(PipelineRunner().run(task), talk(task))
+
+
+asyncio.run(main())
