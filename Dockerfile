@@ -16,7 +16,12 @@ RUN python -m venv /opt/holdless \
     && holdless init /services/bank
 
 FROM python:3.12-slim-bookworm
-RUN useradd --uid 10001 --create-home holdless \
+# llama.cpp's wheel needs OpenMP. The other wheels need only libraries that the base has.
+# hadolint ignore=DL3008
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends libgomp1 \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --uid 10001 --create-home holdless \
     && install --directory --owner holdless /models /data
 COPY --from=build /opt/holdless /opt/holdless
 COPY --from=build /services /services

@@ -19,6 +19,8 @@ x-holdless: &holdless
     HOLDLESS_OPERATOR_KEY: ${HOLDLESS_OPERATOR_KEY:?choose a key for the operator}
     RUN_ENGINE: temporal
     TEMPORAL_ADDRESS: temporal:7233
+    WEBRTC_ADDRESS: ${WEBRTC_ADDRESS:-127.0.0.1}
+    WEBRTC_PORTS: ${WEBRTC_PORTS:-20000-20099}
   volumes:
     - ${SERVICES:-./configs}:/services:ro
     - models:/models
@@ -33,6 +35,8 @@ services:
     command: [serve, "/services/${SERVICE:-bank}", --host, 0.0.0.0, --drain, 10m]
     ports:
       - 127.0.0.1:8080:8080
+      # A call takes one port, whose number must be the same on both sides.
+      - ${WEBRTC_BIND:-127.0.0.1}:${WEBRTC_PORTS:-20000-20099}:${WEBRTC_PORTS:-20000-20099}/udp
     stop_grace_period: 14m
 
   worker:

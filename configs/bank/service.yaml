@@ -20,6 +20,8 @@ toolsets:
 access:
   api_keys: ["${HOLDLESS_API_KEY:-}"]
   operator_key: "${HOLDLESS_OPERATOR_KEY:-}"
+transports:
+  webrtc: {public_address: "${WEBRTC_ADDRESS:-}", rtp_ports: "${WEBRTC_PORTS:-}"}
 runs:
   engine: "${RUN_ENGINE:-inline}"
   address: "${TEMPORAL_ADDRESS:-127.0.0.1:7233}"

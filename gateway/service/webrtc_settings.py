@@ -52,11 +52,11 @@ class WebRtcSettings(Section):
     )
     @classmethod
     def _from_text(cls, ports: Any) -> Any:
-        """`50000-50099`, as Docker writes a range and a variable can hold one."""
+        """`20000-20099`, as Docker writes a range and a variable can hold one."""
         if not isinstance(ports, str):
             return ports
         if ports and ports.count("-") != 1:
-            raise ValueError("write the first and last port, as in 50000-50099")
+            raise ValueError("write the first and last port, as in 20000-20099")
         return ports.split("-") if ports else None
 
     @field_validator("rtp_ports")

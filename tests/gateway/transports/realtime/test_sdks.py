@@ -80,12 +80,14 @@ class Program(Wire):
                 self.words.add(report["text"])
             elif report["type"] == "error":
                 self.errors.append(report["text"])
+            elif report["type"] == "gave_up":
+                self.ended.set()
             self._ready = True
         self.ended.set()
 
 
 def front(prompt):
-    if "all" in prompt.said:
+    if "That is all" in prompt.said:
         return ["Goodbye for now.", Call("end_call", {})]
     return delegating_front(prompt)
 

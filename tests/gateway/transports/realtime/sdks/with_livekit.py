@@ -55,6 +55,12 @@ class Speaker(io.AudioOutput):
         self.on_playback_finished(playback_position=played, interrupted=interrupted)
 
 
+def on_error(event):
+    pipe.tell("error", text=repr(event.error.error.body))
+    if not event.error.recoverable:
+        pipe.tell("gave_up")
+
+
 async def main():
     logging.basicConfig(level=logging.WARNING)
     async with aiohttp.ClientSession() as http:
@@ -69,16 +75,14 @@ async def main():
             aec_warmup_duration=None,
         )
         session.input.audio, session.output.audio = Microphone(), Speaker()
-        closed = asyncio.Event()
-        session.on("close", lambda _: closed.set())
-        session.on("error", lambda event: pipe.tell("error", text=repr(event.error.error.body)))
+        session.on("error", on_error)
         session.on(
             "conversation_item_added",
             lambda event: pipe.tell("words", text=getattr(event.item, "text_content", None)),
         )
         await session.start(Agent(instructions=""), record=False)
         session.generate_reply()
-        await closed.wait()
+        await asyncio.Event().wait()
 
 
 asyncio.run(main())
