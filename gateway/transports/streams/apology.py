@@ -17,5 +17,5 @@ def apology(carrier: Carrier, call: CarrierCall) -> list[Element]:
 
 
 def _locale(tag: str) -> str:
-    """Carriers' voices go by a language and a region."""
-    return locale.normalize(tag.replace("-", "_")).partition(".")[0].replace("_", "-")
+    """Carriers' voices need a region and know few, so it is the language's usual one."""
+    return locale.normalize(tag.partition("-")[0]).partition(".")[0].replace("_", "-")
