@@ -110,7 +110,8 @@ class Call:
             if self._acoustics.taps:
                 sound = Sound(samples, self._line.input_rate)
                 self._secrets.record(max(0.0, self._acoustics.now - sound.seconds), sound)
-            core = self._core if self._fronts.any_listens else None
+            with_person = self._opening is None or self._opening.with_person
+            core = self._core if with_person and self._fronts.any_listens else None
             if core and core.phase in LISTENING and not self._line.text_only:
                 audible = self._secrets.for_front(samples)
                 self._fronts.front(core.speaker).hear(Sound(audible, self._line.input_rate))

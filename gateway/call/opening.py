@@ -30,6 +30,11 @@ class Opening:
         self._on_answer = on_answer
         self._greeted = self._passing = self._over = False
 
+    @property
+    def with_person(self) -> bool:
+        verdict = self._pickup.verdict
+        return self._greeted and verdict is not None and not verdict.machine
+
     def hear(self, samples: Samples) -> None:
         if not self._over:
             self._pickup.hear(samples)
@@ -39,8 +44,7 @@ class Opening:
         if not self._over:
             self._pickup.take(event)
         self._passing |= self._greeted and isinstance(event, VoiceStarted)
-        verdict = self._pickup.verdict
-        return self._passing and not (verdict and verdict.machine)
+        return self._passing and self.with_person
 
     async def run(self, greet: Callable[[str], None], *, may_leave_message: bool) -> None:
         """`greet` gets the person's first words."""
