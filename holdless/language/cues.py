@@ -26,6 +26,7 @@ class Cues:
         self.denial = self._pattern("denial", r"\b{} (?P<word>\w+)")
         self.event = self._pattern("event")
         self.asking = self._pattern("asking")
+        self.inquiry = self._pattern("inquiry")
         self.back_reference = self._pattern("back_reference")
         self.pronoun = self._pattern("pronoun")
         self.another = self._pattern("another")

@@ -83,10 +83,19 @@ def usual_requests(tool: ToolSchema, language: str) -> tuple[str, ...]:
     """Each of the things that a tool books or prices is asked for by name too."""
     action = action_of(tool)
     usual = _usual_requests(action, spaced(tool.name), language)
-    kinds = [each.options for each in parameters_of(tool) if each.options and each.required][:1]
-    named = [spaced(e) for each in kinds for e in each[:_MAX_KINDS] if isinstance(e, str)]
     frames = cues_for(language).actions[action][1:2] if action in ("book", "price") else ()
-    return (*usual, *(frame.replace("{thing}", each) for frame in frames for each in named))
+    return (*usual, *(frame.replace("{thing}", each) for frame in frames for each in _kinds(tool)))
+
+
+def questions_about(tool: ToolSchema, language: str) -> list[str]:
+    """What callers ask about the things that a tool books, which it cannot tell them itself."""
+    frames = cues_for(language).actions["about"] if action_of(tool) == "book" else ()
+    return [frame.replace("{thing}", each) for frame in frames for each in _kinds(tool)]
+
+
+def _kinds(tool: ToolSchema) -> list[str]:
+    choices = (each.options for each in parameters_of(tool) if each.options and each.required)
+    return [spaced(each) for each in next(choices, [])[:_MAX_KINDS] if isinstance(each, str)]
 
 
 @lru_cache(maxsize=1024)

@@ -1,5 +1,6 @@
 """Which of a call's arguments the caller is changing, and to what."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -17,6 +18,7 @@ from subagents.local.parameters import CODES, MOMENTS, NUMERIC, Parameter, are_r
 from subagents.local.sightings import Scan
 
 _SPELLED = ("name", "phrase", "email", "address")
+_LETTERS = re.compile(r"\b(?:[^\W\d_][-., ]+){2}[^\W\d_]\b")
 _MISHEARD = 0.5
 _SHORT_PHRASE = 2
 
@@ -74,6 +76,9 @@ class Changes:
             for parameter in (each for each in filled if each.kind in _SPELLED):
                 if not (at_a_question or found):
                     found.put(parameter, await self._respelled(parameter))
+            if not (at_a_question or found) and _LETTERS.search(text):
+                spelled = [p for kind in ("email", "name") for p in filled if p.kind == kind]
+                found.wrong = [each.name for each in spelled[:1]]
         elif not at_a_question or cues.change.search(cues.words(text)):
             await self._nearest(found, [each for each in filled if each.kind in (*NUMERIC, "time")])
         return found
@@ -113,7 +118,7 @@ class Changes:
         tokens, subject = text.split(), cues.language.subject
         naming = (at for at, each in enumerate(tokens) if related(subject(each), subject(title)))
         told = tokens[next(naming, 0) + 1 :]
-        while told and not subject(told[0]) and not told[0].istitle():
+        while told and not subject(told[0]) and told[0].islower():
             told.pop(0)
         if parameter.kind != "text" and (value := await self._respelled(parameter, " ".join(told))):
             return Reading(value)

@@ -106,6 +106,9 @@ class Requests:
         earlier = [text for _, text in self._brief.conversation if request not in text][-2:]
         for part in _parts(request, self._chooser.tools, self._cues):
             choice = await self._chooser.choose(part)
+            wishes = [each.words for each in split_clauses(part, self._cues) if each.gist]
+            if wishes and all(map(self._cues.inquiry.search, wishes)) and choice.tool.confirms:
+                continue
             if choice.plausible and (several := self.one_for_each(choice.tool, part)):
                 drafts += several
             elif choice.plausible:

@@ -95,6 +95,15 @@ async def test_a_person_can_be_asked_for_at_any_question(line, turns):
     assert line.count("transfer")
 
 
+async def test_a_question_about_a_treatment_books_nothing(line):
+    assert "$" in await line.says("How much is a filling?")
+
+
+async def test_a_message_is_corrected_whole(line):
+    await line.says("I'd like to leave a message.", "Ana Ruiz", "415 555 0134", "I'll be late.")
+    assert ": I'll be early" in await line.says("No, the message is I'll be early.")
+
+
 async def test_a_remark_gets_nothing_and_a_wordy_farewell_ends_the_call(line):
     await line.says("What do you have free on Friday?")
     await line.type("Wow. Okay.")

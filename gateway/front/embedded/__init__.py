@@ -13,7 +13,8 @@ from gateway.front.types import Front, FrontEvent
 from gateway.service.types import Speaker
 from subagents.catalog import AgentTarget, Tool
 from subagents.chat.types import ToolSchema
-from subagents.local.actions import requests_for
+from subagents.documents.types import DocumentsTarget
+from subagents.local.actions import questions_about, requests_for
 from subagents.local.embedding import in_background
 
 MAX_TOOLS_BEHIND = 30
@@ -25,27 +26,37 @@ async def create_embedded_front(
     tools_of: Callable[[str], Sequence[Tool]] = lambda _: (),
 ) -> Front:
     """`tools_of` gives a subagent's own tools, whose descriptions also lead to that subagent."""
-    behind = {tool.name: _requests_for(tool, tools_of, speaker.language) for tool in tools}
-    counts = Counter(text for texts in behind.values() for text in texts)
+    behind = {tool.name: _tools_behind(tool, tools_of) for tool in tools}
+    language = speaker.language
+    requests = {
+        name: dict.fromkeys(text for each in own for text in requests_for(each, language))
+        for name, own in behind.items()
+    }
+    counts = Counter(text for texts in requests.values() for text in texts)
+    unanswered = [
+        text
+        for own in behind.values()
+        for each in own
+        for text in questions_about(each, language)
+        if text not in counts
+    ]
     more = {
         Label("tool", tool.name): (
             tool.description or tool.name,
-            *(text for text in behind[tool.name] if counts[text] == 1),
+            *(text for text in requests[tool.name] if counts[text] == 1),
+            *(unanswered if isinstance(tool.target, DocumentsTarget) else ()),
         )
         for tool in tools
     }
     return EmbeddedFront(Decider(speaker, tools, await create_reader(speaker, more)))
 
 
-def _requests_for(
-    tool: Tool, tools_of: Callable[[str], Sequence[Tool]], language: str
-) -> list[str]:
+def _tools_behind(tool: Tool, tools_of: Callable[[str], Sequence[Tool]]) -> list[ToolSchema]:
     own = tools_of(tool.target.agent) if isinstance(tool.target, AgentTarget) else ()
-    schemas = (
+    return [
         ToolSchema(each.name, each.description, each.parameters, each.rules.read_only)
         for each in own[:MAX_TOOLS_BEHIND]
-    )
-    return list(dict.fromkeys(text for each in schemas for text in requests_for(each, language)))
+    ]
 
 
 class EmbeddedFront(Front):

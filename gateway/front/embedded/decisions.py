@@ -12,7 +12,7 @@ from gateway.front.embedded.questions import Questions
 from gateway.front.embedded.read_out import read_out
 from gateway.front.embedded.transfers import named_transfer, transfer_to_a_person
 from gateway.front.matcher import reply_for
-from gateway.front.matcher.reader import Part, Reader, Reading
+from gateway.front.matcher.reader import PART_BAR, Part, Reader, Reading
 from gateway.front.matcher.scores import TALK_BAR, Label
 from gateway.service.types import Speaker
 from holdless.language.clauses import asks_for_a_person
@@ -173,7 +173,9 @@ class Decider:
         # the documents is quicker than to ask whether they are meant.
         is_likely = len(tools) == 1 and part.guess.score > 0 and not reading.refused
         is_likely = is_likely and isinstance(self._tools[tools[0]].target, AgentTarget)
-        if act is Act.QUESTION and not part.guess.sure:
+        if tools and self._documents and act is Act.QUESTION and part.guess.score < PART_BAR:
+            tools = self._documents[:1]
+        elif act is Act.QUESTION and not part.guess.sure:
             tools = [each for each in tools if each in self._documents] or tools
         if tools and (part.guess.sure or is_likely or set(tools) <= set(self._documents)):
             return [self._call(tools[0], part.request)]
