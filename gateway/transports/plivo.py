@@ -53,6 +53,7 @@ class Plivo(Carrier):
     signature_header = "X-Plivo-Signature-V3"
     api_setting = "auth_id"
     call_field = "CallUUID"
+    sip_noun = "User"
 
     def secret(self, service: Service) -> str:
         settings = service.settings.transports.plivo
@@ -82,10 +83,6 @@ class Plivo(Carrier):
 
     def say(self, text: str, language: str) -> Element:
         return element("Speak", text, language=language)
-
-    def dial(self, destination: str, caller_id: str) -> Element:
-        noun = element("User" if destination.startswith("sip") else "Number", destination)
-        return element("Dial", None, noun, callerId=caller_id or None)
 
     def remote(self, call: CarrierCall) -> RemoteCall | None:
         settings = call.service.settings.transports.plivo

@@ -57,6 +57,7 @@ class Carrier(ABC):
     api_setting: ClassVar[str]
     """The setting without which nothing is sent to the carrier's API."""
     call_field: ClassVar[str] = "CallSid"
+    sip_noun: ClassVar[str] = "Sip"
     signs_sockets: ClassVar[bool] = False
     """If so, the token is a parameter of the stream. If not, it ends the socket's URL."""
 
@@ -84,7 +85,7 @@ class Carrier(ABC):
         return element("Say", text, language=language)
 
     def dial(self, destination: str, caller_id: str) -> Element:
-        noun = element("Sip" if destination.startswith("sip") else "Number", destination)
+        noun = element(self.sip_noun if destination.startswith("sip") else "Number", destination)
         return element("Dial", None, noun, callerId=caller_id or None)
 
     def setting(self, service: Service, name: str) -> object:

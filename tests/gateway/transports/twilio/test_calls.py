@@ -2,12 +2,11 @@
 
 import asyncio
 
+from tests.gateway.transports.streams.conversation import delegate_and_barge_in
 from tests.gateway.transports.twilio.api import twilio_api
 from tests.support.callers import until
 from tests.support.line import desk
 from tests.support.scripts import (
-    ACKNOWLEDGEMENTS,
-    BALANCE,
     SMALL_TALK,
     Call,
     after,
@@ -18,19 +17,9 @@ from tests.support.scripts import (
 async def test_a_delegated_call_with_a_barge_in_across_two_replicas():
     finish = asyncio.Event()
     async with desk(signed=True) as webhooks, desk(deep=after(finish), signed=True) as line:
-        line.tones.lengths[BALANCE] = 3
         wire = webhooks.twilio(socket_url=line.url)
-        caller = await line.call(wire)
-        await caller.say("What is my balance?")
-        await caller.hears(*ACKNOWLEDGEMENTS)
-        finish.set()
-        await caller.starts_hearing(BALANCE)
-        await caller.say("Wait, when do you close?")
-        await caller.hears(SMALL_TALK)
-        await caller.hears(BALANCE)
-        assert wire.clears
-        assert caller.cut == [BALANCE]
-        assert (len(line.deep_prompts), webhooks.front_prompts) == (1, [])
+        await delegate_and_barge_in(line, wire, finish)
+        assert webhooks.front_prompts == []
 
 
 async def test_keys_reach_the_agent():
