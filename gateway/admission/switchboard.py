@@ -21,7 +21,6 @@ logger = logging.getLogger(__name__)
 ARRIVAL_SECONDS = 3.0
 """How long room is kept for a call that was promised, and how long a drain waits for it."""
 HANG_UP_SECONDS = 10.0
-SHUT_DOWN = "gateway shut down"
 
 
 class Switchboard:

@@ -11,8 +11,8 @@ from collections.abc import Mapping
 from aiohttp import WSCloseCode, web
 
 from gateway.admission.refusals import Refused
-from gateway.admission.seat import Seat
-from gateway.admission.switchboard import SHUT_DOWN, Switchboard
+from gateway.admission.seat import SHUT_DOWN, Seat
+from gateway.admission.switchboard import Switchboard
 from gateway.outbound.ledger import Ledger
 from gateway.outbound.order import Order, Outcome
 from gateway.outbound.outcomes import Outcomes

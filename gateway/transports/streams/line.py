@@ -13,8 +13,7 @@ from pydantic_core import from_json
 
 from audio.codecs import decode_mulaw
 from audio.sound import Sound
-from gateway.admission.seat import INTERNAL_ERROR, Seat
-from gateway.admission.switchboard import SHUT_DOWN
+from gateway.admission.seat import INTERNAL_ERROR, SHUT_DOWN, Seat
 from gateway.call.line import CallControl, Line, TransferOutcome
 from gateway.service.hooks import CallInfo
 from gateway.transports.formats import PCMU, from_base64
