@@ -56,12 +56,12 @@ class WebRtcSettings(Section):
         if not isinstance(ports, str):
             return ports
         if ports and ports.count("-") != 1:
-            raise ValueError("write the first and last port, as in 20000-20099")
+            raise ValueError("must be the first and last port, with a hyphen between")
         return ports.split("-") if ports else None
 
     @field_validator("rtp_ports")
     @classmethod
     def _ascending(cls, ports: tuple[int, int] | None) -> tuple[int, int] | None:
         if ports and ports[1] < ports[0]:
-            raise ValueError("the last port is below the first")
+            raise ValueError("must begin with the lower port")
         return ports

@@ -7,8 +7,7 @@ import pipe
 from loguru import logger
 from pipecat.frames import frames
 from pipecat.pipeline.pipeline import Pipeline
-from pipecat.pipeline.runner import PipelineRunner
-from pipecat.pipeline.task import PipelineParams, PipelineTask
+from pipecat.pipeline.worker import PipelineParams, PipelineWorker
 from pipecat.processors.aggregators.llm_context import LLMContext
 from pipecat.processors.aggregators.llm_response_universal import (
     LLMContextAggregatorPair,
@@ -17,6 +16,7 @@ from pipecat.processors.aggregators.llm_response_universal import (
 from pipecat.processors.frame_processor import FrameProcessor
 from pipecat.services.openai.realtime.llm import OpenAIRealtimeLLMService
 from pipecat.turns.user_turn_strategies import ExternalUserTurnStrategies
+from pipecat.workers.runner import WorkerRunner
 
 
 class Speaker(FrameProcessor):
@@ -31,10 +31,10 @@ class Speaker(FrameProcessor):
         await self.push_frame(frame, direction)
 
 
-async def talk(task):
-    await task.queue_frame(frames.LLMRunFrame())
+async def talk(worker):
+    await worker.queue_frame(frames.LLMRunFrame())
     async for pcm in pipe.microphone():
-        await task.queue_frame(frames.InputAudioRawFrame(pcm, pipe.RATE, 1))
+        await worker.queue_frame(frames.InputAudioRawFrame(pcm, pipe.RATE, 1))
 
 
 async def main():
@@ -48,9 +48,11 @@ async def main():
     turns = LLMUserAggregatorParams(user_turn_strategies=ExternalUserTurnStrategies())
     user, assistant = LLMContextAggregatorPair(LLMContext(), user_params=turns)
     params = PipelineParams(audio_in_sample_rate=pipe.RATE, enable_usage_metrics=True)
-    task = PipelineTask(Pipeline([user, service, Speaker(), assistant]), params=params)
-    task.add_event_handler("on_pipeline_error", lambda _, f: pipe.tell("error", text=f.error))
-    await asyncio.gather(PipelineRunner().run(task), talk(task))
+    worker = PipelineWorker(Pipeline([user, service, Speaker(), assistant]), params=params)
+    worker.add_event_handler("on_pipeline_error", lambda _, f: pipe.tell("error", text=f.error))
+    runner = WorkerRunner()
+    await runner.add_workers(worker)
+    await asyncio.gather(runner.run(), talk(worker))
 
 
 asyncio.run(main())
