@@ -19,8 +19,7 @@ class Narrator:
         """Typed turns whose `caller` event is still to come, and needs no item."""
         self.reply_due = False
         """A spoken turn has ended, so a response is coming whether or not the client asks."""
-        self.tells_of_clearing = on_track
-        """OpenAI's sockets never do, and some of their clients fail on the event."""
+        self.tells_of_clearing = True
         self._line = line
         self._conversation = conversation
 

@@ -1,5 +1,6 @@
 """One Realtime session: what goes from the client to the call, on a socket or a data channel."""
 
+import re
 from collections.abc import Callable
 
 from pydantic import ValidationError
@@ -16,6 +17,7 @@ from gateway.transports.realtime.requests import MAX_TEXT_CHARACTERS, RequestErr
 from gateway.transports.socket import Allowance
 
 TURNS_PER_SECOND, TURNS_AHEAD = 10, 200
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 class RealtimeSession:
@@ -29,6 +31,7 @@ class RealtimeSession:
         start: Callable[[], CallControl] | None = None,
     ) -> None:
         self.narrator = Narrator(line, conversation, on_track=start is None)
+        self.may_be_pipecat = False
         self.input = InputAudio()
         self.output_format = PCM
         self.call: CallControl | None = None
@@ -71,6 +74,9 @@ class RealtimeSession:
     def _update(self, event: Json) -> None:
         settings = requests.SessionUpdate.model_validate(event).session
         self.configure(settings)
+        # Pipecat names itself only by its ids. Up to 1.7 it fails on a clearing's event.
+        if self.may_be_pipecat and _UUID.fullmatch(requests.id_of(event) or ""):
+            self.narrator.tells_of_clearing = self.may_be_pipecat = False
         if settings.input_audio_format or settings.output_audio_format:
             self._conversation.use_beta_names()
         self._conversation.emit("session.updated", session=self._view())

@@ -40,6 +40,8 @@ class SocketLine(Line):
         self._conversation = Conversation(socket.send, asked_for_beta=beta)
         self._session = RealtimeSession(self, seat, self._conversation, self._start)
         self._narrator = self._session.narrator
+        unnamed = "websockets/" in request.headers.get("User-Agent", "")
+        self._session.may_be_pipecat = unnamed and not self._with_events
 
     async def converse(self, settings: SessionSettings) -> None:
         """Serve the client until either side hangs up."""
@@ -49,7 +51,7 @@ class SocketLine(Line):
         reason = "caller hung up"
         try:
             if self._with_events:
-                self.greets = self._narrator.tells_of_clearing = True
+                self.greets = True
                 self._start()
             await self._socket.read(self._session.receive)
         except ProtocolError as error:

@@ -1,8 +1,10 @@
 import base64
 import json
+import uuid
 
 import numpy as np
 import pytest
+from websockets.asyncio.client import connect
 
 from audio.sound import Sound
 from gateway.transports.formats import FORMATS
@@ -330,9 +332,26 @@ async def test_what_older_clients_insist_on(stage, client):
     usage = (await client.response()).usage
     assert usage.input_token_details.cached_tokens == usage.output_token_details.audio_tokens == 0
     await client.update()
-    assert "output_audio_buffer.cleared" not in client.types
+    assert "output_audio_buffer.cleared" in client.types
     created = client.events[client.types.index("response.created")]
     assert "status_details" in created.response.model_fields_set
+
+
+async def test_a_client_like_pipecat_is_not_told_of_a_clearing(stage):
+    update = {"type": "session.update", "event_id": str(uuid.uuid4()), "session": {}}
+    append = {"type": "input_audio_buffer.append", "audio": base64.b64encode(bytes(4800)).decode()}
+    async with connect(f"{stage.gateway.url.replace('http', 'ws')}/v1/realtime") as socket:
+        for event in (update, append):
+            await socket.send(json.dumps(event))
+        call = await stage.call()
+        speak(call, "Our opening hours are as follows.")
+        call.line.clear()
+        await socket.send(json.dumps(update))
+        types = []
+        while types.count("session.updated") < 2:
+            types.append(json.loads(await socket.recv())["type"])
+    assert "response.done" in types
+    assert "output_audio_buffer.cleared" not in types
 
 
 @pytest.mark.parametrize(
