@@ -10,6 +10,7 @@ from typing import Protocol, Self
 from gateway.admission.hosting import HostedService
 from gateway.call.events import CallEvent
 from gateway.call.line import CallControl, Line
+from gateway.call.resources import Kit
 from gateway.records.store import new_call_id
 from gateway.service.types import Service
 
@@ -43,6 +44,7 @@ class Seat:
         self.service = hosted.service
         self.on_hang_up: Callable[[], None] | None = None
         """Told of `hang_up` while there is no call yet to hang up."""
+        self.hung_up = asyncio.Event()
         self._hosted = hosted
         self._watch = watch
         self._on_release: Callable[[Seat], None] | None = on_release
@@ -58,6 +60,10 @@ class Seat:
 
     def __exit__(self, *exc_info: object) -> None:
         self.release()
+
+    def kits(self) -> list[Kit]:
+        """For speaking on a line that holds no conversation."""
+        return self._hosted.runtime.kits()
 
     def connect(self, line: Line) -> CallControl:
         self._call = call = self._hosted.runtime.call(line)
@@ -96,6 +102,7 @@ class Seat:
     def hang_up(self, reason: str) -> None:
         """The first reason counts. Before `connect`, the call ends as soon as it runs."""
         self._hung_up = self._hung_up or reason
+        self.hung_up.set()
         if self._call:
             self._call.hang_up(self._hung_up)
         elif self.on_hang_up:

@@ -13,7 +13,7 @@ from audio.reports import Retried, Usage
 from audio.sound import Samples, Sound
 from gateway.call.acoustics import Acoustics, Tap
 from gateway.call.caller_input import CallerInput
-from gateway.call.events import CallEvent, TransferOutcome
+from gateway.call.events import CallEvent
 from gateway.call.fronts import Fronts
 from gateway.call.line import Line
 from gateway.call.opening import Opening
@@ -22,6 +22,7 @@ from gateway.call.resources import Kit, Resources
 from gateway.call.runs import Runs
 from gateway.call.secrets import CallSecrets
 from gateway.call.tasks import CLOSING_SECONDS, Tasks
+from gateway.call.transfers.driver import Transfers
 from gateway.call.variables import call_variables, follow_clock, hook_variables
 from gateway.call.voices import Voices
 from gateway.delegation import actions, events
@@ -34,8 +35,6 @@ from subagents.chat.types import ChatRequest
 
 logger = logging.getLogger(__name__)
 
-TRANSFER_SECONDS = 660.0
-"""A backstop: each line has a shorter deadline of its own."""
 LAST_WORDS_SECONDS = 30.0
 MAX_EARLY_EVENTS = 256
 EVENTS_AT_ONCE = 16
@@ -63,6 +62,7 @@ class Call:
             lambda t, sound: self._acoustics.tap_caller(t, sound),
         )
         self._runs = Runs(resources.engine, self._feed, self._secrets.vault)
+        self._transfers = Transfers(line, tasks, self._secrets.vault, self._feed)
         link = CallLink(self._chat, lambda: self._acoustics.now, self._publish)
         self._fronts = Fronts(resources.kits, tasks, self._feed, link)
         self._input = CallerInput(
@@ -268,8 +268,10 @@ class Call:
                 self._fronts.ask(action, self._input.sound_of(last_words))
             case actions.DropFront():
                 self._fronts.drop()
-            case actions.Transfer(destination):
-                self._tasks.start(self._transfer(destination), "transfer")
+            case actions.Transfer():
+                self._transfers.start(action, self._kit())
+            case actions.DropTransfer():
+                self._transfers.drop()
             case actions.End(reason):
                 self._finish(reason)
             case _:
@@ -294,18 +296,6 @@ class Call:
     def _wake(self) -> None:
         self._timer = None
         self._feed(events.TimePassed())
-
-    async def _transfer(self, destination: str) -> None:
-        outcome: TransferOutcome
-        try:
-            async with asyncio.timeout(TRANSFER_SECONDS):
-                outcome = await self._line.transfer(destination)
-        except TimeoutError:
-            outcome = "unanswered"
-        except Exception:
-            logger.exception("A transfer failed")
-            outcome = "refused"
-        self._feed(events.TransferEnded(outcome))
 
     def _timed(self, stage: str, seconds: float) -> None:
         data = {"stage": stage, "seconds": round(seconds, 3)}

@@ -8,9 +8,10 @@ from typing import Literal, Protocol
 from audio.hearing.types import REST_SECONDS
 from audio.sound import Samples, Sound
 from gateway.call.events import CallEvent, TransferOutcome
+from gateway.call.transfers.types import Ending, WarmTransfer
 from gateway.service.hooks import CallInfo
 
-__all__ = ["REST_SECONDS", "CallControl", "Line", "Placed", "TransferOutcome"]
+__all__ = ["REST_SECONDS", "CallControl", "Line", "LineListener", "Placed", "TransferOutcome"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +40,8 @@ class Line(ABC):
     """Whether the agent speaks first. If not, it greets on `CallControl.respond`."""
     placed: Placed | None = None
     """If set, the agent first waits to hear who has picked up."""
+    consults: bool = False
+    """Whether it can make a warm transfer."""
     manual_turns: bool = False
     text_only: bool = False
     """If set, nothing is synthesised, and a sentence counts as heard once its event is sent."""
@@ -60,6 +63,25 @@ class Line(ABC):
     async def transfer(self, destination: str) -> TransferOutcome:
         """Hand the caller to a configured number or SIP address, within a deadline of your own."""
         return "unsupported"
+
+    async def transfer_warmly(self, transfer: WarmTransfer) -> Ending:
+        """Ring the person, run a `Consultation` on their line, and join the two if they accept.
+
+        Asked only if `consults`. On any other ending, or when cancelled, hang up on the person.
+        """
+        return Ending("unsupported")
+
+
+class LineListener(Protocol):
+    """What a line with no conversation reports to."""
+
+    def hear(self, samples: Samples) -> None: ...
+
+    def press(self, key: str) -> None: ...
+
+    def played(self, mark: str) -> None: ...
+
+    def hold(self, held: bool) -> None: ...
 
 
 class CallControl(Protocol):

@@ -9,6 +9,7 @@ from gateway.call.screening import Declared
 from gateway.delegation.role import Role
 from gateway.front.types import Front, Matcher
 from gateway.service.types import Service
+from subagents.chat.types import ChatModel
 from subagents.runs.types import RunEngine
 
 
@@ -21,6 +22,8 @@ class Kit:
     new_front: Callable[[], Front]
     hearing: Hearing | None
     voice: Voice | None
+    chat: ChatModel | None = None
+    """The front's chat model, if it has one."""
 
 
 @dataclass(frozen=True, slots=True)

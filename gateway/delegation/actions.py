@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from gateway.delegation.recap import Recap
 from gateway.delegation.reports import CallEvent
 from holdless.language.turns import Act
 from subagents.chat.types import ChatRequest
@@ -128,10 +129,23 @@ class DetachRun:
 
 
 @dataclass(frozen=True, slots=True)
+class Warm:
+    recap: Recap
+    ring_seconds: float
+
+
+@dataclass(frozen=True, slots=True)
 class Transfer:
     """Report back with `TransferEnded`."""
 
     destination: str
+    warm: Warm | None = None
+    """A line that cannot consult the person makes a plain transfer."""
+
+
+@dataclass(frozen=True, slots=True)
+class DropTransfer:
+    """Stop a warm transfer, and hang up on the person."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,4 +155,16 @@ class End:
 
 RunAction = StartRun | AdoptRun | AnswerRun | CorrectRun | ShareVariables | CancelRun | DetachRun
 
-Action = Play | Pause | Resume | Cut | AskFront | DropFront | RunAction | Transfer | End | CallEvent
+Action = (
+    Play
+    | Pause
+    | Resume
+    | Cut
+    | AskFront
+    | DropFront
+    | RunAction
+    | Transfer
+    | DropTransfer
+    | End
+    | CallEvent
+)

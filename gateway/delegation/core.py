@@ -107,8 +107,12 @@ class Delegation:
                 self._jobs.share({name: after[name] for name in ours})
             case events.Held(held):
                 self._hold(held)
-            case events.TransferEnded(outcome):
-                self._closing.transfer_ended(outcome)
+            case events.Consulting():
+                self._closing.consulting(event)
+            case events.ModelUsed(usage):
+                self._context.report_usage(usage)
+            case events.TransferEnded(outcome, why):
+                self._closing.transfer_ended(outcome, why)
             case events.Dismiss(reason, text) if self.phase is not Phase.DISMISSED:
                 self._dismiss(reason, text)
             case events.Screening(on):

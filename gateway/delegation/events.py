@@ -121,8 +121,24 @@ class Held:
 
 
 @dataclass(frozen=True, slots=True)
+class Consulting:
+    """The transfer is a warm one. Sent again once the briefing is written."""
+
+    briefing: str | None = None
+    written_from: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ModelUsed:
+    """For a briefing."""
+
+    usage: Usage
+
+
+@dataclass(frozen=True, slots=True)
 class TransferEnded:
     outcome: TransferOutcome
+    reason: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -181,6 +197,8 @@ Event = (
     | SpeechMeasured
     | SpeechEnded
     | Held
+    | Consulting
+    | ModelUsed
     | TransferEnded
     | Dismiss
     | Screening

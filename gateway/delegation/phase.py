@@ -2,14 +2,20 @@
 
 from collections.abc import Mapping
 from enum import Enum, auto
+from typing import Any
 
-from gateway.delegation.actions import End, Transfer
+from gateway.delegation.actions import DropTransfer, End, Transfer, Warm
 from gateway.delegation.context import Context
+from gateway.delegation.events import Consulting
 from gateway.delegation.floor import Floor
+from gateway.delegation.history import History
 from gateway.delegation.job import Job, Stage
 from gateway.delegation.jobs import Jobs
+from gateway.delegation.opening_hours import reopens
+from gateway.delegation.recap import recap_of
 from gateway.delegation.reports import TransferOutcome
 from gateway.delegation.utterance import Utterance
+from gateway.service.transfer_settings import TransferSettings
 
 GRACE_SECONDS = 3.0
 """After a farewell with no `end_call`, the caller has this long to go on."""
@@ -30,6 +36,7 @@ class Phase(Enum):
 LISTENING = (Phase.TALKING, Phase.LINGERING, Phase.PARTING, Phase.ANNOUNCING_TRANSFER)
 """In these a turn is heard, and takes the call back to `TALKING`."""
 _LEAVING = (Phase.DISMISSED, Phase.ENDED)
+_NOT_FREE = ("busy", "unanswered", "declined", "voicemail")
 
 NEXT_PHASES: Mapping[Phase, tuple[Phase, ...]] = {
     Phase.TALKING: (*LISTENING, *_LEAVING),
@@ -43,14 +50,17 @@ NEXT_PHASES: Mapping[Phase, tuple[Phase, ...]] = {
 
 
 class Closing:
-    def __init__(self, context: Context, floor: Floor, jobs: Jobs) -> None:
+    def __init__(self, context: Context, history: History, floor: Floor, jobs: Jobs) -> None:
         self._context = context
+        self._history = history
         self._floor = floor
         self._jobs = jobs
         self.phase = Phase.TALKING
         self._purpose = ""
         """The reason for hanging up, or the name of the transfer's destination."""
         self._address = ""
+        self._warm: TransferSettings | None = None
+        self._consulting: Consulting | None = None
         self._farewell: Utterance | None = None
         self._awaited: list[Job] = []
 
@@ -62,29 +72,48 @@ class Closing:
         self._part(Phase.PARTING, reason, farewell)
 
     def dismiss(self, reason: str, *sentences: str) -> None:
+        self._drop_transfer()
         if self._enter(Phase.DISMISSED, reason):
             self._floor.clear()
             sentences = sentences or (self._context.rotate(self._context.role.phrases.goodbye),)
             self._floor.say("reply", *sentences, interruptible=False)
 
     def transfer(self, name: str, *, announce: bool) -> None:
-        role = self._context.role
-        if self._enter(Phase.ANNOUNCING_TRANSFER, name):
-            self._address = role.destinations[name]
-            if announce:
-                self._floor.say_phrase("reply", role.phrases.transferring)
+        context, role = self._context, self._context.role
+        if not self._enter(Phase.ANNOUNCING_TRANSFER, name):
+            return
+        if closed := reopens(context, name):
+            opens, sentence = closed
+            self.call_off()
+            context.report("transfer", name, outcome="closed", opens=f"{opens:%Y-%m-%dT%H:%M}")
+            self._floor.say("reply", context.rotate(role.phrases.transfer_closed), sentence)
+            return
+        settings = role.transfer_settings.get(name)
+        self._address = role.destinations[name]
+        self._warm = settings if settings and settings.warm else None
+        # The front's own words may not have said why the line is about to ring.
+        if announce or self._warm:
+            self._floor.say_phrase("reply", role.phrases.transferring)
 
-    def transfer_ended(self, outcome: TransferOutcome) -> None:
-        self._context.report("transfer", self._purpose, outcome=outcome)
-        if outcome == "connected":
-            self.end("transferred")
+    def consulting(self, consulting: Consulting) -> None:
+        if self.phase is Phase.TRANSFERRING:
+            self._consulting = consulting
+
+    def transfer_ended(self, outcome: TransferOutcome, reason: str | None = None) -> None:
+        phrases = self._context.role.phrases
+        not_free = self._consulting and outcome in _NOT_FREE
+        self._report_transfer(outcome, reason)
+        if outcome in ("connected", "abandoned"):
+            self.end("transferred" if outcome == "connected" else "caller hung up")
         elif self._enter(Phase.TALKING):
-            self._floor.say_phrase("apology", self._context.role.phrases.transfer_failed)
+            apology = phrases.transfer_unavailable if not_free else phrases.transfer_failed
+            self._floor.say_phrase("apology", apology)
 
     def call_off(self) -> None:
         self._enter(Phase.TALKING)
 
     def end(self, reason: str) -> None:
+        self._drop_transfer()
         self._enter(Phase.ENDED)
         self._floor.clear()
         self._jobs.hang_up()
@@ -101,9 +130,25 @@ class Closing:
             return
         elif self.phase is Phase.ANNOUNCING_TRANSFER:
             self._enter(Phase.TRANSFERRING, self._purpose)
-            self._context.do(Transfer(self._address))
+            warm = None
+            if self._warm:
+                recap = recap_of(self._history.conversation(), self._jobs.all)
+                warm = Warm(recap, self._warm.ring_seconds)
+            self._context.do(Transfer(self._address, warm))
         elif self.phase in (Phase.LINGERING, Phase.PARTING):
             self._say_goodbye()
+
+    def _drop_transfer(self) -> None:
+        if self._consulting:
+            self._context.do(DropTransfer())
+            self._report_transfer("abandoned", None)
+
+    def _report_transfer(self, outcome: TransferOutcome, reason: str | None) -> None:
+        consulting, self._consulting = self._consulting, None
+        data: dict[str, Any] = {"warm": consulting is not None} if self._warm else {}
+        if consulting and consulting.briefing is not None:
+            data |= {"briefing": consulting.briefing, "written_from": consulting.written_from}
+        self._context.report("transfer", self._purpose, reason=reason, outcome=outcome, **data)
 
     def _say_goodbye(self) -> None:
         farewell, working = self._farewell, self._jobs.at(Stage.WORKING, Stage.STOPPING)

@@ -5,7 +5,17 @@ from typing import Any, Literal, get_args
 
 SpeechKind = Literal["reply", "acknowledgement", "reassurance", "apology", "question", "result"]
 
-TransferOutcome = Literal["connected", "busy", "refused", "unanswered", "unsupported"]
+TransferOutcome = Literal[
+    "connected",
+    "busy",
+    "refused",
+    "unanswered",
+    "unsupported",
+    "declined",
+    "voicemail",
+    "abandoned",
+]
+"""Only a warm transfer ends in one of the last three."""
 
 EventType = (
     SpeechKind
@@ -60,7 +70,7 @@ class CallEvent:
     | `job_ended` | `tool`, `job`, `reason`, `data.status` |
     | `tool_started`, `tool_ended` | `tool`, `job`, `data.agent`, `.arguments` or `.outcome` |
     | `intervention` | `data.what`, `reason`, the `text` concerned; `data.guard`, `.observed` |
-    | `transfer` | `text`, the destination; `data.outcome` |
+    | `transfer` | `text`, the destination; `data.outcome`, `.warm`, `.briefing`; `reason` |
     | `picked_up` | `data.outcome` (answered, voicemail), `reason`, the first words as `text` |
     | `hold` | `data.held` |
     | `timing` | `data.stage` (stt, front, tts, first_sound, answer), `data.seconds` |

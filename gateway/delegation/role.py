@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from gateway.service.transfer_settings import TransferSettings
 from gateway.service.types import GuardMode, GuardName, Manners
 from holdless.clock import date_sentence, moment_in
 from holdless.language import Words
@@ -54,6 +55,7 @@ class Role:
     guards: Mapping[GuardName, GuardMode] = field(default_factory=dict)
     destinations: Mapping[str, str] = field(default_factory=dict)
     """The people that the call may be transferred to: addresses by name."""
+    transfer_settings: Mapping[str, TransferSettings] = field(default_factory=dict)
     colleagues: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     """The speakers that may take over: key and description by name."""
     speculates: bool = True

@@ -29,7 +29,7 @@ class CallState:
         history = History()
         floor = Floor(context, history)
         jobs = Jobs(context, history, Deliveries(context, floor))
-        return cls(context, history, floor, jobs, Closing(context, floor, jobs))
+        return cls(context, history, floor, jobs, Closing(context, history, floor, jobs))
 
     def acted_on(self, turn: Turn) -> bool:
         return turn.replied or bool(self.jobs.of(turn))

@@ -25,7 +25,6 @@ from gateway.transports.streams.line import StreamStart
 from gateway.transports.streams.markup import document, printable
 from gateway.transports.streams.routes import MAX_MESSAGE_BYTES, CarrierRoutes
 from gateway.transports.twilio import twiml
-from gateway.transports.twilio.carrier import Twilio
 from gateway.transports.twilio.line import TwilioLine
 from gateway.transports.twilio.rest import QUEUE_SECONDS, RING_SLACK_SECONDS, Calls
 from holdless.tasks import TaskSet
@@ -51,7 +50,7 @@ class TwilioDialler:
     ) -> None:
         self._switchboard, self._inbound = switchboard, inbound
         self._outcomes, self._tasks = outcomes, tasks
-        self._twilio, self._rota = Twilio(), Rota()
+        self._twilio, self._rota = inbound.carrier, Rota()
 
     def install(self, app: web.Application) -> None:
         app.router.add_post("/twilio/placed/{service}/{id}", self._report)

@@ -6,6 +6,7 @@ from gateway.delegation.role import FrontTool, Role
 from gateway.gate.stream import result_sentences
 from gateway.service.providers import SPEECH_TO_SPEECH
 from gateway.service.templates import fill
+from gateway.service.transfer_settings import TransferSettings
 from gateway.service.types import PLAIN_TOOL_MANNERS, Service, Speaker
 from holdless.language import Words, language_for
 from holdless.language.phrases import Phrases, phrases_for
@@ -24,6 +25,10 @@ def role_of(service: Service, speaker: Speaker, tools: Sequence[Tool]) -> Role:
     agent = agents[speaker.key]
     model = service.catalog.models[agent.model]
     language, listed = language_for(speaker.language), speaker.backchannels
+    transfers = {
+        name: TransferSettings(to=entry) if isinstance(entry, str) else entry
+        for name, entry in service.settings.transfers.items()
+    }
     return Role(
         key=speaker.key,
         instructions=agent.instructions,
@@ -35,7 +40,8 @@ def role_of(service: Service, speaker: Speaker, tools: Sequence[Tool]) -> Role:
         replies=" ".join(reply.say for reply in speaker.replies),
         backchannels=None if listed is None else Words(map(language.words, listed)),
         guards=speaker.guards,
-        destinations=service.settings.transfers,
+        destinations={name: each.to for name, each in transfers.items()},
+        transfer_settings=transfers,
         colleagues={agents[key].name: (key, agents[key].description) for key in speaker.transfers},
         speculates=model.provider not in SPEECH_TO_SPEECH,
         gives_head_starts=model.provider != "local",  # There the two would share the CPU.

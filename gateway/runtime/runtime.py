@@ -94,6 +94,9 @@ class ServiceRuntime:
         """Why calls would not be served in full just now, if they would not."""
         return "The service is starting." if self._resources is None else self._engine.problem()
 
+    def kits(self) -> list[Kit]:
+        return list(self._resources.kits.values()) if self._resources else []
+
     def call(self, line: Line) -> CallControl:
         if self._resources is None:
             raise GatewayError(f"The service {self.service.name} has not started.")
@@ -120,7 +123,14 @@ class ServiceRuntime:
             new_front=await self._front_factory(speaker, role, matcher),
             hearing=self._hearing.get(speaker.language),
             voice=self._voices.get(speaker.language),
+            chat=self._chat_model(speaker),
         )
+
+    def _chat_model(self, speaker: Speaker) -> ChatModel | None:
+        key = self.service.catalog.agents[speaker.key].model
+        if audio := self._audio_fronts.get(key):
+            return audio.spare
+        return None if is_embedded_front(self.service.catalog.models[key]) else self._models[key]
 
     async def _front_factory(
         self, speaker: Speaker, role: Role, matcher: Matcher
@@ -128,8 +138,7 @@ class ServiceRuntime:
         key = self.service.catalog.agents[speaker.key].model
         settings = self.service.catalog.models[key]
         if (audio := self._audio_fronts.get(key)) is None:
-            model = None if is_embedded_front(settings) else self._models[key]
-            front = await self._text_front(speaker, role, matcher, model)
+            front = await self._text_front(speaker, role, matcher, self._chat_model(speaker))
             return lambda: front
         if settings.provider == REALTIME:
             return audio.realtime_front

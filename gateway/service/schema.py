@@ -6,12 +6,12 @@ from audio.settings import SpeechSettings
 from gateway.service.outbound_settings import OutboundSettings
 from gateway.service.settings import (
     AccessSettings,
-    Destination,
     Limits,
     RecordSettings,
     TransportSettings,
 )
 from gateway.service.toolset_schema import ToolsetEntry
+from gateway.service.transfer_settings import TransferEntry
 from gateway.service.values import Language, Name, Section, Timezone
 from subagents.chat.settings import ModelSettings
 from subagents.runs.settings import RunSettings
@@ -35,7 +35,7 @@ class ServiceFile(Section):
     variables: list[str] = Field(
         default=[], description="Call variables that come from outside, so that check knows them."
     )
-    transfers: dict[str, Destination] = Field(
+    transfers: dict[str, TransferEntry] = Field(
         default={}, description="The people whom a call may be transferred to, by name."
     )
     transports: TransportSettings = Field(default_factory=TransportSettings)

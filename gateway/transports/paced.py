@@ -22,6 +22,7 @@ class PacedLine(Line):
 
     confirms_playout = True
     call: CallControl | None = None
+    tail_seconds = TAIL_SECONDS
 
     def __init__(self, seat: Seat) -> None:
         self.seat = seat
@@ -36,6 +37,14 @@ class PacedLine(Line):
 
     def send(self, sound: Sound) -> None:
         self._queue.append(sound.samples)
+
+    @property
+    def queued_seconds(self) -> float:
+        """Of what `send` was given."""
+        return (
+            sum(len(each) for each in self._queue if isinstance(each, np.ndarray))
+            / self.output_rate
+        )
 
     def send_encoded(self, payloads: Iterator[bytes]) -> None:
         self._queue.append(payloads)
@@ -60,7 +69,7 @@ class PacedLine(Line):
             await self.seat.run()
             self.call = None
             if not self._left:
-                await asyncio.sleep(TAIL_SECONDS)
+                await asyncio.sleep(self.tail_seconds)
         finally:
             metronome.remove(self.tick)
 

@@ -1,7 +1,7 @@
 """The sentences that the gateway says by itself. `data/en/phrases.toml` says when."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import asdict, dataclass
 
 from holdless.language.folders import built_in, language_for
 
@@ -25,6 +25,20 @@ class Phrases:
     goodbye: Alternatives
     transferring: Alternatives
     transfer_failed: Alternatives
+    transfer_unavailable: Alternatives
+    transfer_closed: Alternatives
+    opens_today: Alternatives
+    opens_later: Alternatives
+    briefing_opening: Alternatives
+    briefing_said: Alternatives
+    briefing_then: Alternatives
+    briefing_details: Alternatives
+    briefing_done: Alternatives
+    briefing_unconfirmed: Alternatives
+    briefing_under_way: Alternatives
+    briefing_question: Alternatives
+    briefing_accepted: Alternatives
+    briefing_declined: Alternatives
     hello: Alternatives
     welcome: Alternatives
     identity: Alternatives
@@ -38,8 +52,9 @@ class Phrases:
     was_that_yes: Alternatives = ("Was that a yes?",)
 
     def fixed(self) -> Iterator[str]:
-        """Those that can be rendered ahead of any call."""
-        return (text for texts in astuple(self) for text in texts if "{" not in text)
+        """Those that can be rendered ahead of any call. No caller waits on those of a briefing."""
+        kinds = (texts for kind, texts in asdict(self).items() if not kind.startswith("briefing"))
+        return (text for texts in kinds for text in texts if "{" not in text)
 
 
 def phrases_for(language: str, overrides: Mapping[str, Alternatives] | None = None) -> Phrases:

@@ -6,18 +6,17 @@ import socket
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from typing import Literal
 from urllib.parse import quote
 
 from aiosipua import SdpNegotiationError, SipDigestAuth, SipResponse
 
 from audio.metronome import Metronome
 from gateway.admission.seat import Seat
-from gateway.errors import GatewayError
 from gateway.service.hooks import CallInfo
 from gateway.service.types import Service
 from gateway.transports.sip import uris
 from gateway.transports.sip.dialog import DialogId, SipDialog
+from gateway.transports.sip.failures import CallFailed, Outcome
 from gateway.transports.sip.line import SipLine
 from gateway.transports.sip.peers import Peer, Unreachable
 from gateway.transports.sip.ringing import Branch, Ringing
@@ -27,7 +26,7 @@ from gateway.transports.sip.transaction import NoResponse
 from gateway.transports.sip.trunk import Trunk, credentials_of, server_uri
 from holdless.tasks import TaskSet
 
-Outcome = Literal["busy", "no_answer", "refused", "failed"]
+__all__ = ["CallFailed", "Dialler"]
 
 OUTCOMES: dict[int, Outcome] = {
     408: "no_answer",
@@ -46,15 +45,6 @@ NUMBER = re.compile(r"\+?[0-9*#]{1,32}")
 PLAIN_URI = re.compile(r"[\w.!~*'()&=+$%;:@\[\]-]{1,256}", re.ASCII)
 HEADER_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 PRINTABLE = "".join(chr(code) for code in range(32, 127) if chr(code) != "%")
-
-
-class CallFailed(GatewayError):
-    """`status` and `reason` are the carrier's own. With no status, `reason` is our account."""
-
-    def __init__(self, outcome: Outcome, reason: str, status: int | None = None) -> None:
-        said = f"the other side answered {status} {reason}" if status else reason
-        super().__init__(f"The call was not connected: {said.rstrip('.')}.")
-        self.outcome, self.reason, self.status = outcome, reason, status
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Protocol, cast
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from aiortp import RtpPacket
@@ -15,7 +15,8 @@ from aiortp import RtpPacket
 from audio.metronome import TICK_SECONDS, Metronome
 from audio.sound import Samples
 from gateway.admission.seat import INTERNAL_ERROR, Seat
-from gateway.call.line import CallControl, TransferOutcome
+from gateway.call.line import CallControl, LineListener, TransferOutcome
+from gateway.call.transfers.types import Ending, WarmTransfer
 from gateway.service.hooks import CallInfo
 from gateway.transports.paced import PacedLine
 from gateway.transports.sip.codecs import G722, PCMA, PCMU, RATES, Codec, codec_at
@@ -27,6 +28,7 @@ from gateway.transports.sip.port import MediaPort
 from gateway.transports.sip.sdp import Stream
 from gateway.transports.sip.srtp import Cipher, cipher_for
 from gateway.transports.sip.tones import ToneDetector
+from gateway.transports.sip.warm import SecondLeg
 
 if TYPE_CHECKING:
     from gateway.transports.sip.dialler import Dialler
@@ -41,19 +43,8 @@ MOST_PACKETS_AT_ONCE = 500
 Refer = Callable[[str], Awaitable[TransferOutcome]]
 
 
-class Listener(Protocol):
-    """What a line with no conversation reports to."""
-
-    def hear(self, samples: Samples) -> None: ...
-
-    def press(self, key: str) -> None: ...
-
-    def played(self, mark: str) -> None: ...
-
-    def hold(self, held: bool) -> None: ...
-
-
 class SipLine(PacedLine):
+    consults = True
     dialler: "Dialler"
     """Places other calls from the same port."""
 
@@ -83,6 +74,7 @@ class SipLine(PacedLine):
         self._heard_at = time.monotonic()
         self._allowance = MOST_PACKETS_AT_ONCE
         self._transferring = False
+        self._joined: SecondLeg | None = None
 
     def open(self, bound: socket.socket) -> None:
         self._port = MediaPort(bound, self._receive, self._pass_on)
@@ -119,16 +111,29 @@ class SipLine(PacedLine):
             self.call.hold(stream.held)
 
     @contextmanager
-    def carrying(self, listener: Listener, metronome: Metronome) -> Iterator[None]:
+    def carrying(self, listener: LineListener, metronome: Metronome) -> Iterator[None]:
         """Carry audio both ways with no conversation: `send` plays, and `listener` hears."""
-        self.call = cast(CallControl, listener)
-        self.connected(self.call)
+        self.report_to(listener)
         metronome.add(self.tick, lambda: self.leave(INTERNAL_ERROR))
         try:
             yield
         finally:
             metronome.remove(self.tick)
             self.call = None
+
+    def report_to(self, listener: LineListener) -> None:
+        self.call = cast(CallControl, listener)
+        self.connected(self.call)
+
+    async def converse(self, metronome: Metronome) -> None:
+        """After a warm transfer, the call goes on between the caller and the person."""
+        try:
+            await super().converse(metronome)
+            if self._joined:
+                await self._joined.relay()
+        finally:
+            if self._joined:
+                await self._joined.aclose()
 
     def leave(self, reason: str = "caller hung up") -> None:
         self.gone.set()
@@ -155,6 +160,17 @@ class SipLine(PacedLine):
             return await self._refer(destination)
         finally:
             self._transferring, self._heard_at = False, time.monotonic()
+
+    async def transfer_warmly(self, transfer: WarmTransfer) -> Ending:
+        leg = SecondLeg(self)
+        try:
+            ending = await leg.consult(transfer)
+            if ending.outcome == "connected":
+                self._joined, self.tail_seconds = leg, 0.0
+            return ending
+        finally:
+            if self._joined is None:
+                await leg.aclose()
 
     def encode(self, frame: Samples) -> bytes:
         return self._codecs[self._stream.payload_type].encode(frame)

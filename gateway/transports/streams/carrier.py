@@ -10,10 +10,12 @@ from xml.etree.ElementTree import Element
 from aiohttp import web
 
 from gateway.admission.access import public_url
+from gateway.admission.switchboard import Switchboard
 from gateway.service.types import Service
+from gateway.transports.socket import CallSocket
 from gateway.transports.streams import numbers
 from gateway.transports.streams.api import RemoteCall
-from gateway.transports.streams.line import StreamLine
+from gateway.transports.streams.line import StreamLine, StreamStart
 from gateway.transports.streams.markup import element
 
 Form = Sequence[tuple[str, str]]
@@ -74,6 +76,12 @@ class Carrier(ABC):
     @abstractmethod
     def remote(self, call: CarrierCall) -> RemoteCall | None:
         """None without `api_setting`."""
+
+    async def consulted(
+        self, switchboard: Switchboard, service: Service, socket: CallSocket, start: StreamStart
+    ) -> bool:
+        """If the stream is that of a person rung for a warm transfer, serve it and say so."""
+        return False
 
     def address(self, written: str) -> str:
         return written

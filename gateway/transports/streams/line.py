@@ -5,6 +5,7 @@ import contextlib
 import json
 import logging
 from abc import abstractmethod
+from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -14,7 +15,7 @@ from pydantic_core import from_json
 from audio.codecs import decode_mulaw
 from audio.sound import Sound
 from gateway.admission.seat import INTERNAL_ERROR, SHUT_DOWN, Seat
-from gateway.call.line import CallControl, Line, TransferOutcome
+from gateway.call.line import Line, LineListener, TransferOutcome
 from gateway.service.hooks import CallInfo
 from gateway.transports.formats import PCMU, from_base64
 from gateway.transports.rests import RestingSocket, Rota
@@ -58,7 +59,7 @@ class StreamLine(Line):
     MARK: ClassVar[bytes]
     CLEAR: ClassVar[bytes]
 
-    _call: CallControl
+    _call: LineListener
     _intake: RestingSocket
 
     def __init__(
@@ -111,10 +112,7 @@ class StreamLine(Line):
         try:
             await self._socket.read(self._receive)
             self._stopped.set()
-            if self._remote and self._remote.bridging:
-                # The stream stops before the API's answer says that the transfer worked.
-                with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(self._transferred.wait(), REQUEST_SECONDS)
+            if await self._was_moved():
                 reason = "transferred"
         except ProtocolError as error:
             reason = "protocol error"
@@ -124,6 +122,18 @@ class StreamLine(Line):
             self._intake.close()
             seat.hang_up(reason)
             await holding
+
+    @contextlib.asynccontextmanager
+    async def carrying(self, listener: LineListener) -> AsyncIterator[asyncio.Event]:
+        """Carry audio with no conversation. The event is set when the stream stops."""
+        self._call = listener
+        reading = asyncio.create_task(self._socket.read(self._receive))
+        reading.add_done_callback(lambda _: self._stopped.set())
+        try:
+            yield self._stopped
+        finally:
+            reading.cancel()
+            await asyncio.gather(reading, return_exceptions=True)
 
     def send(self, sound: Sound) -> None:
         for chunk in PCMU.chunks(sound):
@@ -145,6 +155,15 @@ class StreamLine(Line):
         if outcome == "connected":
             self._transferred.set()
         return outcome
+
+    async def _was_moved(self) -> bool:
+        """Whether the stream has stopped because the caller is now with a person."""
+        if not (self._remote and self._remote.bridging):
+            return False
+        # The stream stops before the API's answer says that the transfer worked.
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._transferred.wait(), REQUEST_SECONDS)
+        return True
 
     async def _hold(self, seat: Seat) -> None:
         """A stream that merely closes leads to an apology, so only a fault may end that way."""

@@ -47,6 +47,10 @@ class CarrierRoutes:
         self._quiet_until = 0.0
         self._rota = Rota()
 
+    @property
+    def carrier(self) -> Carrier:
+        return self._carrier
+
     def install(self, app: web.Application) -> None:
         name = self._carrier.name
         app.router.add_post(f"/{name}/voice", self.voice)
@@ -88,7 +92,8 @@ class CarrierRoutes:
         async with CallSocket(request, MAX_MESSAGE_BYTES) as socket:
             try:
                 start = await self._carrier.line.read_start(socket)
-                await self._take_call(self._redeem(request, service, start), socket, start)
+                if not await self._carrier.consulted(self._switchboard, service, socket, start):
+                    await self._take_call(self._redeem(request, service, start), socket, start)
             except ProtocolError as error:
                 socket.close(error.code, str(error))
         return socket.response

@@ -4,16 +4,23 @@ The person is rung on a second call while the caller stays with the agent. Only 
 do both move to a conference.
 """
 
+import asyncio
 import contextlib
+import logging
 
 from gateway.call.line import TransferOutcome
+from gateway.call.transfers.types import Ending, WarmTransfer
 from gateway.service.settings import TwilioSettings
 from gateway.transports.streams.api import ApiError, RemoteCall
 from gateway.transports.streams.carrier import Carrier, CarrierCall
 from gateway.transports.streams.markup import document
 from gateway.transports.streams.numbers import own_number
 from gateway.transports.twilio import twiml
+from gateway.transports.twilio.consulting import Consultations
 from gateway.transports.twilio.rest import Calls
+from gateway.transports.twilio.warm import WarmHandover
+
+logger = logging.getLogger(__name__)
 
 NAME_FOR_SIP = "holdless"
 """A call to a SIP address may come from a name."""
@@ -26,7 +33,14 @@ _OUTCOMES: dict[str, TransferOutcome] = {
 
 
 class Handover(RemoteCall):
-    def __init__(self, carrier: Carrier, call: CarrierCall, settings: TwilioSettings) -> None:
+    def __init__(
+        self,
+        carrier: Carrier,
+        call: CarrierCall,
+        settings: TwilioSettings,
+        consultations: Consultations,
+    ) -> None:
+        self._consultations = consultations
         self._carrier = carrier
         self._call = call
         self._calls = Calls(settings)
@@ -39,8 +53,20 @@ class Handover(RemoteCall):
         dial = self._carrier.dial(destination, self._call.caller_id)
         await self._calls.redirect(self._call.id, document(dial))
 
+    async def warmly(self, transfer: WarmTransfer, stopped: asyncio.Event) -> Ending:
+        call = self._call
+        url = self._carrier.url(call.base_url.replace("http", "ws", 1), "stream", call.service)
+        handover = WarmHandover(self._consultations, self._calls, call, url)
+        try:
+            ending = await handover.run(transfer, self._caller_id(transfer.destination), stopped)
+        except ApiError as error:
+            logger.warning("The transfer failed: %s.", error)
+            return Ending("refused", str(error))
+        self.bridging = ending.outcome == "connected"
+        return ending
+
     async def _hand_over(self, destination: str) -> TransferOutcome:
-        room = document(twiml.conference(f"holdless-{self._call.id}"))
+        room = twiml.room_for(self._call.id)
         caller_id = self._caller_id(destination)
         person = await self._calls.place(destination, caller_id, self._ring_seconds, Twiml=room)
         try:

@@ -1,17 +1,24 @@
 """Twilio's Media Streams."""
 
 import asyncio
+import contextlib
 from typing import Any
 
 from gateway.call.line import TransferOutcome
+from gateway.call.transfers.ringback import Ringback
+from gateway.call.transfers.types import Ending, WarmTransfer
+from gateway.transports.streams.api import REQUEST_SECONDS
 from gateway.transports.streams.line import StreamLine, StreamStart, check_format
-from gateway.transports.twilio.ringback import ring_back
+from gateway.transports.twilio.handover import Handover
 
 
 class TwilioLine(StreamLine):
     MEDIA = b'{"event":"media","streamSid":$id,"media":{"payload":"%s"}}'
     MARK = b'{"event":"mark","streamSid":$id,"mark":{"name":%s}}'
     CLEAR = b'{"event":"clear","streamSid":$id}'
+
+    consults = True
+    _consulted: asyncio.Event | None = None
 
     @staticmethod
     def start_of(message: dict[str, Any]) -> StreamStart:
@@ -25,9 +32,26 @@ class TwilioLine(StreamLine):
     async def transfer(self, destination: str) -> TransferOutcome:
         if self._remote is None:
             return "unsupported"
-        ringing = asyncio.create_task(ring_back(self))
+        ringing = Ringback(self)
         try:
             return await super().transfer(destination)
         finally:
-            ringing.cancel()
-            self.clear()
+            ringing.stop()
+
+    async def transfer_warmly(self, transfer: WarmTransfer) -> Ending:
+        if not isinstance(self._remote, Handover):
+            return Ending("unsupported")
+        self._consulted = consulted = asyncio.Event()
+        try:
+            ending = await self._remote.warmly(transfer, self._stopped)
+            if ending.outcome == "connected":
+                self._transferred.set()
+            return ending
+        finally:
+            consulted.set()
+
+    async def _was_moved(self) -> bool:
+        if self._consulted:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._consulted.wait(), 3 * REQUEST_SECONDS)
+        return await super()._was_moved()

@@ -19,7 +19,8 @@ RING_SLACK_SECONDS = 8.0
 QUEUE_SECONDS = 30.0
 """An account starts one call a second unless it pays for more, and the others wait."""
 
-_SETTLED = ("in-progress", "busy", "no-answer", "failed", "canceled", "completed")
+OVER = ("busy", "no-answer", "failed", "canceled", "completed")
+_SETTLED = ("in-progress", *OVER)
 
 
 class Calls:
@@ -42,7 +43,7 @@ class Calls:
         loop, queued = asyncio.get_running_loop(), True
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(QUEUE_SECONDS) as deadline:
-                while (status := await self._status(sid)) not in _SETTLED:
+                while (status := await self.status(sid)) not in _SETTLED:
                     if queued and status not in ("queued", None):
                         queued = False
                         deadline.reschedule(loop.time() + ring_seconds + RING_SLACK_SECONDS)
@@ -59,7 +60,7 @@ class Calls:
         """Whether it is queued, ringing or answered."""
         await self._request(sid, Status="completed")
 
-    async def _status(self, sid: str) -> object:
+    async def status(self, sid: str) -> object:
         with contextlib.suppress(ApiError):
             return (await self._request(sid)).get("status")
         return None

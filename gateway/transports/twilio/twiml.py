@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from xml.etree.ElementTree import Element
 
-from gateway.transports.streams.markup import element
+from gateway.transports.streams.markup import document, element
 
 
 def stream(url: str, parameters: Mapping[str, str]) -> Element:
@@ -11,6 +11,8 @@ def stream(url: str, parameters: Mapping[str, str]) -> Element:
     return element("Connect", None, element("Stream", None, *nouns, url=url))
 
 
-def conference(name: str) -> Element:
+def room_for(call_sid: str) -> str:
+    """The document that puts a call in the conference of that caller."""
+    name = f"holdless-{call_sid}"
     room = element("Conference", name, beep="false", endConferenceOnExit="true", waitUrl="")
-    return element("Dial", None, room)
+    return document(element("Dial", None, room))

@@ -1,0 +1,1 @@
+"""Handing a call to a person: the briefing, the consultation and the wait."""

@@ -1,0 +1,27 @@
+"""The entries of `transfers`."""
+
+from datetime import date
+from typing import Annotated
+
+from pydantic import Discriminator, Field, Tag
+
+from gateway.service.hours import Hours
+from gateway.service.settings import Destination
+from gateway.service.values import Section
+from subagents.durations import Duration
+
+
+class TransferSettings(Section):
+    to: Destination = Field(description="A phone number or a sip: address.")
+    warm: bool = Field(default=False, description="Brief the person, who may accept or decline.")
+    ring_seconds: Duration = Field(
+        default=20, ge=1, le=300, description="How long a warm transfer rings."
+    )
+    hours: Hours = Field(default={}, description="As in mon-fri: 9:00-17:00. By default, always.")
+    closed: list[date] = Field(default=[], description="Days on which it does not open.")
+
+
+TransferEntry = Annotated[
+    Annotated[Destination, Tag("address")] | Annotated[TransferSettings, Tag("settings")],
+    Discriminator(lambda v: "settings" if isinstance(v, dict | TransferSettings) else "address"),
+]
