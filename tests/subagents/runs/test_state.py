@@ -4,6 +4,7 @@ import pytest
 
 from subagents.catalog import Rules
 from subagents.chat.types import ToolCall
+from subagents.runs.read_back import SpokenCall
 from subagents.runs.state import RunState
 from subagents.runs.steps import Intent
 from subagents.runs.types import Answer, RunRequest
@@ -38,14 +39,14 @@ async def test_the_time_budgets_clock_stands_still_while_the_caller_thinks(monke
 def test_a_read_back_holds_every_argument_in_the_agents_language(language, question):
     call = ToolCall("1", "pay_bill", {"amount": 12.5, "now": True})
     intent = Intent(call, "tool", rules=Rules(confirm=True), titles={"amount": "valor"})
-    assert wording_for(language).read_back(intent, call.arguments).startswith(question)
+    assert SpokenCall(intent, call.arguments, {}, language).read_back().startswith(question)
 
 
 def test_a_value_is_never_read_as_a_field_of_the_template():
     call = ToolCall("1", "pay", {"payee": "{secret}", "amount": "7"})
     rules = Rules(confirm="Pay {payee} {amount:.2f} from {account}?")
     intent = Intent(call, "tool", rules=rules, defaults={"account": "savings"})
-    question = wording_for("en").read_back(intent, call.arguments | {"secret": "x"})
+    question = SpokenCall(intent, call.arguments | {"secret": "x"}, {}, "en").read_back()
     assert question == "Pay {secret} 7.00 from savings?"
 
 
@@ -60,5 +61,6 @@ def test_a_value_is_never_read_as_a_field_of_the_template():
 )
 def test_no_sentence_is_built_on_a_tools_name(language, action, summary):
     call, wording = ToolCall("1", "annuler", {"id": 7}), wording_for(language)
-    named = wording.action(Intent(call, "tool", rules=Rules(action=action)), call.arguments)
+    intent = Intent(call, "tool", rules=Rules(action=action))
+    named = SpokenCall(intent, call.arguments, {}, language).action()
     assert wording.summary(named, certain=True) == summary
