@@ -13,6 +13,7 @@ UNUSABLE = "[secret]"
 UNFINISHED = "[secret, unfinished]"
 PLACEHOLDER = re.compile(r"\[secret ([^\] ]+)(?: [a-z]+)?\]")
 MAX_SECRETS = 100
+_SMALLEST_TELLING = 10
 
 
 class Vault:
@@ -84,7 +85,8 @@ def concealed_json(value: Any, values: Mapping[str, str], language: str) -> Any:
             }
         case list():
             return [concealed_json(each, values, language) for each in value]
-        case int() | float() if not isinstance(value, bool):
+        # A PIN such as 0000 must not hide each zero of a result.
+        case int() | float() if value >= _SMALLEST_TELLING:
             equal = (each for each, v in values.items() if v.isdecimal() and int(v) == value)
             return next(equal, value)
     return value

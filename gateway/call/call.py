@@ -123,7 +123,6 @@ class Call:
 
     def press(self, key: str) -> None:
         if not self._reason.done():
-            self._secrets.key_pressed()
             self._input.press(key)
 
     def played(self, mark: str) -> None:
@@ -199,7 +198,7 @@ class Call:
 
     def _picked_up(self, answer: Answer) -> None:
         data = {"outcome": "voicemail" if answer.machine else "answered"}
-        words = self._secrets.screen(answer.words, final=False)
+        words = self._secrets.screen(answer.words, final=False, heard=False)
         self._publish(
             CallEvent(self._acoustics.now, "picked_up", words, None, None, answer.why, data)
         )

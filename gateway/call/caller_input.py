@@ -61,12 +61,15 @@ class CallerInput:
 
     def take(self, event: hearing.HearingEvent) -> None:
         self._keypad.hear(event)
+        self._secrets.unread(self._keypad.remarking)
 
     def type_text(self, text: str) -> None:
         self._queue(Entered(text.strip(), keyed=False))
 
     def press(self, key: str) -> None:
+        self._secrets.key_pressed()
         self._keypad.press(key)
+        self._secrets.unread(self._keypad.remarking)
 
     def sound_of(self, text: str | None) -> Sound | None:
         """The latest spoken turn as it sounded, if these are its words."""
@@ -89,15 +92,17 @@ class CallerInput:
         match event:
             case hearing.VoiceStarted(ago):
                 self._secrets.turn_began(ago)
-            case hearing.NothingHeard() | hearing.HearingFailed():
-                self._secrets.turn_ended(read=isinstance(event, hearing.NothingHeard))
+            case hearing.NothingHeard(seconds):
+                self._secrets.turn_ended(read=seconds > 0)  # A discarded turn has no seconds.
+            case hearing.HearingFailed():
+                self._secrets.turn_ended(read=False)
             case hearing.Glimpse(text) | hearing.Draft(text):
                 return replace(event, text=self._secrets.screen(text, final=False))
             case hearing.TurnEnded(text):
                 screened = self._secrets.screen(text, final=True)
                 return event if screened == text else replace(event, text=screened, sound=None)
-            case Entered(text):
-                return replace(event, text=self._secrets.screen(text, final=True))
+            case Entered(text, keyed):
+                return replace(event, text=self._secrets.screen(text, final=True, heard=keyed))
         return event
 
     async def _translate(self, event: hearing.HearingEvent | Entered) -> Event:

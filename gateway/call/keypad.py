@@ -51,6 +51,11 @@ class Keypad:
         self._request: hearing.TurnEnded | None = None
         """What was said after the last key, to be answered unless the keys go on."""
 
+    @property
+    def remarking(self) -> bool:
+        """The caller is saying something that overlaps an entry, and may never be passed on."""
+        return self._remarking
+
     def press(self, key: str) -> None:
         just_filled, self._filled_at = self._loop.time() - self._filled_at, float("-inf")
         if key not in _KEYS or (key == "#" and just_filled < NUMBER_GAP_SECONDS):

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from holdless.language.awaited import Awaited
+from holdless.language.awaited import Awaited, asking_part
 from holdless.language.conventions import either, unaccented
+from holdless.language.cues import cues_for
 from holdless.language.details import Detail, Setting, read_answer
 from holdless.language.dictated import Dictated, Span, dictated, stated_figures
 from holdless.language.dictation import digit_runs
@@ -24,6 +25,7 @@ _SHORTEST = 3
 _CARD_DIGITS = 12
 _GROUP = 3
 _NEAR = 32
+_LAST_WORDS = 400
 _NAME_TO_VERB = 10
 _MOST_DIGITS = 100
 _SENTENCE_WORDS = 4
@@ -63,6 +65,7 @@ class SecretScreen:
         self._announced: Declared | None = None
         """The last turn named this secret, and stopped short of its value."""
         self._just_given: Declared | None = None
+        self._any_given = False
 
     def asked_for(self, awaited: Awaited, language: str) -> Declared | None:
         """The secret that a run asks for, or that any agent's question names."""
@@ -72,7 +75,8 @@ class SecretScreen:
             named = [e for e in alike if e.question == question or e.named_in(question)]
             return next(iter(named or alike), Declared("detail", detail))
         is_open = detail is None or detail.kind == "digits"
-        return self._named(question, language) if question and is_open else None
+        asking = asking_part(question, language) if question and is_open else ""
+        return self._named(asking, language) if asking else None
 
     def screen(self, text: str, awaited: Awaited, language: str, *, final: bool) -> str:
         """The text with placeholders. A draft, which may be misheard, leaves nothing behind."""
@@ -80,11 +84,11 @@ class SecretScreen:
             return text
         text = text[:MAX_READ]
         asked, named = self.asked_for(awaited, language), self._named(text, language)
-        runs = digit_runs(text) if asked or named else []
-        if sum(count for *_, count in runs) > _MOST_DIGITS:  # Too many to weigh one by one.
-            return replaced(text, [(start, end, UNUSABLE) for start, end, _ in runs])
         secret = asked if asked and (named is None or named.detail == asked.detail) else named
         secret = secret or self._announced or self._by_shape(text, awaited, language)
+        runs = digit_runs(text) if secret else []
+        if sum(count for *_, count in runs) > _MOST_DIGITS:  # Too many to weigh one by one.
+            return replaced(text, [(start, end, UNUSABLE) for start, end, _ in runs])
         changes: list[Change] = []
         if secret and secret.detail.kind == "digits":
             insists = bool(awaited.detail and awaited.detail.secret)
@@ -96,6 +100,7 @@ class SecretScreen:
             trails_off = named and not changes and not text.rstrip().endswith("?")
             self._announced = named if trails_off and _ends_open(text, language) else None
             self._just_given = secret if changes else None
+            self._any_given |= bool(changes)
             self._begun = self._begun if asked or changes else ""
         return self._vault.conceal(replaced(text, changes), language)
 
@@ -120,7 +125,7 @@ class SecretScreen:
         for each in self._declared:
             if each.detail.length in lengths and (each.detail.length or 0) >= _CARD_DIGITS:
                 return each
-        again = self._just_given
+        again = self._just_given or self._brought_up(awaited, language)
         if not (again or awaited.question or awaited.detail) and len(runs) == 1:
             fitting = [each for each in self._declared if each.detail.length in lengths]
             again = fitting[0] if len(fitting) == 1 and not runs[0].digits.endswith("00") else None
@@ -131,11 +136,20 @@ class SecretScreen:
             return again if _is_bare(text, runs, language) else None
         return None
 
+    def _brought_up(self, awaited: Awaited, language: str) -> Declared | None:
+        """A model also asks with "Please say your PIN." or "I need your PIN. What is it?"."""
+        question = awaited.question or ""
+        if self._any_given or awaited.confirmation or secrecy_for(language).names_a_card(question):
+            return None
+        return self._named(f"{awaited.preamble} {question}"[-_LAST_WORDS:], language)
+
     def _digits(
         self, secret: Declared, text: str, language: str, *, final: bool, insists: bool
     ) -> list[Change]:
         length = secret.detail.length
         runs = _candidates(secret, text, language, insists=insists)
+        if not self._just_given and _corrects_another(secret, text, runs, language):
+            return []
         whole = [r for r in runs if len(r.digits) == (length or max(_SHORTEST, len(r.digits)))]
         if not runs or not final:
             return [(*run.span, UNUSABLE) for run in runs]
@@ -199,6 +213,15 @@ def _candidates(secret: Declared, text: str, language: str, *, insists: bool) ->
         if insists or fits or (len(run.digits) > 1 and (follows or bare)):
             kept.append(run)
     return kept
+
+
+def _corrects_another(secret: Declared, text: str, runs: list[Dictated], language: str) -> bool:
+    """Before any try at the secret, "I meant 75" can only be about something said earlier."""
+    count, cues = sum(len(run.digits) for run in runs), cues_for(language)
+    is_short = 0 < count <= _SHORTEST and count < (secret.detail.length or 0)
+    if not is_short or secret.named_in(text) or secrecy_for(language).code_names(text):
+        return False
+    return bool(cues.change.search(cues.words(text)))
 
 
 def _best_reading(

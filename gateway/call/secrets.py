@@ -26,7 +26,7 @@ class CallSecrets:
         self._blanker = Blanker(record)
         self._awaited = Awaited()
         self._any = bool(declared)
-        self._is_asked_for = self._turn_held_one = False
+        self._is_asked_for = self._is_unread = self._turn_held_one = False
         self.record = self._blanker.hear if declared else record
         """Takes the caller's audio on its way to recorders."""
 
@@ -34,7 +34,13 @@ class CallSecrets:
         if self._any:
             self._awaited = awaited
             self._is_asked_for = self._screen.asked_for(awaited, self._language()) is not None
-            self._blanker.awaiting(self._is_asked_for, self._now())
+            self._blanker.awaiting(self._is_asked_for or self._is_unread, self._now())
+
+    def unread(self, speaking: bool) -> None:
+        """Speech that will not be screened may hold anything."""
+        self._turn_held_one |= speaking and not self._is_unread
+        self._is_unread = speaking
+        self._blanker.awaiting(self._is_asked_for or speaking, self._now())
 
     def for_front(self, samples: Samples) -> Samples:
         """A front that listens gets silence while a secret is asked for."""
@@ -46,10 +52,11 @@ class CallSecrets:
     def turn_began(self, ago: float) -> None:
         self._blanker.turn_began(self._now() - ago)
 
-    def screen(self, text: str, *, final: bool) -> str:
+    def screen(self, text: str, *, final: bool, heard: bool = True) -> str:
+        """Words that are not `heard` have no bearing on a turn that is being recorded."""
         screened = self._screen.screen(text, self._awaited, self._language(), final=final)
-        self._turn_held_one |= screened != text
-        if final:
+        self._turn_held_one |= heard and screened != text
+        if final and heard:
             self.turn_ended(read=True)
         return screened
 

@@ -61,7 +61,9 @@ class HeadStarts:
 
     def _serves(self, begun: RunRequest, wanted: RunRequest) -> bool:
         """A front may reword a request. A name or figure of its own is news to the run."""
-        if (begun.variables, begun.already_written) != (wanted.variables, wanted.already_written):
+        minute = {"now": None}  # It may have turned meanwhile.
+        same_variables = {**begun.variables, **minute} == {**wanted.variables, **minute}
+        if not same_variables or begun.already_written != wanted.already_written:
             return False
         asked = " ".join(map(str, wanted.arguments.values()))
         if asked == begun.arguments["request"]:

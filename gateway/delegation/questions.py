@@ -33,7 +33,9 @@ def awaited(state: CallState) -> Awaited:
     last, job = state.floor.last, last_asked(state)
     detail = job.question.detail if job and job.question else None
     if last is None or not last.is_question:
-        return Awaited(detail=detail)
+        return Awaited(
+            None, detail, " ".join(last.sentences[-_LEADING_UP:]) if last and not detail else ""
+        )
     if detail and not detail.secret and state.jobs.owner_of(last) is not job:
         detail = None
     earlier = [each for each in state.floor.repeatable[-_LEADING_UP:] if each is not last]

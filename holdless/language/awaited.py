@@ -1,12 +1,15 @@
 """What a call is waiting to hear."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
 from holdless.language.details.types import Detail, Kind
+from holdless.language.folders import language_for
 from holdless.language.hearing import word_lists
 from holdless.language.numbers import with_digits
+from holdless.language.turns import Act, read_turn
 
 _LONGEST_QUESTION = 300
 _MOST_DIGITS = 19
@@ -20,7 +23,7 @@ class Awaited:
     detail: Detail | None = None
     """The kind of answer that a run's open question declares."""
     preamble: str = ""
-    """What led up to the question, such as the choices on offer."""
+    """What led up to the question, such as the choices on offer, or was said in place of one."""
     confirmation: bool = False
     """The question is a read-back, which names details without asking for them."""
     request: str | None = None
@@ -31,6 +34,16 @@ class Awaited:
         if self.detail or self.confirmation or not self.question:
             return self.detail
         return _named_in(self.question[-_LONGEST_QUESTION:], language)
+
+
+@lru_cache(maxsize=256)
+def asking_part(question: str, language: str) -> str:
+    """Without the lead-in of "Now that I have your PIN, which bill is it?"."""
+    sentences = re.split(r"(?<=[.!?])\s+", question.strip()[-_LONGEST_QUESTION:])
+    sentence = next((each for each in reversed(sentences) if each.endswith("?")), sentences[-1])
+    clause = re.split(r"[,;:—–]\s*", sentence)[-1].rstrip("? ")
+    asks = read_turn(clause, language).act is Act.QUESTION
+    return clause if asks and language_for(language).subject(clause) else sentence
 
 
 @lru_cache(maxsize=256)

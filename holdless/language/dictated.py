@@ -76,8 +76,10 @@ def recurrences(text: str, values: Collection[str], tag: str) -> list[tuple[int,
     """Where any of the values is spelled, in any built-in language, unless as a stated figure."""
     found: list[tuple[int, int, str]] = []
     weighed = 0
-    for start, end, _ in digit_runs(text) if values else ():
-        for first, last, value in _spelled(text[start:end], frozenset(values), tag):
+    known, tags = frozenset(values), tuple(dict.fromkeys((tag, *CODES)))
+    for index, (start, end, _) in enumerate(digit_runs(text) if values else ()):
+        languages = tags if index < _MOST_WEIGHED else tags[:1]  # This bounds the work.
+        for first, last, value in _spelled(text[start:end], known, languages):
             first, last, weighed = start + first, start + last, weighed + 1
             if weighed > _MOST_WEIGHED or not is_stated(text, (first, last), tag):
                 found.append((first, last, value))
@@ -90,10 +92,12 @@ def is_stated(text: str, span: Span, tag: str) -> bool:
     return any(offset + start <= span[0] and span[1] <= offset + end for start, end in figures)
 
 
-def _spelled(stretch: str, values: frozenset[str], tag: str) -> list[tuple[int, int, str]]:
+def _spelled(
+    stretch: str, values: frozenset[str], tags: tuple[str, ...]
+) -> list[tuple[int, int, str]]:
     in_words = any(character.isalpha() for character in stretch)
     longest, found = max(map(len, values)), list[tuple[int, int, str]]()
-    for language in dict.fromkeys((tag, *CODES) if in_words else (tag,)):
+    for language in tags if in_words else tags[:1]:
         runs = dictated(stretch, language, loosely=True)
         groups = [group for run in runs for group in run.groups]
         for index, first in enumerate(groups):

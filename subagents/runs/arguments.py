@@ -1,7 +1,8 @@
 """A call's arguments: their details in the form that the tool takes, and those not to be said."""
 
+import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import time
 from typing import Any
@@ -10,7 +11,7 @@ from holdless.language.details import Doubt, Setting, as_argument, normalise
 from holdless.language.numbers import with_digits
 from subagents.catalog import JsonSchema, Tool
 from subagents.runs.asking import details_of
-from subagents.runs.steps import Reply
+from subagents.runs.steps import PlanRequest, Reply
 from subagents.runs.wording import spaced
 from subagents.tools import validation
 from subagents.tools.details import declared
@@ -31,19 +32,21 @@ class Normalised:
 
 
 def normalised(
-    tool: Tool, arguments: Mapping[str, Any], replies: Sequence[Reply], setting: Setting
+    tool: Tool, arguments: Mapping[str, Any], run: PlanRequest, setting: Setting
 ) -> Normalised:
-    """Where no detail is declared, a value that the tool would take is passed on as it is."""
+    """A value that the tool would take stays as it is if it is undeclared, or a tool gave it."""
     result = Normalised(dict(arguments))
     for name, detail in details_of(tool).items():
         value, schema = arguments.get(name), tool.parameters["properties"][name]
         if not isinstance(value, str) or not value or len(value) > _LONGEST_DETAIL:
             continue
         stated = declared(schema) is not None
-        if detail.secret or detail.kind == "text" or (not stated and _is_taken(value, schema)):
+        if detail.secret or detail.kind == "text":
+            continue
+        if _is_taken(value, schema) and (not stated or _is_copied(value, run)):
             continue
         reading = normalise(value, detail, setting)
-        settled = answered(tool, replies).get(name) if reading.doubt else None
+        settled = answered(tool, run.replies).get(name) if reading.doubt else None
         if reading.doubt and _settles(settled, reading.doubt):
             result.arguments[name] = settled
         elif reading.doubt:
@@ -68,6 +71,23 @@ def answered(tool: Tool, replies: Sequence[Reply]) -> dict[str, Any]:
         if detail.kind not in ("name", "text") and not validation.faults(value, schema):
             values[name] = value
     return values
+
+
+def tool_results(run: PlanRequest) -> Iterator[str]:
+    """Without the runtime's own, which only quote the caller."""
+    yield from (each.result for each in run.earlier)
+    said = {reply.text for reply in run.replies}
+    for message in run.messages:
+        text = str(message.get("content") or "")
+        quotes = text in said or '"caller_said"' in text or text.startswith('{"error"')
+        if message["role"] == "tool" and not quotes:
+            yield text
+
+
+def _is_copied(value: str, run: PlanRequest) -> bool:
+    """Whether it is a whole value of a result, such as a slot. Prose may just echo the caller."""
+    written = {json.dumps(value, ensure_ascii=escaped) for escaped in (True, False)}
+    return any(each in text for text in tool_results(run) for each in written)
 
 
 def _settles(answer: Any, doubt: Doubt) -> bool:

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from holdless.language.awaited import asking_part
 from holdless.language.details import Detail, detail_of
 from subagents.catalog import Tool
 from subagents.chat.types import ToolCall, ToolSchema
 from subagents.runs.steps import ASK_CALLER, Intent, Wanted
 from subagents.runs.wording import spaced
+from subagents.tools import validation
 from subagents.tools.details import KINDS, MAX_DIGITS, declared
 
 ASK = ToolSchema(
@@ -34,12 +36,13 @@ _ASIDE = re.compile(r"\s*\([^()]*\)")
 _LONGEST_QUESTION = 500
 
 
-def question_intent(call: ToolCall, tools: Mapping[str, Tool]) -> Intent:
+def question_intent(call: ToolCall, tools: Mapping[str, Tool], language: str) -> Intent:
     """A hint that makes no sense is ignored: the question is still worth asking."""
     given = call.arguments
     arguments = [each for tool in tools.values() for each in _arguments_of(tool)]
     named = _named(str(given.get("argument", "")), arguments)
-    wanted = named or _worded(given["question"][-_LONGEST_QUESTION:], arguments) or Wanted()
+    question = given["question"][-_LONGEST_QUESTION:]
+    wanted = named or _worded(question, arguments, language) or Wanted()
     stated = _stated(given)
     if stated and not (wanted.detail and (named or wanted.detail.secret)):
         wanted = replace(wanted, detail=stated)
@@ -51,8 +54,20 @@ def details_of(tool: Tool) -> dict[str, Detail]:
     return {
         name: detail
         for name, schema in properties_of(tool).items()
-        if (detail := declared(schema) or detail_of(name, schema))
+        if (detail := declared(schema) or _inferred(name, schema))
     }
+
+
+def _inferred(name: str, schema: Mapping[str, Any]) -> Detail | None:
+    """A string that may be any one digit is as likely a count or a sum as a code."""
+    detail = detail_of(name, schema)
+    if (
+        detail == Detail("digits")
+        and "pattern" in schema
+        and not validation.faults("5", dict(schema))
+    ):
+        return detail if detail_of(name, {"type": "string"}) == detail else None
+    return detail
 
 
 def title_of(name: str, schema: Mapping[str, Any]) -> str:
@@ -83,7 +98,9 @@ def _named(text: str, arguments: list[tuple[Wanted, dict[str, Any]]]) -> Wanted 
     return _safest([wanted for wanted in found if wanted.tool == tool] or found)
 
 
-def _worded(question: str, arguments: list[tuple[Wanted, dict[str, Any]]]) -> Wanted | None:
+def _worded(
+    question: str, arguments: list[tuple[Wanted, dict[str, Any]]], language: str
+) -> Wanted | None:
     """The argument whose own question this is, or else a code that it names."""
     own = [
         wanted
@@ -91,12 +108,11 @@ def _worded(question: str, arguments: list[tuple[Wanted, dict[str, Any]]]) -> Wa
         if (text := _ASIDE.sub("", str(schema.get("description", ""))).strip()).endswith("?")
         and question.endswith(text)
     ]
-    last = re.split(r"(?<=[.!?])\s+", question.strip())[-1]
     codes = [
         wanted
         for wanted, schema in arguments
         if wanted.detail and (wanted.detail.secret or wanted.detail.kind == "digits")
-        if names(last, title_of(wanted.argument, schema))
+        if names(asking_part(question, language), title_of(wanted.argument, schema))
     ]
     return _safest(own or codes)
 

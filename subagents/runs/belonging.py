@@ -11,7 +11,7 @@ from holdless.language.details.numbers import quantities
 from holdless.language.folders import language_for
 from holdless.language.numbers import with_digits
 from subagents.catalog import Tool
-from subagents.runs.arguments import answered
+from subagents.runs.arguments import answered, tool_results
 from subagents.runs.asking import details_of, names, title_of
 from subagents.runs.attempts import Attempt, closest
 from subagents.runs.fingerprint import same
@@ -226,16 +226,10 @@ class _Use:
         return with_digits(text[-_LONGEST_REPLY:], self._setting.language, lone_one=True)
 
     def _background(self) -> Iterator[str]:
-        """Where else a value can come from. The runtime's own results only quote the caller."""
+        """Where else a value can come from."""
         yield self._run.request
         yield from (said.text for said in self._run.conversation[-_LATEST_REPLIES:])
-        yield from (each.result for each in self._run.earlier)
-        said = {reply.text for reply in self._run.replies}
-        for message in self._run.messages:
-            text = str(message.get("content") or "")
-            quotes = text in said or '"caller_said"' in text or text.startswith('{"error"')
-            if message["role"] == "tool" and not quotes:
-                yield text
+        yield from tool_results(self._run)
 
 
 def _asks_for_a_code(reply: Reply) -> bool:

@@ -82,7 +82,7 @@ def check(call: ToolCall, run: PlanRequest, toolbox: Toolbox) -> Intent:
     read = Normalised(call.arguments)
     if tool and asks_caller:
         meant = as_the_caller_meant(tool, call.arguments, run, setting, tools.values())
-        read = normalised(tool, meant, run.replies, setting)
+        read = normalised(tool, meant, run, setting)
         call = replace(call, arguments=read.arguments)
     demands = {**parameters, "required": []} if asks_caller else parameters
     demands = _QUESTION_ONLY if call.name == ASK_CALLER else demands
@@ -90,7 +90,7 @@ def check(call: ToolCall, run: PlanRequest, toolbox: Toolbox) -> Intent:
     if faults:
         return Intent(call, "invalid", f"Correct the arguments: {'; '.join(faults)}.")
     if call.name == ASK_CALLER:
-        return replace(question_intent(call, tools), now=setting.now)
+        return replace(question_intent(call, tools, role.language), now=setting.now)
     if tool is None:
         return Intent(call, "progress")
     intent = replace(_tool_intent(call, tool, run, toolbox.catalog), now=setting.now)

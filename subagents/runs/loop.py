@@ -150,7 +150,9 @@ class AgentLoop:
 
     async def _result(self, intent: Intent) -> Result:
         takes_over = intent.kind == "agent" and self._role.relays is not None
-        if not (takes_over or (intent.kind == "tool" and intent.rules.read_only)):
+        # A secret is handed over once, so a run that may be discarded does not spend it.
+        only_looks = intent.kind == "tool" and intent.rules.read_only and not intent.secrets
+        if not (takes_over or only_looks):
             await self._state.adoption()
         self._check_time()
         if intent.kind == "question":

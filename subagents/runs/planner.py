@@ -64,7 +64,11 @@ class Planner:
             )
             calls = [ToolCall(new_call_id(), call.name, call.arguments) for call in written]
         if calls:
-            checked = tuple(intents.check(call, request, self._toolbox) for call in calls)
+            checking = (intents.check(call, request, self._toolbox) for call in calls)
+            # Holding arguments against replies that are full of numbers is slow.
+            checked = (
+                await asyncio.to_thread(tuple, checking) if request.replies else tuple(checking)
+            )
             return Plan(intents=checked, usage=usage)
         answer, fault = _checked_answer(text, role.returns)
         return Plan(answer, usage=usage, fault=fault)

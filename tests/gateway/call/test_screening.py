@@ -1,12 +1,18 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
+from audio.hearing.types import NothingHeard, TurnEnded, VoiceStarted
 from audio.sound import Sound
+from gateway.call.caller_input import CallerInput
 from gateway.call.screening import Declared, SecretScreen
 from gateway.call.secrets import CallSecrets
+from gateway.call.tasks import Tasks
 from holdless.language.awaited import Awaited
 from holdless.language.details import Detail
-from subagents.vault import UNFINISHED, UNUSABLE, Vault
+from subagents.vault import UNFINISHED, UNUSABLE, Vault, concealed_json
+from tests.support.callers import until
 
 PIN = Declared("pin", Detail("digits", 4, secret=True))
 CARD = Declared("card_number", Detail("digits", 16, secret=True))
@@ -77,6 +83,8 @@ def test_an_entry_of_the_wrong_length_is_no_number_and_spoils_nothing(wrong):
         "Can you pay it on 3 May 2027 instead?",
         "I forgot my PIN.",
         "I don't have one.",
+        "Sorry, I meant 75",
+        "Oh wait, it should be 175.",
     ],
 )
 def test_other_talk_at_the_question_passes(text):
@@ -159,3 +167,61 @@ def test_recorders_and_listening_fronts_get_silence_where_a_secret_may_be():
         assert secrets.for_front(second.samples).any() == (now not in (24, 25))
     secrets.close()
     assert loud == [*range(9), *range(19, 23), *range(27, 30), *range(34, 37)]
+
+
+def test_a_correction_of_a_try_at_the_secret_is_hidden_too():
+    line = Line(PIN)
+    said = [line.say(turn, PIN) for turn in ("246", "Sorry, I meant 75")]
+    assert said == [UNUSABLE, f"Sorry, I meant {UNUSABLE}"]
+
+
+@pytest.mark.parametrize(
+    ("question", "before", "reply", "screened"),
+    [
+        ("What is it?", "I need your PIN.", "2468", "[secret pin]"),
+        (None, "Please say your PIN.", "It's 2400.", "It's [secret pin]."),
+        ("For your PIN, what are the four digits?", "", "2468", "[secret pin]"),
+        ("To check your balance, what's your PIN?", "", "246", UNUSABLE),
+        ("Now that I have your PIN, how much is it?", "", "75", "75"),
+        ("Now that I have your PIN, how much is it?", "", "1250", "1250"),
+        ("What does your card end in?", "I won't need your PIN.", "5521", "5521"),
+    ],
+)
+def test_a_model_may_ask_in_its_own_words(question, before, reply, screened):
+    assert Line(PIN).say(reply, Awaited(question, None, before)) == screened
+
+
+def test_a_pin_of_zeros_hides_no_count():
+    values = {"[secret pin]": "0000", "[secret pin b]": "0441"}
+    result = concealed_json({"due": 0, "paid": False, "tried": 441}, values, "en")
+    assert result == {"due": 0, "paid": False, "tried": "[secret pin b]"}
+
+
+@pytest.mark.parametrize(
+    ("meanwhile", "passed_on"), [("keys", (5, 7)), ("typing", (5, 7, 14)), ("a discard", (5, 14))]
+)
+async def test_a_spoken_secret_is_blanked_whatever_ends_a_turn_meanwhile(meanwhile, passed_on):
+    now, loud, fed = 0, [], []
+    secrets = CallSecrets(
+        (PIN,), lambda: "en", lambda: now, lambda t, sound: loud.extend([t] * sound.samples[0])
+    )
+    kit = SimpleNamespace(role=SimpleNamespace(language="en"), matcher=None)
+    tasks = Tasks(fed.append)
+    caller = CallerInput(lambda: kit, tasks, fed.append, lambda _: None, secrets)
+    caller.start()
+    for now in range(20):
+        before = len(fed)
+        if now == 5:
+            caller.take(VoiceStarted())
+        elif now == 7 and meanwhile == "keys":
+            caller.press("#")
+        elif now == 7 and meanwhile == "typing":
+            caller.type_text("Hello")
+        elif now == 14:
+            caller.take(NothingHeard() if meanwhile == "a discard" else TurnEnded("PIN 2468", 0))
+        if now in passed_on:
+            await until(lambda before=before: len(fed) > before)
+        secrets.record(now, Sound(np.ones(8000, np.int16), 8000))
+    secrets.close()
+    await tasks.aclose()
+    assert loud == [*range(4), *range(15, 20)]

@@ -96,3 +96,10 @@ def test_a_first_sentence_is_made_ready_but_not_spoken_while_the_rest_is_written
     rehearsal.run_gives("accounts", Drafted("You saw Dr. Lee today. It cost "))
     assert [cue.text for cue in rehearsal.core.upcoming()] == ["You saw Dr. Lee today."]
     assert rehearsal.sounding is None
+
+
+def test_a_turn_of_the_minute_discards_nothing():
+    rehearsal = asked_for_the_balance()
+    rehearsal.send(events.ClockTurned({"now": None}, {"now": "2027-03-02T09:31+00:00"}))
+    rehearsal.front_gives(call("accounts", BALANCE))
+    assert rehearsal.did(actions.AdoptRun)

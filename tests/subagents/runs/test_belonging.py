@@ -121,6 +121,7 @@ async def test_a_short_pin_and_a_repeated_one_leave_the_amount_alone(bench):
         ("Sorry, the amount should be 50", 50),
         ("It's 2468. Oh, and it's fifty dollars.", 50),
         ("Fifty, not five", 50),
+        ("Sorry, I meant 75", 75),
         ("Make it double that", 10),
     ],
 )
@@ -211,3 +212,9 @@ async def test_whatever_the_model_makes_of_a_reply_each_change_is_announced(conv
         asked, [written] = await converse(calls, replies, {"request": "Book it."})
         named = {name for name in BOOKING if f"The {name} is now " in asked[-1]}
         assert named == {name for name in BOOKING if written[name] != BOOKING[name]}, replies
+
+
+async def test_a_question_that_only_mentions_the_pin_does_not_ask_for_it(converse):
+    calls = [ask("Now that I have your PIN, how much shall I pay?"), pay(75)]
+    _, writes = await converse(calls, ["75", YES], {"request": "Gas."}, variables={"verified": 1})
+    assert writes == [{"bill": "gas", "amount": 75}]

@@ -6,9 +6,10 @@ from datetime import date, time
 from typing import Annotated
 
 import pytest
+from pydantic import Field
 
 from holdless.language.details import Detail
-from subagents import BirthDate, Digits, Email, ToolContext, ToolError, tool
+from subagents import BirthDate, Digits, Email, Phone, ToolContext, ToolError, tool
 from subagents.runs.formats import formatted
 from subagents.runs.types import Answer, ToolEnded
 from tests.subagents.runs.bench import agent, asks, echo, then
@@ -155,3 +156,20 @@ async def test_a_tool_whose_read_back_fails_is_neither_offered_nor_run(bench):
 )
 def test_formats(value, spec, language, words):
     assert formatted(value, spec, language) == words
+
+
+async def test_a_value_from_a_result_goes_back_as_it_came_and_a_count_is_no_code(bench):
+    @tool(read_only=True)
+    async def look_up() -> dict:
+        return {"phone": "+1 (415) 555-0123"}
+
+    @tool(confirm="Send {count} texts?", hide="phone")
+    async def send(phone: Phone, count: Annotated[str, Field(pattern="^[0-9]+$")]) -> str:
+        return phone
+
+    sending = Call("send", {"phone": "+1 (415) 555-0123", "count": "150"})
+    shop = await bench(agent("clerk", look_up, send), clerk=then(Call("look_up"), sending, echo))
+    job = shop.start(variables=MARCH)
+    assert (await job.asked()).question == "Send 150 texts?"
+    job.run.answer(YES)
+    assert (await job.finished()).text == "Result: +1 (415) 555-0123"

@@ -1,7 +1,9 @@
 """A run that has a head start changes nothing until it is adopted."""
 
+from typing import Annotated
+
 from gateway.loadtest.standins.steps import Call
-from subagents import tool
+from subagents import Digits, tool
 from subagents.chat.types import Usage
 from subagents.runs.types import Finished, ToolStarted
 from tests.subagents.runs.bench import agent, asks, then
@@ -64,3 +66,18 @@ async def test_an_answer_that_is_ready_waits_to_be_adopted(bench):
     job.run.adopt()
 
     assert (await job.finished()).text == "Five."
+
+
+async def test_discarded_it_has_spent_no_secret(bench):
+    @tool(read_only=True)
+    def verify(pin: Annotated[str, Digits(4, secret=True)]) -> str:
+        return "Right."
+
+    shop = await bench(agent("clerk", verify), clerk=then(Call("verify"), "Done."))
+    job = shop.start(tentative=True, secrets={"pin": "[secret pin]"})
+    await job.next(Usage)
+
+    job.run.cancel()
+
+    assert (await job.finished()).status == "cancelled"
+    assert not job.all(ToolStarted)
