@@ -97,10 +97,23 @@ class Caller:
         self.faults += [f'did not hear "{words}"' for words in phrases if words not in heard]
 
     def _awaits_answer(self) -> bool:
-        if _MISSED.search(self._said) or (self._spoken and not self._said):
+        if _MISSED.search(self._said) or (self._spoken and not self._said) or self._offered():
             return True
         is_served = self._last == self._step.agree or any(w in self._said for w in self._step.hears)
         return self._said.endswith("?") and not (is_served and _INVITED.search(self._said))
+
+    def _offered(self) -> str | None:
+        """A fact not yet given whose value is among choices that were listed with no question."""
+        said, tool = self._said, self._book.tools[self._step.tool or ""]
+        if not tool.read_back or said.endswith("?") or " or " not in said:
+            return None
+        choices = [choice.split() for choice in re.split(r",? or |, ", said.rstrip("."))]
+        endings = [" ".join(words[start:]) for words in choices for start in range(len(words))]
+        for field, value in self._facts.items():
+            is_open = not self._tries[field] and isinstance(value, str)
+            if is_open and any(self.matches({field: value}, {field: each}) for each in endings):
+                return field
+        return None
 
     def _moment(self) -> str:
         """What the agent's turn calls for: a field's name, or one of a few other things."""
@@ -112,6 +125,8 @@ class Caller:
             return "refusal"
         if question.startswith("Is that about"):
             return "topic"
+        if offered := self._offered():
+            return offered
         if not said.endswith("?") or _INVITED.search(question) or "that a yes" in question:
             return "repeat"
         asked = [key for key, field in fields.items() if re.search(field.asked, question, re.I)]

@@ -94,6 +94,12 @@ def test_a_doubt_is_answered_but_a_given_fact_is_not_given_twice():
     assert caller.faults == ["was asked for the day, which it had given"]
 
 
+def test_the_caller_takes_its_choice_from_a_list_that_asks_nothing():
+    assert _replies("book-terse", ["We have 9 AM, 2 PM or 4 PM."])[1] == ["Two."]
+    with pytest.raises(StopIteration):
+        _replies("book-terse", ["We have 9 AM or 4 PM."])
+
+
 def test_on_speech_a_number_that_was_missed_is_keyed():
     question = "What is the best phone number to reach you on?"
     replies = _replies("message", [question, f"Sorry, I didn't get that. {question}"], True)[1]
