@@ -10,7 +10,7 @@ import hashlib
 import json
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import count, takewhile
 
@@ -45,9 +45,19 @@ class Awaiting:
 
 class Consultations:
     def __init__(self, line: type[StreamLine], secret: Callable[[Service], str]) -> None:
-        self.awaiting: dict[str, Awaiting] = {}
+        self._awaiting: dict[str, Awaiting] = {}
         self._line, self._secret = line, secret
         self._spent: dict[str, float] = {}
+
+    @contextlib.contextmanager
+    def expecting(self, awaiting: Awaiting, ring_seconds: float) -> Iterator[None]:
+        """Afterwards its ticket is void, in case Twilio placed a call that it did not report."""
+        self._awaiting[awaiting.id] = awaiting
+        try:
+            yield
+        finally:
+            del self._awaiting[awaiting.id]
+            self._spend(awaiting.id, time.time() + _lifetime(ring_seconds))
 
     def parameters(
         self, awaiting: Awaiting, call: CarrierCall, transfer: WarmTransfer, briefing: list[str]
@@ -57,7 +67,7 @@ class Consultations:
             {"jti": awaiting.id, "call": call.id, "agent": _digest(transfer.kit.role.key)},
             secret=self._secret(call.service),
             purpose=_purpose(call.service, briefing),
-            seconds=QUEUE_SECONDS + transfer.ring_seconds + SLACK_SECONDS,
+            seconds=_lifetime(transfer.ring_seconds),
         )
         return {TICKET: ticket, **{f"briefing{n}": each for n, each in enumerate(briefing)}}
 
@@ -74,9 +84,8 @@ class Consultations:
         )
         if not (claims and settings and settings.account_sid) or claims["jti"] in self._spent:
             raise ProtocolError("The ticket is wrong, expired or used.")
-        self._spent = {name: until for name, until in self._spent.items() if until > time.time()}
-        self._spent[claims["jti"]] = claims["exp"]
-        awaiting = self.awaiting.get(claims["jti"]) or Awaiting()
+        self._spend(claims["jti"], claims["exp"])
+        awaiting = self._awaiting.get(claims["jti"]) or Awaiting()
         awaiting.here, ending = True, Ending("refused", "the consultation failed")
         try:
             with switchboard.take_over(service, claims["jti"]) as seat:
@@ -97,6 +106,10 @@ class Consultations:
         finally:
             awaiting.ending.set_result(ending)
 
+    def _spend(self, ticket: str, expires: float) -> None:
+        self._spent = {name: until for name, until in self._spent.items() if until > time.time()}
+        self._spent[ticket] = expires
+
 
 async def _join(settings: TwilioSettings, caller: str, person: str) -> Ending | None:
     """The person moves first, so that the caller is still with the agent if that fails."""
@@ -109,6 +122,10 @@ async def _join(settings: TwilioSettings, caller: str, person: str) -> Ending | 
             await calls.hang_up(person)
         return Ending("refused", str(error))
     return None
+
+
+def _lifetime(ring_seconds: float) -> float:
+    return QUEUE_SECONDS + ring_seconds + SLACK_SECONDS
 
 
 def _purpose(service: Service, briefing: list[str]) -> str:

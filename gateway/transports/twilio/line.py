@@ -7,7 +7,9 @@ from typing import Any
 from gateway.call.line import TransferOutcome
 from gateway.call.transfers.ringback import Ringback
 from gateway.call.transfers.types import Ending, WarmTransfer
-from gateway.transports.streams.api import REQUEST_SECONDS
+from gateway.service.hooks import CallInfo
+from gateway.transports.socket import CallSocket
+from gateway.transports.streams.api import REQUEST_SECONDS, RemoteCall
 from gateway.transports.streams.line import StreamLine, StreamStart, check_format
 from gateway.transports.twilio.handover import Handover
 
@@ -17,8 +19,13 @@ class TwilioLine(StreamLine):
     MARK = b'{"event":"mark","streamSid":$id,"mark":{"name":%s}}'
     CLEAR = b'{"event":"clear","streamSid":$id}'
 
-    consults = True
     _consulted: asyncio.Event | None = None
+
+    def __init__(
+        self, info: CallInfo, socket: CallSocket, stream_id: str, remote: RemoteCall | None
+    ) -> None:
+        super().__init__(info, socket, stream_id, remote)
+        self.consults = remote is not None
 
     @staticmethod
     def start_of(message: dict[str, Any]) -> StreamStart:
@@ -39,8 +46,7 @@ class TwilioLine(StreamLine):
             ringing.stop()
 
     async def transfer_warmly(self, transfer: WarmTransfer) -> Ending:
-        if not isinstance(self._remote, Handover):
-            return Ending("unsupported")
+        assert isinstance(self._remote, Handover)
         self._consulted = consulted = asyncio.Event()
         try:
             ending = await self._remote.warmly(transfer, self._stopped)

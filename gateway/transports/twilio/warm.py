@@ -33,16 +33,15 @@ class WarmHandover:
         """`stopped` is set when the caller's stream ends. Raises `ApiError`."""
         seconds, ending = math.ceil(transfer.ring_seconds), _ABANDONED
         markup = self._markup(transfer)
-        self._consultations.awaiting[self._awaiting.id] = self._awaiting
         placing = asyncio.create_task(
             self._calls.place(transfer.destination, caller_id, seconds, Twiml=markup)
         )
         try:
-            # Cancelled before Twilio has named the call, it would ring on with nobody to end it.
-            ending = await self._wait(await asyncio.shield(placing), seconds, stopped)
+            with self._consultations.expecting(self._awaiting, seconds):
+                # Cancelled before Twilio has named it, the call would ring with nobody to end it.
+                ending = await self._wait(await asyncio.shield(placing), seconds, stopped)
             return ending
         finally:
-            del self._consultations.awaiting[self._awaiting.id]
             if ending.outcome != "connected":
                 with contextlib.suppress(ApiError):
                     await self._calls.hang_up(await placing)

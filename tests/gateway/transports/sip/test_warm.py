@@ -5,6 +5,7 @@ import contextlib
 import numpy as np
 import pytest
 
+from gateway.call.transfers import consultation
 from tests.gateway.transports.sip.baresip import Baresip, get_across
 from tests.gateway.transports.sip.carrier import Carrier
 from tests.gateway.transports.sip.phone import Phone, sip_desk
@@ -73,7 +74,7 @@ async def test_one_baresip_is_handed_to_another_and_each_hears_the_other(tmp_pat
 async def test_a_key_accepts_and_the_joined_call_keeps_its_seat_until_it_is_ended(ender):
     async with ringing() as (line, caller, phone):
         person = await line.call(phone, greeted=False)
-        await phone.next("ACK")
+        await until(lambda: phone.media.received)
         await phone.ask("INFO", "Signal=1\r\n", {"Content-Type": "application/dtmf-relay"})
         await person.hears("being connected")
         await person.speak(line.tones.of("Reception, who is this, please?").sound(8000))
@@ -103,6 +104,15 @@ async def test_after_a_refusal_or_voicemail_the_caller_is_back(hello, answer, ou
         await caller.starts_hearing("nobody is free")
         await caller.hang_up()
         assert (await the_transfer(line))[0]["outcome"] == outcome
+
+
+async def test_a_person_who_never_says_yes_or_no_is_not_given_the_call(monkeypatch):
+    monkeypatch.setattr(consultation, "HELLO_SECONDS", 0)
+    monkeypatch.setattr(consultation, "ANSWER_SECONDS", 0)
+    monkeypatch.setattr(consultation, "TIMES_ASKED", 1)
+    async with ringing() as (line, caller, phone):
+        await (await line.call(phone, greeted=False)).is_hung_up_on()
+        await caller.starts_hearing("nobody is free")
 
 
 async def test_the_caller_hears_ringing_until_nobody_has_answered():

@@ -42,7 +42,8 @@ class Exchange(Twilio):
             error = {"code": 21220, "message": "Call is not in-progress. Cannot redirect."}
             return web.json_response(error, status=400)
         if wire := self.wires.get(sid):
-            await wire.hang_up()
+            wire._event("stop", accountSid=ACCOUNT, callSid=sid)
+            await asyncio.sleep(0.05)
         return await self.fetch(request)
 
     async def fetch(self, request):
@@ -60,9 +61,10 @@ class Exchange(Twilio):
 
 
 @contextlib.asynccontextmanager
-async def ringing(*, replica=False):
+async def ringing(*, replica=False, drops_answers=False):
     """A caller has asked for the person, whose stream will reach the second desk."""
     twilio, app, calls = Exchange(), web.Application(), f"/2010-04-01/Accounts/{ACCOUNT}/Calls"
+    twilio.drops_answers = drops_answers
     app.router.add_post(f"{calls}.json", twilio.create)
     app.router.add_post(f"{calls}/{{sid}}.json", twilio.update)
     app.router.add_get(f"{calls}/{{sid}}.json", twilio.fetch)
@@ -145,10 +147,14 @@ async def test_a_caller_who_hangs_up_ends_the_persons_call():
     assert twilio.ended == [twilio.sid] and not twilio.moved
 
 
-async def test_a_stream_whose_briefing_was_changed_is_closed():
-    async with ringing() as (twilio, line, _, _caller):
-        form = twilio.placed[twilio.sid]
-        form["Twiml"] = form["Twiml"].replace("Ana", "Bea")
+@pytest.mark.parametrize("given_up", [False, True])
+async def test_a_stream_is_closed_if_its_briefing_was_changed_or_its_transfer_is_over(given_up):
+    async with ringing(drops_answers=given_up) as (twilio, line, _, caller):
+        if given_up:
+            await caller.starts_hearing("couldn't put you through")
+        else:
+            form = twilio.placed[twilio.sid]
+            form["Twiml"] = form["Twiml"].replace("Ana", "Bea")
         person = await twilio.pick_up(line)
         await asyncio.wait_for(person.wire.ended.wait(), 30)
         assert not person.played and not twilio.moved
