@@ -125,6 +125,8 @@ class Caller:
             return "refusal"
         if question.startswith("Is that about"):
             return "topic"
+        if question.startswith("Would you like me to"):
+            return "task"
         if offered := self._offered():
             return offered
         if not said.endswith("?") or _INVITED.search(question) or "that a yes" in question:
@@ -144,8 +146,10 @@ class Caller:
         assert self._step.tool
         if moment == "read-back":
             return self._to_read_back()
-        if moment == "topic":
-            return self._book.tools[self._step.tool].topic if self._try(moment) else None
+        if moment in ("topic", "task"):
+            tool = self._book.tools[self._step.tool]
+            wish = tool.task if moment == "task" and tool.task else tool.topic
+            return wish if self._try(moment) else None
         if moment == "repeat":
             self.repeats += not self._tries[moment]
             return self._last if self._try(moment) else None

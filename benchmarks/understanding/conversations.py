@@ -46,6 +46,8 @@ class Field(_Data):
 class Tool(_Data):
     topic: str
     """The answer to "Is that about...?"."""
+    task: str | None = None
+    """The answer to "Would you like me to...?". By default the topic."""
     read_back: str | None = None
 
     def read_back_in(self, said: str) -> dict[str, str] | None:

@@ -100,6 +100,11 @@ def test_the_caller_takes_its_choice_from_a_list_that_asks_nothing():
         _replies("book-terse", ["We have 9 AM or 4 PM."])
 
 
+def test_the_caller_names_its_task_when_asked_which():
+    question = "Would you like me to list the times that are free, or book an appointment?"
+    assert _replies("book-terse", [question])[1] == ["Book an appointment."]
+
+
 def test_on_speech_a_number_that_was_missed_is_keyed():
     question = "What is the best phone number to reach you on?"
     replies = _replies("message", [question, f"Sorry, I didn't get that. {question}"], True)[1]

@@ -18,20 +18,23 @@ fields:
   instructions: {kind: text, called: the instructions, asked: driver|instructions}
 
 tools:
-  track_parcel: {topic: A delivery.}
-  redeliver: {topic: A delivery., read_back: "have parcel {tracking_number} delivered on {day}?"}
+  track_parcel: {topic: A delivery., task: Tell me where it is.}
+  redeliver: {topic: A delivery., task: Deliver it on another day., read_back: "have parcel {tracking_number} delivered on {day}?"}
   instruct_driver:
     topic: A delivery.
+    task: Give the driver a note.
     read_back: "For parcel {tracking_number}, shall I tell the driver: {instructions}?"
-  quote: {topic: Sending a parcel.}
-  collection_times: {topic: Sending a parcel.}
+  quote: {topic: Sending a parcel., task: Give me a price.}
+  collection_times: {topic: Sending a parcel., task: Tell me the times.}
   book_collection:
     topic: Sending a parcel.
+    task: Book a collection.
     read_back: "collection from {name} at {postcode}, on {day} at {time}, with a parcel count of {parcels}?"
   claim_damage:
     topic: A claim.
+    task: Open a claim.
     read_back: "claim for £{value} on parcel {tracking_number}, and write to {email}?"
-  request_call: {topic: A call back., read_back: "depot to ring {name} on {phone}?"}
+  request_call: {topic: A call back., task: Have someone call me back., read_back: "depot to ring {name} on {phone}?"}
 
 conversations:
   c01:

@@ -15,21 +15,25 @@ fields:
   message: {kind: text, called: the message, asked: message}
 
 tools:
-  free_times: {topic: An appointment.}
-  find_appointment: {topic: An appointment.}
+  free_times: {topic: An appointment., task: Tell me what times are free.}
+  find_appointment: {topic: An appointment., task: Tell me when my appointment is.}
   book_appointment:
     topic: An appointment.
+    task: Book an appointment.
     read_back: "book a {treatment} for {name}, born {birth_date}, on {day} at {time}?"
   move_appointment:
     topic: An appointment.
+    task: Move my appointment.
     read_back: "move the appointment for {name}, born {birth_date}, to {day} at {time}?"
   cancel_appointment:
     topic: An appointment.
+    task: Cancel my appointment.
     read_back: "cancel the appointment for {name}, born {birth_date}?"
   leave_message:
     topic: A message.
+    task: Take a message.
     read_back: "leave this message from {name}, on {phone}: {message}?"
-  send_forms: {topic: The forms., read_back: "send the forms to {email}?"}
+  send_forms: {topic: The forms., task: Send me the forms., read_back: "send the forms to {email}?"}
 
 conversations:
   book-step-by-step:
