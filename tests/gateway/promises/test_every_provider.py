@@ -86,7 +86,7 @@ async def test_a_front_that_reasons_gets_its_reasoning_back_on_the_next_turn():
         await caller.say("When do you close?")
         await caller.hears(SMALL_TALK)
     kinds = [item.get("type") or item["role"] for item in cloud.bodies[-1]["input"]]
-    assert kinds[2:5] == ["reasoning", "function_call", "function_call_output"]
+    assert kinds[4:7] == ["reasoning", "function_call", "function_call_output"]
     assert not cloud.refusals
 
 
