@@ -18,7 +18,9 @@ logger = logging.getLogger(__name__)
 
 LOOP, MODELS = range(len(RESOURCES))
 
-TRANSPORT_WEIGHTS = {"sip": 1.4, "webrtc": 4.5, "livekit": 4.5}
+TYPED = "typed"
+"""In the place of a transport: a call that is text in both directions."""
+TRANSPORT_WEIGHTS = {TYPED: 0.25, "sip": 1.4, "webrtc": 4.5, "livekit": 4.5}
 """What a call costs the event loop, beside one on a WebSocket."""
 LOOP_TARGET, MODEL_TARGET = 0.75, 0.5
 """How busy each may be. A model's requests are long, so callers queue for it much sooner."""
@@ -39,9 +41,10 @@ def weights_of(service: Service, transport: str) -> Weights:
         models = []
     fronts = (catalog.models[catalog.agents[key].model] for key in service.speakers)
     models += [each for each in fronts if each.model]
+    spoken = transport != TYPED
     embedded = (
-        RECOGNISER_WEIGHT * (speech.stt.provider == "local")
-        + VOICE_WEIGHT * (speech.tts.provider == "local")
+        RECOGNISER_WEIGHT * (spoken and speech.stt.provider == "local")
+        + VOICE_WEIGHT * (spoken and speech.tts.provider == "local")
         + LANGUAGE_MODEL_WEIGHT * any(each.provider == "local" for each in models)
     )
     return TRANSPORT_WEIGHTS.get(transport, 1.0), embedded

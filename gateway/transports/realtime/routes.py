@@ -3,6 +3,7 @@
 from aiohttp import web
 from pydantic import ValidationError
 
+from gateway.admission.headroom import TYPED
 from gateway.admission.refusals import Refused, describe_fault
 from gateway.admission.switchboard import Switchboard
 from gateway.transports.realtime import requests
@@ -31,8 +32,10 @@ class RealtimeRoutes:
         visitor = self._access.caller(request, request.query.get("model"))
         settings = settings_in_query(request)
         socket = CallSocket(request, MAX_MESSAGE_BYTES, protocols=["realtime"])
-        await self._switchboard.ring(visitor.service)
-        with self._switchboard.admit(visitor.service) as seat:
+        typed = settings.output_modalities == ["text"]
+        if not typed:
+            await self._switchboard.ring(visitor.service)
+        with self._switchboard.admit(visitor.service, TYPED if typed else "") as seat:
             async with socket:
                 info = call_info(request, visitor, seat.id, "realtime")
                 await SocketLine(request, socket, seat, visitor, info).converse(settings)

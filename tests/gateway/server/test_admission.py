@@ -102,6 +102,12 @@ async def test_embedded_models_limit_only_the_services_that_use_them(room_for_fi
         assert (await stage.get("/readyz")).ok
 
 
+async def test_text_calls_take_no_room_from_embedded_speech(room_for_five, monkeypatch):
+    monkeypatch.setattr(headroom, "MODEL_CALLS_A_CORE", 0)
+    async with puppet_gateway(speech={}) as stage:
+        assert [await stage.refusal("modality=text") for _ in range(16)] == [None] * 16
+
+
 def test_workers_pool_their_room_but_none_takes_more_than_its_own(room_for_five, tmp_path):
     reserve(table := tmp_path / "table", table_bytes(1, 2))
     tables = [Occupancy(["desk"], Worker(index, 2, table)) for index in range(2)]
