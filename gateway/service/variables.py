@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from gateway.service.faults import nearest, quoted
+from gateway.service.faults import Located, nearest, quoted
 from gateway.service.source import Source
 from gateway.service.templates import needed
 from gateway.service.types import Service
@@ -31,7 +31,7 @@ def trusted_variables(catalog: Catalog) -> set[str]:
 def warn_of_unset_variables(service: Service, home: Source, uses: Mapping[str, Uses]) -> None:
     known = {*BUILT_IN, *service.settings.variables, *trusted_variables(service.catalog)}
     own = (uses[agent.key] for agent in home.agents.values() if agent.key in uses)
-    used = [variable for each in own for variable in each.variables]
+    used: list[tuple[str, Located]] = [variable for each in own for variable in each.variables]
     for agent in home.agents.values():
         used += [(name, agent.node.at("greeting")) for name in needed(agent.file.greeting or "")]
     doubtful = [(name, place) for name, place in used if name not in known]
