@@ -6,6 +6,7 @@ from typing import Any
 
 from holdless.language.conventions import conventions_for, entries, unaccented
 from holdless.language.details import calendar, clock, emails, names, numbers, phones, postcodes
+from holdless.language.details.heard_emails import heard_emails
 from holdless.language.details.mentions import meant
 from holdless.language.details.offers import picks
 from holdless.language.details.saying import spoken
@@ -132,7 +133,7 @@ def _mentions(text: str, detail: Detail, setting: Setting, *, asked: bool) -> li
         case "phone":
             return phones.phones(text, language, asked=asked)
         case "name":
-            return names.names(text, language, asked=asked)
+            return names.names(text, language, asked=asked, refused=setting.refused)
         case "date":
             found = calendar.dates(text, setting, asked=asked)
         case "birth_date":
@@ -141,7 +142,7 @@ def _mentions(text: str, detail: Detail, setting: Setting, *, asked: bool) -> li
         case "time":
             found = clock.times(text, setting, asked=asked)
         case "email":
-            found = emails.emails(text, language, asked=asked)
+            found = heard_emails(text, setting, asked=asked)
         case "postcode":
             found = postcodes.postcodes(text, language, asked=asked)
         case "text":

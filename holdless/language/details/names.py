@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from holdless.language.conventions import Conventions, conventions_for, entries, unaccented
+from holdless.language.details.mending import divided, mended, sounds_alike
 from holdless.language.details.mentions import meant
 from holdless.language.details.spelling import Piece, likeness, pieces_of, spelled
 from holdless.language.details.types import Doubt, Mention
@@ -32,7 +33,7 @@ class _Remark:
     start: int
 
 
-def names(text: str, language: str, *, asked: bool) -> list[Mention]:
+def names(text: str, language: str, *, asked: bool, refused: str = "") -> list[Mention]:
     """In an answer, a name may stand alone. In another sentence, words around it must mark it."""
     conventions = conventions_for(language)
     text, remarks = _without_remarks(text, language)
@@ -60,6 +61,8 @@ def names(text: str, language: str, *, asked: bool) -> list[Mention]:
     found = _distinct(found, text, language)
     if not found and spellings and (asked or has("name_cues", text, language)):
         found = [Mention([], spellings[0].start, spellings[0].end)]
+        guides = (refused.split(), _words_before(spellings[0], pieces, conventions))
+        spellings = _as_whole_name(spellings, guides)
     ends = [each.start for each in found[1:]] + [len(text)]
     return [
         _respelled(
@@ -67,6 +70,7 @@ def names(text: str, language: str, *, asked: bool) -> list[Mention]:
             [s for s in spellings if (each.start if index else 0) <= s.start < end],
             [r for r in remarks if each.start <= r.start < end],
             language,
+            refused,
         )
         for index, (each, end) in enumerate(zip(found, ends, strict=False))
     ]
@@ -104,6 +108,7 @@ def _without_remarks(text: str, language: str) -> tuple[str, list[_Remark]]:
 def _pieces(text: str, language: str) -> list[Piece]:
     """A word that was spelled with a pause, as in "Ruiz, R-U, I-Z", has one spelling."""
     pieces = _compounded(spelled(pieces_of(text, language), language))
+    pieces = _with_capitals_as_letters(pieces, text, language)
     words = [each.text for each in pieces if each.kind == "word"][:16]
 
     def fit(letters: str) -> float:
@@ -119,6 +124,66 @@ def _pieces(text: str, language: str) -> list[Piece]:
                 continue
         joined.append(piece)
     return joined
+
+
+def _with_capitals_as_letters(pieces: list[Piece], text: str, language: str) -> list[Piece]:
+    """A recogniser runs letters together: "Ana Ruiz, that's ANA RU-I-Z"."""
+    cue = pattern(r"\b{spelling}\b|\b\w-\w\b", language).search(unaccented(text))
+    if not cue or text.isupper() or not any(each.text.istitle() for each in pieces[1:]):
+        return pieces
+    return [
+        replace(each, kind="letters")
+        if each.kind == "word" and each.text.isupper() and each.end > cue.start()
+        else each
+        for each in pieces
+    ]
+
+
+def _words_before(spelling: Piece, pieces: Sequence[Piece], conventions: Conventions) -> list[str]:
+    """What a name was heard as, if it was taken for other words."""
+    words = [each.text for each in pieces if each.kind == "word" and each.end <= spelling.start]
+    others = _other_words(conventions)
+    kept = [each for each in words if fold(each) not in others and not is_ordinary(each, conventions)]
+    parts = [part for each in kept for part in each.split("-")][-_MOST_WORDS:]
+    return ["".join(parts[:-1]), parts[-1]] if len(parts) > 1 else []
+
+
+def _as_whole_name(spellings: list[Piece], guides: Sequence[Sequence[str]]) -> list[Piece]:
+    """Letters with no name before them are parted as the likest of other hearings of it is."""
+    letters = "".join(each.text for each in spellings).lower()
+    words = max(guides, key=lambda guide: likeness("".join(guide), letters))
+    if len(words) < 2 or not _spells_all(letters, words):
+        return spellings
+    whole = replace(spellings[0], end=spellings[-1].end)
+    parts = divided(letters, words)
+    better = [mended(word, part) for word, part in zip(words, parts, strict=False)]
+    is_news = "".join(better) != fold("".join(words))
+    return [replace(whole, text=each) for each in (better if is_news else parts)]
+
+
+def _spells_all(letters: str, words: Sequence[str]) -> bool:
+    whole = likeness("".join(words), letters)
+    return whole >= _ALIKE and all(likeness(word, letters) < whole for word in words)
+
+
+def _regrouped(spellings: Sequence[Piece], words: Sequence[str]) -> Sequence[Piece]:
+    """A recogniser's pauses need not be where the words end: "B-R-I, A-N-C-O-O-K"."""
+    letters = "".join(each.text for each in spellings).lower()
+    if len(words) < 2 or len(spellings) < 2 or not _spells_all(letters, words):
+        return spellings
+    parts = divided(letters, words)
+    as_heard = sum(max(likeness(word, each.text) for each in spellings) for word in words)
+    if sum(map(likeness, words, parts)) <= as_heard:
+        return spellings
+    return [replace(spellings[0], text=letters, end=spellings[-1].end)]
+
+
+def _from_letters(heard: Sequence[str], letters: str) -> list[str]:
+    parts = divided(letters, heard)
+    if len(parts) != len(heard):
+        return parts
+    better = [mended(word, part) for word, part in zip(heard, parts, strict=True)]
+    return [word if fold(word) == part else part for word, part in zip(heard, better, strict=True)]
 
 
 def _compounded(pieces: Sequence[Piece]) -> list[Piece]:
@@ -244,12 +309,12 @@ def _distinct(found: Sequence[Mention], text: str, language: str) -> list[Mentio
 
 
 def _respelled(
-    mention: Mention, spellings: Sequence[Piece], remarks: Sequence[_Remark], language: str
+    mention: Mention, spellings: Sequence[Piece], remarks: Sequence[_Remark], language: str, refused: str
 ) -> Mention:
     conventions = conventions_for(language)
     words: list[str] = list(mention.value)
     done: set[int] = set()
-    for spelling in spellings:
+    for spelling in _regrouped(spellings, words):
         letters = spelling.text.lower()
         spans = [(a, b) for a in range(len(words)) for b in range(a + 1, len(words) + 1)]
         scores = {(a, b): likeness("".join(words[a:b]), letters) for a, b in spans}
@@ -260,16 +325,7 @@ def _respelled(
         elif scores.get((first, last), 0) >= _ALIKE or (
             heard and first not in done and letters[0] == fold(heard[0])[0]
         ):
-            # One stretch of letters for several words keeps the break that those words agree on.
-            head = heard[0] if len(heard) > 1 and letters.startswith(fold(heard[0])) else ""
-            tail = (
-                heard[-1]
-                if len(heard) > 1 and not head and letters.endswith(fold(heard[-1]))
-                else ""
-            )
-            words[first:last] = filter(
-                None, [head, letters[len(head) : len(letters) - len(tail)], tail]
-            )
+            words[first:last] = _from_letters(heard, letters)
         elif spelling.end <= mention.start:
             words.insert(0, letters if len(letters) > 2 else " ".join(letters.upper()))
         elif len(words) > 1 and not done:
@@ -280,6 +336,10 @@ def _respelled(
         mention = replace(
             mention, start=min(mention.start, spelling.start), end=max(mention.end, spelling.end)
         )
+    said = " ".join(mention.value)
+    is_refused = refused and fold(" ".join(words)) == fold(refused)
+    if is_refused and len(mention.value) == len(words) and not sounds_alike(said, refused):
+        words = list(mention.value)  # The letters were misheard as they were before.
     unclear = [each for each in remarks if not _apply(each, words, conventions)]
     particles = listed(conventions, "particles")
     value = " ".join(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from holdless.language.conventions import SHARED, conventions_for, entries
-from holdless.language.details.spelling import Piece, pieces_of
+from holdless.language.details.spelling import Piece, pieces_of, with_misheard_letters
 from holdless.language.details.types import Mention
 from holdless.language.details.wording import has, is_ordinary, listed, without_idioms
 from holdless.language.text import fold
@@ -16,6 +16,13 @@ _Part = tuple[str, bool, Piece]
 
 
 def postcodes(text: str, language: str, *, asked: bool) -> list[Mention]:
+    found = _postcodes(text, language, asked=asked)
+    if found or not (asked or has("postcode_cues", text, language)):
+        return found
+    return _postcodes(with_misheard_letters(text, language), language, asked=asked)
+
+
+def _postcodes(text: str, language: str, *, asked: bool) -> list[Mention]:
     found = []
     for run in _runs(text, language):
         for parts in _trimmed(run):

@@ -82,6 +82,24 @@ def spelled(pieces: list[Piece], language: str) -> list[Piece]:
     return joined
 
 
+def with_misheard_letters(text: str, language: str) -> str:
+    """ "L as 6" is "L S 6", in an answer that can only be letters and digits. Places stay."""
+    table = conventions_for(language).details.get("misheard_letters", {})
+    letters = {word: letter for letter in table for word in entries(table[letter])}
+    pieces = [each for each in pieces_of(text, language) if each.kind != "mark"]
+
+    def is_dictated(piece: Piece) -> bool:
+        return piece.kind != "word" or piece.text.isupper() or piece.otherwise in (".", "@")
+
+    for before, piece, after in zip([None, *pieces], pieces, pieces[1:], strict=False):
+        letter = letters.get(fold(piece.text))
+        around = [before, after] if before else [after]
+        is_among = all(map(is_dictated, around)) and any(e.kind == "letters" for e in around)
+        if letter and is_among and (before or piece.text.istitle()):
+            text = text[: piece.start] + letter.upper().ljust(len(piece.text)) + text[piece.end :]
+    return text
+
+
 def likeness(first: str, second: str) -> float:
     return SequenceMatcher(None, fold(first)[:64], fold(second)[:64]).ratio()
 

@@ -26,6 +26,10 @@ class Setting:
     """On the service's own clock."""
     said: str = ""
     """The agent's last words, which may offer times or dates."""
+    refused: str = ""
+    """The name or the address that the caller is correcting, of which a part may be right."""
+    names: tuple[str, ...] = ()
+    """Those given in the call, which an email address may be made of."""
 
 
 @dataclass(frozen=True, slots=True)

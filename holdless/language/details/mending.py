@@ -1,0 +1,67 @@
+"""A word as it was said and as it was spelled, each used to mend the other."""
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from holdless.language.conventions import SHARED
+from holdless.language.details.spelling import likeness
+from holdless.language.text import fold
+
+_LONGEST = 64
+_NEARLY = 0.65
+
+
+def divided(letters: str, words: Sequence[str]) -> list[str]:
+    """One stretch of letters, cut where the words that it spells are."""
+    if len(words) < 2 or not len(words) <= len(letters) <= _LONGEST:
+        return [letters]
+    first, rest = words[0], "".join(words[1:])
+
+    def fit(cut: int) -> tuple[int, int]:
+        halves = ((first, letters[:cut]), (rest, letters[cut:]))
+        shared = sum(likeness(word, part) * len(word + part) for word, part in halves)
+        return round(shared), -sum(abs(len(word) - len(part)) for word, part in halves)
+
+    cut = max(range(1, len(letters) - len(words) + 2), key=fit)
+    return [letters[:cut], *divided(letters[cut:], words[1:])]
+
+
+def mended(word: str, letters: str) -> str:
+    """The letters stand, but for a recogniser's slips: one lost, doubled or taken for its like.
+
+    A slip is mended only if that changes the sound, so that a read-back shows a wrong guess.
+    """
+    said, letters = fold(word)[:_LONGEST], fold(letters)
+    if likeness(said, letters) < _NEARLY:
+        return letters
+    edits = [each for each in SequenceMatcher(None, letters, said).get_opcodes() if each[0] != "equal"]
+    for _, start, end, first, last in reversed(edits):
+        before, after = letters[:start], letters[end:]
+        tried = before + said[first:last] + after
+        if _is_slip(letters[start:end], said[first:last], before, after):
+            letters = letters if sounds_alike(tried, letters) else tried
+    return letters
+
+
+def sounds_alike(one: str, other: str) -> bool:
+    """Whether a listener might not tell the two apart. It errs towards yes."""
+    return _sound(one) == _sound(other)
+
+
+def _sound(word: str) -> str:
+    word = fold(word)
+    for letters, sound in SHARED["sounds"]:
+        word = re.sub(letters, sound, word)
+    return word
+
+
+def _is_slip(written: str, said: str, before: str, after: str) -> bool:
+    if len(written) > 1 or len(said) > 1:
+        return False
+    if not written:  # A recogniser also adds endings to names: "Bryant" for "Bryan".
+        return said.isalpha() and bool(after)
+    alike = next((group for group in SHARED["alike_letters"] if written in group), "")
+    if not said:
+        return any(each in alike for each in before[-1:] + after[:1])
+    return said in alike and bool(before)  # A name's first sound is as often misheard.
