@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from difflib import SequenceMatcher
 from typing import Any
@@ -18,6 +18,7 @@ from subagents.local.parameters import CODES, MOMENTS, NUMERIC, Parameter, are_r
 from subagents.local.sightings import Scan
 
 _SPELLED = ("name", "phrase", "email", "address")
+_DICTATED = ("name", "email", "postcode", "reference")
 _LETTERS = re.compile(r"\b(?:[^\W\d_][-., ]+){2}[^\W\d_]\b")
 _MISHEARD = 0.5
 _SHORT_PHRASE = 2
@@ -39,6 +40,10 @@ class Changes:
     def _cues(self) -> Cues:
         return cues_for(self.scan.setting.language)
 
+    async def _read_again(self, parameter: Parameter, text: str) -> Reading:
+        setting = replace(self.scan.setting, refused=str(self.held[parameter.name]))
+        return await self.answers.read(parameter, text, setting)
+
     async def read(self) -> Found:
         """A bare number or code is no change unless the caller says that it is one."""
         scan, found = self.scan, Found()
@@ -53,9 +58,16 @@ class Changes:
                 found.put_seen(parameter, scan, besides=self.held.get(parameter.name))
             if parameter.name in found.values and (meant := self._meant(parameter)) != parameter:
                 found.put(meant, found.values.pop(parameter.name))
+            if (
+                parameter.kind == "email"
+                and parameter.name in found.values.keys() & self.held.keys()
+            ):
+                found.put(parameter, (await self._read_again(parameter, scan.text)).value)
         is_news = any(self.held.get(name) != value for name, value in found.values.items())
         names = [each for each in scan.parameters if each.kind == "name" and scan.seen(each)]
-        if is_news or found.doubts or not (announced or names):
+        is_dictated = any(p.kind in _DICTATED and p.name in self.held for p in scan.parameters)
+        objects = is_dictated and self._cues.language.negates(scan.text)
+        if is_news or found.doubts or not (announced or names or objects):
             return found
         if not (changed := await self.unmarked(at_a_question=False)):
             for parameter in names:
@@ -69,7 +81,10 @@ class Changes:
         if named := self._named(filled):
             reading = await self._corrected(named)
             # A correction that comes out the same was misheard again, so the value is asked for.
-            if reading.value != self.held[named.name] or not announces(text, cues):
+            objects = announces(text, cues) or (
+                named.kind in _DICTATED and cues.language.negates(text)
+            )
+            if reading.value != self.held[named.name] or not objects:
                 found.put(named, reading.value, reading.doubt)
             return found or Found(wrong=[named.name])
         if any(not stem[0].isdigit() for stem in residue(text, cues, self.scan.wording)):
@@ -109,12 +124,12 @@ class Changes:
 
     async def _corrected(self, parameter: Parameter) -> Reading:
         """Words that name the parameter may go on to give its new value."""
-        cues, text, setting = self._cues, self.scan.text, self.scan.setting
+        cues, text = self._cues, self.scan.text
         title = f"{parameter.title} {parameter.also_called}"
         if not residue(text, cues, title):
             return Reading()
         if parameter.kind not in (*_SPELLED, "text") or parameter.kind == "email":
-            return await self.answers.read(parameter, text, setting)
+            return await self._read_again(parameter, text)
         tokens, subject = text.split(), cues.language.subject
         naming = (at for at, each in enumerate(tokens) if related(subject(each), subject(title)))
         told = tokens[next(naming, 0) + 1 :]
@@ -124,7 +139,7 @@ class Changes:
             return Reading(value)
         if not residue(" ".join(told), cues):
             return Reading()
-        return await self.answers.read(parameter, " ".join(told), setting)
+        return await self._read_again(parameter, " ".join(told))
 
     async def _respelled(self, parameter: Parameter, text: str = "") -> Any:
         """A value said again because it was misheard, whole or one word of it."""
@@ -132,7 +147,7 @@ class Changes:
         clauses = split_clauses(text or self.scan.text, cues)
         kept = (each.gist for each in clauses if not cues.language.negates(each.words))
         told = " ".join(after(cues.change, " ".join(kept).split(), cues))
-        value = (await self.answers.read(parameter, told, self.scan.setting)).value
+        value = (await self._read_again(parameter, told)).value
         if not isinstance(value, str) or not isinstance(held, str):
             return None
         words = held.split()

@@ -29,6 +29,8 @@ class Draft:
     """Its result is not for the caller."""
     reopened: str = ""
     """The argument that is asked for next, because the tool or the caller found it wrong."""
+    refused: dict[str, str] = field(default_factory=dict)
+    """What each reopened argument was, of which a part may be right."""
     misses: int = 0
     read_again: bool = False
 
@@ -55,7 +57,8 @@ class Draft:
         own = {each.name for each in self.parameters}
         before = dict(self.arguments), dict(self.doubts)
         for name in own.intersection([*found.wrong, *found.doubts]):
-            self.arguments.pop(name, None)
+            if name in self.arguments:
+                self.refused[name] = str(self.arguments.pop(name))
         self.doubts |= {name: doubt for name, doubt in found.doubts.items() if name in own}
         self.reopened = next((name for name in found.wrong if name in own), self.reopened)
         self.update({name: value for name, value in found.values.items() if name in own})

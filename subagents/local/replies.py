@@ -1,11 +1,12 @@
 """What the caller's words do to a run: answer it, change it, turn it elsewhere or call it off."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
 from holdless.language import details
 from holdless.language.clauses import split_clauses
+from holdless.language.details.wording import phrase
 from holdless.language.turns import Act, read_turn
 from subagents.grounding.choices import guessed
 from subagents.local.actions import action_of
@@ -16,11 +17,14 @@ from subagents.local.established import Established
 from subagents.local.filler import Filler
 from subagents.local.found import Found
 from subagents.local.lookups import Lookups
-from subagents.local.parameters import MOMENTS, Parameter
+from subagents.local.parameters import MOMENTS, Parameter, parameters_of
 from subagents.local.requests import MAX_READ, Requests
 
 _CALLING_OFF = (Act.STOP, Act.DISMISS, Act.CANCEL)
 _BACKING_OUT = (*_CALLING_OFF, Act.NO, Act.WITHDRAWAL)
+_ANOTHER_WAY = dict.fromkeys(("name", "email", "postcode", "reference"), "spell_it")
+_ANOTHER_WAY |= dict.fromkeys(("digits", "phone"), "key_it")
+"""What is suggested for a detail that has been missed twice."""
 _AN_EXAMPLE = 0.8
 """Words this like a tool's own phrase ask for it, though none of them is telling: "all of it"."""
 _A_SECRET = Parameter("secret", "secret", "", True, "other", False, {"not": {}})
@@ -41,7 +45,10 @@ class Replies:
         agenda = self.agenda
         draft = agenda.drafts[0]
         goal, wanted = agenda.goal or draft, draft.missing or _A_SECRET
-        filler = self.filler.after(f"{agenda.offered} {question}")
+        filler = self._filler_after(f"{agenda.offered} {question}")
+        if wanted.kind == "email":  # The runtime read it without what the call has shown.
+            setting = replace(filler.setting, refused=draft.refused.get(wanted.name, ""))
+            filler, value = replace(filler, setting=setting), None
         agenda.unsaid.clear()
         act = self._act(text)
         if wanted.kind == "text" and act not in _CALLING_OFF:
@@ -91,6 +98,18 @@ class Replies:
         if goal.arguments == before and (unclear or self._backs_out(text)):
             agenda.give_up(agenda.wording.not_done)
 
+    def _filler_after(self, said: str) -> Filler:
+        held = [(each.tool, each.arguments) for each in self.agenda.drafts]
+        held += [(use.tool, use.step.arguments) for use in self.known.uses if use.tool]
+        names = (
+            str(arguments[each.name])
+            for tool, arguments in held
+            for each in parameters_of(tool)
+            if each.kind == "name" and arguments.get(each.name)
+        )
+        setting = replace(self.filler.setting, said=said, names=tuple(names))
+        return replace(self.filler, setting=setting)
+
     def _not_understood(self, draft: Draft, wanted: Parameter, text: str) -> None:
         agenda = self.agenda
         if self._backs_out(text):
@@ -100,7 +119,9 @@ class Replies:
         elif wanted is _A_SECRET:
             agenda.miss(draft)
         elif not self.filler.answers.asks_for_time(text):
-            agenda.miss(draft, agenda.wording.not_understood)
+            way = _ANOTHER_WAY.get(wanted.kind) if draft.misses else None
+            advice = [phrase(way, self.filler.setting.language)] if way else []
+            agenda.miss(draft, agenda.wording.not_understood, *advice)
 
     def _guess(self, draft: Draft, wanted: Parameter, text: str) -> Any:
         """A choice that is misheard twice would be misheard a third time."""
@@ -149,7 +170,7 @@ class Replies:
         """Follow words that change the arguments, if they do."""
         if draft.update(draft.reversed_by(text, self.filler.cues)):
             return True
-        filler = self.filler.after(self.agenda.offered)
+        filler = self._filler_after(self.agenda.offered)
         found = await filler.change(draft.tool, text, draft.arguments)
         changed = draft.take(found)
         for key in draft.parameters:

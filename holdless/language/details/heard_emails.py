@@ -25,7 +25,9 @@ def heard_emails(text: str, setting: Setting, *, asked: bool) -> list[Mention]:
     """An address that is written out stays as it is."""
     language = setting.language
     plain = emails(text, language, asked=asked)
-    if any(_is_written_out(each, text) for each in plain) or not (plain or asked or setting.refused):
+    if any(_is_written_out(each, text) for each in plain) or not (
+        plain or asked or setting.refused
+    ):
         return plain
     tidy = _with_provider(_with_dots_apart(text, language), language, is_whole=bool(plain))
     found = emails(with_misheard_letters(tidy, language), language, asked=asked)
@@ -54,7 +56,11 @@ def _with_dots_apart(text: str, language: str) -> str:
         return text
     dot = either(names)
     glued = rf"(?i)(?<=\w)(?:\.{dot}\.?(?=\w)|[.-]{dot}\b[.-]?| {dot}[.-](?=\w))"
-    return re.sub(glued, f" {names[0]} ", text)
+    text = re.sub(glued, f" {names[0]} ", text)
+    # The hyphens of a spelling run on into its digits.
+    return re.sub(
+        r"\b[^\W\d]-[^\W\d](?:-\d+)+", lambda run: run[0][:3] + run[0][3:].replace("-", " "), text
+    )
 
 
 def _with_provider(text: str, language: str, *, is_whole: bool) -> str:
@@ -105,7 +111,9 @@ def _with_evidence(address: str, text: str, setting: Setting) -> str:
     is_spelled = any(each.kind == "letters" and len(each.text) > 1 for each in pieces)
     names = [fold(each).split() for each in setting.names]
     known = [word for words in names for word in words]
-    known += [first + words[-1] for words in names if words[1:] for first in (words[0], words[0][0])]
+    known += [
+        first + words[-1] for words in names if words[1:] for first in (words[0], words[0][0])
+    ]
     tried = re.findall(r"[a-z]+", setting.refused.partition("@")[0])
 
     def better(match: re.Match[str]) -> str:
@@ -113,12 +121,24 @@ def _with_evidence(address: str, text: str, setting: Setting) -> str:
         if word in known or len(word) < 2:
             return word
         if is_spelled:
-            return mended(max(known + tried, key=lambda each: likeness(each, word), default=""), word)
-        near = [each for each in known if sounds_alike(each, word) or likeness(each, word) >= _A_NAME]
+            return mended(
+                max(known + tried, key=lambda each: likeness(each, word), default=""), word
+            )
+        near = [
+            each for each in known if sounds_alike(each, word) or likeness(each, word) >= _A_NAME
+        ]
         # "Dan" is no slip for "Daniel".
-        near = [each for each in near if not each.startswith(word) and abs(len(each) - len(word)) < 2]
+        near = [
+            each for each in near if not each.startswith(word) and abs(len(each) - len(word)) < 2
+        ]
         return max(near, key=lambda each: likeness(each, word), default=word)
 
+    host, _, ending = domain.partition(".")
+    conventions = conventions_for(setting.language)
+    if host in listed(conventions, "providers") and len(ending) > 2 and ending.isalpha():
+        endings = sorted(each for each in listed(conventions, "endings") if len(each) > 2)
+        nearest = max(endings, key=lambda each: likeness(each, ending), default=ending)
+        domain = f"{host}.{nearest}" if likeness(nearest, ending) > _A_PART else domain
     likelier = f"{re.sub('[a-z]+', better, name)}@{domain}"
     return address if likelier == setting.refused else likelier
 

@@ -10,6 +10,7 @@ from holdless.language.text import fold
 
 _LONGEST = 64
 _NEARLY = 0.65
+_VOWEL = "[aeiouy]"
 
 
 def divided(letters: str, words: Sequence[str]) -> list[str]:
@@ -35,7 +36,11 @@ def mended(word: str, letters: str) -> str:
     said, letters = fold(word)[:_LONGEST], fold(letters)
     if likeness(said, letters) < _NEARLY:
         return letters
-    edits = [each for each in SequenceMatcher(None, letters, said).get_opcodes() if each[0] != "equal"]
+    if not re.search(_VOWEL, letters) and re.search(_VOWEL, said) and len(letters) == len(said):
+        return said
+    edits = [
+        each for each in SequenceMatcher(None, letters, said).get_opcodes() if each[0] != "equal"
+    ]
     for _, start, end, first, last in reversed(edits):
         before, after = letters[:start], letters[end:]
         tried = before + said[first:last] + after
@@ -64,4 +69,5 @@ def _is_slip(written: str, said: str, before: str, after: str) -> bool:
     alike = next((group for group in SHARED["alike_letters"] if written in group), "")
     if not said:
         return any(each in alike for each in before[-1:] + after[:1])
-    return said in alike and bool(before)  # A name's first sound is as often misheard.
+    # Of many that are alike, a name's first sound is as often misheard.
+    return said in alike and (bool(before) or len(alike) == 2)

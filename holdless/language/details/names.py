@@ -15,6 +15,9 @@ from holdless.language.text import fold
 
 _MOST_WORDS = 6
 _ALIKE = 0.5
+_A_LETTER = 0.03
+_NAMED_LETTER = 4
+"""More characters than this to a letter, and they were named: "M as in Mike"."""
 _NEARBY = 60
 _TITLE = r"(?:\b{titles}\.? )?$"
 _OPENS = r"(?:^|[,.;:!?…–—])(?:\W*\b(?:{fillers}|{hesitations}|{repair}|{denial})\b)*\W*" + _TITLE
@@ -63,9 +66,15 @@ def names(text: str, language: str, *, asked: bool, refused: str = "") -> list[M
         found = [Mention([], spellings[0].start, spellings[0].end)]
         guides = (refused.split(), _words_before(spellings[0], pieces, conventions))
         spellings = _as_whole_name(spellings, guides)
+    elif (
+        len(found) == len(spellings) == 1 == len(found[0].value)
+    ):  # "Paul thing, P-A-U-L-S-I-N-G-H"
+        before, letters = _words_before(spellings[0], pieces, conventions), spellings[0].text
+        if before[:1] == found[0].value and _spells_all(letters, before):
+            found = [replace(found[0], value=before)]
     ends = [each.start for each in found[1:]] + [len(text)]
     return [
-        _respelled(
+        _likeliest(
             each,
             [s for s in spellings if (each.start if index else 0) <= s.start < end],
             [r for r in remarks if each.start <= r.start < end],
@@ -129,7 +138,7 @@ def _pieces(text: str, language: str) -> list[Piece]:
 def _with_capitals_as_letters(pieces: list[Piece], text: str, language: str) -> list[Piece]:
     """A recogniser runs letters together: "Ana Ruiz, that's ANA RU-I-Z"."""
     cue = pattern(r"\b{spelling}\b|\b\w-\w\b", language).search(unaccented(text))
-    if not cue or text.isupper() or not any(each.text.istitle() for each in pieces[1:]):
+    if not cue or text.isupper():
         return pieces
     return [
         replace(each, kind="letters")
@@ -143,7 +152,9 @@ def _words_before(spelling: Piece, pieces: Sequence[Piece], conventions: Convent
     """What a name was heard as, if it was taken for other words."""
     words = [each.text for each in pieces if each.kind == "word" and each.end <= spelling.start]
     others = _other_words(conventions)
-    kept = [each for each in words if fold(each) not in others and not is_ordinary(each, conventions)]
+    kept = [
+        each for each in words if fold(each) not in others and not is_ordinary(each, conventions)
+    ]
     parts = [part for each in kept for part in each.split("-")][-_MOST_WORDS:]
     return ["".join(parts[:-1]), parts[-1]] if len(parts) > 1 else []
 
@@ -308,8 +319,34 @@ def _distinct(found: Sequence[Mention], text: str, language: str) -> list[Mentio
     return meant(kept, text, language)
 
 
+def _likeliest(
+    mention: Mention,
+    spellings: Sequence[Piece],
+    remarks: Sequence[_Remark],
+    language: str,
+    refused: str,
+) -> Mention:
+    """If that is what the caller has just refused, the letters alone, or else the words alone."""
+    both = _respelled(mention, spellings, remarks, language)
+    if both.value != refused:
+        return both
+    others = (
+        _respelled(mention, spellings, remarks, language, literally=True),
+        _respelled(mention, (), remarks, language),
+    )
+    fitting = (
+        each for each in others if each.value.count(" ") == refused.count(" ") and each.value
+    )
+    return next((each for each in fitting if not sounds_alike(each.value, refused)), both)
+
+
 def _respelled(
-    mention: Mention, spellings: Sequence[Piece], remarks: Sequence[_Remark], language: str, refused: str
+    mention: Mention,
+    spellings: Sequence[Piece],
+    remarks: Sequence[_Remark],
+    language: str,
+    *,
+    literally: bool = False,
 ) -> Mention:
     conventions = conventions_for(language)
     words: list[str] = list(mention.value)
@@ -318,14 +355,17 @@ def _respelled(
         letters = spelling.text.lower()
         spans = [(a, b) for a in range(len(words)) for b in range(a + 1, len(words) + 1)]
         scores = {(a, b): likeness("".join(words[a:b]), letters) for a, b in spans}
-        first, last = max(scores, key=lambda span: scores[span], default=(0, 0))
+        gaps = {(a, b): abs(len("".join(words[a:b])) - len(letters)) for a, b in spans}
+        first, last = max(scores, key=lambda at: scores[at] - gaps[at] * _A_LETTER, default=(0, 0))
         heard = words[first:last]
         if re.sub(r"\W", "", fold("".join(heard))) == fold(letters):
             pass
         elif scores.get((first, last), 0) >= _ALIKE or (
             heard and first not in done and letters[0] == fold(heard[0])[0]
         ):
-            words[first:last] = _from_letters(heard, letters)
+            is_named = spelling.end - spelling.start > _NAMED_LETTER * len(letters)
+            mends = not (is_named or literally)
+            words[first:last] = _from_letters(heard, letters) if mends else divided(letters, heard)
         elif spelling.end <= mention.start:
             words.insert(0, letters if len(letters) > 2 else " ".join(letters.upper()))
         elif len(words) > 1 and not done:
@@ -336,10 +376,6 @@ def _respelled(
         mention = replace(
             mention, start=min(mention.start, spelling.start), end=max(mention.end, spelling.end)
         )
-    said = " ".join(mention.value)
-    is_refused = refused and fold(" ".join(words)) == fold(refused)
-    if is_refused and len(mention.value) == len(words) and not sounds_alike(said, refused):
-        words = list(mention.value)  # The letters were misheard as they were before.
     unclear = [each for each in remarks if not _apply(each, words, conventions)]
     particles = listed(conventions, "particles")
     value = " ".join(
