@@ -108,3 +108,14 @@ async def test_a_remark_gets_nothing_and_a_wordy_farewell_ends_the_call(line):
     await line.says("What do you have free on Friday?")
     await line.type("Wow. Okay.")
     assert await line.says("Lovely, thanks so much, you have a nice day now.") == "Goodbye."
+
+
+async def test_an_address_that_is_missed_twice_is_spelled_and_then_corrected_in_part(line):
+    assert "spell it" in await line.says("Please email me the forms.", "Jolly odd.", "Jolly odd.")
+    assert "jo.li@example.com" in await line.says("J, O dot L, I, as example.com")
+    assert "jo.lee@example.com" in await line.says("No, L-E-E.")
+    assert "jo.lee@example.org" in await line.says("No, the email ends in dot org.")
+
+
+async def test_a_name_that_is_misheard_the_same_way_again_is_asked_for(line):
+    assert "name?" in await line.says(f"{ANA} at 9?", "No, the name is Ana Ruiz.")

@@ -57,6 +57,7 @@ def _with_dots_apart(text: str, language: str) -> str:
     dot = either(names)
     glued = rf"(?i)(?<=\w)(?:\.{dot}\.?(?=\w)|[.-]{dot}\b[.-]?| {dot}[.-](?=\w))"
     text = re.sub(glued, f" {names[0]} ", text)
+    text = re.sub(r"(?<=\w-\w)\.(?=\w\b)", f" {names[0]} ", text)
     # The hyphens of a spelling run on into its digits.
     return re.sub(
         r"\b[^\W\d]-[^\W\d](?:-\d+)+", lambda run: run[0][:3] + run[0][3:].replace("-", " "), text

@@ -22,30 +22,39 @@ def divided(letters: str, words: Sequence[str]) -> list[str]:
     def fit(cut: int) -> tuple[int, int]:
         halves = ((first, letters[:cut]), (rest, letters[cut:]))
         shared = sum(likeness(word, part) * len(word + part) for word, part in halves)
-        return round(shared), -sum(abs(len(word) - len(part)) for word, part in halves)
+        return round(shared) + sum(fold(word) == part for word, part in halves) * 2, -sum(
+            abs(len(word) - len(part)) for word, part in halves
+        )
 
     cut = max(range(1, len(letters) - len(words) + 2), key=fit)
     return [letters[:cut], *divided(letters[cut:], words[1:])]
 
 
-def mended(word: str, letters: str) -> str:
+def mended(word: str, letters: str, *, goes_on: bool = False) -> str:
     """The letters stand, but for a recogniser's slips: one lost, doubled or taken for its like.
 
     A slip is mended only if that changes the sound, so that a read-back shows a wrong guess.
+    `goes_on` says that the letters of another word follow.
     """
     said, letters = fold(word)[:_LONGEST], fold(letters)
     if likeness(said, letters) < _NEARLY:
         return letters
-    if not re.search(_VOWEL, letters) and re.search(_VOWEL, said) and len(letters) == len(said):
+    if len(letters) > 2 and not re.search(_VOWEL, letters) and re.search(_VOWEL, said):
         return said
-    edits = [
-        each for each in SequenceMatcher(None, letters, said).get_opcodes() if each[0] != "equal"
-    ]
-    for _, start, end, first, last in reversed(edits):
+    swaps = [{*pair} for pair in zip(said, letters, strict=False) if pair[0] != pair[1]]
+    rhyme = all(swap <= set(SHARED["rhyming_letters"]) for swap in swaps)
+    if len(said) == len(letters) and len(swaps) == 1 and rhyme and not sounds_alike(said, letters):
+        return said
+    for edit, start, end, first, last in reversed(
+        SequenceMatcher(None, letters, said).get_opcodes()
+    ):
         before, after = letters[:start], letters[end:]
         tried = before + said[first:last] + after
-        if _is_slip(letters[start:end], said[first:last], before, after):
-            letters = letters if sounds_alike(tried, letters) else tried
+        is_slip = edit != "equal" and _is_slip(
+            letters[start:end], said[first:last], before[-1:] + after[:1], bool(after) or goes_on
+        )
+        if is_slip and not sounds_alike(tried, letters):
+            letters = tried
     return letters
 
 
@@ -61,13 +70,10 @@ def _sound(word: str) -> str:
     return word
 
 
-def _is_slip(written: str, said: str, before: str, after: str) -> bool:
+def _is_slip(written: str, said: str, neighbours: str, is_within: bool) -> bool:
     if len(written) > 1 or len(said) > 1:
         return False
     if not written:  # A recogniser also adds endings to names: "Bryant" for "Bryan".
-        return said.isalpha() and bool(after)
+        return said.isalpha() and is_within
     alike = next((group for group in SHARED["alike_letters"] if written in group), "")
-    if not said:
-        return any(each in alike for each in before[-1:] + after[:1])
-    # Of many that are alike, a name's first sound is as often misheard.
-    return said in alike and (bool(before) or len(alike) == 2)
+    return any(each in alike for each in said or neighbours)

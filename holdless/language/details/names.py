@@ -189,11 +189,21 @@ def _regrouped(spellings: Sequence[Piece], words: Sequence[str]) -> Sequence[Pie
     return [replace(spellings[0], text=letters, end=spellings[-1].end)]
 
 
+def _breaks_off(letters: str, words: Sequence[str]) -> bool:
+    """Whether a spelling of the whole name stops well short of its end."""
+    whole = fold("".join(words))
+    is_begun = len(words) > 1 and whole.startswith(letters) and len(letters) > len(words[0])
+    return is_begun and len(letters) < len(whole) - 1
+
+
 def _from_letters(heard: Sequence[str], letters: str) -> list[str]:
     parts = divided(letters, heard)
     if len(parts) != len(heard):
         return parts
-    better = [mended(word, part) for word, part in zip(heard, parts, strict=True)]
+    better = [
+        mended(word, part, goes_on=at < len(parts))
+        for at, (word, part) in enumerate(zip(heard, parts, strict=True), 1)
+    ]
     return [word if fold(word) == part else part for word, part in zip(heard, better, strict=True)]
 
 
@@ -358,7 +368,7 @@ def _respelled(
         gaps = {(a, b): abs(len("".join(words[a:b])) - len(letters)) for a, b in spans}
         first, last = max(scores, key=lambda at: scores[at] - gaps[at] * _A_LETTER, default=(0, 0))
         heard = words[first:last]
-        if re.sub(r"\W", "", fold("".join(heard))) == fold(letters):
+        if re.sub(r"\W", "", fold("".join(heard))) == fold(letters) or _breaks_off(letters, words):
             pass
         elif scores.get((first, last), 0) >= _ALIKE or (
             heard and first not in done and letters[0] == fold(heard[0])[0]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from holdless.language.conventions import SHARED, conventions_for, entries
 from holdless.language.details.spelling import Piece, pieces_of, with_misheard_letters
@@ -31,7 +32,8 @@ def _postcodes(text: str, language: str, *, asked: bool) -> list[Mention]:
             value = next(filter(None, (_fitted(code, each) for each in _shapes(language))), None)
             is_cued = asked or has("postcode_cues", text[max(0, start - 32) : start], language)
             if value and (is_cued or re.search("[A-Z].*[0-9].*[A-Z]", value)):
-                found.append(Mention(value, start, end))
+                is_written = value in text.upper()
+                found.append(Mention(value if is_written else _in_an_area(value), start, end))
                 break
     return found
 
@@ -42,6 +44,27 @@ def is_begun(text: str, language: str) -> bool:
     codes = ["".join(part[0] for part in parts) for run in runs for parts in _trimmed(run)]
     bare = [re.sub("[ -]", "", shape) for shape in _shapes(language)]
     return any(_fitted(code, shape[: len(code)]) for code in codes for shape in bare)
+
+
+def _in_an_area(code: str) -> str:
+    """No British postcode begins with "CS", which is what a recogniser makes of "CF"."""
+    areas = entries(SHARED["postcode_areas"])
+    area = re.match(r"[A-Z]+(?=[0-9]\w? [0-9][A-Z]{2}$)", code)
+    if not area or area[0] in areas:
+        return code
+    likes = [
+        [
+            letter,
+            *(
+                group.upper().replace(letter, "")
+                for group in SHARED["alike_letters"]
+                if letter.lower() in group
+            ),
+        ]
+        for letter in area[0]
+    ]
+    real = [each for each in map("".join, product(*likes)) if each in areas]
+    return real[0] + code[area.end() :] if len(real) == 1 else code
 
 
 def _shapes(language: str) -> list[str]:
