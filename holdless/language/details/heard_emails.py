@@ -29,7 +29,9 @@ def heard_emails(text: str, setting: Setting, *, asked: bool) -> list[Mention]:
         plain or asked or setting.refused
     ):
         return plain
-    tidy = _with_provider(_with_dots_apart(text, language), language, is_whole=bool(plain))
+    lead = pattern(r"^[^@]*(?<![.@])\b\w*{email_cues}\w* (?=\w[,-] ?\w\b)", language)
+    tidy = lead.sub(lambda words: " " * len(words[0]), text)
+    tidy = _with_provider(_with_dots_apart(tidy, language), language, is_whole=bool(plain))
     found = emails(with_misheard_letters(tidy, language), language, asked=asked)
     if not found or len(plain) > 1:
         found = plain or _with_part_changed(text, setting)
@@ -55,7 +57,9 @@ def _with_dots_apart(text: str, language: str) -> str:
     if not names:
         return text
     dot = either(names)
-    glued = rf"(?i)(?<=\w)(?:\.{dot}\.?(?=\w)|[.-]{dot}\b[.-]?| {dot}[.-](?=\w))"
+    glued = (
+        rf"(?i)(?<=\w)(?:\.{dot}\.?(?=\w)|(?<=\b\w)-{dot}(?=\w)|[.-]{dot}\b[.-]?| {dot}[.-](?=\w))"
+    )
     text = re.sub(glued, f" {names[0]} ", text)
     text = re.sub(r"(?<=\w-\w)\.(?=\w\b)", f" {names[0]} ", text)
     # The hyphens of a spelling run on into its digits.

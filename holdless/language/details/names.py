@@ -70,7 +70,7 @@ def names(text: str, language: str, *, asked: bool, refused: str = "") -> list[M
         len(found) == len(spellings) == 1 == len(found[0].value)
     ):  # "Paul thing, P-A-U-L-S-I-N-G-H"
         before, letters = _words_before(spellings[0], pieces, conventions), spellings[0].text
-        if before[:1] == found[0].value and _spells_all(letters, before):
+        if found[0].value[0] in before and _spells_all(letters, before):
             found = [replace(found[0], value=before)]
     ends = [each.start for each in found[1:]] + [len(text)]
     return [
@@ -152,8 +152,11 @@ def _words_before(spelling: Piece, pieces: Sequence[Piece], conventions: Convent
     """What a name was heard as, if it was taken for other words."""
     words = [each.text for each in pieces if each.kind == "word" and each.end <= spelling.start]
     others = _other_words(conventions)
+    others |= listed(conventions, "fillers")
     kept = [
-        each for each in words if fold(each) not in others and not is_ordinary(each, conventions)
+        each
+        for each in words
+        if fold(each) not in others and (each.istitle() or not is_ordinary(each, conventions))
     ]
     parts = [part for each in kept for part in each.split("-")][-_MOST_WORDS:]
     return ["".join(parts[:-1]), parts[-1]] if len(parts) > 1 else []
