@@ -57,6 +57,11 @@ def _with_dots_apart(text: str, language: str) -> str:
     if not names:
         return text
     dot = either(names)
+    text = re.sub(  # "O-Dotel" ends in the name of a letter.
+        rf"(?i)(?<=-){dot}([^\W\d_]+)",
+        lambda glued: names[0] + (pieces_of(glued[1], language)[0].otherwise or glued[1]),
+        text,
+    )
     glued = (
         rf"(?i)(?<=\w)(?:\.{dot}\.?(?=\w)|(?<=\b\w)-{dot}(?=\w)|[.-]{dot}\b[.-]?| {dot}[.-](?=\w))"
     )

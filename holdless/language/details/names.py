@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 
 from holdless.language.conventions import Conventions, conventions_for, entries, unaccented
 from holdless.language.details.mending import divided, mended, sounds_alike
@@ -154,9 +155,10 @@ def _words_before(spelling: Piece, pieces: Sequence[Piece], conventions: Convent
     others = _other_words(conventions)
     others |= listed(conventions, "fillers")
     kept = [
-        each
-        for each in words
-        if fold(each) not in others and (each.istitle() or not is_ordinary(each, conventions))
+        word
+        for word, after in pairwise([*words, ""])
+        if fold(word) not in others
+        if not is_ordinary(word, conventions) or (word.istitle() and after.istitle())
     ]
     parts = [part for each in kept for part in each.split("-")][-_MOST_WORDS:]
     return ["".join(parts[:-1]), parts[-1]] if len(parts) > 1 else []
