@@ -76,6 +76,7 @@ class Telnyx(Carrier):
     signing_setting = "public_key"
     suspects = "public_key and this machine's clock"
     api_setting = "api_key"
+    has_one_call_id = False  # TeXML's CallSid may be a UUID, which call_control_id never is.
 
     def secret(self, service: Service) -> str:
         settings = service.settings.transports.telnyx

@@ -59,6 +59,8 @@ class Carrier(ABC):
     api_setting: ClassVar[str]
     """The setting without which nothing is sent to the carrier's API."""
     call_field: ClassVar[str] = "CallSid"
+    has_one_call_id: ClassVar[bool] = True
+    """Whether the stream names a call as the webhook did."""
     sip_noun: ClassVar[str] = "Sip"
     signs_sockets: ClassVar[bool] = False
     """If so, the token is a parameter of the stream. If not, it ends the socket's URL."""

@@ -173,7 +173,8 @@ class CarrierRoutes:
             claims = self._claims(parameters.pop("token", ""), service, start.call_id)
         else:
             claims = self._claims(request.match_info["token"], service, "")
-        if claims is None or claims.get("call", start.call_id) != start.call_id:
+        call_id = (claims or {}).get("call", start.call_id)
+        if claims is None or (self._carrier.has_one_call_id and call_id != start.call_id):
             raise ProtocolError("The token is missing, expired, used, or another call's.")
         while self._spent and self._spent[oldest := next(iter(self._spent))] < time.time():
             del self._spent[oldest]
@@ -181,7 +182,7 @@ class CarrierRoutes:
         return CarrierCall(
             service,
             self.base_url(request, service),
-            start.call_id,
+            call_id,
             claims["from"],
             claims["to"],
             claims.get("account", ""),

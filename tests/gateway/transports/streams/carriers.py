@@ -33,7 +33,7 @@ class CarrierWire(SocketWire):
 
     def __init__(self, url):
         super().__init__()
-        self.url, self.call_id, self.stream_id = url, self.new_call_id(), str(uuid.uuid4())
+        self.url, self.call_id, self.stream_id = url, str(uuid.uuid4()), str(uuid.uuid4())
         self.verbs, self.clears, self.played = [], [], []
         self.form = self.fields()
         self._marks = deque()
@@ -105,9 +105,6 @@ class TelnyxWire(CarrierWire):
     settings = (("public_key", TELNYX_PUBLIC_KEY), ("api_key", SECRET))
     encoding = "PCMU"
 
-    def new_call_id(self):
-        return f"v3:{uuid.uuid4().hex}_-Q"
-
     def fields(self):
         numbers = {"From": "+15555550123", "To": "+15555550100"}
         return {"AccountSid": "account-1", "CallSid": self.call_id, **numbers}
@@ -130,7 +127,8 @@ class TelnyxWire(CarrierWire):
     def start(self):
         self._write(json.dumps({"event": "connected", "version": "1.0.0"}))
         media = {"encoding": self.encoding, "sample_rate": 8000, "channels": 1}
-        self.event("start", start={"call_control_id": self.call_id, "media_format": media})
+        control_id = f"v3:{uuid.uuid4().hex}_-Q"
+        self.event("start", start={"call_control_id": control_id, "media_format": media})
 
     def confirm(self, name):
         self.event("mark", mark={"name": name})
@@ -155,9 +153,6 @@ class PlivoWire(CarrierWire):
     vocabulary = frozenset(["Response", "Stream", "Speak", "Dial", "Number", "User", "Hangup"])
     settings = (("auth_id", "MA1"), ("auth_token", SECRET))
     encoding = "audio/x-mulaw"
-
-    def new_call_id(self):
-        return str(uuid.uuid4())
 
     def fields(self):
         numbers = {"From": "15555550123", "To": "15555550100"}

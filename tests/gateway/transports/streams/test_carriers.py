@@ -83,8 +83,9 @@ async def test_a_token_opens_only_its_own_call_only_once_and_only_in_time(networ
     async with gateway(network) as (stage, wire, url):
         await wire.fetch(url)
         stream, other = wire.stream_url(), network.wire(stage.gateway.url)
-        await other.open(stream)
-        assert await closed_with(other) == 1008
+        if wire.name == "plivo":  # Telnyx's stream has an id of its own.
+            await other.open(stream)
+            assert await closed_with(other) == 1008
         await wire.open(stream)
         await stage.call()
         with pytest.raises(CallRefused, match="403"):
