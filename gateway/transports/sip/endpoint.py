@@ -1,7 +1,6 @@
 """The SIP ports, with the transactions of RFC 3261 §17, which aiosipua's user agents lack."""
 
 import asyncio
-import errno
 import logging
 import socket
 import time
@@ -98,8 +97,8 @@ class SipEndpoint(asyncio.DatagramProtocol):
         self._answers: dict[object, tuple[float, bytes]] = {}
         self._transactions: dict[tuple[str | None, str], Transaction] = {}
 
-    async def open(self, host: str, port: int) -> None:
-        """Listen on the same port for UDP and TCP."""
+    async def open(self, host: str, port: int, *, tcp: bool = True) -> bool:
+        """Listen for UDP, and on the same port for TCP if that can be had. Return whether so."""
         host = "0.0.0.0" if host == "::" else host  # SDP has room for only one family.
         self.family = socket.AF_INET6 if ":" in host else socket.AF_INET
         for tries_left in reversed(range(1 if port else PORT_TRIES)):
@@ -107,14 +106,13 @@ class SipEndpoint(asyncio.DatagramProtocol):
                 lambda: self, (host, port), family=self.family
             )
             self.host, self.port = self._transport.get_extra_info("sockname")[:2]
-            try:
-                await self.streams.listen(self.host, self.port)
-            except OSError as error:
+            if tcp:
+                with suppress(OSError):
+                    await self.streams.listen(self.host, self.port)
+                    return True
+            if tries_left:
                 self._transport.close()
-                if not (tries_left and error.errno == errno.EADDRINUSE):
-                    raise
-            else:
-                return
+        return False
 
     @property
     def listening(self) -> bool:

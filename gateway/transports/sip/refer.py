@@ -38,10 +38,11 @@ def address_of(destination: str, caller_uri: str, settings: SipSettings) -> str:
 
 def may_redirect(caller_uri: str, target: str) -> bool:
     """Twilio follows a 302 only to a `sip:` address outside its own domains."""
-    host = uris.parse(target).host
-    return not uris.parse(caller_uri).host.endswith(TWILIO) or bool(
-        host and not host.endswith(TWILIO)
-    )
+    return not is_twilio(caller_uri) or bool(uris.parse(target).host and not is_twilio(target))
+
+
+def is_twilio(uri: str) -> bool:
+    return uris.parse(uri).host.endswith(TWILIO)
 
 
 def outcome_of(status: int) -> TransferOutcome:

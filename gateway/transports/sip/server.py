@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import logging
 import socket
 from collections.abc import AsyncIterator, Iterator
 from contextlib import ExitStack, contextmanager
@@ -27,6 +28,8 @@ from gateway.transports.sip.rtp_ports import bind_rtp
 from gateway.transports.sip.sdp import LocalDescription
 from gateway.transports.sip.trunk import Trunk
 from holdless.tasks import TaskSet
+
+logger = logging.getLogger(__name__)
 
 DIALLER = web.AppKey("sip_dialler", Dialler)
 """In the application only if the gateway has a SIP port."""
@@ -64,8 +67,12 @@ class SipServer:
                 identities[settings.tls.port] = await asyncio.to_thread(
                     certificates.identity_of, *files
                 )
-        with _explained(site.host, site.sip_port or 0, "--sip-port"):
-            await self._endpoint.open(site.host, site.sip_port or 0)
+        # Ports that are about to be listened on, by this worker or another.
+        reserved = {site.port, *(port + n for port in identities for n in range(site.workers))}
+        port = site.sip_port or 0
+        with _explained(site.host, port, "--sip-port"):
+            if not await self._endpoint.open(site.host, port, tcp=port not in reserved):
+                logger.warning("SIP takes only UDP on port %d, since TCP's is in use.", port)
         self._switchboard.site = replace(site, sip_port=self._endpoint.port)
         self._switchboard.port_closers.append(self._endpoint.stop_listening)
         try:
@@ -175,9 +182,12 @@ class SipServer:
         person, settings = service.settings.limits.overflow, service.settings.transports.sip
         caller = uris.uri_in(incoming.request, "From")
         target = person and refer.address_of(person, caller, settings)
+        from_trunk = refer.is_twilio(caller) or self._trunk_of(service).vouches_for(
+            incoming.source[0]
+        )
         if target and not self._switchboard.draining and refer.may_redirect(caller, target):
             incoming.respond(302, {"Contact": f"<{target}>"})
-        elif full and not self._trunk_of(service).vouches_for(incoming.source[0]):
+        elif full and not from_trunk:
             incoming.respond(486)
         else:
             incoming.respond(503, {"Retry-After": str(RETRY_SECONDS)})

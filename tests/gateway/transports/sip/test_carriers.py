@@ -99,9 +99,7 @@ async def test_a_trunks_asserted_identity_is_the_caller_unless_it_is_withheld(pr
 
 
 async def test_twilio_is_not_redirected_to_a_number():
-    async with sip_desk(
-        sip=TRUSTED, service={"limits": {"max_calls": 1, "overflow": "+15550100"}}
-    ) as line:
+    async with sip_desk(service={"limits": {"max_calls": 1, "overflow": "+15550100"}}) as line:
         await line.call(Phone(line.sip), greeted=False)
         with Phone(line.sip, headers={"From": "<sip:+1415@pstn.twilio.com>;tag=phone"}) as phone:
             assert (await phone.invite()).status_code == 503

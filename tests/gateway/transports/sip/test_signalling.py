@@ -15,6 +15,7 @@ from aiosipua import (
 from gateway.errors import GatewayError
 from gateway.server.app import Gateway
 from gateway.service.loader import load_service
+from tests.gateway.server.puppets import puppet_gateway
 from tests.gateway.transports.sip.phone import Phone, Port, sip_desk
 from tests.gateway.transports.watching import all_seats_are_free
 from tests.support.callers import until
@@ -209,6 +210,21 @@ async def test_a_sip_port_in_use_is_named(tmp_path):
                 GatewayError, match="already in use; choose another with --sip-port"
             ):
                 await Gateway([service], sip_port=taken.getsockname()[1]).__aenter__()
+
+
+@pytest.mark.parametrize("by_the_gateway", [False, True])
+async def test_a_sip_port_in_use_for_tcp_still_takes_udp(by_the_gateway, caplog):
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        options = {"sip_port": (port := other.getsockname()[1])}
+        if by_the_gateway:
+            other.close()
+            options["port"] = port
+        async with puppet_gateway(options=options) as stage:
+            assert (await stage.get("/healthz")).status == 200
+            with Phone(("127.0.0.1", port)) as phone:
+                assert (await phone.invite()).status_code == 200
+                await phone.hang_up()
+    assert f"only UDP on port {port}" in caplog.text
 
 
 class Registrar:
