@@ -1,5 +1,6 @@
 """What Telnyx and Plivo have in common."""
 
+import asyncio
 import contextlib
 
 import numpy as np
@@ -10,7 +11,7 @@ from audio.sound import Sound
 from gateway.client.wires.base import CallRefused
 from gateway.transports.streams import routes
 from tests.gateway.server.puppets import OPERATOR_KEY, PUBLIC_URL, puppet_gateway
-from tests.support.callers import until
+from tests.support.callers import PATIENCE, until
 
 PERSON = "+15555550177"
 
@@ -40,7 +41,9 @@ async def test_a_call_is_known_by_its_numbers_and_query_and_is_recorded(network)
         info = call.line.info
         assert (info.caller, info.dialled) == ("+15555550123", "+15555550100")
         assert info.parameters == {"a": "San Juan", "b": '"/><Hangup/>', "call_sid": wire.call_id}
-        record = await stage.json(f"/v1/calls/{info.id}", OPERATOR_KEY)
+        async with asyncio.timeout(PATIENCE):  # The record is written in the background.
+            while "id" not in (record := await stage.json(f"/v1/calls/{info.id}", OPERATOR_KEY)):
+                await asyncio.sleep(0.01)
         assert record["transport"] == wire.name
         assert f"webhook is POST {PUBLIC_URL}/{wire.name}/voice" in "".join(
             stage.gateway.switchboard.notices
