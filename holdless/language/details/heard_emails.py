@@ -86,7 +86,9 @@ def _with_provider(text: str, language: str, *, is_whole: bool) -> str:
     head, providers = text[: end.start()], listed(conventions, "providers")
     host = re.split(rf"(?i)@|\b{either(ats)}\b", head)[-1]
     # A host that was clearly given may be unfamiliar, and still be right: "ymail".
-    if is_whole and (fold(host).strip(" ,.") in providers or "mail" in fold(host)):
+    host = re.sub(r"\W", "", fold(host))
+    is_near = any(len(each) > 4 and _nearness(host, each) >= _A_PROVIDER for each in providers)
+    if is_whole and (host in providers or "mail" in host or not is_near):
         return text
     places = [each.start() for each in re.finditer(r"[^\W\d_]", head)][-_LONGEST_HOST:]
     joins = [*ats[:1], *sorted(listed(conventions, "glued_at"))]
@@ -98,9 +100,9 @@ def _with_provider(text: str, language: str, *, is_whole: bool) -> str:
         if at and tail.isalpha()
     ]
     score, at, provider = max(scores, default=(0, 0, ""))
-    stands = pattern(r"(?:\W+{misheard_at})?\W+({providers})$", language).search(unaccented(head))
-    if stands and stands.start() and score < 1:
-        at, provider = stands.start(), fold(stands[1])
+    stands = pattern(r"(\W+{misheard_at})?\W+({providers})$", language).search(unaccented(head))
+    if stands and stands.start() and (stands[1] or score < 1):
+        at, provider = stands.start(), fold(stands[2])
     elif score < _A_PROVIDER:
         return text
     return f"{head[:at].rstrip(' ,.-@')} {ats[0]} {provider}.{text[end.end() :]}"

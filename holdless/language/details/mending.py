@@ -45,6 +45,7 @@ def mended(word: str, letters: str, *, goes_on: bool = False) -> str:
     rhyme = all(swap <= set(SHARED["rhyming_letters"]) for swap in swaps)
     if len(said) == len(letters) and len(swaps) == 1 and rhyme and not sounds_alike(said, letters):
         return said
+    spelled = letters
     for edit, start, end, first, last in reversed(
         SequenceMatcher(None, letters, said).get_opcodes()
     ):
@@ -55,7 +56,7 @@ def mended(word: str, letters: str, *, goes_on: bool = False) -> str:
         )
         if is_slip and not sounds_alike(tried, letters):
             letters = tried
-    return letters
+    return said if letters == said else spelled
 
 
 def sounds_alike(one: str, other: str) -> bool:

@@ -9,7 +9,13 @@ from itertools import pairwise
 from holdless.language.conventions import Conventions, conventions_for, entries, unaccented
 from holdless.language.details.mending import divided, mended, sounds_alike
 from holdless.language.details.mentions import meant
-from holdless.language.details.spelling import Piece, likeness, pieces_of, spelled
+from holdless.language.details.spelling import (
+    Piece,
+    likeness,
+    pieces_of,
+    spelled,
+    with_misheard_letters,
+)
 from holdless.language.details.types import Doubt, Mention
 from holdless.language.details.wording import has, is_ordinary, listed, pattern, phrase
 from holdless.language.text import fold
@@ -41,6 +47,9 @@ def names(text: str, language: str, *, asked: bool, refused: str = "") -> list[M
     """In an answer, a name may stand alone. In another sentence, words around it must mark it."""
     conventions = conventions_for(language)
     text, remarks = _without_remarks(text, language)
+    if has("spelling", text, language) and not re.search(r"-\w \w+ \w-", text):
+        cue = pattern(r"\b{spelling}\b", language).split(unaccented(text), 1)[0]
+        text = text[: len(cue)] + with_misheard_letters(text[len(cue) :], language)
     pieces = _pieces(text, language)
     spellings = [each for each in pieces if each.kind == "letters" and len(each.text) > 1]
     phrases = _phrases(pieces, text, conventions)
@@ -179,7 +188,10 @@ def _as_whole_name(spellings: list[Piece], guides: Sequence[Sequence[str]]) -> l
 
 def _spells_all(letters: str, words: Sequence[str]) -> bool:
     whole = likeness("".join(words), letters)
-    return whole >= _ALIKE and all(likeness(word, letters) < whole for word in words)
+    gap = abs(len("".join(words)) - len(letters))
+    return whole >= _ALIKE and all(
+        likeness(word, letters) < whole or gap + 2 < len(letters) - len(word) for word in words
+    )
 
 
 def _regrouped(spellings: Sequence[Piece], words: Sequence[str]) -> Sequence[Piece]:
