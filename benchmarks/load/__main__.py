@@ -5,7 +5,15 @@ import sys
 import click
 
 from benchmarks.load import endurance, engines
-from benchmarks.load.rigs import BASE_CALLS, bracket, capacity, holdless_desk, measure, script
+from benchmarks.load.rigs import (
+    BASE_CALLS,
+    UNLIMITED,
+    bracket,
+    capacity,
+    holdless_desk,
+    measure,
+    script,
+)
 from gateway.client.target import PROTOCOLS
 from gateway.loadtest.loop import run_loop
 
@@ -25,7 +33,8 @@ def find_capacity(over, first, tries, workers, processes):
     """The most calls of the standard workload that stay on time over one protocol."""
 
     async def search():
-        async with holdless_desk(*await script(turns=3), protocol=over, workers=workers) as rig:
+        options = {"protocol": over, "workers": workers, "sections": UNLIMITED}
+        async with holdless_desk(*await script(turns=3), **options) as rig:
             await rig.warm_up()
             base = await measure(rig, min(BASE_CALLS, first))
             return [base, *await capacity(rig, base, first, tries, processes)]

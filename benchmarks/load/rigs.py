@@ -20,6 +20,8 @@ HERE = Path(__file__).parent
 BASE_CALLS = 10
 ON_TIME = 1.25
 MOST_CALLS = 1280
+UNLIMITED = {"limits": {"max_calls": 2 * MOST_CALLS, "adaptive": False}}
+"""Admission would end a search for capacity before the calls were late."""
 ALL_ANSWERED = {"calls.refused": 0, "calls.dropped": 0, "turns.failed": 0}
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks.load.rigs import BASE_CALLS, capacity, holdless_desk, measure, script
+from benchmarks.load.rigs import BASE_CALLS, UNLIMITED, capacity, holdless_desk, measure, script
 from benchmarks.peers.environments import install, peer_desk
 from benchmarks.peers.table import picture, table
 from gateway.loadtest.loop import run_loop
@@ -57,7 +57,7 @@ async def benchmark(name, pythons, calls, turns, search, tries):
         verbatim = variant == "verbatim"
         desk = peer_desk(gateway, pythons[gateway], scenario, sounds, verbatim=verbatim)
     else:
-        desk = holdless_desk(scenario, sounds, examples=variant != "plain")
+        desk = holdless_desk(scenario, sounds, examples=variant != "plain", sections=UNLIMITED)
     async with desk as rig:
         await rig.warm_up()
         base = await measure(rig, calls)

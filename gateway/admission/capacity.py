@@ -21,7 +21,7 @@ RESUME_AT = 0.9
 SHORTEST_REFUSAL = 2.0
 FILLING_SECONDS, BURST, LONGEST_RING = 10.0, 12.0, 8.0
 """So many calls may begin at once, and the rest at the pace that fills the limit in this time."""
-CROWD_RING, CROWD_SHARE = 3.0, 0.8
+CROWD_RING, CROWD_SHARE = 3.0, 0.9
 """A crowd that rings for this long will go on speaking in waves, so it gets only this much room."""
 
 
