@@ -109,6 +109,10 @@ class Switchboard:
         self._promised_until = time.monotonic() + ARRIVAL_SECONDS
         self._occupancy.expect(weights, self._promised_until)
 
+    def expect_request(self) -> None:
+        """Have a drain wait for a request that a carrier is about to make."""
+        self._promised_until = time.monotonic() + ARRIVAL_SECONDS
+
     def admit(self, service: Service, transport: str = "", *, promised: bool = False) -> Seat:
         """Take a seat, or raise `Refused`. Only `max_calls` refuses a call that was promised."""
         self._check_available(service, promised=promised)
@@ -139,8 +143,9 @@ class Switchboard:
         logger.info("Draining.", extra={"calls": len(self._seats)})
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                await asyncio.sleep(max(0, self._promised_until - time.monotonic()))
-                await self.emptied()
+                while self._seats or time.monotonic() < self._promised_until:
+                    await asyncio.sleep(max(0, self._promised_until - time.monotonic()))
+                    await self.emptied()
 
     async def hang_up_all(self) -> None:
         self.draining = True

@@ -27,6 +27,7 @@ logger = logging.getLogger(__name__)
 START_SECONDS = 10.0
 STOP_SECONDS = 1.0
 """How long a carrier has to stop the stream itself, once its API has ended or moved the call."""
+HUNG_UP = "caller hung up"
 KEYS = frozenset("0123456789*#ABCD")
 
 _MALFORMED = (ValueError, TypeError, KeyError, AttributeError)
@@ -103,11 +104,11 @@ class StreamLine(Line):
             raise ProtocolError("No start message came.")
         return starts[0]
 
-    async def converse(self, seat: Seat, rota: Rota) -> None:
-        """Hold the call until either side hangs up."""
+    async def converse(self, seat: Seat, rota: Rota) -> str:
+        """Hold the call until either side hangs up, and return the reason."""
         self._call = seat.connect(self)
         holding = asyncio.create_task(self._hold(seat))
-        reason = "caller hung up"
+        reason = HUNG_UP
         self._intake = RestingSocket(self._socket.transport, rota)
         try:
             await self._socket.read(self._receive)
@@ -122,6 +123,7 @@ class StreamLine(Line):
             self._intake.close()
             seat.hang_up(reason)
             await holding
+        return holding.result()
 
     @contextlib.asynccontextmanager
     async def carrying(self, listener: LineListener) -> AsyncIterator[asyncio.Event]:
@@ -165,7 +167,7 @@ class StreamLine(Line):
             await asyncio.wait_for(self._transferred.wait(), REQUEST_SECONDS)
         return True
 
-    async def _hold(self, seat: Seat) -> None:
+    async def _hold(self, seat: Seat) -> str:
         """A stream that merely closes leads to an apology, so only a fault may end that way."""
         try:
             reason = await seat.run()
@@ -180,6 +182,7 @@ class StreamLine(Line):
                 logger.warning("The hang-up failed: %s.", error)
         finally:
             self._socket.close()
+        return reason
 
     def _receive(self, data: bytes) -> bool:
         try:

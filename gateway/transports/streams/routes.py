@@ -22,8 +22,8 @@ from gateway.transports.socket import CallSocket, ProtocolError
 from gateway.transports.streams.api import ApiError
 from gateway.transports.streams.apology import apology
 from gateway.transports.streams.carrier import Carrier, CarrierCall, Webhook
-from gateway.transports.streams.line import StreamStart
-from gateway.transports.streams.markup import document, printable
+from gateway.transports.streams.line import HUNG_UP, StreamStart
+from gateway.transports.streams.markup import document, element, printable
 from gateway.transports.streams.notices import notices
 
 logger = logging.getLogger(__name__)
@@ -54,6 +54,7 @@ class CarrierRoutes:
     def install(self, app: web.Application) -> None:
         name = self._carrier.name
         app.router.add_post(f"/{name}/voice", self.voice)
+        app.router.add_post(f"/{name}/ended", _hang_up)
         for ending in ("", "/") if self._carrier.signs_sockets else ("/{token}",):
             app.router.add_get(f"/{name}/stream/{{service}}{ending}", self.stream)
         for sentence in notices(self._carrier, self._switchboard):
@@ -148,8 +149,11 @@ class CarrierRoutes:
                 return [carrier.reject(busy=True)]
             # An error sends a load balancer to another replica, or a carrier to its fallback.
             raise
-        # With no API to hang up through, the apology would follow every goodbye.
-        return [self.connect(call), *(apology(carrier, call) if carrier.remote(call) else ())]
+        if carrier.remote(call):
+            return [self.connect(call), *apology(carrier, call)]
+        # With no API to hang up through, the apology would follow every goodbye. So the carrier
+        # asks what is next, and uses its own fallback if no gateway is left to answer.
+        return [self.connect(call), element("Redirect", f"{call.base_url}/{carrier.name}/ended")]
 
     async def _take_call(self, call: CarrierCall, socket: CallSocket, start: StreamStart) -> None:
         carrier, remote = self._carrier, self._carrier.remote(call)
@@ -165,7 +169,9 @@ class CarrierRoutes:
         with seat:
             parameters = {**call.parameters, "call_sid": call.id}
             info = CallInfo(seat.id, carrier.name, call.caller, call.dialled, parameters)
-            await carrier.line(info, socket, start.stream_id, remote).converse(seat, self._rota)
+            line = carrier.line(info, socket, start.stream_id, remote)
+            if await line.converse(seat, self._rota) != HUNG_UP and remote is None:
+                self._switchboard.expect_request()
 
     def _redeem(self, request: web.Request, service: Service, start: StreamStart) -> CarrierCall:
         parameters = dict(start.parameters)
@@ -240,6 +246,11 @@ class CarrierRoutes:
 
 def xml_response(*verbs: Element) -> web.Response:
     return web.Response(text=document(*verbs), content_type="text/xml")
+
+
+async def _hang_up(request: web.Request) -> web.Response:
+    """The same for everyone, so it needs no signature."""
+    return xml_response(element("Hangup"))
 
 
 def _parse(request: web.Request, body: bytes) -> Webhook:

@@ -42,8 +42,9 @@ async def test_a_call_is_known_by_its_numbers_and_query_and_is_recorded(network)
         assert (info.caller, info.dialled) == ("+15555550123", "+15555550100")
         assert info.parameters == {"a": "San Juan", "b": '"/><Hangup/>', "call_sid": wire.call_id}
         async with asyncio.timeout(PATIENCE):  # The record is written in the background.
-            while "id" not in (record := await stage.json(f"/v1/calls/{info.id}", OPERATOR_KEY)):
-                await asyncio.sleep(0.01)
+            record = {}
+            while "id" not in record:
+                record = await stage.json(f"/v1/calls/{info.id}", OPERATOR_KEY)
         assert record["transport"] == wire.name
         assert f"webhook is POST {PUBLIC_URL}/{wire.name}/voice" in "".join(
             stage.gateway.switchboard.notices

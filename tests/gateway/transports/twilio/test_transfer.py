@@ -133,8 +133,23 @@ async def test_without_an_account_nothing_is_sent_to_twilio_and_start_up_says_so
     async with puppet_gateway(transports=TWILIO, transfers={"person": PERSON}) as stage:
         _, call = await stage.phone()
         assert await call.line.transfer(PERSON) == "unsupported"
-        assert len(ElementTree.fromstring((await stage.webhook())[1])) == 1
         assert any("account_sid" in each for each in stage.gateway.switchboard.notices)
+
+
+async def test_without_an_account_a_live_gateway_hangs_up_when_asked_even_in_a_drain():
+    async with puppet_gateway(transports=TWILIO) as stage:
+        _, twiml = await stage.webhook()
+        _, redirect = ElementTree.fromstring(twiml)
+        assert (redirect.tag, redirect.text) == ("Redirect", "https://desk.example/twilio/ended")
+        socket, call = await stage.stream(twiml), await stage.call()
+        stage.gateway.switchboard._promised_until = 0
+        drain = asyncio.create_task(stage.gateway.switchboard.drain(60))
+        call.hang_up("goodbye")
+        await close_code(socket)
+        await stage.gateway.switchboard.emptied()
+        async with stage.http.post("/twilio/ended") as answer:
+            assert [verb.tag for verb in ElementTree.fromstring(await answer.text())] == ["Hangup"]
+        assert drain.cancel()
 
 
 async def test_a_call_that_loses_the_last_seat_after_its_webhook_still_overflows():
