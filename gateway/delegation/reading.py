@@ -13,6 +13,7 @@ from holdless.language.clauses import asks_for_a_person
 from holdless.language.consent import Consent, Verdict, read_consent
 from holdless.language.cues import cues_for
 from holdless.language.details import Detail, Setting, find
+from holdless.language.details.names import is_plainly_a_name
 from holdless.language.turns import Act, TurnReading, read_turn
 
 GOES_ON_WITHIN = 1.5
@@ -127,6 +128,8 @@ def _gives(context: Context, turn: Turn, detail: Detail) -> bool:
     if detail.kind == "text" or turn.act.bare:
         return not turn.act.bare
     setting = Setting(context.role.language)
+    if detail.kind == "name" and is_plainly_a_name(turn.text, setting.language):
+        return True
     return turn.act is not Act.QUESTION and bool(find(turn.text[:_MAX_ANSWER], detail, setting))
 
 

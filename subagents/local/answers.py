@@ -10,6 +10,7 @@ from holdless.language.clauses import after, split_clauses
 from holdless.language.consent import Verdict, read_consent
 from holdless.language.cues import Cues, cues_for
 from holdless.language.details import Reading, Setting, meant
+from holdless.language.details.names import is_plainly_a_name
 from holdless.language.details.numbers import quantities
 from holdless.language.numbers import with_digits
 from holdless.language.text import related
@@ -46,7 +47,12 @@ class Answers:
         self, parameter: Parameter, text: str, setting: Setting, seen: Sequence[Sighting] = ()
     ) -> Reading:
         """The reply to the parameter's own question."""
-        if parameter.kind in ("name", "phrase", "address") and self.says_nothing(text):
+        is_name = parameter.kind == "name" and is_plainly_a_name(text, self.language)
+        if (
+            parameter.kind in ("name", "phrase", "address")
+            and not is_name
+            and self.says_nothing(text)
+        ):
             return Reading()
         if parameter.detail:
             reading = details.read_answer(text.replace(GAP, ","), parameter.detail, setting)

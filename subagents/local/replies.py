@@ -6,6 +6,7 @@ from typing import Any
 
 from holdless.language import details
 from holdless.language.clauses import split_clauses
+from holdless.language.details.names import is_plainly_a_name
 from holdless.language.details.wording import phrase
 from holdless.language.turns import Act, read_turn
 from subagents.grounding.choices import guessed
@@ -59,6 +60,7 @@ class Replies:
         # Any words would pass for a name, so a request is looked for first.
         is_open = wanted.kind in ("name", "phrase", "address")
         asks = act is Act.QUESTION or (is_open and act in (Act.REQUEST, Act.WITHDRAWAL))
+        asks &= not (wanted.kind == "name" and is_plainly_a_name(text, filler.setting.language))
         if asks and await self._turn_to(goal, text, only_aside=not is_open):
             return
         if several := self.requests.one_for_each(draft.tool, text):

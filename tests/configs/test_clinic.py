@@ -119,3 +119,8 @@ async def test_an_address_that_is_missed_twice_is_spelled_and_then_corrected_in_
 
 async def test_a_name_that_is_misheard_the_same_way_again_is_asked_for(line):
     assert "name?" in await line.says(f"{ANA} at 9?", "No, the name is Ana Ruiz.")
+
+
+@pytest.mark.parametrize("name", ["Is Margaret Hill.", "These are Novak, that's N-O-V-A-K."])
+async def test_a_name_that_is_heard_like_a_question_is_still_the_answer(line, name):
+    assert "date of birth" in await line.says("I'd like to book a cleaning.", name)

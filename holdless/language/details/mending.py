@@ -30,11 +30,10 @@ def divided(letters: str, words: Sequence[str]) -> list[str]:
     return [letters[:cut], *divided(letters[cut:], words[1:])]
 
 
-def mended(word: str, letters: str, *, goes_on: bool = False) -> str:
+def mended(word: str, letters: str) -> str:
     """The letters stand, but for a recogniser's slips: one lost, doubled or taken for its like.
 
     A slip is mended only if that changes the sound, so that a read-back shows a wrong guess.
-    `goes_on` says that the letters of another word follow.
     """
     said, letters = fold(word)[:_LONGEST], fold(letters)
     if likeness(said, letters) < _NEARLY:
@@ -52,7 +51,7 @@ def mended(word: str, letters: str, *, goes_on: bool = False) -> str:
         before, after = letters[:start], letters[end:]
         tried = before + said[first:last] + after
         is_slip = edit != "equal" and _is_slip(
-            letters[start:end], said[first:last], before[-1:] + after[:1], bool(after) or goes_on
+            letters[start:end], said[first:last], before[-1:] + after[:1]
         )
         if is_slip and not sounds_alike(tried, letters):
             letters = tried
@@ -71,10 +70,10 @@ def _sound(word: str) -> str:
     return word
 
 
-def _is_slip(written: str, said: str, neighbours: str, is_within: bool) -> bool:
+def _is_slip(written: str, said: str, neighbours: str) -> bool:
     if len(written) > 1 or len(said) > 1:
         return False
-    if not written:  # A recogniser also adds endings to names: "Bryant" for "Bryan".
-        return said.isalpha() and is_within
+    if not written:
+        return said.isalpha()
     alike = next((group for group in SHARED["alike_letters"] if written in group), "")
     return any(each in alike for each in said or neighbours)

@@ -26,6 +26,7 @@ _A_LETTER = 0.03
 _NAMED_LETTER = 4
 """More characters than this to a letter, and they were named: "M as in Mike"."""
 _NEARBY = 60
+_LONGEST_ANSWER = 200
 _TITLE = r"(?:\b{titles}\.? )?$"
 _OPENS = r"(?:^|[,.;:!?…–—])(?:\W*\b(?:{fillers}|{hesitations}|{repair}|{denial})\b)*\W*" + _TITLE
 _CLOSES = (
@@ -93,6 +94,18 @@ def names(text: str, language: str, *, asked: bool, refused: str = "") -> list[M
         )
         for index, (each, end) in enumerate(zip(found, ends, strict=False))
     ]
+
+
+def is_plainly_a_name(text: str, language: str) -> bool:
+    """A spelled name, or a whole one and little else, however like a question it begins."""
+    text = text[:_LONGEST_ANSWER]
+    if "?" in text or not (found := names(text, language, asked=True)):
+        return False
+    is_spelled = any(
+        each.kind == "letters" and len(each.text) > 2 for each in _pieces(text, language)
+    )
+    words = found[-1].value.split()
+    return is_spelled or (len(words) > 1 and text.rstrip(".").split()[1:] == words)
 
 
 def is_half_spelled(text: str, language: str) -> bool:
@@ -217,10 +230,7 @@ def _from_letters(heard: Sequence[str], letters: str) -> list[str]:
     parts = divided(letters, heard)
     if len(parts) != len(heard):
         return parts
-    better = [
-        mended(word, part, goes_on=at < len(parts))
-        for at, (word, part) in enumerate(zip(heard, parts, strict=True), 1)
-    ]
+    better = list(map(mended, heard, parts))
     return [word if fold(word) == part else part for word, part in zip(heard, better, strict=True)]
 
 
@@ -301,6 +311,10 @@ def _is_marked(
     if asked:
         is_question = plain[end : end + 1] == "?" and not is_full
         is_proper = words[0].text.istitle() and follows("links")  # "Send it to Justin."
+        # One stray word before a whole name is its "it's", misheard.
+        is_proper |= (
+            is_full and words[-1].text.istitle() and len(before.split()) == 1 and plain[end:] == "."
+        )
         return is_proper or (opens and closes and not is_question)
     signs_off = pattern(r" {name_tails}\b", language).match(plain, end)
     return opens and closes and bool(signs_off or (is_full and words[-1].text.istitle()))
