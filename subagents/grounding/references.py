@@ -6,6 +6,7 @@ from holdless.language import language_for
 from holdless.language.conventions import conventions_for
 from holdless.language.cues import Cues
 from holdless.language.details import Mention
+from holdless.language.details.wording import pattern
 from holdless.language.numbers import number_words
 
 _SHORTEST_UNASKED = 4
@@ -18,6 +19,7 @@ _BETWEEN = re.compile(r"[ ,.]*")
 
 def references(text: str, language: str, *, asked: bool = False) -> list[Mention]:
     """Runs of digits, spelled letters and capitals that hold a digit: "A B one two" is `AB12`."""
+    text = _without_clues(text, language)
     numbers = [each for each in number_words(text, conventions_for(language)) if not each.ordinal]
     pieces = [(each.start, each.end, each.digits) for each in numbers]
     pieces += [
@@ -61,6 +63,12 @@ def addresses(text: str, cues: Cues) -> list[Mention]:
 def bare(code: object) -> str:
     """As it is compared: a caller says no hyphen."""
     return "".join(filter(str.isalnum, str(code))).upper()
+
+
+def _without_clues(text: str, language: str) -> str:
+    """Less the "as in boy" after a B, at its old length."""
+    clue = pattern(r"(?<=\b(\w)) (?:{as_in}|{letter_for}) (?:an? )?\1[\w-]+", language)
+    return clue.sub(lambda words: " " * len(words[0]), text)
 
 
 def _is_piece(token: str, language: str, *, asked: bool) -> bool:

@@ -1,6 +1,7 @@
 """What kind of thing a tool does, going by its name, and so how callers ask for it."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from holdless.language.cues import cues_for
@@ -16,7 +17,7 @@ _QUOTED = re.compile(r'"([^"]{1,120}[.?!])"')
 # Tools are named in English whatever the line speaks. The first match counts.
 _ACTIONS = {
     "cancel": r"^(cancel|delete|remove)",
-    "change": r"^(reschedule|rebook|move|change|modify|amend|update|rearrange)",
+    "change": r"^(reschedule|rebook|move|change|modify|amend|update|rearrange|postpone|extend)",
     "message": r"\b(message|call ?back)",
     "book": r"^(book|reserve|schedule|arrange)"
     r"|^(make|create|add)(?=.* (booking|reservation|appointment))",
@@ -27,6 +28,7 @@ _ACTIONS = {
     "price": r"\b(prices?|pricing|costs?|quote|fees?|rates?)",
     "find": r"^(find|look ?up|track|my|next|upcoming)|\bstatus",
 }
+_BY_NAME = ("book", "price", "report")
 _OFFERS = re.compile(r"(?i)\b(availab\w+|slots?|free|openings|vacan\w+)\b")
 
 
@@ -59,7 +61,7 @@ def examples_of(tool: ToolSchema) -> list[str]:
     return _QUOTED.findall(tool.description)
 
 
-def phrases_of(tool: ToolSchema, language: str) -> list[str]:
+def phrases_of(tool: ToolSchema, language: str, among: Sequence[ToolSchema] = ()) -> list[str]:
     """What a request for the tool may resemble."""
     summary = summary_of(tool)
     parts = [part for part in re.split(r"[:,;]|(?<=[.?!]) | or ", summary) if " " in part.strip()]
@@ -69,6 +71,7 @@ def phrases_of(tool: ToolSchema, language: str) -> list[str]:
         *parts,
         *examples_of(tool),
         *usual_requests(tool, language),
+        *_about_what_is_booked(tool, among, language),
     ]
     return list(dict.fromkeys(filter(None, map(str.strip, phrases))))
 
@@ -80,11 +83,12 @@ def requests_for(tool: ToolSchema, language: str) -> list[str]:
 
 
 def usual_requests(tool: ToolSchema, language: str) -> tuple[str, ...]:
-    """Each of the things that a tool books or prices is asked for by name too."""
+    """Each of the things that a tool books, prices or reports is asked for by name too."""
     action = action_of(tool)
     usual = _usual_requests(action, spaced(tool.name), language)
-    frames = cues_for(language).actions[action][1:2] if action in ("book", "price") else ()
-    return (*usual, *(frame.replace("{thing}", each) for frame in frames for each in _kinds(tool)))
+    frames = cues_for(language).actions[action][1:2] if action in _BY_NAME else ()
+    things = _kinds(tool, with_other_names=action == "report")
+    return (*usual, *(frame.replace("{thing}", each) for frame in frames for each in things))
 
 
 def questions_about(tool: ToolSchema, language: str) -> list[str]:
@@ -93,15 +97,31 @@ def questions_about(tool: ToolSchema, language: str) -> list[str]:
     return [frame.replace("{thing}", each) for frame in frames for each in _kinds(tool)]
 
 
-def _kinds(tool: ToolSchema) -> list[str]:
-    choices = (each.options for each in parameters_of(tool) if each.options and each.required)
-    return [spaced(each) for each in next(choices, [])[:_MAX_KINDS] if isinstance(each, str)]
+def _about_what_is_booked(
+    tool: ToolSchema, among: Sequence[ToolSchema], language: str
+) -> list[str]:
+    """Or else the mere name of a thing, as in "we won't need the van", would ask for a new one."""
+    action = action_of(tool)
+    if action not in ("cancel", "change"):
+        return []
+    frames = _frames(action, spaced(tool.name), language)[1:3]
+    things = [thing for each in among if action_of(each) == "book" for thing in _kinds(each)]
+    return [frame.replace("{thing}", each) for frame in frames for each in things[:_MAX_KINDS]]
+
+
+def _kinds(tool: ToolSchema, *, with_other_names: bool = False) -> list[str]:
+    choice = next((each for each in parameters_of(tool) if each.options and each.required), None)
+    names = choice.names if choice else {}
+    kept = [own for value, own in names.items() if isinstance(value, str)][:_MAX_KINDS]
+    return [name.strip() for own in kept for name in own[: _MAX_KINDS if with_other_names else 1]]
+
+
+def _frames(action: str, name: str, language: str) -> tuple[str, ...]:
+    return cues_for(language).actions.get("extend" if name.startswith("extend") else action, ())
 
 
 @lru_cache(maxsize=1024)
 def _usual_requests(action: str, name: str, language: str) -> tuple[str, ...]:
     thing = re.sub(rf"(?:{_ACTIONS.get(action, '^$')})\b|^(get|check|list)\b|\bmy\b", "", name)
     thing = " ".join(thing.split()) or "booking"
-    return tuple(
-        text.replace("{thing}", thing) for text in cues_for(language).actions.get(action, ())
-    )
+    return tuple(text.replace("{thing}", thing) for text in _frames(action, name, language))

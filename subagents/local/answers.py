@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from holdless.language import details
 from holdless.language.clauses import after, split_clauses
 from holdless.language.consent import Verdict, read_consent
 from holdless.language.cues import Cues, cues_for
-from holdless.language.details import Reading, Setting, meant
+from holdless.language.details import Detail, Reading, Setting, meant
+from holdless.language.details.clock import part_of_day
 from holdless.language.details.names import is_plainly_a_name
-from holdless.language.details.numbers import quantities
+from holdless.language.details.numbers import digits, quantities
 from holdless.language.numbers import with_digits
 from holdless.language.text import related
 from holdless.language.turns import Act, likeliest_act, read_turn
@@ -29,6 +30,8 @@ MAX_HEARD = 400
 
 _SHORT_ANSWER = 4
 _SHORTEST_MESSAGE = 3
+_SHORTEST_ACCOUNT = 2
+_SHORTEST_DICTATED = 4
 _MEANS_IT = 0.3
 _CLEARLY_AHEAD = 0.08
 
@@ -59,8 +62,11 @@ class Answers:
             return Reading(parameter.fitted(reading.value), reading.doubt)
         match parameter.kind:
             case "choice":
-                return Reading(await self._choice(parameter, text, seen))
+                hour = None if seen else _at_that_hour(parameter, text, setting)
+                return Reading(hour or await self._choice(parameter, text, seen))
             case "number":
+                if (dictated := _dictated(text, self.language)) and parameter.accepts(dictated):
+                    return Reading(dictated)
                 heard = with_digits(text, self.language, lone_one=True)
                 found = meant(quantities(heard, self.language), heard, self.language)
                 values = [each.value for each in found if parameter.accepts(each.value)]
@@ -96,6 +102,22 @@ class Answers:
             return None
         quoted = await self._quote(parameter, scan.text, about)
         return parameter.fitted(quoted) if quoted and quoted in scan.rest else None
+
+    def account(self, scan: Scan, about: str) -> str | None:
+        """What a request itself tells of a problem, so that the caller need not tell it twice."""
+        cues, told = self._cues, list[str]()
+        for clause in (each for each in split_clauses(scan.text, cues) if each.gist):
+            tokens = clause.text.split()
+            if not cues.wish.search(clause.words):
+                is_introduction = cues.introduction.search(cues.words(clause.text))
+                rest = scan.rest[(at := scan.text.find(tokens[0])) : at + len(clause.text)]
+                if not is_introduction and residue(rest, cues, about):
+                    told.append(clause.text if told else clause.gist)
+            elif len(reason := after(cues.concerning, tokens, cues)) < len(tokens):
+                told.append(" ".join(reason))
+        text = " ".join(told).strip(" ,.")
+        words = [each for each in residue(text, cues, about) if each.isalpha()]
+        return text if len(words) >= _SHORTEST_ACCOUNT else None
 
     async def pick(
         self, parameter: Parameter, text: str, values: Sequence[Any], *, sure: bool = False
@@ -152,10 +174,17 @@ class Answers:
         return [value for value, score in scores.items() if score >= bar]
 
     async def _yes_or_no(self, parameter: Parameter, text: str) -> bool | None:
+        for clause in split_clauses(text, self._cues)[:2]:
+            if self._cues.echo.fullmatch(clause.words):
+                return not self._cues.language.negates(clause.text)
         for part in (text, *self._cues.words(text).split()[:1]):
             verdict = read_consent(part, parameter.title, self.language).verdict
             if verdict in (Verdict.YES, Verdict.NO):
                 return verdict is Verdict.YES
+        language = self._cues.language
+        gives_up = language.listed("consent", "backing_out").occur_in(language.words(text))
+        if self._cues.refusal.search(self._cues.words(text)) and not gives_up:
+            return False
         if self.says_nothing(text) or not any(map(str.isalpha, residue(text, self._cues))):
             return None
         detail = f"{parameter.title} (yes or no)"
@@ -167,6 +196,30 @@ class Answers:
         quoted = await self.oracle.quote(text[-MAX_HEARD:].replace(GAP, ""), _detail(parameter))
         tells = quoted and residue(quoted, self._cues, f"{about} {parameter.title}")
         return unframed(quoted, self._cues) if quoted and tells else None
+
+
+def _at_that_hour(parameter: Parameter, text: str, setting: Setting) -> Any:
+    """Of options that are parts of the day, the one that "after two" or "before lunch" is in."""
+    language = setting.language
+    parts = {each: part_of_day(str(each), language) for each in parameter.options}
+    if not any(parts.values()) or cues_for(language).language.negates(text):
+        return None
+    if hours := part_of_day(text, language):
+        hour = hours[0]
+    elif time := details.read_answer(text, Detail("time"), replace(setting, said="")).value:
+        hour = int(time[:2])
+    else:
+        return None
+    return next((each for each, own in parts.items() if own and hour in own), None)
+
+
+def _dictated(text: str, language: str) -> int | None:
+    """A number that is read out digit by digit, as a meter's is."""
+    heard = with_digits(text, language, lone_one=True)
+    runs = digits(text, language, None, asked=True)
+    is_one_run = len(runs) == 1 and len(runs[0].value) >= _SHORTEST_DICTATED
+    is_apart = len(re.findall(r"\d+", heard)) > 1 and not re.search(r"\d[.,]", heard[:-1])
+    return int(runs[0].value) if is_one_run and is_apart else None
 
 
 def _detail(parameter: Parameter) -> str:

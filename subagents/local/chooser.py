@@ -39,6 +39,7 @@ _LIKENESS_WEIGHT = 8.0
 _ARGUMENT_WEIGHT = 0.7
 _VERB_WEIGHT = 1.2
 _WORD_WEIGHT = 0.7
+_LIKELY = 0.8
 _DECISIVE = 2.0
 _PLAINLY_LIKE = 0.5
 _MOST_WISHES = 3
@@ -53,11 +54,15 @@ class Choice:
     likeness: float
     rival: ToolSchema | None = None
     """Another that fits nearly as well."""
+    is_borne_out: bool = False
+    """The words have its verb, or values that are plainly its own."""
 
     @property
     def plausible(self) -> bool:
         """A look-up that was not wanted costs less than the questions of a write."""
         least = 0.2 if self.tool.read_only else 0.3
+        if self.is_borne_out and (self.likeness >= least or self.odds >= 0.25):
+            return True
         return self.likeness >= 0.4 or (self.likeness >= least and self.odds >= 0.25)
 
     @property
@@ -67,7 +72,8 @@ class Choice:
 
     @property
     def sure(self) -> bool:
-        return self.likeness >= 0.6 or (self.likeness >= 0.3 and self.odds >= 0.4)
+        is_like = self.likeness >= 0.3 or (self.is_borne_out and self.odds >= 0.8)
+        return self.likeness >= 0.6 or (is_like and self.odds >= 0.4)
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,7 +106,10 @@ class Chooser:
         score = {c.tool.name: math.log(c.odds + _LEAST_ODDS) + fit[c.tool.name] for c in choices}
         first, *rest = sorted(choices, key=lambda each: score[each.tool.name], reverse=True)
         close = (c.tool for c in rest if score[first.tool.name] - score[c.tool.name] < _DECISIVE)
-        return replace(first, rival=next(close, None))
+        is_borne_out = self._bears_out(text, first.tool) or (
+            self.names(text, first.tool) and first.odds >= _LIKELY
+        )
+        return replace(first, rival=next(close, None), is_borne_out=is_borne_out)
 
     async def provider_of(self, need: str, besides: Collection[str]) -> ToolSchema | None:
         """The nearest tool whose wording names what is needed, as "verify" does `verified`."""
@@ -123,13 +132,15 @@ class Chooser:
             if cues.wish.search(each.words) and cues.language.subject(each.words)
         ]
 
+        among = self.tools if cues.definite.search(cues.words(text)) else ()
+
         def measure() -> dict[str, float]:
             heard = self.embedder.embed_all(
                 [text, *(wishes[-_MOST_WISHES:] if len(clauses) > 1 else ())]
             )
             likeness = {}
             for tool in self.tools:
-                phrases = self.embedder.embed_all(phrases_of(tool, self.language))
+                phrases = self.embedder.embed_all(phrases_of(tool, self.language, among))
                 whole, *parts = np.einsum("id,jd->ij", heard, phrases).max(axis=1).tolist()
                 likeness[tool.name] = max(whole, (whole + 2 * max(parts, default=0)) / 3)
             return likeness
@@ -183,6 +194,12 @@ class Chooser:
             + _VERB_WEIGHT * self.names(text, tool)
             + _WORD_WEIGHT * self._has_its_word(text, tool)
         )
+
+    def _bears_out(self, text: str, tool: ToolSchema) -> bool:
+        """One of its options is named, and another of its arguments is given too."""
+        scan = Scan(parameters_of(tool), text, self.setting, action_of(tool))
+        kinds = [each.kind for each in scan.parameters if scan.seen(each)]
+        return "choice" in kinds and len(kinds) > 1
 
     def _has_its_word(self, text: str, tool: ToolSchema) -> bool:
         """One that no other tool's summary has. To the matcher, "lock" and "unlock" are alike."""

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from holdless.language import details
+from holdless.language.clauses import split_clauses
 from holdless.language.consent import Verdict, read_consent
+from holdless.language.cues import Cues
 from holdless.language.details import Detail
 from subagents.chat.types import ToolSchema
 from subagents.grounding.leftovers import residue
@@ -41,7 +43,22 @@ class Continuing:
             return draft
         if last.wrote:
             return await self._amended(text, last, last.tool)
-        return await self._again(text, last, last.tool, filler)
+        is_found = action_of(last.tool) == "find" and isinstance(last.step, Returned)
+        again = await self._again(text, last, last.tool, filler)
+        if not again and is_found and filler.scan(last.tool, text).is_timed:
+            return await self._amended(text, last, last.tool)
+        return again or await self._gone_ahead(text, last, last.tool)
+
+    async def _gone_ahead(self, text: str, last: Earlier, asked: ToolSchema) -> Draft | None:
+        """The one tool that books, if the caller agrees to what a look-up has priced or offered."""
+        tools = [tool for tool in self.chooser.tools if action_of(tool) == "book"]
+        is_told = isinstance(last.step, Returned) and action_of(asked) in ("price", "openings")
+        if not (is_told and len(tools) == 1 and goes_ahead(text, self.filler.cues)):
+            return None
+        draft = Draft(tools[0], heard=[text])
+        draft.take(await self.filler.request(tools[0], text))
+        self.known.go_on(draft, linked=True)
+        return draft
 
     async def _again(
         self, text: str, last: Earlier, tool: ToolSchema, filler: Filler
@@ -112,8 +129,11 @@ class Continuing:
     async def _amended(self, text: str, write: Earlier, made: ToolSchema) -> Draft | None:
         """A change to what has been booked goes to a tool that changes it. It never books anew."""
         tools = [tool for tool in self.chooser.tools if action_of(tool) == "change"]
-        is_a_change = announces(text, self.filler.cues) and action_of(made) in ("book", "change")
-        spare = residue(self.filler.scan(made, text).rest, self.filler.cues, str(made.parameters))
+        cues, rest = self.filler.cues, self.filler.scan(made, text).rest
+        is_a_change = announces(text, cues) and action_of(made) in ("book", "change", "find")
+        # The reason for a change may be told at any length.
+        wishes = [each.text for each in split_clauses(rest, cues) if cues.change.search(each.words)]
+        spare = residue(" ".join(wishes) or rest, cues, str(made.parameters))
         if not (tools and is_a_change) or len(spare) > _SPARE_WORDS:
             return None
         among = replace(self.chooser, tools=tools)
@@ -128,6 +148,15 @@ class Continuing:
         self.known.go_on(draft, linked=False)
         draft.adopt(write.step.arguments, made)
         return draft
+
+
+def goes_ahead(text: str, cues: Cues) -> bool:
+    """Whether the last thing that the caller says is to have it done."""
+    clauses = [each for each in split_clauses(text, cues) if each.gist]
+    return any(
+        cues.go_ahead.search(each.words) and not cues.language.negates(each.text)
+        for each in clauses[-2:]
+    )
 
 
 def _opening_in(tool: ToolSchema) -> Parameter | None:

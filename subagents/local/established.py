@@ -29,7 +29,7 @@ _OFFER_STANDS = 3
 _THE_CALLERS = frozenset(
     "name full your caller customer client patient guest member owner booking contact callback "  # noqa: SIM905
     "date of birth dob born birthdate birthday phone telephone mobile number email address "
-    "postcode postal zip code".split()
+    "postcode postal zip code driver passenger traveller traveler tenant resident holder".split()
 )
 _NAME_PARTS = frozenset(("first", "last", "surname", "given", "family"))
 
@@ -122,6 +122,9 @@ class Established:
             return
         for parameter in (each for each in draft.parameters if each.kind in MOMENTS):
             is_old = action == "cancel" or (action == "change" and parameter.role == "origin")
+            is_old |= parameter.kind == "time" and any(
+                self._cues.same_time.search(self._cues.words(text)) for text in draft.heard
+            )
             if is_old and parameter.detail:
                 found = details.find(last.step.text, parameter.detail, self._filler.setting)
                 draft.adopt({parameter.name: found[0].value if len(found) == 1 else None})
@@ -155,7 +158,8 @@ class Established:
             for name, value in step.arguments.items() if is_callers else ():
                 if _kind_of(name) == parameter.kind:
                     yield _as(parameter, draft, value)
-            if parameter.kind == "reference" and isinstance(step, Returned) and step.is_sentence:
+            is_a_key = parameter.kind in ("reference", "digits")
+            if is_a_key and isinstance(step, Returned) and step.is_sentence:
                 yield self._reference_in(step.text, parameter)
         if is_callers and parameter.detail:
             yield from (_as(parameter, draft, each) for each in self._said(parameter, draft))
@@ -165,7 +169,10 @@ class Established:
         subject, title = self._cues.language.subject, parameter.title
         codes = references(sentence, self._filler.setting.language)
         named = [c for c in codes if related(subject(sentence[: c.start])[-3:], subject(title))]
-        return parameter.fitted(named[0].value) if len(named) == 1 else None
+        if len(named) != 1:
+            return None
+        written = sentence[named[0].start : named[0].end]
+        return parameter.fitted(named[0].value if " " in written else written)
 
     def _said(self, parameter: Parameter, draft: Draft) -> Iterator[Any]:
         """In an introduction, or in answer to this parameter's own question."""

@@ -6,7 +6,6 @@ only if the caller says so.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
 from typing import Any
 
 from holdless.language import words_of
@@ -22,11 +21,11 @@ from subagents.local.changes import Changes, announces
 from subagents.local.found import Found
 from subagents.local.parameters import CODES, MOMENTS, NUMERIC, Parameter, are_rivals, parameters_of
 from subagents.local.sightings import Scan, Sighting
+from subagents.local.stays import end_of_stay, keep_in_order
 
 _WORDY = ("text", "phrase", "boolean")
 """No reader finds these in a sentence."""
 _DATES = ("date", "birth_date")
-_LONGEST_STAY = 366
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +49,8 @@ class Filler:
         scan, found = self.scan(tool, text), Found()
         for parameter in scan.parameters:
             found.put_seen(parameter, scan)
-        self._end_of_stay(found, scan, {})
+        end_of_stay(found, scan, {})
+        keep_in_order(found, scan, {})
         return found
 
     async def request(self, tool: ToolSchema, text: str) -> Found:
@@ -62,7 +62,11 @@ class Filler:
                 found.put(parameter, text)
             elif parameter.kind in _WORDY:
                 about = " ".join([scan.wording, *map(str, taken)])
-                found.put(parameter, await self.answers.volunteered(parameter, scan, about))
+                value = await self.answers.volunteered(parameter, scan, about)
+                # It is a guess at where the account begins and ends, so it needs a read-back.
+                if value is None and parameter.is_an_account and tool.confirms:
+                    value = parameter.fitted(self.answers.account(scan, scan.wording))
+                found.put(parameter, value)
             elif parameter.required and parameter.kind in ("choice", *NUMERIC):
                 values = [each.mention.value for each in scan.seen(parameter)]
                 spare = [each for each in values if each not in taken]
@@ -95,6 +99,8 @@ class Filler:
         if asked.name not in found.values:
             await self._own(found, scan, asked, taken, known, announced=announced)
         self._keep_apart(found, asked, scan)
+        end_of_stay(found, scan, held)
+        keep_in_order(found, scan, held)
         if found or not announced:
             return found
         return await changes.unmarked(at_a_question=True)
@@ -102,7 +108,9 @@ class Filler:
     async def change(self, tool: ToolSchema, text: str, held: Mapping[str, Any]) -> Found:
         """Words about a call that is complete, such as the reply to its read-back."""
         scan = Scan(parameters_of(tool), text, self.setting, wording=wording_of(tool))
-        return await Changes(self.answers, scan, held).read()
+        found = await Changes(self.answers, scan, held).read()
+        keep_in_order(found, scan, held)
+        return found
 
     def is_grounded(self, parameter: Parameter, value: Any, sources: Sequence[str]) -> bool:
         language = self.setting.language
@@ -138,7 +146,7 @@ class Filler:
             if all(_is_apart(other, each, asked, own, announced and not answered) for each in seen):
                 found.put_seen(other, scan, besides=held.get(other.name))
                 taken += [each.mention for each in seen if other.kind != "choice" or announced]
-        self._end_of_stay(found, scan, held)
+        end_of_stay(found, scan, held)
         return taken
 
     async def _own(
@@ -153,6 +161,8 @@ class Filler:
     ) -> None:
         own, rest = scan.seen(asked), blanked(scan.text, taken)
         about = " ".join([scan.wording, *(each.title for each in scan.parameters)])
+        if announced and found and not own and len(residue(rest, self.cues, about)) > 1:
+            return  # The "seven" of "there are seven of us, so make it a van" is no time.
         if not taken and (value := asked.fitted(known)) is not None:
             found.put(asked, value)
         elif own and asked.many:
@@ -176,20 +186,6 @@ class Filler:
                 found.values.pop(other.name, None)
             elif other.name_part and asked.name_part == "first" and " " in value:
                 found.put(other, other.part_of(value))
-
-    def _end_of_stay(self, found: Found, scan: Scan, held: Mapping[str, Any]) -> None:
-        """ "Three nights" gives the last day, once the first is known."""
-        days = {each.role: each for each in scan.parameters if each.kind == "date"}
-        first, last = days.get("origin"), days.get("destination")
-        if not (first and last) or last.name in (*found.values, *held):
-            return
-        start = found.values.get(first.name) or held.get(first.name)
-        heard = self.cues.words(with_digits(scan.rest, self.setting.language, lone_one=True))
-        for cue, length in ((self.cues.days_long, 1), (self.cues.weeks_long, 7)):
-            if start and (stay := cue.search(heard)):
-                count = int(stay["count"]) if stay["count"].isdecimal() else 1
-                end = date.fromisoformat(start) + timedelta(min(count * length, _LONGEST_STAY))
-                found.put(last, last.fitted(end.isoformat()))
 
 
 def _is_apart(

@@ -10,7 +10,8 @@ from subagents.local.parameters import NUMERIC, Parameter, are_rivals
 from subagents.local.sightings import Scan
 
 # Parameters are named in English whatever the line speaks.
-_OTHER_PEOPLE = {"recipient", "child", "passenger", "student", "driver", "new"}
+_OTHER_PEOPLE = {"recipient", "child", "student", "new"}
+_USUALLY_THE_CALLER = {"passenger", "driver", "traveller", "traveler"}
 
 
 @dataclass(slots=True)
@@ -54,7 +55,8 @@ def is_the_callers(
 ) -> bool:
     """Whether it takes the caller's own detail, in a request with these words."""
     cues = cues_for(language)
-    if parameter.is_personal(parameters) and cues.somebody_else.search(cues.words(text)):
+    may_be_another = parameter.is_personal(parameters) or parameter.words & _USUALLY_THE_CALLER
+    if may_be_another and cues.somebody_else.search(cues.words(text)):
         return False
     return parameter.words.isdisjoint(_OTHER_PEOPLE)
 

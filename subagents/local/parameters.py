@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Literal
 
@@ -18,6 +18,8 @@ Kind = (
     details.Kind | Literal["choice", "number", "boolean", "reference", "address", "phrase", "other"]
 )
 
+Role = Literal["origin", "destination", ""]
+
 KEYS = ("id", "number", "reference", "ref", "code", "no")
 """The last word of a parameter that names a record."""
 NUMERIC = ("number", "amount")
@@ -30,13 +32,16 @@ _ASIDE = re.compile(r"\s*\([^()]*\)")
 # Parameters are named in English whatever the line speaks.
 _REFERENCE = re.compile(rf"(.* )?({'|'.join(KEYS)}|registration|reg|plate|sku|isbn|vin)")
 _ADDRESS = re.compile(r"(.* )?(address|street)")
+_COUNT = re.compile(r"(?i)^[^.]*(s|count|quantity|size|people)\.|how many|number of")
 _ACCOUNT = re.compile(
     r"(?i)\b(describe|description|briefly|own words|happened|wrong|problem|matter|message|why)\b"
 )
 _ALSO_CALLED = {"date": "day date", "birth_date": "birth birthday", "time": "time", "name": "name"}
 _ALSO_CALLED |= {"phone": "phone number", "email": "email"}
-_ORIGINS = {"from", "source", "origin", "start", "departure", "since", "old", "current", "existing"}
-_ORIGINS |= {"in", "checkin", "pickup", "original"}
+_TROUBLES = {"problem", "issue", "fault", "complaint", "symptoms"}
+_OLD = {"old", "current", "existing", "original"}
+_ORIGINS = {"from", "source", "origin", "start", "departure", "since", "in", "checkin", "pickup"}
+_ORIGINS |= _OLD
 _DESTINATIONS = {"to", "destination", "target", "end", "until", "new", "out", "checkout", "return"}
 
 
@@ -51,6 +56,8 @@ class Parameter:
     schema: dict[str, Any]
     """Of one value, even if the parameter takes `many`."""
     detail: Detail | None = None
+    end: Role = ""
+    """Which end of a stay it is, if it is one of two days."""
 
     def question(self, wording: Wording) -> str:
         """A description that is a question is asked as it stands, less its brackets."""
@@ -77,15 +84,13 @@ class Parameter:
         return set(spaced(self.name).split())
 
     @property
-    def role(self) -> Literal["origin", "destination", ""]:
+    def role(self) -> Role:
         """Which of "from" and "to" comes before its value."""
-        return (
-            "origin"
-            if self.words & _ORIGINS
-            else "destination"
-            if self.words & _DESTINATIONS
-            else ""
-        )
+        if self.end:
+            return self.end
+        if "new" in self.words or not self.words & _ORIGINS:
+            return "destination" if self.words & _DESTINATIONS else ""
+        return "origin"
 
     @property
     def name_part(self) -> Literal["first", "last", ""]:
@@ -103,6 +108,17 @@ class Parameter:
     def is_request(self) -> bool:
         """The one argument of an agent that is used as a tool."""
         return self.name == "request" and self.kind in ("text", "phrase")
+
+    @property
+    def is_an_account(self) -> bool:
+        """It takes what is wrong, which callers tend to tell as they ask."""
+        return self.kind == "text" and self.required and bool(self.words & _TROUBLES)
+
+    @property
+    def is_a_count(self) -> bool:
+        return self.kind == "number" and bool(
+            _COUNT.search(f"{spaced(self.name)}. {self.description}")
+        )
 
     def accepts(self, value: object) -> bool:
         return not validation.faults(value, self.schema)
@@ -126,14 +142,20 @@ class Parameter:
         return self.kind in ("name", "birth_date") and (dated or "patient" in self.words)
 
     def wordings(self, language: str) -> dict[Any, list[str]]:
+        return {
+            value: [with_digits(each, language) for each in own]
+            for value, own in self.names.items()
+        }
+
+    @property
+    def names(self) -> dict[Any, list[str]]:
         """Each option, with the words in brackets after it in the description: "phone (mobile)"."""
         found = {}
         for value in self.options:
             name = spaced(str(value))
             spelled = re.escape(name).replace(r"\ ", "[ _-]")
             aside = re.search(rf"(?i)\b{spelled}(?: \w+)? \(([^()]*)\)", self.description)
-            wordings = [name, *(aside[1].split(",") if aside else ())]
-            found[value] = [with_digits(wording, language) for wording in wordings]
+            found[value] = [name, *(aside[1].split(",") if aside else ())]
         return found
 
 
@@ -153,10 +175,22 @@ def are_rivals(one: Parameter, other: Parameter) -> bool:
 def _parameters(spelled: str) -> tuple[Parameter, ...]:
     parameters = json.loads(spelled)
     required = parameters.get("required", ())
-    return tuple(
+    own = [
         _parameter(name, schema if isinstance(schema, dict) else {}, required=name in required)
         for name, schema in parameters.get("properties", {}).items()
-    )
+    ]
+    ends = _ends([each for each in own if each.kind == "date"])
+    return tuple(replace(each, end=ends.get(each.name, "")) for each in own)
+
+
+def _ends(days: Sequence[Parameter]) -> dict[str, Role]:
+    """By their order, since a departure begins a trip but ends a stay."""
+    if len(days) != 2 or any(each.words & _OLD for each in days):
+        return {}
+    if sum("new" in each.words for each in days) == 1:
+        return {}
+    first, last = reversed(days) if days[1].words & {"from", "start"} else days
+    return {first.name: "origin", last.name: "destination"}
 
 
 def _parameter(name: str, schema: dict[str, Any], *, required: bool) -> Parameter:

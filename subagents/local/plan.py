@@ -89,7 +89,9 @@ class Plan:
             return Call(draft.tool.name, draft.arguments, unsaid)
         asking: dict[str, Any] = {"question": self._question(draft, wanted)}
         # A reply to a doubt or to a list of records is no plain value, so the runtime reads none.
-        if wanted.name not in draft.doubts and not self._lookups.offer(wanted):
+        # Nor is one about a stay's first day, which may give its last day too.
+        is_plain = wanted.name not in draft.doubts and wanted.end != "origin"
+        if is_plain and not self._lookups.offer(wanted):
             asking["argument"] = f"{draft.tool.name}.{wanted.name}"
             asking |= {"expects": "text"} if wanted.kind == "text" else {}
         return Call(ASK_CALLER, asking)

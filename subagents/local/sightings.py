@@ -9,6 +9,7 @@ from holdless.language import details
 from holdless.language.conventions import conventions_for
 from holdless.language.cues import cues_for
 from holdless.language.details import Detail, Mention, Setting, meant, undenied
+from holdless.language.details.clock import part_of_day
 from holdless.language.details.numbers import quantities
 from holdless.language.numbers import number_words, with_digits
 from holdless.language.text import related
@@ -66,7 +67,7 @@ class Scan:
         for kind in _IN_ORDER:
             self._take_details(kind)
         if self._of("reference"):
-            self._take("reference", references(self.rest, setting.language))
+            self._take("reference", self._references())
         self._found |= {each.name: self._choices(each) for each in self._of("choice")}
         self._found |= {each.name: self._numbers(each) for each in self._of(*NUMERIC)}
         self._seen = {p.name: self._share(p) for p in parameters if self._found.get(p.name)}
@@ -98,6 +99,19 @@ class Scan:
             ]
         self.rest = blanked(self.rest, mentions)
 
+    def _references(self) -> list[Mention]:
+        """Bare digits must be called a reference if they could as well be a reading or a sum."""
+        found = references(self.rest, self.setting.language)
+        if all(each.is_a_count or not each.required for each in self._of(*NUMERIC)):
+            return found
+        return [
+            code
+            for code in found
+            if not code.value.isdecimal()
+            or any(self._is_marked(each, code) for each in self._of("reference"))
+            or (len(_quantities(self.rest, self.setting.language)) > 1 and len(found) == 1)
+        ]
+
     def _is_asked_for(self, parameter: Parameter, around: Surroundings) -> bool:
         """A day or a time may only be part of a greeting, of a story or of what is to be moved."""
         cues = self._cues
@@ -121,11 +135,17 @@ class Scan:
         found = [
             each
             for each in undenied(found[-_MOST_MENTIONS:], text, language)
-            if self.around(each).clause
+            if self.around(each).clause and not self._greets(each)
         ]
         if parameter.many or any(are_rivals(parameter, other) for other in self.parameters):
             return found
         return [each for each in found if not self.around(each).in_a_story] or found
+
+    def _greets(self, mention: Mention) -> bool:
+        """As "Morning!" does before a request."""
+        word, rest = self.text[: mention.end], self.text[mention.end :]
+        is_apart = rest[:1] in ",.!" and len(rest.split()) > _NEAR and mention.start == 0
+        return is_apart and bool(part_of_day(word, self.setting.language))
 
     def _numbers(self, parameter: Parameter) -> list[Mention]:
         language, cues = self.setting.language, self._cues
@@ -140,6 +160,15 @@ class Scan:
         if not found and parameter.kind == "number" and not is_a_measure:
             counts = ((1, cues.alone), (2, cues.pair))
             found = [Mention(n, 0, 0) for n, cue in counts if cue.search(cues.words(self.rest))]
+        if not found and parameter.is_a_count and not is_a_measure:
+            nouns = [each["noun"] for each in cues.article.finditer(cues.words(self.rest))]
+            subject = cues.language.subject
+            if set(subject(" ".join(nouns))) & set(subject(parameter.title)[-1:]):
+                found = [Mention(1, 0, 0)]
+        weeks = cues.weeks_long.search(with_digits(self.rest, language, lone_one=True).lower())
+        if weeks and parameter.kind == "number" and parameter.words & {"days", "nights"}:
+            days = 7 * (int(weeks["count"]) if weeks["count"].isdecimal() else 1)
+            return [Mention(days, 0, 0)] if parameter.accepts(days) else []
         takes_money = parameter.kind == "amount" or parameter.schema.get("type") == "number"
         found = [
             each
@@ -170,14 +199,37 @@ class Scan:
             return []
         return [Sighting(each) for each in meant(free, self.text, language)]
 
+    def _end_told(self, before: str) -> str:
+        """By the verb before a day: a usual one, or one that only its name or its question has."""
+        cues, subject = self._cues, self._cues.language.subject
+        near = subject(" ".join(before.split()[-_NEAR:]))
+        own = {
+            each.end: set(subject(f"{each.title} {each.own_question}")) - set(subject("day date"))
+            for each in self.parameters
+            if each.end
+        }
+        shared = own["origin"] & own["destination"]
+        for stem in reversed(near):
+            if told := [end for end, stems in own.items() if stem in stems - shared]:
+                return told[0] if not cues.destination.search(before) else ""
+        return (
+            "destination"
+            if cues.ends.search(before)
+            else "origin" * bool(cues.begins.search(before))
+        )
+
     def _is_marked(self, parameter: Parameter, mention: Mention) -> bool:
         """By a preposition ("from savings"), by a noun ("3 nights", "party of 6") or as money."""
         cues, subject, around = self._cues, self._cues.language.subject, self.around(mention)
         is_new = self._action == "change" and parameter.kind in MOMENTS
         role = parameter.role or ("destination" if is_new else "")
         preposition = cues.origin if role == "origin" else cues.destination
+        if parameter.end and (end := self._end_told(around.before)):
+            return end == parameter.end
         if role and parameter.kind not in NUMERIC and preposition.search(around.before):
             return True
+        if parameter.words & {"days", "nights"} and not mention.end:
+            return True  # It was given in weeks.
         if mention.money:
             return parameter.kind == "amount" or bool(_MONEY & parameter.words)
         theirs = subject(" ".join(each.title for each in self.parameters if each is not parameter))

@@ -14,6 +14,7 @@ from subagents.chat.types import Message
 from subagents.grounding.choices import at_position
 from subagents.grounding.leftovers import residue
 from subagents.grounding.surroundings import GAP
+from subagents.local.continuing import goes_ahead
 from subagents.local.sightings import Scan
 
 MAX_FOLLOW_UP_WORDS = 7
@@ -42,6 +43,7 @@ class FollowUps:
         # A result may end in an offer of its own: "Would you like one?".
         offers = last_words(messages).endswith("?") and not any(last_exchange(messages))
         agrees = facts.act is Act.YES and offers
+        agrees = agrees or (goes_ahead(text, self.cues) and not reading.parts[0].guess.sure)
         if agent and not reading.refused and (agrees or self.is_fragment(text)):
             return agent
         adds_detail = facts.act is Act.OTHER and bool(facts.meant)

@@ -16,6 +16,8 @@ def nicety_in(text: str, cues: Cues, scorer: Scorer) -> Act | None:
     clauses = split_clauses(text, cues)
     if len(clauses) > _MAX_CLAUSES or "?" in text:
         return None
+    if cues.language.listed("consent", "backing_out").occur_in(cues.language.words(text)):
+        return None
     acts = [_act_of(each.text, cues, scorer) for each in clauses]
     whole = likeliest_act(text, cues.language.code)
     # The reader may be sure of a whole farewell in which one clause is new to it.

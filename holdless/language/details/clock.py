@@ -41,6 +41,12 @@ def times(text: str, setting: Setting, *, asked: bool) -> list[Mention]:
     return [replace(each, value=_written(each.value)) for each in picked] or found
 
 
+def part_of_day(text: str, language: str) -> range | None:
+    """The hours of the one part of the day that the words name."""
+    named = [hours for period, hours in _PERIODS.items() if has(period, text, language)]
+    return named[0] if len(named) == 1 else None
+
+
 def offered(setting: Setting) -> list[int]:
     """The times in the agent's last words, in minutes from midnight."""
     said, language = setting.said, setting.language

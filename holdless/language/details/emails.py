@@ -120,6 +120,7 @@ def _name(
 
 def _domain(after: Sequence[Piece], conventions: Conventions) -> list[Piece]:
     domain: list[Piece] = []
+    providers = listed(conventions, "providers")
     for index, piece in enumerate(after):
         following = after[index + 1] if index + 1 < len(after) else None
         has_dot = any(_mark(each) == "." for each in domain)
@@ -136,8 +137,10 @@ def _domain(after: Sequence[Piece], conventions: Conventions) -> list[Piece]:
             is_apart = domain and domain[-1].end != piece.start
             if _mark(piece) or (is_whole and is_apart) or (not has_dot and len(domain) > 5):
                 break
+            is_provider = domain and fold(domain[-1].text + piece.text) in providers
             if (
                 is_apart
+                and not is_provider
                 and not has_dot
                 and not _mark(domain[-1])
                 and piece.kind == "word"
