@@ -132,6 +132,8 @@ class SecretScreen:
         asks_other = awaited.detail or secrecy_for(language).names_a_quantity(
             awaited.question or ""
         )
+        if awaited.confirmation and _amends(text, language):
+            return None  # The secret that was given is still concealed, by its value.
         if again and again.detail.length in lengths and not asks_other:
             return again if _is_bare(text, runs, language) else None
         return None
@@ -222,6 +224,12 @@ def _corrects_another(secret: Declared, text: str, runs: list[Dictated], languag
     if not is_short or secret.named_in(text) or secrecy_for(language).code_names(text):
         return False
     return bool(cues.change.search(cues.words(text)))
+
+
+def _amends(text: str, language: str) -> bool:
+    """The number is a price, a time or a date, or comes with a word of change."""
+    cues = cues_for(language)
+    return bool(cues.change.search(cues.words(text)) or list(stated_figures(text, language)))
 
 
 def _best_reading(

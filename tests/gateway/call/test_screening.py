@@ -116,6 +116,23 @@ def test_a_value_is_known_for_the_rest_of_the_call():
 @pytest.mark.parametrize(
     ("text", "screened"),
     [
+        ("No, it should be $35.00.", "No, it should be $35.00."),
+        ("No, $35.00.", "No, $35.00."),
+        ("Make it 1500", "Make it 1500"),
+        ("No, 10:30.", "No, 10:30."),
+        ("I said 2468", "I said [secret pin]"),
+        ("Sorry, 2469", "Sorry, [secret pin b]"),
+    ],
+)
+def test_a_change_at_the_read_back_is_not_taken_for_the_secret_again(text, screened):
+    line = Line(PIN)
+    line.say("2468", PIN)
+    assert line.say(text, Awaited("Shall I pay $5.00?", confirmation=True)) == screened
+
+
+@pytest.mark.parametrize(
+    ("text", "screened"),
+    [
         ("Pay my gas bill, my PIN is 2468.", "Pay my gas bill, my PIN is [secret pin]."),
         ("Pay 1500 on gas, PIN two four six eight", "Pay 1500 on gas, PIN [secret pin]"),
         ("2468 is my passcode, and it's $1200", "[secret pin] is my passcode, and it's $1200"),
