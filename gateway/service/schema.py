@@ -3,10 +3,12 @@
 from pydantic import Field
 
 from audio.settings import SpeechSettings
+from gateway.service.after_settings import OutcomeSettings, PriceSettings
 from gateway.service.outbound_settings import OutboundSettings
 from gateway.service.settings import (
     AccessSettings,
     Limits,
+    PageSettings,
     RecordSettings,
     TransportSettings,
 )
@@ -31,7 +33,18 @@ class ServiceFile(Section):
     speech: SpeechSettings = Field(default_factory=SpeechSettings)
     toolsets: dict[Name, ToolsetEntry] = Field(default={}, description="Shared by its agents.")
     export: list[str] = Field(default=[], description="Toolsets that other services may use.")
-    on_call_start: str | None = Field(default=None, description="FILE.py:FUNCTION")
+    on_call_start: str | None = Field(
+        default=None, description="FILE.py:FUNCTION, which gets a `CallInfo` and gives variables."
+    )
+    on_call_end: str | None = Field(
+        default=None, description="FILE.py:FUNCTION, which gets an `EndedCall` after each call."
+    )
+    outcome: OutcomeSettings | None = Field(
+        default=None, description="A summary and fields that a model reads from each ended call."
+    )
+    prices: PriceSettings | None = Field(
+        default=None, description="What models and lines cost, so that each call has its cost."
+    )
     variables: list[str] = Field(
         default=[], description="Call variables that come from outside, so that check knows them."
     )
@@ -43,5 +56,8 @@ class ServiceFile(Section):
     access: AccessSettings = Field(default_factory=AccessSettings)
     limits: Limits = Field(default_factory=Limits)
     records: RecordSettings = Field(default_factory=RecordSettings)
+    page: PageSettings = Field(
+        default_factory=PageSettings, description="What the browser page offers a visitor."
+    )
     runs: RunSettings = Field(default_factory=RunSettings)
     quickstart: bool = Field(default=True, description="Write AGENTS_QUICKSTART.md.")

@@ -153,4 +153,17 @@ class RecordSettings(Section):
     audio: bool = Field(False, description="Whether to keep a stereo recording, unredacted.")
     keep: Duration = Field(30 * 86400, description="How long records and recordings are kept.")
     redact: bool = Field(True, description="Whether card numbers and keyed digits are masked.")
+    model_requests: bool = Field(
+        False, description="Whether each request to a model and its reply are kept too."
+    )
     webhook: WebhookSettings | None = Field(None, description="Receives each finished record.")
+    retry_for: Duration = Field(
+        3 * 86400, description="How long a failing webhook, hook or outcome is retried."
+    )
+
+
+class PageSettings(Section):
+    examples: list[Annotated[str, Field(min_length=1, max_length=200)]] = Field(
+        default_factory=list, max_length=12, description="Requests that a visitor can press."
+    )
+    hint: str = Field("", max_length=500, description="Shown to every visitor before a call.")
