@@ -16,10 +16,12 @@ class Runs:
         self._engine = engine
         self._feed = feed
         self._runs: dict[str, tuple[RunRequest, Run]] = {}
+        self._call_id: str | None = None
 
     def do(self, action: actions.RunAction) -> None:
         if isinstance(action, actions.StartRun):
             request = replace(action.request, secrets=self._vault.unspent())
+            self._call_id = request.call_id
             run = self._engine.run(request, partial(self._tell, action.job), self._vault)
             self._runs[action.job] = action.request, run
             return
@@ -49,6 +51,12 @@ class Runs:
                 run.detach()
             else:
                 run.cancel()
+
+    def close(self) -> None:
+        """No run will start from now on. Those under way go on, and their events still come."""
+        call_id, self._call_id = self._call_id, None
+        if call_id is not None:
+            self._engine.end_call(call_id)
 
     def _tell(self, job: str, event: RunEvent) -> None:
         if isinstance(event, Finished):

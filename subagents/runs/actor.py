@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import Any
 
 from subagents.runs import results
@@ -12,7 +13,8 @@ from subagents.runs.results import Result, failure
 from subagents.runs.secrets import MAX_MISSES, gather_secrets, only_repeats_a_secret, secrets_among
 from subagents.runs.state import Corrected, RunState, Stopped
 from subagents.runs.steps import Assignment, Intent, Reply, Steps
-from subagents.runs.types import Progressed, ToolEnded, ToolOutcome, ToolStarted, Write
+from subagents.runs.tool_events import ToolEvents
+from subagents.runs.types import Progressed, Write
 from subagents.runs.wording import wording_for
 from subagents.tools import computed
 from subagents.tools.types import Invocation, Outcome
@@ -24,12 +26,18 @@ _RETRY_SECONDS = 0.2
 
 class Actor:
     def __init__(
-        self, assignment: Assignment, state: RunState, steps: Steps, delegate: Delegate
+        self,
+        assignment: Assignment,
+        state: RunState,
+        steps: Steps,
+        events: ToolEvents,
+        delegate: Delegate,
     ) -> None:
         self._request = assignment.request
         self._role = assignment.role
         self._state = state
         self._steps = steps
+        self._events = events
         self._delegate = delegate
         self._wording = wording_for(self._role.language)
         self.deadline = state.clock() + self._role.policy.time_budget
@@ -50,7 +58,11 @@ class Actor:
                 return Result("Noted.")
             return await self._call(intent)
         except Corrected:
+            self._events.dropped(intent, results.SKIPPED.message)
             return results.SKIPPED
+        except Stopped as stopped:
+            self._events.dropped(intent, str(stopped))
+            raise
 
     async def _question(self, intent: Intent) -> Result:
         question = intent.call.arguments["question"]
@@ -90,7 +102,7 @@ class Actor:
         identity = fingerprint(intent.call.name, intent.defaults | arguments)
         if earlier := self._earlier(intent, identity):
             self._state.spend(secrets.values())
-            self._ended(intent, "refused", "The same call was already made.")
+            self._events.not_run(intent, "The same call was already made.")
             return earlier
         words = await self._computed(intent, arguments)
         if isinstance(words, Result):
@@ -135,7 +147,9 @@ class Actor:
             if outcome.kind == "tool_error":
                 return failure("tool_error", outcome.text)
             if outcome.kind != "returned" or outcome.structured:
-                return failure("failed", f"Not run, as its `{key}` function failed. {outcome.text}")
+                lead = f"Not run, as its `{key}` function failed."
+                failed = failure("failed", f"{lead} {outcome.text}")
+                return replace(failed, cause=f"{lead} {outcome.cause or outcome.text}")
             words[key] = outcome.text
         return words
 
@@ -155,6 +169,7 @@ class Actor:
         if not intent.rules.confirm:
             return None
         if identity in self._declined:
+            self._events.dropped(intent, "The caller has already declined it.", "declined")
             raise Stopped("done", "The caller declined.", self._wording.not_done)
         attempts = self._state.attempts
         question = call.read_back(attempts.latest(intent.call.name).changed)
@@ -174,6 +189,7 @@ class Actor:
             self._declined.append(identity)
         message = "Not run: the caller did not agree. Do as the caller says now."
         refusal = failure("declined", message, question=question, caller_said=answer.text)
+        refusal = replace(refusal, cause=f"The caller did not agree to: {question}")
         if answer.declined and self._role.relays is not None:
             self._refused(intent, refusal)
             raise Stopped("done", "The caller declined.", self._wording.not_done)
@@ -196,8 +212,7 @@ class Actor:
             variables=dict(state.variables),
             secrets=secrets,
         )
-        shown = intent.call.arguments | secrets
-        state.emit(ToolStarted(invocation.agent, invocation.tool, shown, rules.writes))
+        self._events.started(intent, intent.call.arguments | secrets, writes=rules.writes)
         work = self._attempts(invocation)
         try:
             if rules.writes:
@@ -205,7 +220,7 @@ class Actor:
             else:
                 outcome = await state.race(work, self.deadline, correctable=rules.read_only)
         except (Corrected, Stopped):
-            self._ended(intent, "failed", "The run stopped waiting for it.")
+            self._events.ended(intent, failure("failed", "The run stopped waiting for it."))
             raise
         state.share(outcome.variables)
         result = _result_of(outcome, writes=rules.writes)
@@ -215,7 +230,7 @@ class Actor:
             self._record_write(intent, action, identity, outcome)
         elif not invocation.repeatable and outcome.kind in ("returned", "unusable", "unknown"):
             self._undeclared[identity] = result if result.error else results.repeated(result.text)
-        self._ended(intent, "failed" if result.error else "done", result.message)
+        self._events.ended(intent, replace(result, cause=outcome.cause))
         return result
 
     async def _attempts(self, invocation: Invocation) -> Outcome:
@@ -239,17 +254,17 @@ class Actor:
         summary = self._wording.summary(action, certain=certain)
         self._state.writes.append(Write(intent.call.name, summary, certain, identity))
         if not certain:
-            self._ended(intent, "unconfirmed", outcome.text)
+            self._events.unconfirmed(intent, outcome.cause or outcome.text)
             raise unconfirmed(outcome.text)
         if outcome.kind == "returned":
             self._written[identity] = outcome.text
 
     def _refused(self, intent: Intent, refusal: Result) -> Result:
-        self._ended(intent, "refused", refusal.message)
+        reason = refusal.cause or refusal.message
+        self._events.not_run(
+            intent, reason, "declined" if refusal.error == "declined" else "refused"
+        )
         return refusal
-
-    def _ended(self, intent: Intent, outcome: ToolOutcome, detail: str) -> None:
-        self._state.emit(ToolEnded(self._role.agent, intent.call.name, outcome, detail))
 
 
 def unconfirmed(cause: str) -> Stopped:

@@ -53,16 +53,14 @@ class InlineEngine:
     def run(
         self, request: RunRequest, on_event: Callable[[RunEvent], None], vault: Vault | None = None
     ) -> Run:
-        def emit(event: RunEvent) -> None:
-            if not state.detached:
-                listener(event)
-
-        listener = RunListener(on_event)
-        state = RunState(request, emit)
+        state = RunState(request, RunListener(on_event))
         task = asyncio.create_task(self._run_job(request, state, vault or Vault()))
         self._tasks[task] = request, state
         task.add_done_callback(self._tasks.pop)
         return state
+
+    def end_call(self, call_id: str) -> None:
+        pass
 
     async def aclose(self) -> None:
         for seconds, lets_finish in ((FINISH_SECONDS, True), (CANCEL_SECONDS, False)):

@@ -46,9 +46,8 @@ def assignment_for(request: RunRequest, toolbox: Toolbox) -> Assignment:
     if _is_untyped_agent(tool):
         arguments = {"request": _request_in(request)}
     run = PlanRequest(role, conversation=request.conversation, variables=request.variables)
-    return Assignment(
-        request, role, check(ToolCall("call00000", tool.name, arguments), run, toolbox)
-    )
+    opening = check(ToolCall("call00000", tool.name, arguments), run, toolbox)
+    return Assignment(request, role, opening, tells_all=True)
 
 
 def role_of(agent: str, catalog: Catalog) -> Role:

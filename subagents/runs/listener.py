@@ -17,16 +17,9 @@ class RunListener:
     def __call__(self, event: RunEvent) -> None:
         on_event = self._on_event
         if isinstance(event, Finished):
-            self.close()
+            self._on_event = None
         try:
             if on_event is not None:
                 on_event(event)
         except Exception:
             logger.exception("A run's listener raised an exception.")
-
-    @property
-    def is_open(self) -> bool:
-        return self._on_event is not None
-
-    def close(self) -> None:
-        self._on_event = None

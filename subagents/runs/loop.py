@@ -17,15 +17,9 @@ from subagents.runs.ending import finished
 from subagents.runs.nested import NestedRun
 from subagents.runs.results import Result
 from subagents.runs.state import Corrected, RunState, Stopped, out_of_time
-from subagents.runs.steps import Assignment, Intent, Plan, PlanRequest, Steps
-from subagents.runs.types import (
-    MAX_USED,
-    MAX_USED_CHARACTERS,
-    Finished,
-    ToolEnded,
-    ToolOutcome,
-    ToolStarted,
-)
+from subagents.runs.steps import Assignment, Intent, Plan, PlanRequest, Role, Steps
+from subagents.runs.tool_events import ToolEvents
+from subagents.runs.types import MAX_USED, MAX_USED_CHARACTERS, Finished, RunRequest
 from subagents.runs.wording import wording_for
 
 logger = logging.getLogger(__name__)
@@ -57,7 +51,8 @@ class AgentLoop:
         self._state = state
         self._steps = steps
         self._wording = wording_for(self._role.language)
-        self._actor = Actor(assignment, state, steps, self._delegate)
+        self._events = ToolEvents(assignment, state.emit)
+        self._actor = Actor(assignment, state, steps, self._events, self._delegate)
         self._request = prompts.request_text(self._role, assignment.request.arguments)
         self._messages: list[Message] = []
         self._calls = self._questions = self._failures = self._nested = 0
@@ -105,10 +100,13 @@ class AgentLoop:
                 self._assignment.request.earlier,
                 tuple(state.replies),
                 state.attempts.open,
+                self._assignment.request.model_exchanges,
             )
             plan = await state.race(self._steps.plan(request), self._actor.deadline)
             for usage in plan.usage:
                 state.emit(usage)
+            if plan.exchange is not None:
+                state.emit(plan.exchange)
             state.raise_if_interrupted()
             if not plan.failure:
                 return plan
@@ -145,6 +143,8 @@ class AgentLoop:
                 earlier.kind == "question" or result.error in ("missing", "declined")
                 for earlier, result in zip(intents, done, strict=False)
             )
+            if overtaken:
+                self._events.dropped(intent, "It was chosen before the caller had answered.")
             done.append(results.OVERTAKEN if overtaken else await self._result(intent))
         return done
 
@@ -160,6 +160,7 @@ class AgentLoop:
         else:
             self._calls += 1
         if self._calls > self._role.policy.max_tool_calls or self._questions > MAX_QUESTIONS:
+            self._events.dropped(intent, "The run reached its max_tool_calls.")
             return results.OVER_LIMIT
         return await self._actor.perform(intent)
 
@@ -205,7 +206,8 @@ class AgentLoop:
         outer, state, name = self._assignment.request, self._state, intent.call.name
         request = replace(outer, agent=self._role.agent, tool=name, arguments=arguments)
         if self._role.relays is not None:
-            return await AgentLoop(Assignment(request, intent.delegate), state, self._steps).run()
+            self._events.hand_over(intent)
+            return await AgentLoop(self._assign(request, intent.delegate), state, self._steps).run()
         self._nested += 1
         request = replace(
             request,
@@ -217,15 +219,20 @@ class AgentLoop:
             tentative=False,
             already_written=(*outer.already_written, *state.writes),
         )
-        state.emit(ToolStarted(request.agent, name, intent.call.arguments))
+        self._events.started(intent, intent.call.arguments)
         result = results.SKIPPED
         try:
-            nested = NestedRun(Assignment(request, intent.delegate), state, self._steps)
+            nested = NestedRun(self._assign(request, intent.delegate), state, self._steps)
             result = await nested.result(self._actor.deadline)
             return result
+        except Stopped as stopped:
+            result = results.failure("failed", str(stopped))
+            raise
         finally:
-            outcome: ToolOutcome = "failed" if result.error else "done"
-            state.emit(ToolEnded(request.agent, name, outcome, result.message))
+            self._events.ended(intent, result)
+
+    def _assign(self, request: RunRequest, role: Role) -> Assignment:
+        return replace(self._assignment, request=request, role=role, opening=None)
 
 
 def _is_independent(intent: Intent) -> bool:

@@ -1,5 +1,6 @@
 """A subagent's subagent: a run of its own, to which the outer run is the call."""
 
+from dataclasses import replace
 from typing import Any
 
 from subagents.runs.actor import unconfirmed
@@ -30,7 +31,8 @@ class NestedRun:
         self._raise_if_unconfirmed()
         if finished.status == "done":
             return Result(finished.text, finished.structured)
-        return failure("failed", finished.text or "The agent could not do it.")
+        failed = failure("failed", finished.text or "The agent could not do it.")
+        return replace(failed, cause=finished.reason)
 
     async def _follow(self, deadline: float) -> Finished:
         state = self._state

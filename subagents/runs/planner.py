@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 from collections.abc import Callable, Mapping
 from contextlib import aclosing
 from dataclasses import replace
@@ -13,7 +14,9 @@ from subagents.chat.types import Brief, ChatModel, ChatRequest, TextDelta, ToolC
 from subagents.chat.written import has_tool_markup, json_values, recover_calls, without_reasoning
 from subagents.errors import ModelError
 from subagents.runs import intents, prompts
+from subagents.runs.exchanges import shown_reply, shown_request
 from subagents.runs.steps import Plan, PlanRequest
+from subagents.runs.types import ModelExchange
 from subagents.tools import validation
 from subagents.tools.faults import MAX_RESULT_CHARACTERS
 from subagents.tools.toolbox import Toolbox
@@ -51,13 +54,36 @@ class Planner:
         chat = self._chat_request(request)
         if not (role.returns or role.relays):
             chat = replace(chat, on_opening=on_opening)
+        began = time.monotonic()
         try:
             async with asyncio.timeout(role.policy.step_timeout):
                 text, calls, usage = await _collect(model, chat)
-        except TimeoutError:
-            return Plan(failure=f"The model took longer than {role.policy.step_timeout:g} s.")
-        except ModelError as error:
-            return Plan(failure=str(error), usage=(Usage("", 0, 0, fault=str(error)),))
+        except (TimeoutError, ModelError) as error:
+            text, calls, ended = "", [], time.monotonic()
+            plan = _failed(error, role.policy.step_timeout)
+        else:
+            ended = time.monotonic()
+            plan = await self._checked(text, calls, usage, chat, request)
+        if not request.wants_exchange:
+            return plan
+        answered = next((each.model for each in reversed(plan.usage) if each.model), "")
+        exchange = ModelExchange(
+            role.agent,
+            answered or self._catalog.agents[role.agent].model,
+            shown_request(chat),
+            shown_reply(text, calls, plan.failure or plan.fault),
+            round(ended - began, 3),
+        )
+        return replace(plan, exchange=exchange)
+
+    async def _checked(
+        self,
+        text: str,
+        calls: list[ToolCall],
+        usage: tuple[Usage, ...],
+        chat: ChatRequest,
+        request: PlanRequest,
+    ) -> Plan:
         if not calls:
             written = recover_calls(
                 text, "", [tool.name for tool in chat.tools], may_be_answer=True
@@ -70,7 +96,7 @@ class Planner:
                 await asyncio.to_thread(tuple, checking) if request.replies else tuple(checking)
             )
             return Plan(intents=checked, usage=usage)
-        answer, fault = _checked_answer(text, role.returns)
+        answer, fault = _checked_answer(text, request.role.returns)
         return Plan(answer, usage=usage, fault=fault)
 
     def _chat_request(self, request: PlanRequest) -> ChatRequest:
@@ -108,6 +134,12 @@ async def _collect(
         [event for event in events if isinstance(event, ToolCall)],
         tuple(event for event in events if isinstance(event, Usage)),
     )
+
+
+def _failed(error: Exception, step_timeout: float) -> Plan:
+    if isinstance(error, TimeoutError):
+        return Plan(failure=f"The model took longer than {step_timeout:g} s.")
+    return Plan(failure=str(error), usage=(Usage("", 0, 0, fault=str(error)),))
 
 
 def _checked_answer(text: str, returns: JsonSchema | None) -> tuple[str, str]:

@@ -25,6 +25,8 @@ class Result:
     error: Error | None = None
     message: str = ""
     """The sentence within an error's `text`."""
+    cause: str = ""
+    """What only the developer is told of an error."""
 
     @property
     def is_failure(self) -> bool:

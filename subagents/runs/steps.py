@@ -13,7 +13,7 @@ from holdless.language.details.types import Detail, Doubt
 from subagents.catalog import JsonSchema, Policy, Rules
 from subagents.chat.types import Message, ToolCall, Usage, Used
 from subagents.runs.attempts import Attempt
-from subagents.runs.types import Run, RunEvent, RunRequest, Said
+from subagents.runs.types import ModelExchange, Run, RunEvent, RunRequest, Said
 from subagents.tools.types import Invocation, Outcome
 
 ASK_CALLER = "ask_caller"
@@ -106,6 +106,8 @@ class Assignment:
     role: Role
     opening: Intent | None = None
     """The call that a relaying agent has already made."""
+    tells_all: bool = False
+    """Every tool call gets a `ToolEnded`. Older histories and gateways know fewer of them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,6 +123,7 @@ class PlanRequest:
     earlier: tuple[Used, ...] = ()
     replies: tuple[Reply, ...] = ()
     attempts: tuple[Attempt, ...] = ()
+    wants_exchange: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,6 +137,7 @@ class Plan:
     """What the model must correct in its answer."""
     failure: str = ""
     """Why the model gave no reply at all."""
+    exchange: ModelExchange | None = None
 
 
 class Steps(Protocol):

@@ -55,6 +55,8 @@ class RunRequest:
     """Until `Run.adopt`, it only plans and runs `read_only` tools, and does not finish."""
     secrets: dict[str, str] = field(default_factory=dict)
     """By name, the placeholders of secrets that the caller has given and no tool has had."""
+    model_exchanges: bool = False
+    """Send a `ModelExchange` for each of its model requests, those of nested agents included."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,17 +105,38 @@ class ToolStarted:
     tool: str
     arguments: dict[str, Any]
     writes: bool = False
+    call: str = field(default="", compare=False)
+    """The model's id for the call, which tells parallel calls of one tool apart."""
 
 
-ToolOutcome = Literal["done", "failed", "refused", "unconfirmed"]
+ToolOutcome = Literal["done", "failed", "refused", "declined", "unconfirmed"]
 
 
 @dataclass(frozen=True, slots=True)
 class ToolEnded:
+    """A call that is `refused` by the runtime or `declined` by the caller had no `ToolStarted`."""
+
     agent: str
     tool: str
     outcome: ToolOutcome
     detail: str = ""
+    """Why it is not done. For the developer, never spoken."""
+    result: str = ""
+    """What it returned, shortened."""
+    arguments: dict[str, Any] | None = None
+    """Those of a call that never started."""
+    call: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class ModelExchange:
+    """One request to an agent's model, shaped by `subagents.runs.exchanges`."""
+
+    agent: str
+    model: str
+    request: dict[str, Any]
+    reply: dict[str, Any]
+    seconds: float
 
 
 RunStatus = Literal["done", "failed", "timed_out", "cancelled"]
@@ -139,7 +162,17 @@ class Finished:
     used: tuple[Used, ...] = field(default=(), repr=False, compare=False)
 
 
-RunEvent = Asked | Progressed | Drafted | VariablesSet | ToolStarted | ToolEnded | Usage | Finished
+RunEvent = (
+    Asked
+    | Progressed
+    | Drafted
+    | VariablesSet
+    | ToolStarted
+    | ToolEnded
+    | ModelExchange
+    | Usage
+    | Finished
+)
 
 
 class Run(Protocol):
@@ -160,7 +193,7 @@ class Run(Protocol):
         """Stop. A write in flight is awaited, so that `Finished` can tell of it."""
 
     def detach(self) -> None:
-        """The caller has gone: send no more events, and finish without asking anything."""
+        """The caller has gone: finish without asking anything. Events go on until `Finished`."""
 
 
 class RunEngine(Protocol):
@@ -177,5 +210,8 @@ class RunEngine(Protocol):
         self, request: RunRequest, on_event: Callable[[RunEvent], None], vault: Vault | None = None
     ) -> Run:
         """Begin a run. Never raises: a fault arrives as `Finished`."""
+
+    def end_call(self, call_id: str) -> None:
+        """No more runs will begin. The call's objects are cleaned up once its last has ended."""
 
     async def aclose(self) -> None: ...

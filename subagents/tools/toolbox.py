@@ -22,6 +22,7 @@ from subagents.errors import SubagentError, ToolError
 from subagents.tools import validation
 from subagents.tools.authoring import ToolContext
 from subagents.tools.computed import wording_tool
+from subagents.tools.crashes import crash_of
 from subagents.tools.endpoints import call_endpoint
 from subagents.tools.faults import (
     MAX_RESULT_CHARACTERS,
@@ -147,7 +148,8 @@ class Toolbox:
             return Outcome(_KINDS.get(type(fault), "unknown"), str(fault))
         except Exception as error:
             logger.exception("The tool %s raised an exception.", tool.name, extra=ids)
-            return Outcome("unknown", f"The tool failed with {type(error).__name__}.")
+            told = f"The tool failed with {type(error).__name__}."
+            return Outcome("unknown", told, cause=f"The tool failed with {crash_of(error)}.")
 
     async def _dispatch(self, tool: Tool, arguments: dict[str, Any], context: ToolContext) -> Any:
         if stand_in := self.catalog.stand_ins.get(tool.name):

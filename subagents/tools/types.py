@@ -31,3 +31,5 @@ class Outcome:
     structured: bool = False
     variables: dict[str, Any] = field(default_factory=dict)
     """Those that the tool set."""
+    cause: str = ""
+    """What only the developer is told of a failure."""

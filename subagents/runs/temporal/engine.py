@@ -66,6 +66,9 @@ class TemporalEngine:
         task.add_done_callback(self._runs.pop)
         return run
 
+    def end_call(self, call_id: str) -> None:
+        pass
+
     async def aclose(self) -> None:
         """Jobs that outlive their calls are left to the workers, and the others are cancelled."""
         if self._watch is not None:

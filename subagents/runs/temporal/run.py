@@ -53,7 +53,7 @@ class TemporalRun(RemoteRun):
         self._patience: asyncio.Timeout | None = None
         self._trouble = ""
         self._seen = self._corrections = 0
-        self._begun = self._question_open = self._over = False
+        self._begun = self._question_open = self._over = self._detached = False
 
     def answer(self, answer: Answer) -> None:
         if self._question_open:
@@ -66,7 +66,7 @@ class TemporalRun(RemoteRun):
         super().correct(text)
 
     def detach(self) -> None:
-        self._listener.close()
+        self._detached = True
         super().detach()
 
     def give_up(self, reason: str) -> None:
@@ -141,19 +141,18 @@ class TemporalRun(RemoteRun):
                 return  # It crossed a correction, which has withdrawn it.
             self._question_open = True
         if isinstance(event, Finished):
-            if self._start.report and self._listener.is_open:
+            if self._start.report and not self._detached:
                 self.send("received")
             self._over = True
         self._listener(event)
 
     def _abandon(self, reason: str) -> None:
         assignment = self._start.assignment
-        caller_gone = not self._listener.is_open
         if self._begun:
             self._listener(ending.lost(reason, assignment.role.language))
         else:
             self._listener(Finished("failed", reason=reason))
-        if assignment.request.outlives_call and (self._begun or caller_gone):
+        if assignment.request.outlives_call and (self._begun or self._detached):
             self.detach()
         else:
             self.cancel()

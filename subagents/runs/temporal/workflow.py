@@ -5,8 +5,10 @@ data that older histories lack, or on `workflow.patched`.
 """
 
 import asyncio
+import json
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from temporalio import workflow
 from temporalio.common import RawValue
@@ -18,11 +20,13 @@ from subagents.runs.temporal import wire
 from subagents.runs.temporal.report import ReportWorkflow, post_report
 from subagents.runs.temporal.steps import TASK_TIMEOUT, Outbox, WorkflowSteps
 from subagents.runs.temporal.wire import Control, Json
-from subagents.runs.types import Finished, RunEvent
+from subagents.runs.types import Finished, ModelExchange, RunEvent
 
 LEASE_SECONDS = 1.5 * wire.POLL_SECONDS
 """A gateway that does not poll for two of these in a row has died."""
 _RECEIPT_SECONDS = 5.0
+EXCHANGE_BYTES = 1_000_000
+"""For all of a job's model requests. Its events are one payload, and Temporal takes 2 MB."""
 
 
 @workflow.defn(dynamic=True, sandboxed=False)
@@ -39,7 +43,7 @@ class RunWorkflow:
         self._to_parent = _outbox_to_parent()
         self._sealed: dict[str, str] = {}
         """By the public key that they are sealed for."""
-        self._polls = self._controls = 0
+        self._polls = self._controls = self._exchanged = 0
         self._finished = self._received = False
 
     @workflow.run
@@ -136,6 +140,15 @@ class RunWorkflow:
     def _emit(self, event: RunEvent) -> None:
         if self._finished:
             return
+        if isinstance(event, ModelExchange):
+            self._exchanged += len(json.dumps(event.request))
+            if self._exchanged > EXCHANGE_BYTES:
+                left_out = len(event.request["messages"]) + event.request.get(
+                    "messages_left_out", 0
+                )
+                event = replace(
+                    event, request=event.request | {"messages": [], "messages_left_out": left_out}
+                )
         if self._to_parent is None:
             self._events.append(wire.dump_event(event))
         else:

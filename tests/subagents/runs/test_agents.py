@@ -41,7 +41,8 @@ async def test_a_subagent_sees_the_conversation_calls_a_tool_and_answers(bench):
     assert first.texts("user")[0].endswith("agent: Hello.\ncaller: Any hats? agent: yes")
     assert (first.said, first.tools) == ("Help me.", ["stock", "ask_caller"])
     assert job.all(ToolStarted) == [ToolStarted("shop/clerk", "stock", {"item": "hats", "size": 2})]
-    assert job.all(ToolEnded) == [ToolEnded("shop/clerk", "stock", "done")]
+    result = shop.prompts()[-1].result
+    assert job.all(ToolEnded) == [ToolEnded("shop/clerk", "stock", "done", result=result)]
     assert [usage.model for usage in job.all(Usage)] == ["clerk", "clerk"]
 
 
@@ -304,8 +305,6 @@ async def test_a_run_whose_caller_has_gone_asks_nothing_more(bench):
     shop = await bench(agent("clerk"), clerk=then(Call("ask_caller", {"question": "Which?"}), note))
     job = shop.start()
     await job.asked()
-    heard = list(job.events)
     job.run.detach()
     assert await answered.get() == "no_answer"
-    await shop.engine.aclose()
-    assert job.events == heard
+    assert (await job.finished()).text == "Left it."
