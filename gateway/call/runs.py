@@ -40,7 +40,6 @@ class Runs:
             case actions.CancelRun():
                 run.cancel()
             case actions.DetachRun():
-                del self._runs[action.job]
                 run.detach()
 
     def abandon(self) -> None:

@@ -230,7 +230,7 @@ class Actor:
             self._record_write(intent, action, identity, outcome)
         elif not invocation.repeatable and outcome.kind in ("returned", "unusable", "unknown"):
             self._undeclared[identity] = result if result.error else results.repeated(result.text)
-        self._events.ended(intent, replace(result, cause=outcome.cause))
+        self._events.ended(intent, replace(result, cause=outcome.cause), outcome.variables)
         return result
 
     async def _attempts(self, invocation: Invocation) -> Outcome:

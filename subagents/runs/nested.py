@@ -55,7 +55,10 @@ class NestedRun:
         state = self._state
         asked, self._asked = self._asked, None
         answer = asked and await state.ask(
-            asked.question, confirmation=asked.confirmation, detail=asked.detail
+            asked.question,
+            confirmation=asked.confirmation,
+            detail=asked.detail,
+            argument=asked.argument,
         )
         if state.variables != self._variables:
             self._variables = dict(state.variables)

@@ -149,6 +149,7 @@ class RunState:
         confirmation: bool = False,
         detail: Detail | None = None,
         wanted: Wanted | None = None,
+        argument: str = "",
     ) -> Answer | None:
         """The caller's answer, or None if the caller has gone."""
         self.raise_if_interrupted()
@@ -157,7 +158,8 @@ class RunState:
         self._forget_answer()
         asked_at = self.clock()
         self._open = Reply("", question, wanted or Wanted(detail=detail), confirmation)
-        self.emit(Asked(question, confirmation, self.corrections_taken, detail))
+        argument = wanted.argument if wanted else argument
+        self.emit(Asked(question, confirmation, self.corrections_taken, detail, argument))
         await self.until(lambda: self._answer or self.interrupted or self.detached, ANSWER_SECONDS)
         self._waited += self.clock() - asked_at
         asked, self._open = self._open, Reply("")

@@ -19,11 +19,13 @@ class ToolEvents:
     def started(self, intent: Intent, arguments: dict[str, Any], *, writes: bool = False) -> None:
         self._emit(ToolStarted(self._agent, intent.call.name, arguments, writes, intent.call.id))
 
-    def ended(self, intent: Intent, result: Result) -> None:
+    def ended(
+        self, intent: Intent, result: Result, variables: dict[str, Any] | None = None
+    ) -> None:
         if result.error:
-            self._end(intent, "failed", result.cause or result.message)
+            self._end(intent, "failed", result.cause or result.message, variables=variables or {})
         else:
-            self._end(intent, "done", result=shortened(result.text))
+            self._end(intent, "done", result=shortened(result.text), variables=variables or {})
 
     def unconfirmed(self, intent: Intent, reason: str) -> None:
         self._end(intent, "unconfirmed", reason)

@@ -80,6 +80,8 @@ class Asked:
     """How many corrections the run had taken in when it asked."""
     detail: Detail | None = None
     """What kind of answer is expected, if the run knows."""
+    argument: str = field(default="", compare=False)
+    """The tool's argument that is asked for, if the run knows."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,6 +128,8 @@ class ToolEnded:
     arguments: dict[str, Any] | None = None
     """Those of a call that never started."""
     call: str = field(default="", compare=False)
+    variables: dict[str, Any] = field(default_factory=dict)
+    """Those that it set."""
 
 
 @dataclass(frozen=True, slots=True)
