@@ -47,7 +47,7 @@ class DialOptions:
 @click.option("--voicemail", metavar="TEXT", help="The message for an answering machine.")
 @click.option("--no-voicemail", is_flag=True, help="Hang up on an answering machine.")
 @click.option("--idempotency-key", metavar="KEY", help="Running it again does not ring again.")
-@click.option("--wait/--no-wait", default=True, help="Whether to wait for the outcome.")
+@click.option("--wait/--no-wait", default=True, help="Whether to wait until the call ends.")
 @click.option("--json", "as_json", is_flag=True, help="Print the call's state as JSON.")
 @click.option("--service", help="Which service, if the gateway has several.")
 @click.option("--key", envvar="HOLDLESS_KEY", help="An API key or the operator key.")
@@ -55,15 +55,15 @@ class DialOptions:
 @click.option("--port", default=0, type=PORT, help="With DIR: where Twilio's public_url leads.")
 @click.option("--sip-port", default=0, type=PORT, help="With DIR: by default, any free port.")
 def command(**given: Any) -> None:
-    """Have a service call a number or a sip: address, and report the outcome."""
+    """Have a service call a number or a sip: address, and report how it went."""
     options = DialOptions(**given)
     body = _body(options)
     with contextlib.redirect_stdout(sys.stderr):  # A tool may print.
         call = asyncio.run(_dial(options, body))
-    outcome = (call.get("outcome") or call["state"]).replace("_", " ")
-    line = f"{call['id']}  {outcome}" + (f" ({call['reason']})" if call.get("reason") else "")
+    disposition = (call.get("disposition") or call["state"]).replace("_", " ")
+    line = f"{call['id']}  {disposition}" + (f" ({call['reason']})" if call.get("reason") else "")
     click.echo(json.dumps(call) if options.as_json else printable(line))
-    if call.get("outcome") not in (None, *REACHED):
+    if call.get("disposition") not in (None, *REACHED):
         sys.exit(NOT_REACHED)
 
 

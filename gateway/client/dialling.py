@@ -1,4 +1,4 @@
-"""Asking a gateway to place a call, and waiting for the outcome."""
+"""Asking a gateway to place a call, and waiting for the disposition."""
 
 import asyncio
 import json
@@ -26,7 +26,7 @@ async def follow(target: Target, call: Json) -> Json:
     """The gateway gives every call a deadline."""
     while call["state"] in ("dialling", "live"):
         await asyncio.sleep(POLL_SECONDS)
-        call = await _request(target, "GET", f"/v1/calls/{call['id']}/outcome", None)
+        call = await _request(target, "GET", f"/v1/calls/{call['id']}/disposition", None)
     return call
 
 

@@ -15,7 +15,7 @@ from dataclasses import asdict, replace
 from typing import TypeVar
 
 from gateway.admission.refusals import Refused
-from gateway.outbound.order import Order, Outcome, Status
+from gateway.outbound.order import Disposition, Order, Status
 from gateway.records import store
 from gateway.service.types import Service
 
@@ -29,7 +29,7 @@ SLACK_SECONDS = 90
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS calls (
     id TEXT PRIMARY KEY, key TEXT UNIQUE, digest TEXT, placed REAL, deadline REAL, orders TEXT,
-    destination TEXT, transport TEXT, state TEXT, outcome TEXT, reason TEXT
+    destination TEXT, transport TEXT, state TEXT, disposition TEXT, reason TEXT
 );
 CREATE INDEX IF NOT EXISTS by_time ON calls (placed);
 PRAGMA secure_delete = ON;
@@ -83,9 +83,11 @@ class Ledger:
 
         return await self._run(take_up)
 
-    async def note(self, call_id: str, outcome: Outcome, reason: str) -> None:
-        change = "UPDATE calls SET state = 'ended', orders = NULL, outcome = ?, reason = ?"
-        await self._run(lambda db: db.execute(f"{change} WHERE id = ?", (outcome, reason, call_id)))
+    async def note(self, call_id: str, disposition: Disposition, reason: str) -> None:
+        change = "UPDATE calls SET state = 'ended', orders = NULL, disposition = ?, reason = ?"
+        await self._run(
+            lambda db: db.execute(f"{change} WHERE id = ?", (disposition, reason, call_id))
+        )
 
     async def _run(self, work: Callable[[sqlite3.Connection], T], *, writes: bool = True) -> T:
         try:
@@ -106,12 +108,12 @@ class Ledger:
 
 
 def _status(db: sqlite3.Connection, call_id: str) -> Status | None:
-    columns = "deadline, id, destination, transport, state, outcome, reason"
+    columns = "deadline, id, destination, transport, state, disposition, reason"
     if not (row := db.execute(f"SELECT {columns} FROM calls WHERE id = ?", (call_id,)).fetchone()):
         return None
     status = Status(*row[1:])
     if status.state != "ended" and time.time() > row[0] + SLACK_SECONDS:
-        return replace(status, state="cut", outcome="failed", reason="the gateway stopped")
+        return replace(status, state="cut", disposition="failed", reason="the gateway stopped")
     return status
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 from gateway.service.hooks import CallInfo
 from gateway.service.outbound_settings import Via
 
-Outcome = Literal["answered", "voicemail", "busy", "no_answer", "failed"]
+Disposition = Literal["answered", "voicemail", "busy", "no_answer", "failed"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,5 +29,5 @@ class Status:
     to: str
     transport: Via
     state: Literal["dialling", "live", "ended", "cut"]
-    outcome: Outcome | None = None
+    disposition: Disposition | None = None
     reason: str | None = None

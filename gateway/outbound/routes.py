@@ -10,9 +10,9 @@ from gateway.admission.refusals import Refused
 from gateway.admission.seat import Seat
 from gateway.admission.switchboard import Switchboard
 from gateway.outbound import sip
+from gateway.outbound.dispositions import Dispositions
 from gateway.outbound.ledger import Ledger
 from gateway.outbound.order import Order, Status
-from gateway.outbound.outcomes import Outcomes
 from gateway.outbound.request import DialRequest, order_for
 from gateway.outbound.twilio import TwilioDialler
 from gateway.service.types import Service
@@ -21,11 +21,11 @@ from gateway.transports.twilio.carrier import ROUTES
 from holdless.tasks import TaskSet
 
 
-def install(app: web.Application, switchboard: Switchboard, outcomes: Outcomes) -> None:
+def install(app: web.Application, switchboard: Switchboard, dispositions: Dispositions) -> None:
     """After the transports."""
-    routes = _Routes(app, switchboard, outcomes)
+    routes = _Routes(app, switchboard, dispositions)
     app.router.add_post("/v1/calls", routes.dial)
-    app.router.add_get("/v1/calls/{id}/outcome", routes.outcome)
+    app.router.add_get("/v1/calls/{id}/disposition", routes.disposition)
     app.cleanup_ctx.append(routes.serving)
     for service in switchboard.services:
         access = service.settings.access
@@ -43,12 +43,14 @@ async def status_of(request: web.Request, switchboard: Switchboard) -> Status | 
 
 
 class _Routes:
-    def __init__(self, app: web.Application, switchboard: Switchboard, outcomes: Outcomes) -> None:
-        self._switchboard, self._outcomes = switchboard, outcomes
+    def __init__(
+        self, app: web.Application, switchboard: Switchboard, dispositions: Dispositions
+    ) -> None:
+        self._switchboard, self._dispositions = switchboard, dispositions
         self._tasks = TaskSet()
         self._entering = asyncio.Lock()
         self._sip = app.get(DIALLER)
-        self._twilio = TwilioDialler(switchboard, app[ROUTES], outcomes, self._tasks)
+        self._twilio = TwilioDialler(switchboard, app[ROUTES], dispositions, self._tasks)
         self._twilio.install(app)
 
     async def serving(self, app: web.Application) -> AsyncIterator[None]:
@@ -68,12 +70,12 @@ class _Routes:
         await self._switchboard.ring(service, order.via)
         status, seat = await self._enter(service, order, key, digest)
         if seat and self._sip and order.via == "sip":
-            self._tasks.start(sip.place(self._sip, self._outcomes, seat, order))
+            self._tasks.start(sip.place(self._sip, self._dispositions, seat, order))
         elif seat:
             await self._twilio.place(seat, order)
         return web.json_response(asdict(status), status=202 if seat else 200)
 
-    async def outcome(self, request: web.Request) -> web.Response:
+    async def disposition(self, request: web.Request) -> web.Response:
         status = await status_of(request, self._switchboard)
         if status is None:
             self._switchboard.access.visitors(request)

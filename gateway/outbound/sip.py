@@ -6,23 +6,23 @@ from dataclasses import replace
 
 from gateway.admission.refusals import Refused
 from gateway.admission.seat import Seat
+from gateway.outbound.dispositions import Dispositions
 from gateway.outbound.ledger import Ledger
-from gateway.outbound.order import Order, Outcome
-from gateway.outbound.outcomes import Outcomes
+from gateway.outbound.order import Disposition, Order
 from gateway.transports.sip.dialler import CallFailed, Dialler
 
 DECLINED = 603
 """What a telephone answers when its owner presses the red button."""
 
 
-async def place(dialler: Dialler, outcomes: Outcomes, seat: Seat, order: Order) -> None:
+async def place(dialler: Dialler, dispositions: Dispositions, seat: Seat, order: Order) -> None:
     """Ring, hold the call and release the seat."""
     service = seat.service
     ring_seconds = service.settings.outbound.ring_seconds
     placing = dialler.place(seat, order.to, caller_id=order.caller_id, ring_seconds=ring_seconds)
     with seat:
         try:
-            async with placing as line, outcomes.connected(seat, order) as placed:
+            async with placing as line, dispositions.connected(seat, order) as placed:
                 line.info = replace(order.info(seat.id), dialled=line.info.dialled)
                 line.placed = placed
                 noting = asyncio.create_task(_note_live(seat))
@@ -32,7 +32,9 @@ async def place(dialler: Dialler, outcomes: Outcomes, seat: Seat, order: Order) 
                     await noting
         except CallFailed as failed:
             reason = f"{failed.status} {failed.reason}" if failed.status else failed.reason
-            await outcomes.unconnected(service, order.info(seat.id), _outcome_of(failed), reason)
+            await dispositions.unconnected(
+                service, order.info(seat.id), _disposition_of(failed), reason
+            )
 
 
 async def _note_live(seat: Seat) -> None:
@@ -41,7 +43,7 @@ async def _note_live(seat: Seat) -> None:
         await Ledger(seat.service).take_up(seat.id)
 
 
-def _outcome_of(failed: CallFailed) -> Outcome:
+def _disposition_of(failed: CallFailed) -> Disposition:
     if failed.outcome == "refused":
         return "busy" if failed.status == DECLINED else "failed"
     return failed.outcome

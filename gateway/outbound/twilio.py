@@ -13,9 +13,9 @@ from aiohttp import WSCloseCode, web
 from gateway.admission.refusals import Refused
 from gateway.admission.seat import SHUT_DOWN, Seat
 from gateway.admission.switchboard import Switchboard
+from gateway.outbound.dispositions import Dispositions
 from gateway.outbound.ledger import Ledger
-from gateway.outbound.order import Order, Outcome
-from gateway.outbound.outcomes import Outcomes
+from gateway.outbound.order import Disposition, Order
 from gateway.service.types import Service
 from gateway.transports.rests import Rota
 from gateway.transports.socket import CallSocket, ProtocolError
@@ -35,7 +35,7 @@ REPORT_SECONDS = 2.0
 """Twilio's report of an end says more than its API does, so it is waited for."""
 
 _NO_STREAM = "it was picked up, but Twilio's stream did not reach transports.twilio.public_url"
-_ENDS: Mapping[str, Outcome] = {
+_ENDS: Mapping[str, Disposition] = {
     "busy": "busy",
     "no-answer": "no_answer",
     "failed": "failed",
@@ -46,10 +46,14 @@ _ENDS: Mapping[str, Outcome] = {
 
 class TwilioDialler:
     def __init__(
-        self, switchboard: Switchboard, inbound: CarrierRoutes, outcomes: Outcomes, tasks: TaskSet
+        self,
+        switchboard: Switchboard,
+        inbound: CarrierRoutes,
+        dispositions: Dispositions,
+        tasks: TaskSet,
     ) -> None:
         self._switchboard, self._inbound = switchboard, inbound
-        self._outcomes, self._tasks = outcomes, tasks
+        self._dispositions, self._tasks = dispositions, tasks
         self._twilio, self._rota = inbound.carrier, Rota()
 
     def install(self, app: web.Application) -> None:
@@ -95,21 +99,26 @@ class TwilioDialler:
                         status = await ledger.status(seat.id)
                         if status and status.state != "dialling":
                             return
-                outcome, reason = polling.result() if polling.done() else ("failed", SHUT_DOWN)
+                disposition, reason = polling.result() if polling.done() else ("failed", SHUT_DOWN)
             finally:
                 polling.cancel()
-            if await self._end(seat.service, seat.id, outcome, reason, sid) and sid:
+            if await self._end(seat.service, seat.id, disposition, reason, sid) and sid:
                 with contextlib.suppress(ApiError):  # Twilio may refuse, if it has ended already.
                     await calls.hang_up(sid)
 
     async def _end(
-        self, service: Service, call_id: str, outcome: Outcome, reason: str, sid: str | None = None
+        self,
+        service: Service,
+        call_id: str,
+        disposition: Disposition,
+        reason: str,
+        sid: str | None = None,
     ) -> bool:
         """False if the call has been taken up or ended already."""
         order = await Ledger(service).take_up(call_id)
         if order:
             info = order.info(call_id, **({"call_sid": sid} if sid else {}))
-            await self._outcomes.unconnected(service, info, outcome, reason)
+            await self._dispositions.unconnected(service, info, disposition, reason)
         return order is not None
 
     async def _report(self, request: web.Request) -> web.Response:
@@ -144,7 +153,7 @@ class TwilioDialler:
             call = CarrierCall(service, base_url, start.call_id, order.to, order.caller_id)
             info = order.info(call_id, call_sid=start.call_id)
             line = TwilioLine(info, socket, start.stream_id, self._twilio.remote(call))
-            async with self._outcomes.connected(seat, order) as line.placed:
+            async with self._dispositions.connected(seat, order) as line.placed:
                 await line.converse(seat, self._rota)
 
     def _signer(self, request: web.Request) -> Service:
@@ -160,7 +169,7 @@ class TwilioDialler:
         return f"{self._twilio.url(base_url, 'placed', service)}/{call_id}"
 
 
-async def _poll(calls: Calls, sid: str | None, ring_seconds: int) -> tuple[Outcome, str]:
+async def _poll(calls: Calls, sid: str | None, ring_seconds: int) -> tuple[Disposition, str]:
     """How the call ended, supposing that no stream and no report has come by the return."""
     if sid is None:
         await asyncio.sleep(QUEUE_SECONDS + ring_seconds + RING_SLACK_SECONDS)

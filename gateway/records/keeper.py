@@ -61,7 +61,7 @@ class RecordKeeper:
     def unconnected(self, service: Service, info: CallInfo, outcome: str, reason: str) -> None:
         """Keep the record of a call that was placed, and that nobody picked up."""
         record = CallRecord(self, service, info)
-        record.outcome = outcome
+        record.disposition = outcome
         record.on_event(CallEvent(0.0, "call_ended", reason=reason, data={"outcome": outcome}))
         record.close(reason, 0.0)
 
@@ -112,7 +112,7 @@ class RecordKeeper:
 class CallRecord:
     def __init__(self, keeper: RecordKeeper, service: Service, info: CallInfo) -> None:
         settings = service.settings.records
-        self.outcome = "answered" if info.outbound else None
+        self.disposition = "answered" if info.outbound else None
         self._path = path = store.path_of(store.folder_of(service), info.id)
         language = service.speakers[service.root].language
         self._keeper = keeper
@@ -145,7 +145,7 @@ class CallRecord:
 
     def on_event(self, event: CallEvent) -> None:
         if event.type == "picked_up":
-            self.outcome = event.data["outcome"]
+            self.disposition = event.data["outcome"]
         line = self._redactor.event(event.as_json()) if self._redactor else event.as_json()
         self._append(line)
         if self._webhook and len(self._events) < MAX_POSTED_EVENTS:
@@ -154,8 +154,8 @@ class CallRecord:
     def close(self, reason: str, seconds: float) -> None:
         reason = self._redactor.value(reason) if self._redactor else reason
         footer = {"seconds": round(seconds, 3), "reason": reason}
-        if self.outcome:
-            footer["outcome"] = self.outcome
+        if self.disposition:
+            footer["disposition"] = self.disposition
         if self._recording:
             self._recording.close()
         if self._file:

@@ -50,9 +50,12 @@ def find(folders: Iterable[Path], call_id: str) -> Path | None:
 def newest_first(folder: Path, before: str | None = None) -> Iterator[Path]:
     for day in sorted(_days(folder), reverse=True):
         if not before or day.name <= before:
-            records = (path for path in _files(day) if path.suffix == ".jsonl")
-            earlier = (path for path in records if not before or path.stem < before)
-            yield from sorted(earlier, reverse=True)
+            # Plain names, as a search walks thousands and paths cost more than reading them.
+            for name in sorted(_names(day), reverse=True):
+                call_id = name.removesuffix(".jsonl")
+                is_record = call_id != name and _CALL_ID.fullmatch(call_id)
+                if is_record and (not before or call_id < before):
+                    yield day / name
 
 
 def expire(folder: Path, keep_seconds: float) -> None:
@@ -73,6 +76,13 @@ def expire(folder: Path, keep_seconds: float) -> None:
 
 def _days(folder: Path) -> Iterator[Path]:
     return folder.glob("[0-9]" * 8)
+
+
+def _names(day: Path) -> list[str]:
+    try:
+        return os.listdir(day)  # noqa: PTH208
+    except OSError:  # It has just expired.
+        return []
 
 
 def _files(day: Path) -> Iterator[Path]:

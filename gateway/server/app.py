@@ -19,7 +19,7 @@ from gateway.admission.site import Site
 from gateway.admission.switchboard import Switchboard
 from gateway.call.line import CallControl, Line
 from gateway.outbound import routes as outbound
-from gateway.outbound.outcomes import Outcomes
+from gateway.outbound.dispositions import Dispositions
 from gateway.records.keeper import RecordKeeper
 from gateway.server import operator, probes
 from gateway.server.http import IDLE_CONNECTION_SECONDS, create_application
@@ -179,8 +179,8 @@ class Gateway:
         for install in (operator.install, *self._transports):
             install(app, self.switchboard)
         placed = self.metrics.placed
-        outcomes = Outcomes(self._records, lambda *labels: placed.labels(*labels).inc())
-        outbound.install(app, self.switchboard, outcomes)
+        dispositions = Dispositions(self._records, lambda *labels: placed.labels(*labels).inc())
+        outbound.install(app, self.switchboard, dispositions)
         for sentence in self.switchboard.access.closed_ways():
             self.switchboard.notice(sentence)
         runner = web.AppRunner(

@@ -38,7 +38,7 @@ class Metrics:
 
         self.calls = self._counter("calls", "Calls answered.", "transport")
         self.refused = self._counter("calls_refused", "Calls turned down.", "reason")
-        self.placed = self._counter("calls_placed", "Outbound calls that have ended.", "outcome")
+        self.placed = self._counter("calls_placed", "Outbound calls ended.", "disposition")
         self.failed = self._counter("calls_failed", "Calls ended by a fault in the gateway.")
         self.jobs = self._counter("jobs", "Jobs ended.", "tool", "status")
         self.interventions = self._counter("interventions", "Corrections of a model.", "what")

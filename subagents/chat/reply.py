@@ -49,15 +49,22 @@ def refuse_constant(constant: str) -> None:
 
 def usage_of(model: str, usage: dict[str, Any], read: str, written: str) -> Usage | None:
     """`read` and `written` are the API's words for input and output."""
-    cached = (usage.get(f"{read}_tokens_details") or {}).get("cached_tokens")
-    counts = (
-        usage.get(f"{read}_tokens"),
-        usage.get(f"{written}_tokens"),
-        cached or usage.get("prompt_cache_hit_tokens"),
-        (usage.get(f"{written}_tokens_details") or {}).get("reasoning_tokens"),
+    # The Realtime API spells these without the plural.
+    taken, given = (
+        usage.get(f"{side}_tokens_details") or usage.get(f"{side}_token_details") or {}
+        for side in (read, written)
     )
-    read_in, wrote, hit, reasoned = (int(count or 0) for count in counts)
-    return Usage(model, read_in, wrote, hit, reasoned) if usage else None
+    counts: dict[str, Any] = {
+        "input_tokens": usage.get(f"{read}_tokens"),
+        "output_tokens": usage.get(f"{written}_tokens"),
+        "cached_tokens": taken.get("cached_tokens") or usage.get("prompt_cache_hit_tokens"),
+        "reasoning_tokens": given.get("reasoning_tokens"),
+        "audio_input_tokens": taken.get("audio_tokens"),
+        "cached_audio_tokens": (taken.get("cached_tokens_details") or {}).get("audio_tokens"),
+        "audio_output_tokens": given.get("audio_tokens"),
+    }
+    counts = {name: int(count or 0) for name, count in counts.items()}
+    return Usage(model, **counts) if usage else None
 
 
 class Parser(ABC):

@@ -1,7 +1,7 @@
 """The one shape in which every chat model is asked and answers."""
 
 from collections.abc import AsyncGenerator, Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any, Literal, Protocol, runtime_checkable
 
@@ -104,6 +104,17 @@ class Usage:
     """Those of the output that were spent on reasoning."""
     fault: str = ""
     """Why an attempt gave no reply. Such a usage is only for the record, and counts nothing."""
+    audio_input_tokens: int = 0
+    """Those of the input that were sound."""
+    cached_audio_tokens: int = 0
+    """Those of the cached that were sound."""
+    audio_output_tokens: int = 0
+
+    def counts(self) -> dict[str, Any]:
+        """As a `usage` event carries it. Audio is named only where there was some."""
+        named = asdict(self)
+        del named["fault"]
+        return {name: count for name, count in named.items() if count or "audio" not in name}
 
 
 ChatEvent = TextDelta | ToolNamed | ToolCall | Usage

@@ -128,8 +128,8 @@ async def dial(url, key=KEY, once=None, **fields):
     return await ask(url, "POST", "/v1/calls", key, once and {"Idempotency-Key": once}, json=body)
 
 
-async def outcome_of(url, call):
+async def disposition_of(url, call):
     async with asyncio.timeout(PATIENCE):
         while (now := (await ask(url, "GET", f"/v1/calls/{call['id']}"))[1])["state"] != "ended":  # noqa: ASYNC110
             await asyncio.sleep(0.05)
-    return now["outcome"], now["reason"]
+    return now["disposition"], now["reason"]

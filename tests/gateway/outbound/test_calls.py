@@ -13,7 +13,7 @@ from tests.gateway.outbound.rig import (
     OURS,
     dial,
     dialling_desk,
-    outcome_of,
+    disposition_of,
 )
 from tests.gateway.transports.sip.baresip import Baresip, get_across
 from tests.gateway.transports.sip.carrier import Carrier
@@ -50,9 +50,9 @@ async def test_a_person_is_greeted_after_their_hello_by_whichever_worker_gets_th
         await callee.say("When do you close?")
         await callee.hears(SMALL_TALK)
         await callee.hang_up()
-        assert await outcome_of(line.url, call) == ("answered", "caller hung up")
+        assert await disposition_of(line.url, call) == ("answered", "caller hung up")
         (record,) = await until(lambda: line.posted)
-    assert (record["id"], record["outcome"]) == (call["id"], "answered")
+    assert (record["id"], record["disposition"]) == (call["id"], "answered")
     assert (record["caller"], record["dialled"]) == (ANA, OURS)
     assert [each["text"] for each in record["events"] if each["type"] == "picked_up"] == ["Hello?"]
     assert "Ana" not in str(line.twilio_api.placed)
@@ -64,7 +64,7 @@ async def test_the_agent_speaks_first_to_silence_and_a_late_beep_still_gets_the_
         await callee.starts_hearing("Good morning.")
         beep = await callee.speak(BEEP)
         assert (await callee.hears("ring us back, whoever you are")).start > beep.end
-        assert await outcome_of(line.url, call) == ("voicemail", "message left")
+        assert await disposition_of(line.url, call) == ("voicemail", "message left")
 
 
 async def test_a_machine_hears_nothing_until_its_beep_and_then_the_message():
@@ -75,8 +75,8 @@ async def test_a_machine_hears_nothing_until_its_beep_and_then_the_message():
         await machine.is_hung_up_on()
         assert [each.text for each in machine.played] == ["Please ring us back, Ana."]
         assert machine.played[0].complete and machine.played[0].start > beep.end
-        assert await outcome_of(line.url, call) == ("voicemail", "message left")
-        assert (await until(lambda: line.posted))[0]["outcome"] == "voicemail"
+        assert await disposition_of(line.url, call) == ("voicemail", "message left")
+        assert (await until(lambda: line.posted))[0]["disposition"] == "voicemail"
         assert not line.front_prompts
 
 
@@ -85,7 +85,7 @@ async def test_with_no_message_a_machine_is_hung_up_on():
         call, machine = await picked_up(line, voicemail=False)
         await machine.speak(BEEP)
         await machine.is_hung_up_on()
-        assert await outcome_of(line.url, call) == ("voicemail", "answering machine")
+        assert await disposition_of(line.url, call) == ("voicemail", "answering machine")
         assert not machine.played
 
 
@@ -105,7 +105,7 @@ async def test_baresip_answers_a_call_made_through_the_route(tmp_path):
         await get_across(line, phone, "Hello?")
         await callee.starts_hearing("Hello Ana, this is a reminder.")
         await phone.command("hangup")
-        assert await outcome_of(line.url, call) == ("answered", "caller hung up")
+        assert await disposition_of(line.url, call) == ("answered", "caller hung up")
         assert (await until(lambda: line.posted))[0]["direction"] == "outbound"
     assert f"sip:{OURS}@" in phone.log
 
@@ -114,7 +114,7 @@ async def test_the_command_reports_a_trunks_own_reason_from_a_url_and_from_a_fol
     with Carrier() as carrier:
         async with dialling_desk(trunk_to(carrier), sip_port=0) as line:
             env = environment(line.stand_ins) | {"HOLDLESS_KEY": KEY}
-            for target, status, outcome in [
+            for target, status, disposition in [
                 (line.url, 486, "busy"),
                 (line.service.folder, 480, "no_answer"),
             ]:
@@ -124,7 +124,7 @@ async def test_the_command_reports_a_trunks_own_reason_from_a_url_and_from_a_fol
                     invite = await carrier.next("INVITE")
                     carrier.respond(invite, status, reason="Not now")
                 call = json.loads(running.result().out)
-                assert (call["outcome"], call["reason"]) == (outcome, f"{status} Not now")
+                assert (call["disposition"], call["reason"]) == (disposition, f"{status} Not now")
                 assert (running.result().code, invite.from_addr.uri.user) == (3, OURS)
-                assert (await until(lambda: line.posted)).pop()["outcome"] == outcome
+                assert (await until(lambda: line.posted)).pop()["disposition"] == disposition
             await all_seats_are_free(line)

@@ -5,7 +5,7 @@ import pytest
 import time_machine
 
 from gateway.server.app import Gateway
-from tests.gateway.outbound.rig import ANA, KEY, OPERATOR, ask, dial, dialling_desk, outcome_of
+from tests.gateway.outbound.rig import ANA, KEY, OPERATOR, ask, dial, dialling_desk, disposition_of
 from tests.gateway.transports.watching import all_seats_are_free
 from tests.support.callers import until
 from tests.support.line import desk
@@ -66,7 +66,7 @@ async def test_retries_ring_once_across_gateways_that_share_a_folder_and_across_
             await line.twilio_api.report(other.url, "busy")
         async with Gateway([line.service]) as restarted:
             status, call = await dial(restarted.url, to="+1 (415) 555-0123", once="visit-7")
-        assert (status, call["id"], call["outcome"]) == (200, replies[0][1]["id"], "busy")
+        assert (status, call["id"], call["disposition"]) == (200, replies[0][1]["id"], "busy")
         assert len(line.twilio_api.placed) == 1
 
 
@@ -94,15 +94,19 @@ async def test_a_carriers_refusal_is_an_error_in_its_own_words_and_has_a_record(
         status, reply = await dial(line.url, once="visit-7")
         assert status == 502 and f"21215 {words}" in reply["error"]["message"]
         status, call = await dial(line.url, once="visit-7")
-        assert (status, call["outcome"]) == (200, "failed")
+        assert (status, call["disposition"]) == (200, "failed")
         (posted,) = await until(lambda: line.posted)
-        assert (posted["id"], posted["caller"], posted["outcome"]) == (call["id"], ANA, "failed")
+        assert (posted["id"], posted["caller"], posted["disposition"]) == (
+            call["id"],
+            ANA,
+            "failed",
+        )
         await all_seats_are_free(line)
         assert "events" not in (await ask(line.url, "GET", f"/v1/calls/{call['id']}", KEY))[1]
         _, record = await ask(line.url, "GET", f"/v1/calls/{call['id']}", OPERATOR)
-        assert (record["direction"], record["outcome"]) == ("outbound", "failed")
+        assert (record["direction"], record["disposition"]) == ("outbound", "failed")
         assert words in record["reason"]
-        assert (await ask(line.url, "GET", f"/v1/calls/{call['id']}/outcome", None))[0] == 401
+        assert (await ask(line.url, "GET", f"/v1/calls/{call['id']}/disposition", None))[0] == 401
 
 
 @pytest.mark.parametrize("reported", [True, False])
@@ -117,10 +121,10 @@ async def test_an_end_is_learnt_from_a_signed_report_or_else_from_the_api(report
         else:
             twilio.statuses[twilio.sid] = "busy"
         reason = "Twilio reports busy" + (", SIP 486" if reported else "")
-        assert await outcome_of(line.url, call) == ("busy", reason)
+        assert await disposition_of(line.url, call) == ("busy", reason)
         await all_seats_are_free(line)
         await until(lambda: line.posted)
-    assert [each["outcome"] for each in line.posted] == ["busy"]
+    assert [each["disposition"] for each in line.posted] == ["busy"]
 
 
 async def test_a_call_whose_stream_never_comes_or_whose_gateway_stops_is_hung_up(monkeypatch):
@@ -128,8 +132,8 @@ async def test_a_call_whose_stream_never_comes_or_whose_gateway_stops_is_hung_up
     async with dialling_desk() as line:
         twilio, (_, call) = line.twilio_api, await dial(line.url)
         twilio.statuses[twilio.sid] = "in-progress"
-        outcome, reason = await outcome_of(line.url, call)
-        assert outcome == "failed" and "public_url" in reason
+        disposition, reason = await disposition_of(line.url, call)
+        assert disposition == "failed" and "public_url" in reason
         late = await line.call(twilio.wire(line.url), greeted=False)
         await late.is_hung_up_on()
         await dial(line.url)

@@ -9,7 +9,7 @@ from gateway.admission.seat import INTERNAL_ERROR, Seat
 from gateway.call.events import CallEvent
 from gateway.call.line import Placed
 from gateway.outbound.ledger import Ledger
-from gateway.outbound.order import Order, Outcome
+from gateway.outbound.order import Disposition, Order
 from gateway.records.keeper import RecordKeeper
 from gateway.service.hooks import CallInfo
 from gateway.service.types import Service
@@ -17,29 +17,29 @@ from gateway.service.types import Service
 logger = logging.getLogger(__name__)
 
 
-class Outcomes:
-    def __init__(self, records: RecordKeeper, count: Callable[[str, Outcome], None]) -> None:
+class Dispositions:
+    def __init__(self, records: RecordKeeper, count: Callable[[str, Disposition], None]) -> None:
         self._records = records
         self._count = count
 
     async def unconnected(
-        self, service: Service, info: CallInfo, outcome: Outcome, reason: str
+        self, service: Service, info: CallInfo, disposition: Disposition, reason: str
     ) -> None:
         ids = {"call": info.id, "service": service.name}
-        logger.info("Call not connected.", extra=ids | {"status": outcome, "reason": reason})
-        self._records.unconnected(service, info, outcome, reason)
-        await self._note(service, info.id, outcome, reason)
+        logger.info("Call not connected.", extra=ids | {"status": disposition, "reason": reason})
+        self._records.unconnected(service, info, disposition, reason)
+        await self._note(service, info.id, disposition, reason)
 
     @contextlib.asynccontextmanager
     async def connected(self, seat: Seat, order: Order) -> AsyncIterator[Placed]:
         """Hold the conversation in this block, on a line whose `placed` is what it yields."""
-        outcome: Outcome = "answered"
+        disposition: Disposition = "answered"
         reason = INTERNAL_ERROR
 
         def follow(event: CallEvent) -> None:
-            nonlocal outcome, reason
+            nonlocal disposition, reason
             if event.type == "picked_up":
-                outcome = event.data["outcome"]
+                disposition = event.data["outcome"]
             elif event.type == "call_ended":
                 reason = event.reason or ""
 
@@ -47,9 +47,11 @@ class Outcomes:
             hello_seconds = seat.service.settings.outbound.hello_seconds
             yield Placed(order.greeting, order.voicemail, hello_seconds, follow)
         finally:
-            await self._note(seat.service, seat.id, outcome, reason)
+            await self._note(seat.service, seat.id, disposition, reason)
 
-    async def _note(self, service: Service, call_id: str, outcome: Outcome, reason: str) -> None:
-        self._count(service.name, outcome)
+    async def _note(
+        self, service: Service, call_id: str, disposition: Disposition, reason: str
+    ) -> None:
+        self._count(service.name, disposition)
         with contextlib.suppress(Refused):  # The ledger has logged why, and the record has it too.
-            await Ledger(service).note(call_id, outcome, reason)
+            await Ledger(service).note(call_id, disposition, reason)
