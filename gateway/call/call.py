@@ -6,6 +6,8 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
+from itertools import count
+from typing import Any
 
 from audio.hearing.pickup import Answer
 from audio.hearing.types import HearingEvent, NothingHeard
@@ -27,7 +29,7 @@ from gateway.call.variables import call_variables, follow_clock, hook_variables
 from gateway.call.voices import Voices
 from gateway.delegation import actions, events
 from gateway.delegation.core import Delegation
-from gateway.delegation.phase import LISTENING
+from gateway.delegation.phase import LISTENING, Phase
 from gateway.front.types import CallLink
 from gateway.service.hooks import TurnAway
 from holdless.language.awaited import Awaited
@@ -39,6 +41,7 @@ LAST_WORDS_SECONDS = 30.0
 MAX_EARLY_EVENTS = 256
 EVENTS_AT_ONCE = 16
 """Then other calls have their turn. On a text call, each sentence leads straight to the next."""
+_AFTER_THE_END = events.FromRun | events.TimePassed | events.StopWaiting
 
 
 class Call:
@@ -52,7 +55,9 @@ class Call:
         self._subscribers: list[Callable[[CallEvent], None]] = []
         self._core: Delegation | None = None
         self._inbox: deque[events.Event] = deque()
-        self._handling = self._held = False
+        self._handling = self._held = self._broken = self._closed = False
+        self._ids = count(1)
+        self._settled = asyncio.Event()
         self._timer: tuple[float, asyncio.TimerHandle] | None = None
         self._tasks = tasks = Tasks(self._fault)
         self._secrets = CallSecrets(
@@ -91,7 +96,23 @@ class Call:
             self.hang_up(reason)
             await self._close()
             self._publish(CallEvent(self._acoustics.now, "call_ended", reason=reason))
-            self._subscribers.clear()
+            self._closed = True
+            self._settle()
+
+    async def settled(self) -> None:
+        await self._settled.wait()
+
+    def stop_waiting(self) -> None:
+        self._feed(events.StopWaiting())
+
+    @property
+    def variables(self) -> dict[str, Any]:
+        variables = dict(self._core.variables) if self._core else {}
+        return dict(self._secrets.concealed(variables))
+
+    @property
+    def awaits_secret(self) -> bool:
+        return self._secrets.asked_for
 
     def subscribe(self, on_event: Callable[[CallEvent], None]) -> None:
         self._subscribers.append(on_event)
@@ -120,6 +141,10 @@ class Call:
 
     def type_text(self, text: str) -> None:
         self._input.type_text(text)
+
+    def typing(self) -> None:
+        if self._core is not None:
+            self._feed(events.Typing())
 
     def press(self, key: str) -> None:
         if not self._reason.done():
@@ -182,7 +207,8 @@ class Call:
             welcome = not isinstance(opening, events.Dismiss)
             self._tasks.start(self._opening.run(greet, may_leave_message=welcome), "opening")
             opening = events.Screening(True)
-        self._core = Delegation(info.id, roles, service.root, variables, limits.idle_seconds)
+        idle = limits.idle_seconds
+        self._core = Delegation(info.id, roles, service.root, variables, idle, self._ids)
         self._fronts.front(service.root)
         self._inbox.appendleft(opening)
         self._feed(events.TimePassed())
@@ -228,7 +254,9 @@ class Call:
 
     def _feed(self, event: events.Event) -> None:
         """Events that arise while one is being handled wait their turn."""
-        if self._reason.done() or (self._core is None and len(self._inbox) >= MAX_EARLY_EVENTS):
+        if self._reason.done() and not (self._jobs_remain and isinstance(event, _AFTER_THE_END)):
+            return
+        if self._core is None and len(self._inbox) >= MAX_EARLY_EVENTS:
             return
         self._inbox.append(event)
         if self._handling or self._core is None:
@@ -248,11 +276,25 @@ class Call:
             self._fault(fault)
         finally:
             self._handling = False
+        self._settle()
+
+    @property
+    def _jobs_remain(self) -> bool:
+        core = None if self._broken else self._core
+        return core is not None and core.phase is Phase.ENDED and core.deadline() is not None
+
+    def _settle(self) -> None:
+        if self._closed and not self._jobs_remain and not self._settled.is_set():
+            if self._timer is not None:
+                self._timer[1].cancel()
+            self._subscribers.clear()
+            self._settled.set()
 
     def _do(self, action: actions.Action) -> None:
         match action:
             case CallEvent():
-                self._fronts.follow(action)
+                if not self._closed:
+                    self._fronts.follow(action)
                 self._publish(action)
             case actions.Play():
                 self._player.play(action)
@@ -310,6 +352,7 @@ class Call:
             self._publish(CallEvent(now, "intervention", reason=note.reason, data=data))
 
     def _publish(self, event: CallEvent) -> None:
+        event = event if event.id else replace(event, id=next(self._ids))
         for subscriber in self._subscribers:
             try:
                 subscriber(event)
@@ -318,6 +361,7 @@ class Call:
 
     def _fault(self, fault: BaseException) -> None:
         logger.error("Call %s failed", self._line.info.id, exc_info=fault)
+        self._broken = True
         self._finish("internal error")
         self._runs.abandon()
 
@@ -326,8 +370,7 @@ class Call:
             self._reason.set_result(reason)
 
     async def _close(self) -> None:
-        if self._timer is not None:
-            self._timer[1].cancel()
+        self._runs.close()
         self._input.stop_waiting_for_keys()
         self._secrets.close()
         await self._tasks.aclose()

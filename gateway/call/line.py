@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from audio.hearing.types import REST_SECONDS
 from audio.sound import Samples, Sound
@@ -85,13 +85,30 @@ class LineListener(Protocol):
 
 
 class CallControl(Protocol):
-    """What a call gives a transport. Every method but `run` returns at once and never raises.
+    """What a call gives a transport. Only `run` and `settled` wait, and nothing raises.
 
     Subscribe, then await `run`. When it returns, hang up the line.
     """
 
     async def run(self) -> str:
         """Hold the conversation, and return the reason for its end."""
+
+    async def settled(self) -> None:
+        """Wait until `run` has returned and each job has had its `job_ended`, the last events.
+
+        That is at most a minute more, and the `timeout` of a job with `on_hangup: finish`.
+        """
+
+    def stop_waiting(self) -> None:
+        """After the call's end, report the jobs that have not ended as `detached`, and settle."""
+
+    @property
+    def variables(self) -> dict[str, Any]:
+        """The call's variables now, with placeholders for secrets."""
+
+    @property
+    def awaits_secret(self) -> bool:
+        """Whether the caller has been asked for a secret detail, which a screen should mask."""
 
     def subscribe(self, on_event: Callable[[CallEvent], None]) -> None:
         """A sentence's event comes just before its first `Line.send`, `speech_ended` after it."""
@@ -104,6 +121,9 @@ class CallControl(Protocol):
 
     def type_text(self, text: str) -> None:
         """A whole turn, typed."""
+
+    def typing(self) -> None:
+        """The caller is writing a turn, and so is not idle."""
 
     def press(self, key: str) -> None: ...
 

@@ -1,6 +1,7 @@
 """Stands between a caller and the rest of the call, and lets no declared secret through."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -29,6 +30,10 @@ class CallSecrets:
         self._is_asked_for = self._is_unread = self._turn_held_one = False
         self.record = self._blanker.hear if declared else record
         """Takes the caller's audio on its way to recorders."""
+
+    @property
+    def asked_for(self) -> bool:
+        return self._is_asked_for
 
     def expect(self, awaited: Awaited) -> None:
         if self._any:
@@ -63,6 +68,18 @@ class CallSecrets:
     def turn_ended(self, *, read: bool) -> None:
         self._blanker.turn_ended(self._now(), clean=read and not self._turn_held_one)
         self._turn_held_one = False
+
+    def concealed(self, value: Any) -> Any:
+        """A copy of plain data with placeholders for the secrets in it."""
+        match value:
+            case dict():
+                return {name: self.concealed(each) for name, each in value.items()}
+            case list() | tuple():
+                return [self.concealed(each) for each in value]
+            case str() | int() if self._any:
+                text = self.vault.conceal(str(value), self._language())
+                return value if text == str(value) else text
+        return value
 
     def close(self) -> None:
         self._blanker.close()

@@ -1,11 +1,15 @@
 """What every part of the state machine shares: the time, the speaker and the outbox."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from itertools import count
 from typing import Any
 
 from gateway.delegation.actions import Action
+from gateway.delegation.causes import Causes
+from gateway.delegation.events import Matched
 from gateway.delegation.reports import CallEvent, EventType
 from gateway.delegation.role import Role
 from gateway.gate.stream import result_sentences
@@ -15,6 +19,8 @@ from holdless.clock import date_sentence, moment_in
 from holdless.language import Language, language_for
 from subagents.chat.types import Usage
 
+_REPLACE_NOTHING = ("acknowledgement_skipped", "head_start_discarded", "model_failed")
+
 
 @dataclass(slots=True)
 class Context:
@@ -22,7 +28,10 @@ class Context:
     roles: Mapping[str, Role]
     role: Role
     variables: dict[str, Any]
+    ids: Iterator[int] = field(default_factory=lambda: count(1))
     now: float = 0.0
+    causes: Causes = field(default_factory=Causes)
+    """Of whatever is reported or queued to be said just now."""
     _actions: list[Action] = field(default_factory=list)
     _notices: set[str] = field(default_factory=set)
     _left: set[str] = field(default_factory=set)
@@ -33,12 +42,20 @@ class Context:
         return language_for(self.role.language)
 
     def advance(self, now: float) -> None:
-        self.now = now
+        self.now, self.causes = now, Causes()
+
+    @contextmanager
+    def following(self, causes: Causes) -> Iterator[None]:
+        outer, self.causes = self.causes, causes
+        try:
+            yield
+        finally:
+            self.causes = outer
 
     def hand_over(self, speaker: str) -> None:
         self._left.add(self.role.key)
         self.role = self.roles[speaker]
-        self.report("transfer", speaker, outcome="agent")
+        self.causes.add(self.report("transfer", speaker, outcome="agent"))
 
     def do(self, action: Action) -> None:
         self._actions.append(action)
@@ -55,14 +72,19 @@ class Context:
         tool: str | None = None,
         job: str | None = None,
         reason: str | None = None,
+        id: int | None = None,
+        because: tuple[int, ...] | None = None,
         **data: Any,
-    ) -> None:
-        self.do(CallEvent(self.now, type, text, tool, job, reason, data))
+    ) -> int:
+        """Returns the event's id."""
+        id, because = id or next(self.ids), self.causes.ids if because is None else because
+        self.do(CallEvent(self.now, type, text, tool, job, reason, data, id, because))
+        return id
 
-    def intervene(
-        self, what: str, reason: str, text: str | None = None, *, tool: str | None = None
-    ) -> None:
-        self.report("intervention", text, tool=tool, reason=reason, what=what)
+    def intervene(self, what: str, reason: str, text: str | None = None, **data: Any) -> None:
+        event = self.report("intervention", text, reason=reason, what=what, **data)
+        if what not in _REPLACE_NOTHING and not data.get("observed"):
+            self.causes.intervened(event)
 
     def enforces(self, guard: GuardName) -> bool:
         return self.role.guards.get(guard, "enforce") == "enforce"
@@ -74,17 +96,22 @@ class Context:
         mode = self.role.guards.get(guard, "enforce")
         if mode != "off":
             data: dict[str, Any] = {"observed": True} if mode == "observe" else {}
-            self.report(
-                "intervention", text, tool=tool, reason=reason, what=what, guard=guard, **data
-            )
+            self.intervene(what, reason, text, tool=tool, guard=guard, **data)
         return mode == "enforce"
 
-    def report_usage(self, usage: Usage) -> None:
+    def report_usage(self, usage: Usage, job: str | None = None) -> None:
         tokens = asdict(usage)
         if fault := tokens.pop("fault"):
-            self.intervene("model_failed", fault)
+            self.intervene("model_failed", fault, job=job)
         else:
-            self.report("usage", **tokens)
+            self.report("usage", job=job, **tokens)
+
+    def report_match(self, match: Matched) -> int:
+        data: dict[str, Any] = {"kind": match.kind or "none", "sure": match.sure}
+        data |= {} if match.score is None else {"score": round(match.score, 3)}
+        data |= {key: text for key in ("name", "example") if (text := getattr(match, key))}
+        tool = match.name if match.kind == "tool" else None
+        return self.report("match", match.text, tool=tool, reason=match.reason, **data)
 
     def instructions(self) -> str:
         """With the date, which the front is told as well and so may state."""

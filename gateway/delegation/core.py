@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 from gateway.delegation import events, questions
 from gateway.delegation.actions import Action, Cue
+from gateway.delegation.causes import Causes
 from gateway.delegation.context import Context
 from gateway.delegation.front_requests import FrontRequests
 from gateway.delegation.job import BUSY, Stage
@@ -33,7 +35,8 @@ class Delegation:
     """One call's conversation.
 
     Pass every event to `handle` and carry out the actions that it returns, in order. Then arrange
-    to send `TimePassed` at `deadline()`. After `End`, events are ignored.
+    to send `TimePassed` at `deadline()`. After `End`, only runs' events and the time count, until
+    there is no deadline left.
     """
 
     def __init__(
@@ -43,8 +46,9 @@ class Delegation:
         root: str,
         variables: dict[str, Any],
         idle_seconds: float,
+        ids: Iterator[int] | None = None,
     ) -> None:
-        self._context = Context(call_id, roles, roles[root], variables)
+        self._context = Context(call_id, roles, roles[root], variables, ids or count(1))
         self._state = state = CallState.begin(self._context)
         self._floor, self._jobs, self._closing = state.floor, state.jobs, state.closing
         self._front = FrontRequests(state)
@@ -60,6 +64,10 @@ class Delegation:
     def phase(self) -> Phase:
         return self._closing.phase
 
+    @property
+    def variables(self) -> Mapping[str, Any]:
+        return self._context.variables
+
     def chat(self) -> ChatRequest:
         """What the front would be asked now."""
         return self._front.chat()
@@ -74,18 +82,25 @@ class Delegation:
         return replace(awaited, request=stretch.request) if stretch and stretch.request else awaited
 
     def handle(self, event: events.Event, now: float) -> list[Action]:
-        if self.phase is not Phase.ENDED:
-            self._context.advance(now)
+        self._context.advance(now)
+        if self.phase is Phase.ENDED:
+            if isinstance(event, events.FromRun):
+                self._jobs.from_run(event.job, event.event)
+        else:
             if self._jobs.at(*BUSY):
                 self._silence.restart()
             self._dispatch(event)
         if self.phase is not Phase.ENDED:
+            self._context.advance(now)
             self._settle()
+        self._jobs.leftovers.give_up(float("inf") if isinstance(event, events.StopWaiting) else now)
         return self._context.take_actions()
 
     def deadline(self) -> float | None:
+        if self.phase is Phase.ENDED:
+            return self._jobs.leftovers.deadline()
         future = (at for at in self._deadlines() if at is not None and at > self._context.now)
-        return None if self.phase is Phase.ENDED else min(future, default=None)
+        return min(future, default=None)
 
     def _dispatch(self, event: events.Event) -> None:
         match event:
@@ -143,6 +158,8 @@ class Delegation:
                 self._turns.taken(event)
             case events.NoTurn():
                 self._turns.no_turn(event)
+            case events.Typing():
+                self._silence.restart(caller_is_there=True)
             case events.Interrupted():
                 self._turns.interrupted()
         self._owes_answer |= isinstance(event, events.Greet | events.TurnTaken | events.NoTurn)
@@ -153,7 +170,7 @@ class Delegation:
         self._greeted = True
         self._floor.give_notice()
         if greeting := self._context.greeting():
-            self._floor.say("reply", *greeting)
+            self._floor.say("reply", *greeting, why="the greeting")
 
     def _hold(self, held: bool) -> None:
         if held != self._held:
@@ -250,9 +267,10 @@ class Delegation:
     def _cover_for_slow_front(self) -> None:
         request, cover_at = self._front.current, self._cover_at()
         if request is not None and cover_at is not None and self._context.now >= cover_at:
-            self._floor.acknowledge(request.turn, None, "the front is slow")
-            if not self._floor.busy:
-                reassure(self._state, "the front is slow")
+            with self._context.following(Causes(request.turn.because)):
+                self._floor.acknowledge(request.turn, None, "the front is slow")
+                if not self._floor.busy:
+                    reassure(self._state, "the front is slow")
 
     @property
     def _quiet(self) -> bool:

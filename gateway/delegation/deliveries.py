@@ -31,9 +31,9 @@ class Deliveries:
     def ask_again(self, job: Job, reason: str) -> None:
         assert job.question is not None and job.delivery is not None
         self.withdraw(job)
-        self.offer_question(job, job.delivery.begun_at)
         question, tool = job.question.question, job.tool.name
         self._context.intervene("question_asked_again", reason, question, tool=tool)
+        self.offer_question(job, job.delivery.begun_at)
 
     def ask_if_that_was_yes(self, job: Job) -> None:
         assert job.delivery is not None
@@ -153,6 +153,7 @@ class Deliveries:
         said, reads_back = tuple(sentences), job.question and job.question.confirmation
         passage = Passage(job.id, said) if kind in _TOLD and not reads_back else None
         delivery = Utterance(kind, said, speaker, job.id, tool, passage=passage, begun_at=begun_at)
+        delivery.follow_from(job.causes.ids)
         job.offer(delivery)
         self._floor.offer(delivery, job.turn if ends_the_wait else None)
         if ends_the_wait:

@@ -14,6 +14,8 @@ class Match:
     tool: str
     request: str
     score: float
+    example: str = ""
+    """The nearest of them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +65,11 @@ class NoTurn:
 
 
 @dataclass(frozen=True, slots=True)
+class Typing:
+    """The caller is there, and has not sent anything yet."""
+
+
+@dataclass(frozen=True, slots=True)
 class Interrupted:
     """The caller's client asked for silence."""
 
@@ -75,11 +82,24 @@ class Configured:
 
 
 @dataclass(frozen=True, slots=True)
+class Matched:
+    """Why a front that asks no model does what follows. With no `kind`, nothing fits `text`."""
+
+    kind: str | None
+    name: str = ""
+    score: float | None = None
+    sure: bool = False
+    example: str = ""
+    text: str = ""
+    reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class FrontEnded:
     failure: str | None = None
 
 
-FrontOutput = TextDelta | Configured | ToolNamed | ToolCall | Usage | FrontEnded
+FrontOutput = TextDelta | Configured | Matched | ToolNamed | ToolCall | Usage | FrontEnded
 
 
 @dataclass(frozen=True, slots=True)
@@ -170,6 +190,11 @@ class HungUp:
 
 
 @dataclass(frozen=True, slots=True)
+class StopWaiting:
+    """For the endings of the jobs that outlast the call."""
+
+
+@dataclass(frozen=True, slots=True)
 class TimePassed:
     pass
 
@@ -190,6 +215,7 @@ Event = (
     | TurnDrafted
     | TurnTaken
     | NoTurn
+    | Typing
     | Interrupted
     | FromFront
     | FromRun
@@ -204,6 +230,7 @@ Event = (
     | Screening
     | LeaveMessage
     | HungUp
+    | StopWaiting
     | TimePassed
     | ClockTurned
 )

@@ -62,9 +62,13 @@ class Floor:
         cues = (u.cue(index) for u in utterances for index in range(u.position, len(u.sentences)))
         return list(islice(cues, 1 + _SENTENCES_AHEAD))
 
-    def say(self, kind: SpeechKind, *sentences: str, interruptible: bool = True) -> Utterance:
+    def say(
+        self, kind: SpeechKind, *sentences: str, interruptible: bool = True, why: str | None = None
+    ) -> Utterance:
         speaker = self._context.role.key
-        return self.offer(Utterance(kind, sentences, speaker, interruptible=interruptible))
+        return self.offer(
+            Utterance(kind, sentences, speaker, interruptible=interruptible, reason=why)
+        )
 
     def offer(self, utterance: Utterance, turn: Turn | None = None) -> Utterance:
         """Queue an utterance, which answers `turn`."""
@@ -72,6 +76,7 @@ class Floor:
             text = utterance.sentences[0]
             self._context.intervene("sentence_dropped", "too much is waiting", text)
             return utterance
+        utterance.follow_from(self._context.causes.for_speech())
         self._waiting.append(utterance)
         if turn is not None:
             turn.note(utterance)
@@ -93,12 +98,14 @@ class Floor:
                 self.withdraw(phrase)
                 self._context.intervene("acknowledgement_skipped", reason, phrase.sentences[0])
 
-    def say_phrase(self, kind: SpeechKind, alternatives: tuple[str, ...]) -> Utterance:
-        return self.say(kind, self._context.rotate(alternatives))
+    def say_phrase(
+        self, kind: SpeechKind, alternatives: tuple[str, ...], why: str | None = None
+    ) -> Utterance:
+        return self.say(kind, self._context.rotate(alternatives), why=why)
 
     def give_notice(self) -> None:
         if notice := self._context.take_notice():
-            self.say("reply", *notice, interruptible=False)
+            self.say("reply", *notice, interruptible=False, why="the notice")
 
     def put_off_deliveries(self) -> None:
         for delivery in self.deliveries:
@@ -154,7 +161,9 @@ class Floor:
         self._stop_current()
         self._context.intervene("reassurance", "the voice is slow")
         phrase = self._context.rotate(self._context.role.phrases.reassure)
-        self._waiting[:0] = [Utterance("reassurance", (phrase,), slow.speaker), slow]
+        because = self._context.causes.for_speech()
+        cover = Utterance("reassurance", (phrase,), slow.speaker, because=because)
+        self._waiting[:0] = [cover, slow]
 
     def pause(self) -> None:
         if self._playhead is not None and not self._playhead.paused:
@@ -193,7 +202,7 @@ class Floor:
         utterance.begin(self._context.now)
         self.last = utterance
         self._remember(utterance)
-        self._announce(utterance, playhead.text)
+        playhead.note_event(self._announce(utterance, playhead.text))
 
     def measured(self, speech: int, seconds: float) -> None:
         if self._playhead is not None and self._playhead.speech == speech:
@@ -244,6 +253,7 @@ class Floor:
             heard,
             tool=utterance.tool,
             job=utterance.job,
+            because=(playhead.event,) if playhead.event else (),
             kind=utterance.kind,
             cut=not whole,
             seconds=round(playhead.played(now), 3),
@@ -258,7 +268,7 @@ class Floor:
             self.repeatable, self.turn_since = [], False
         self.repeatable = [*self.repeatable[-MAX_WAITING_REPLIES:], utterance]
 
-    def _announce(self, utterance: Utterance, text: str) -> None:
+    def _announce(self, utterance: Utterance, text: str) -> int:
         context = self._context
         data: dict[str, Any] = {"sentence": utterance.position}
         data["sentences"] = len(utterance.sentences)
@@ -270,4 +280,5 @@ class Floor:
             if not self._answer_timed and utterance.kind in ("reply", "question", "result"):
                 self._answer_timed = True
                 context.report("timing", stage="answer", seconds=wait)
-        context.report(utterance.kind, text, tool=utterance.tool, job=utterance.job, **data)
+        data |= {"tool": utterance.tool, "job": utterance.job, "because": utterance.because}
+        return context.report(utterance.kind, text, reason=utterance.reason, **data)

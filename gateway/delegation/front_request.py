@@ -3,7 +3,9 @@
 from collections import deque
 from collections.abc import Iterable, Sequence
 
-from gateway.delegation.events import Configured, FrontEnded, FrontOutput
+from gateway.delegation.causes import Causes, merged
+from gateway.delegation.events import Configured, FrontEnded, FrontOutput, Matched
+from gateway.delegation.exchange import Exchange
 from gateway.delegation.job import Job
 from gateway.delegation.reply_filter import ReplyFilter, reason_for
 from gateway.delegation.state import CallState
@@ -53,6 +55,8 @@ class FrontRequest:
         self._latest: deque[str] = deque(maxlen=_LOOP)
         self._flush_at: float | None = None
         self._stream = self._new_stream()
+        recorded = state.context.role.records_models and state.context.role.model is not None
+        self._exchange = Exchange(state.context, chat) if recorded else None
         self._extend()
         self.adopt(turn, speculative=speculative)
 
@@ -61,12 +65,30 @@ class FrontRequest:
         self.turn, self.speculative = turn, speculative
         self.reply = ReplyFilter(self._state, turn, self.number, self.rewording)
         self.calls = ToolCalls(self._state, turn)
+        results = merged(*(job.causes.ids for job in self.rewording))
+        earlier = self._state.context.causes.for_speech() if self.repair else ()
+        self._asked_because = merged(results or turn.because, earlier)
+        self.causes = Causes(self._asked_because)
+
+    def close(self, failure: str | None) -> None:
+        """One that never had its turn leaves no trace: nothing of a draft is recorded."""
+        exchange, self._exchange = self._exchange, None
+        if exchange is not None and not self.speculative:
+            exchange.report(self._asked_because, failure)
 
     def receive(self, output: FrontOutput) -> None:
         context = self._state.context
         self._extend()
         if output == TextDelta(""):  # The model is reasoning.
             return
+        if self._exchange is not None:
+            if (
+                isinstance(output, Configured | Matched)
+                and self._exchange.id not in self.causes.ids
+            ):
+                self._exchange = None  # No model was asked.
+            else:
+                self._exchange.receive(output)
         # A timing also tells the server that the model works.
         if not self._timed and not (isinstance(output, FrontEnded) and output.failure):
             context.report("timing", stage="front", seconds=round(context.now - self.asked_at, 3))
@@ -78,6 +100,8 @@ class FrontRequest:
         """Act on the output so far. Afterwards `ending` says whether that was all."""
         now = self._state.context.now
         characters = 0
+        if self._exchange is not None and (self._held or now >= self.deadline):
+            self.causes.add(self._exchange.id)
         while self._held and self.ending is None and characters < _CHARACTERS_AT_ONCE:
             self._take(output := self._held.popleft())
             characters += len(output.text) if isinstance(output, TextDelta) else 0
@@ -113,6 +137,8 @@ class FrontRequest:
                 self._sort(self._stream.push(text))
                 if len(self._latest) == _LOOP and len(set(self._latest)) <= 2:
                     self._end(FrontEnded("the front model kept repeating itself"))
+            case Matched():
+                self.causes.add(self._state.context.report_match(output))
             case Configured(text):
                 self.configured = True
                 self.reply.take_configured(

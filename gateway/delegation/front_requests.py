@@ -63,6 +63,7 @@ class FrontRequests:
 
     def drop(self) -> None:
         if self.current is not None:
+            self.current.close("the reply was no longer wanted")
             self.current = None
             self._state.context.do(DropFront())
 
@@ -83,12 +84,14 @@ class FrontRequests:
             return
         if caller_may_go_on and (request.rewording or self.unserved):
             return
-        request.act()
-        if request.ending is not None:
-            self._conclude(request, request.ending.failure)
+        with self._state.context.following(request.causes):
+            request.act()
+            if request.ending is not None:
+                self._conclude(request, request.ending.failure)
 
     def _conclude(self, request: FrontRequest, failure: str | None) -> None:
         state, repair = self._state, None
+        request.close(failure)
         if failure is not None:
             state.context.intervene("front_failed", failure)
             self.drop()
@@ -113,7 +116,8 @@ class FrontRequests:
         named = set(context.language.subject(name.replace("_", " ")))
         context.hand_over(context.role.colleagues[name][0])
         floor.give_notice()
-        greeting = floor.say("reply", *sentences) if (sentences := context.greeting()) else None
+        sentences = context.greeting()
+        greeting = floor.say("reply", *sentences, why="the greeting") if sentences else None
         only_asks_for_it = (
             turn.act is not Act.QUESTION
             and not named.isdisjoint(turn.subject)
@@ -134,6 +138,8 @@ class FrontRequests:
         )
 
     def _ask(self, request: FrontRequest) -> None:
+        if self.current is not None:
+            self.current.close("the reply was no longer wanted")
         self.current, context = request, self._state.context
         context.do(AskFront(request.number, context.role.key, request.chat, self._facts(request)))
 

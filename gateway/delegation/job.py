@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
+from gateway.delegation.causes import Causes
 from gateway.delegation.role import FrontTool
 from gateway.delegation.turn import Turn
 from gateway.delegation.utterance import Utterance
@@ -110,6 +111,10 @@ class Job:
     has_written: bool = False
     stopped_as: RunStatus | None = None
     outcome: Finished | None = None
+    causes: Causes = field(default_factory=Causes)
+    """What asked for it; from its start, that and each step since; and then its end."""
+    tools_begun: dict[tuple[str, str, str], list[int]] = field(default_factory=dict)
+    """By agent, tool and call, the `tool_started` events that have no end yet."""
 
     @property
     def turn(self) -> Turn:
@@ -164,10 +169,12 @@ class Job:
 
     def answer(self, turn: Turn, now: float) -> None:
         self.move(Trigger.ANSWER, now)
+        self.causes.add(*turn.because)
         self.turns.append(turn)
 
     def change(self, turn: Turn, now: float) -> None:
         self.move(Trigger.CHANGE, now)
+        self.causes.add(*turn.because)
         self.turns.append(turn)
         self.corrections.append(turn.text)
 
@@ -186,6 +193,12 @@ class Job:
         if delivery.kind != "question":
             self.move(Trigger.OFFER)
         self.deliveries.append(delivery)
+
+    def note_start(self, event: int) -> None:
+        self.causes = Causes([event])
+
+    def note_end(self, event: int) -> None:
+        self.causes = Causes([event])
 
     def note_opening(self, sentence: str) -> None:
         self.opening = sentence

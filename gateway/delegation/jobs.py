@@ -6,17 +6,19 @@ from dataclasses import replace
 from typing import Any
 
 from gateway.delegation import actions
+from gateway.delegation.causes import Causes
 from gateway.delegation.context import Context
 from gateway.delegation.deliveries import Deliveries
 from gateway.delegation.head_starts import HeadStart, HeadStarts
 from gateway.delegation.history import History
 from gateway.delegation.job import RUNNING, Job, Stage, Trigger, request_of
+from gateway.delegation.job_reports import Leftovers, report_end, report_start, report_step
 from gateway.delegation.role import FrontTool
 from gateway.delegation.second_call import asks_to_redo
 from gateway.delegation.turn import Turn
 from gateway.delegation.utterance import Utterance
 from holdless.language.turns import Act
-from subagents.chat.types import ToolCall, Usage
+from subagents.chat.types import ToolCall
 from subagents.runs import types as runs
 
 MAX_OPEN_JOBS = 16
@@ -29,6 +31,7 @@ class Jobs:
         self._history = history
         self.deliveries = deliveries
         self.head_starts = HeadStarts(context)
+        self.leftovers = Leftovers(context)
         self.open: list[Job] = []
         self._closed: deque[Job] = deque(maxlen=_CLOSED_JOBS_KEPT)
 
@@ -88,6 +91,7 @@ class Jobs:
 
     def cancel(self, job: Job, reason: str) -> None:
         self._context.intervene("job_cancelled", reason, job.request, tool=job.tool.name)
+        job.causes.add(*self._context.causes.ids)
         self.stop(job, "cancelled")
 
     def stop(self, job: Job, status: runs.RunStatus) -> None:
@@ -117,15 +121,23 @@ class Jobs:
             goes_on = job.stage in (Stage.WORKING, Stage.ASKING) and job.outlives_call
             if job.stage in RUNNING:
                 self._context.do((actions.DetachRun if goes_on else actions.CancelRun)(job.id))
-            self._report_end(job, "detached" if goes_on else "cancelled", "the call ended")
+                self.leftovers.add(job, goes_on=goes_on)
+            else:
+                report_end(self._context, job, "cancelled", "the call ended", None)
         self.open.clear()
 
     def from_run(self, job_id: str, event: runs.RunEvent) -> None:
         job = next((job for job in self.at(*RUNNING) if job.id == job_id), None)
-        if job is None:
+        if job is not None:
+            with self._context.following(Causes()):
+                self._take(job, event)
+        elif job_id in self.leftovers:
+            self.leftovers.from_run(job_id, event)
+        else:
             self.head_starts.hold(job_id, event)
-            return
-        report = self._context.report
+
+    def _take(self, job: Job, event: runs.RunEvent) -> None:
+        report_step(self._context, job, event)
         match event:
             case runs.Asked() if job.stage is Stage.WORKING:
                 if event.corrections >= len(job.corrections):
@@ -133,22 +145,12 @@ class Jobs:
                     self.deliveries.offer_question(job)
             case runs.Progressed(text):
                 job.note_progress(text)
-                report("job_progress", text, tool=job.tool.name, job=job.id)
             case runs.Drafted(text):
                 self.deliveries.foresee(job, text)
             case runs.VariablesSet(variables):
                 self.share(variables, job)
-            case runs.ToolStarted(agent, tool, arguments, writes):
-                if writes:
-                    job.note_write()
-                report("tool_started", tool=tool, job=job.id, agent=agent, arguments=arguments)
-            case runs.ToolEnded(agent, tool, outcome, detail):
-                why = detail or None
-                report(
-                    "tool_ended", tool=tool, job=job.id, reason=why, agent=agent, outcome=outcome
-                )
-            case Usage():
-                self._context.report_usage(event)
+            case runs.ToolStarted(writes=True):
+                job.note_write()
             case runs.Finished():
                 self._finish(job, event)
 
@@ -180,6 +182,7 @@ class Jobs:
         return job_id, call
 
     def _open(self, job: Job) -> None:
+        job.causes.add(*self._context.causes.ids, *job.turn.because)
         self.open.append(job)
         self._history.delegated(job)
 
@@ -200,11 +203,8 @@ class Jobs:
             self.from_run(job.id, event)
 
     def _begin(self, job: Job) -> None:
-        tool, arguments = job.tool, job.call.arguments
         job.move(Trigger.START, self._context.now)
-        self._context.report(
-            "job_started", tool=tool.name, job=job.id, arguments=arguments, subagent=tool.plans
-        )
+        report_start(self._context, job)
 
     def _request(
         self, job_id: str, tool: FrontTool, arguments: dict[str, Any], turn: Turn
@@ -221,6 +221,7 @@ class Jobs:
             outlives_call=tool.manners.on_hangup == "finish",
             already_written=tuple(self._not_to_repeat(turn)),
             earlier=tuple(used[-runs.MAX_USED :]),
+            model_exchanges=self._context.role.records_models,
         )
 
     def _not_to_repeat(self, turn: Turn) -> list[runs.Write]:
@@ -249,7 +250,7 @@ class Jobs:
         self.deliveries.withdraw(job)
         job.finish(outcome)
         assert job.outcome is not None
-        self._report_end(job, job.outcome.status, outcome.reason or None)
+        report_end(self._context, job, job.outcome.status, outcome.reason or None, outcome)
         if job.stale and job.stopped_as is None:
             self._redo(job)
         elif outcome.status == "done" and (job.stale or job.stopped_as == "cancelled"):
@@ -264,9 +265,4 @@ class Jobs:
         told, written = list(job.corrections), (*job.already_written, *job.writes)
         self._open(
             Job(job_id, job.speaker, job.tool, call, turns, job.wanted, seconds, told, written)
-        )
-
-    def _report_end(self, job: Job, status: str, reason: str | None) -> None:
-        self._context.report(
-            "job_ended", tool=job.tool.name, job=job.id, reason=reason, status=status
         )

@@ -76,7 +76,7 @@ class Closing:
         if self._enter(Phase.DISMISSED, reason):
             self._floor.clear()
             sentences = sentences or (self._context.rotate(self._context.role.phrases.goodbye),)
-            self._floor.say("reply", *sentences, interruptible=False)
+            self._floor.say("reply", *sentences, interruptible=False, why=reason)
 
     def transfer(self, name: str, *, announce: bool) -> None:
         context, role = self._context, self._context.role
@@ -102,7 +102,7 @@ class Closing:
     def transfer_ended(self, outcome: TransferOutcome, reason: str | None = None) -> None:
         phrases = self._context.role.phrases
         not_free = self._consulting and outcome in _NOT_FREE
-        self._report_transfer(outcome, reason)
+        self._context.causes.add(self._report_transfer(outcome, reason))
         if outcome in ("connected", "abandoned"):
             self.end("transferred" if outcome == "connected" else "caller hung up")
         elif self._enter(Phase.TALKING):
@@ -143,12 +143,14 @@ class Closing:
             self._context.do(DropTransfer())
             self._report_transfer("abandoned", None)
 
-    def _report_transfer(self, outcome: TransferOutcome, reason: str | None) -> None:
+    def _report_transfer(self, outcome: TransferOutcome, reason: str | None) -> int:
         consulting, self._consulting = self._consulting, None
         data: dict[str, Any] = {"warm": consulting is not None} if self._warm else {}
         if consulting and consulting.briefing is not None:
             data |= {"briefing": consulting.briefing, "written_from": consulting.written_from}
-        self._context.report("transfer", self._purpose, reason=reason, outcome=outcome, **data)
+        return self._context.report(
+            "transfer", self._purpose, reason=reason, outcome=outcome, **data
+        )
 
     def _say_goodbye(self) -> None:
         farewell, working = self._farewell, self._jobs.at(Stage.WORKING, Stage.STOPPING)
@@ -157,9 +159,8 @@ class Closing:
         elif not all(job.outlives_call for job in working):
             return
         elif farewell is None or (self._floor.last is not farewell and farewell.heard):
-            self.hang_up(
-                self._purpose, self._floor.say_phrase("reply", self._context.role.phrases.goodbye)
-            )
+            goodbye = self._context.role.phrases.goodbye
+            self.hang_up(self._purpose, self._floor.say_phrase("reply", goodbye, "the call ends"))
         elif self._context.now >= (self.deadline() or 0.0):
             self.end(self._purpose)
 

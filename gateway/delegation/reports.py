@@ -39,6 +39,8 @@ EventType = (
         "picked_up",
         "timing",
         "usage",
+        "match",
+        "model_exchange",
     ]
 )
 
@@ -60,16 +62,31 @@ PUBLIC_EVENTS = AGENT_SPEECH | {
 class CallEvent:
     """One event, `t` seconds into the call.
 
+    `id` counts within the call. `because` holds the ids of the events that directly led to this
+    one: a turn, its `match` or `model_exchange`, a job, its tools, and the interventions that a
+    sentence is said in place of. The front's `model_exchange` comes when its reply is complete,
+    which may be after events that name it. A job that was running at the end of the call goes on
+    reporting after `call_ended`.
+
     | type | carries |
     |---|---|
     | a `SpeechKind` | `text`, as it starts to sound; `data.wait` on the first sound after a turn |
+    | | `reason` if no turn or job led to it, as for the greeting |
     | `speech_ended` | `text` that was heard; `data.kind`, `data.cut`, `data.seconds` |
     | `caller`, `keys` | `text`; `data.spoke_until`, the time of the last speech sample |
     | `answered` | nothing: the agent has finished speaking and no job is working |
     | `job_started`, `job_progress` | `tool`, `job`, and `data.arguments` or `text` |
-    | `job_ended` | `tool`, `job`, `reason`, `data.status` |
-    | `tool_started`, `tool_ended` | `tool`, `job`, `data.agent`, `.arguments` or `.outcome` |
+    | `job_ended` | `tool`, `job`, `reason`, its result as `text`; `data.status`, `data.writes` |
+    | | a write has `tool`, `summary` and `certain`; `detached` means that the ending is not known |
+    | `tool_started` | `tool`, `job`, `data.agent`, `data.arguments` |
+    | `tool_ended` | `tool`, `job`, `data.agent`, `data.outcome`, and `data.result` or `reason` |
+    | | a call that never ran has `data.arguments` and no `tool_started`; the front's has no `job` |
+    | `match` | the words as `text`; `data.kind` (tool, reply, talk, guardrail, none), `data.name` |
+    | | `data.score`, `data.sure`, the nearest `data.example`; `tool` if it is one; `reason` |
+    | `model_exchange` | `job`, unless it is the front's; `data.agent`, `.model`, `.seconds` |
+    | | `data.request` (messages, tools, tool_choice), `data.reply` (text, tool_calls, fault) |
     | `intervention` | `data.what`, `reason`, the `text` concerned; `data.guard`, `.observed` |
+    | | what was said in its place is `data.instead`, or names it in `because` |
     | `transfer` | `text`, the destination; `data.outcome`, `.warm`, `.briefing`; `reason` |
     | `picked_up` | `data.outcome` (answered, voicemail), `reason`, the first words as `text` |
     | `hold` | `data.held` |
@@ -85,8 +102,11 @@ class CallEvent:
     job: str | None = None
     reason: str | None = None
     data: dict[str, Any] = field(default_factory=dict)
+    id: int | None = field(default=None, compare=False)
+    because: tuple[int, ...] = field(default=(), compare=False)
 
     def as_json(self) -> dict[str, Any]:
         named = {"text": self.text, "tool": self.tool, "job": self.job, "reason": self.reason}
-        present = {name: value for name, value in named.items() if value is not None}
+        links = {"id": self.id, "because": list(self.because) or None}
+        present = {name: value for name, value in (named | links).items() if value is not None}
         return {**self.data, "t": round(self.t, 3), "type": self.type, **present}

@@ -65,6 +65,10 @@ class Role:
     front_seconds: float = 12.0
     """For the front's first output, its fallbacks included, and for each gap after that."""
     max_tool_calls: int = 12
+    model: str | None = ""
+    """The name of the front's model. None if it decides by its own match, and reports that."""
+    records_models: bool = False
+    """Whether each model's requests and replies are reported."""
 
     @property
     def tool_names(self) -> list[str]:

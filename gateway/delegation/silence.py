@@ -1,9 +1,12 @@
 """No silence goes on for long: not in a long job, and not with a caller who has gone quiet."""
 
+from gateway.delegation.causes import merged
 from gateway.delegation.job import BUSY, Job
 from gateway.delegation.questions import on_the_table
 from gateway.delegation.state import CallState
 from gateway.gate.stream import result_sentences
+
+_SILENT = "the caller has been silent"
 
 
 def reassure(state: CallState, reason: str, *, asked: bool = True) -> None:
@@ -14,7 +17,8 @@ def reassure(state: CallState, reason: str, *, asked: bool = True) -> None:
         job.note_reassurance(told_progress=job is news)
     role, progress = context.role, news.progress if news else None
     sentences = result_sentences(progress or "", role.language, role.tools)
-    context.intervene("reassurance", reason)
+    waited_for = merged(context.causes.ids, *(job.causes.ids[:1] for job in busy))
+    context.intervene("reassurance", reason, because=waited_for)
     state.floor.say("reassurance", *(sentences or [context.rotate(role.phrases.reassure)]))
 
 
@@ -46,13 +50,13 @@ class Silence:
         if state.jobs.at(*BUSY):
             reassure(state, "a job is taking a while", asked=False)
         elif self._prompted:
-            state.closing.hang_up("idle", state.floor.say_phrase("reply", phrases.goodbye))
+            state.closing.hang_up("idle", state.floor.say_phrase("reply", phrases.goodbye, _SILENT))
         else:
             self._prompted = True
             if asking := on_the_table(state):
                 state.jobs.deliveries.ask_again(asking, "it got no answer")
             else:
-                state.floor.say_phrase("reply", phrases.still_there)
+                state.floor.say_phrase("reply", phrases.still_there, _SILENT)
 
 
 def _reassurance_wait(job: Job) -> float | None:

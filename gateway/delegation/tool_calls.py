@@ -1,6 +1,7 @@
 """What becomes of the tool calls in one reply of the front's."""
 
 import json
+from typing import Any
 
 from gateway.delegation.job import Job
 from gateway.delegation.jobs import MAX_OPEN_JOBS
@@ -71,6 +72,12 @@ class ToolCalls:
 
     def refuse(self, call: ToolCall, reason: str) -> None:
         self._state.context.intervene("call_refused", reason, _shown(call), tool=call.name)
+        self._report_refusal(call, reason)
+
+    def _report_refusal(self, call: ToolCall, reason: str) -> None:
+        context = self._state.context
+        data: dict[str, Any] = {"agent": context.role.key, "arguments": call.arguments}
+        context.report("tool_ended", tool=call.name, reason=reason, outcome="refused", **data)
 
     def _delegate(self, tool: FrontTool, call: ToolCall) -> None:
         state, turn, live = self._state, self._turn, self._state.jobs.live(tool.name)
@@ -108,7 +115,9 @@ class ToolCalls:
         guard = self._state.context.guard
         why = "that job has been done" if job.outcome else "its job is still open"
         refused = guard("duplicates", "duplicate_refused", why, _shown(call), tool=call.name)
-        self.doubled = job if refused else self.doubled
+        if refused:
+            self.doubled = job
+            self._report_refusal(call, why)
         return refused
 
     def _cancel(self, call: ToolCall) -> None:

@@ -29,6 +29,8 @@ class Turn:
     continues: "Turn | None" = None
     """The turn just before, if this one may be the rest of the same sentence."""
     handovers: int = 0
+    because: tuple[int, ...] = ()
+    """The ids of its events: the words, and their sure matches."""
     said: list[Utterance] = field(default_factory=list)
 
     def note(self, answer: Utterance) -> None:

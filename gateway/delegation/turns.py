@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 from gateway.delegation import reading
 from gateway.delegation.caller import Stretch
-from gateway.delegation.events import NoTurn, TurnDrafted, TurnTaken
+from gateway.delegation.causes import Causes, merged
+from gateway.delegation.events import Matched, NoTurn, TurnDrafted, TurnTaken
 from gateway.delegation.front_requests import FrontRequests
 from gateway.delegation.job import BUSY, Job, Stage
 from gateway.delegation.questions import asked_if_yes
@@ -86,7 +87,7 @@ class Turns:
         mumbled = event.seconds >= MUMBLE_SECONDS and not state.jobs.at(*BUSY)
         if nothing_on and mumbled and self._reprompts < MAX_REPROMPTS:
             self._reprompts += 1
-            state.floor.say_phrase("apology", phrases.reprompt)
+            state.floor.say_phrase("apology", phrases.reprompt, "no words were made out")
 
     def taken(self, event: TurnTaken) -> None:
         state, context, stretch = self._state, self._state.context, self._close_stretch()
@@ -98,8 +99,7 @@ class Turns:
         ):
             self._front.drop_speculation()
             return
-        spoke_until = round(turn.spoke_until, 3)
-        context.report("keys" if event.keyed else "caller", turn.text, spoke_until=spoke_until)
+        turn = self._reported(turn, keyed=event.keyed)
         waiting = self._postponed if self._postponed and not self._postponed.behind else None
         unserved = self._front.unserved or (waiting.turn if waiting else None)
         scene = reading.scene_of(state, turn, stretch, self._disturbed_at, unserved)
@@ -135,9 +135,22 @@ class Turns:
             return
         if not state.jobs.in_foreground(Stage.WORKING, Stage.REWORDING, Stage.DELIVERING):
             self._postponed, text = None, postponed.turn.text
-            state.context.intervene("turn_resumed", "what came before it has been answered", text)
-            state.history.caller_went_on(text, text)
-            self._front.reply_to(postponed.turn)
+            with state.context.following(Causes(postponed.turn.because)):
+                why = "what came before it has been answered"
+                state.context.intervene("turn_resumed", why, text)
+                state.history.caller_went_on(text, text)
+                self._front.reply_to(postponed.turn)
+
+    def _reported(self, turn: Turn, *, keyed: bool) -> Turn:
+        context, until = self._state.context, round(turn.spoke_until, 3)
+        causes = context.causes
+        causes.add(context.report("keys" if keyed else "caller", turn.text, spoke_until=until))
+        sure = [
+            Matched("tool", match.tool, match.score, True, match.example, match.request)
+            for match in (() if context.role.model is None else turn.matches)
+        ]
+        causes.add(*map(context.report_match, sure))
+        return replace(turn, because=causes.ids)
 
     def _close_stretch(self) -> Stretch:
         stretch, self.stretch = self.stretch, None
@@ -170,7 +183,7 @@ class Turns:
             self._postponed = replace(self._postponed, resumes=False)
         elif route is Route.APPROVE and consent and consent.question:
             question = reading.read(state, consent.question, (), Stretch(0.0, False), None)
-            self._postponed = Postponed(question, behind=asking)
+            self._postponed = Postponed(replace(question, because=turn.because), behind=asking)
         if cut is not None and cut.begun and cut.kind == "result" and state.floor.holds(cut):
             unheard = cut.sentences[cut.position]
             state.context.intervene(
@@ -206,5 +219,6 @@ def _joined(earlier: Turn, later: Turn) -> Turn:
         again=earlier.again or later.again,
         follows_question=earlier.follows_question or later.follows_question,
         continues=earlier.continues,
+        because=merged(earlier.because, later.because),
         said=[*(each for each in earlier.said if each.is_filler and each.begun), *later.said],
     )

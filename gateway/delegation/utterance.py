@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from gateway.delegation.actions import Cue, Passage
+from gateway.delegation.causes import merged
 from gateway.delegation.reports import SpeechKind
 
 _CHARACTERS_A_SECOND = 15.0
@@ -27,6 +28,9 @@ class Utterance:
     not_before: float = 0.0
     failures: int = 0
     heard_at: float | None = None
+    because: tuple[int, ...] = ()
+    reason: str | None = None
+    """What it is, if no turn or job led to it."""
 
     @property
     def begun(self) -> bool:
@@ -51,6 +55,9 @@ class Utterance:
     def cue(self, index: int) -> Cue:
         read_back = self.kind == "question"
         return Cue(self.sentences[index], self.speaker, self.reply, self.passage, read_back)
+
+    def follow_from(self, ids: tuple[int, ...]) -> None:
+        self.because = merged(self.because, ids)
 
     def begin(self, now: float) -> None:
         self.begun_at = now
@@ -81,11 +88,16 @@ class Playhead:
     started: bool = False
     paused: bool = False
     seconds: float | None = None
+    event: int = 0
+    """The id of the event that announced it."""
     _played: float = 0.0
     _since: float | None = None
 
     def start(self, now: float) -> None:
         self.started, self._since = True, None if self.paused else now
+
+    def note_event(self, event: int) -> None:
+        self.event = event
 
     def resume(self, now: float) -> None:
         self.paused, self.asked_at, self._since = False, now, now if self.started else None

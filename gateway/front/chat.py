@@ -5,7 +5,7 @@ from contextlib import aclosing
 
 from audio.sound import Sound
 from gateway.delegation.actions import AskFront
-from gateway.delegation.events import Configured
+from gateway.delegation.events import Configured, Matched
 from gateway.delegation.role import END_CALL
 from gateway.front.types import Front, FrontEvent, Matcher
 from subagents.chat.types import ChatModel, ToolCall
@@ -23,6 +23,7 @@ class ChatFront(Front):
     ) -> AsyncGenerator[FrontEvent, None]:
         open_turn = not ask.facts.results and ask.request.tool_choice == "auto"
         if self._replies and open_turn and (reply := await self._replies.reply(ask.facts.text)):
+            yield Matched("reply", reply.examples[0], sure=True, text=ask.facts.text)
             yield Configured(reply.say)
             if reply.end_call:
                 yield ToolCall("", END_CALL, {})

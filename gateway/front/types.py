@@ -8,14 +8,14 @@ from typing import Protocol
 
 from audio.sound import Sound
 from gateway.delegation.actions import AskFront, Cue
-from gateway.delegation.events import Configured, Match
+from gateway.delegation.events import Configured, Match, Matched
 from gateway.delegation.reports import CallEvent
 from gateway.service.types import Reply
 from subagents.chat.types import ChatEvent, ChatRequest
 
 logger = logging.getLogger(__name__)
 
-FrontEvent = ChatEvent | Configured
+FrontEvent = ChatEvent | Configured | Matched
 
 
 class Matcher(Protocol):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from gateway.delegation.role import FrontTool, Role
 from gateway.gate.stream import result_sentences
-from gateway.service.providers import SPEECH_TO_SPEECH
+from gateway.service.providers import SPEECH_TO_SPEECH, is_embedded_front
 from gateway.service.templates import fill
 from gateway.service.transfer_settings import TransferSettings
 from gateway.service.types import PLAIN_TOOL_MANNERS, Service, Speaker
@@ -47,6 +47,8 @@ def role_of(service: Service, speaker: Speaker, tools: Sequence[Tool]) -> Role:
         gives_head_starts=model.provider != "local",  # There the two would share the CPU.
         front_seconds=_first_output(model) * (1 + len(model.fallback)),
         max_tool_calls=agent.policy.max_tool_calls,
+        model=None if is_embedded_front(model) else model.model or agent.model,
+        records_models=service.settings.records.model_requests,
     )
 
 

@@ -99,6 +99,7 @@ class Service:
     """The key of the speaker that answers."""
     on_call_start: Callable[..., Any] | None = None
     """Sync or async; see `gateway.service.hooks`."""
+    on_call_end: Callable[..., Any] | None = field(default=None, kw_only=True)
     exports: Mapping[str, tuple[Tool, ...]] = field(default_factory=dict)
     """What other services may use, by the name that they write."""
     languages: Mapping[str, Language] = field(default_factory=dict)

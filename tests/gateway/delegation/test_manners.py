@@ -154,7 +154,9 @@ def test_on_hang_up_a_job_follows_its_policy_and_cannot_touch_the_call(policy, a
     job = line.job("accounts")
     line.send(events.HungUp("gone"))
     assert line.did(action) == [action(job)]
-    assert line.core.handle(events.FromRun(job, Finished("done", "Late.")), line.now) == []
+    (ended,) = line.core.handle(events.FromRun(job, Finished("done", "Late.")), line.now)
+    assert (ended.type, ended.text, ended.data["status"]) == ("job_ended", "Late.", "done")
+    assert line.core.deadline() is None
 
 
 def test_a_goodbye_waits_for_an_open_job():

@@ -69,6 +69,7 @@ FRONT = role(
     tool("rates", "Interest rates.", background=False, deliver="summarize"),
     greeting="Hello.",
     gives_head_starts=True,
+    records_models=True,
 )
 
 
@@ -176,13 +177,25 @@ class World(Rehearsal):
             self.voice_delivers()
             self.wait(10)
         assert self.ended, "the call never came to rest"
+        for job in self.started[::2]:
+            self.send(events.FromRun(job, Finished("cancelled")))
+        self.send(events.StopWaiting())
+        self._check_causes()
         assert all(self.job_ends[job] == 1 for job in self.started), "a job had no single ending"
         for job, sentences in self.owed.items():
             if sentences and job not in self.excused:
                 assert all(self.times_heard[each] for each in sentences), f"{job} was lost"
 
+    def _check_causes(self):
+        ids = [event.id for event in self.did(CallEvent)]
+        assert len(set(ids)) == len(ids), "an id was used twice"
+        assert all(set(each.because) <= set(ids) for each in self.did(CallEvent)), "no such cause"
+        for sentence in self.speech:
+            assert sentence.because or sentence.reason, f"nothing says why: {sentence.text}"
+
     def observe(self, action):
-        assert not self.ended, "an action came after the end"
+        late_ending = isinstance(action, CallEvent) and action.type == "job_ended"
+        assert not self.ended or late_ending, "an action came after the end"
         match action:
             case actions.StartRun(job, request):
                 running = (*self.runs.values(), *self.tentative.values())
