@@ -15,6 +15,7 @@ from subagents.tools.details import (
     Postcode,
     Secret,
 )
+from subagents.tools.per_call import PerCall
 
 __all__ = [
     "Amount",
@@ -22,6 +23,7 @@ __all__ = [
     "Digits",
     "Email",
     "FreeText",
+    "PerCall",
     "PersonName",
     "Phone",
     "Postcode",

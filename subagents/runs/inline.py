@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import Any
 
 from subagents.catalog import Catalog, Tool
 from subagents.chat.types import ChatModel
@@ -10,6 +11,7 @@ from subagents.runs import ending
 from subagents.runs.intents import assignment_for
 from subagents.runs.listener import RunListener
 from subagents.runs.loop import execute
+from subagents.runs.open_calls import OpenCalls
 from subagents.runs.planner import Planner
 from subagents.runs.report import job_ended
 from subagents.runs.settings import RunSettings
@@ -30,15 +32,23 @@ CANCEL_SECONDS = 25.0
 """How long it then waits for their writes in flight and their webhooks."""
 _UNWIND_SECONDS = 5.0
 
+Report = Callable[[dict[str, Any]], Awaitable[None]]
+
 
 class InlineEngine:
     def __init__(
-        self, catalog: Catalog, models: Mapping[str, ChatModel], settings: RunSettings
+        self,
+        catalog: Catalog,
+        models: Mapping[str, ChatModel],
+        settings: RunSettings,
+        report: Report | None = None,
     ) -> None:
+        self._report = report
         self._settings = settings
         self._toolbox = Toolbox(catalog)
         self._planner = Planner(self._toolbox, models)
         self._tasks: dict[asyncio.Task[None], tuple[RunRequest, RunState]] = {}
+        self._open_calls = OpenCalls(self._toolbox.end_call)
 
     async def start(self) -> None:
         await self._toolbox.start()
@@ -54,13 +64,14 @@ class InlineEngine:
         self, request: RunRequest, on_event: Callable[[RunEvent], None], vault: Vault | None = None
     ) -> Run:
         state = RunState(request, RunListener(on_event))
-        task = asyncio.create_task(self._run_job(request, state, vault or Vault()))
+        over = self._open_calls.begin_run(request.call_id)
+        task = asyncio.create_task(self._run_job(request, state, vault or Vault(), over))
         self._tasks[task] = request, state
         task.add_done_callback(self._tasks.pop)
         return state
 
     def end_call(self, call_id: str) -> None:
-        pass
+        self._open_calls.end(call_id)
 
     async def aclose(self) -> None:
         for seconds, lets_finish in ((FINISH_SECONDS, True), (CANCEL_SECONDS, False)):
@@ -77,20 +88,27 @@ class InlineEngine:
             await asyncio.wait(self._tasks, timeout=_UNWIND_SECONDS)
         await self._toolbox.aclose()
 
-    async def _run_job(self, request: RunRequest, state: RunState, vault: Vault) -> None:
+    async def _run_job(
+        self, request: RunRequest, state: RunState, vault: Vault, over: Callable[[bool], None]
+    ) -> None:
         try:
             assignment = assignment_for(request, self._toolbox)
         except Exception as error:
             finished = ending.not_started(request, error)
         else:
             finished = await _execute(assignment, state, self._planner, self._toolbox, vault)
+        finally:
+            over(False)
         caller_gone = state.detached
         state.emit(finished)
         if request.outlives_call and self._settings.webhook is not None and not state.tentative:
             agent = self._toolbox.catalog.agents.get(request.agent)
             language = agent.language if agent else "en"
             event = job_ended(request, finished, state, language, caller_gone=caller_gone)
-            await post_event(self._settings.webhook, event, event_id=request.id)
+            if self._report:
+                await self._report(event)
+            else:
+                await post_event(self._settings.webhook, event, event_id=request.id)
 
 
 class _InlineSteps:

@@ -6,6 +6,11 @@ MAX_RESULT_CHARACTERS = 32_000
 class ToolFault(Exception):
     """The tool may or may not have acted. The message is for the model, and holds no secret."""
 
+    def __init__(self, message: str = "", *, cause: str = "") -> None:
+        super().__init__(message)
+        self.cause = cause
+        """What only the developer is told."""
+
 
 class NotReached(ToolFault):
     """The tool certainly did not act, and may do so if it is called again."""

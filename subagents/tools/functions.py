@@ -4,7 +4,7 @@ import asyncio
 import contextvars
 import inspect
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Future
 from functools import cache, partial
 from itertools import islice
@@ -23,10 +23,15 @@ from subagents.tools.faults import (
     too_large,
 )
 from subagents.tools.pacing import paced
+from subagents.tools.per_call import PerCall
 from subagents.tools.python import Signature, signature_of
 from subagents.tools.sizes import surely_longer
 
 MAX_THREADS_PER_TOOL = 256
+
+provider: contextvars.ContextVar[Callable[[PerCall], Awaitable[Any]]]
+provider = contextvars.ContextVar("provider")
+"""Gives the per-call objects of the call that this task works for."""
 
 
 async def call_function(
@@ -35,9 +40,11 @@ async def call_function(
     """The function's result as JSON values."""
     signature = signature_of(function)
     try:
-        call = partial(function, **signature.bind(arguments, context))
+        bound = signature.bind(arguments, context)
     except ValidationError as error:
         raise Rejected(f"Correct the arguments: {_explain(error)}.") from None
+    objects = {name: await provider.get()(mark) for name, mark in signature.objects.items()}
+    call = partial(function, **bound, **objects)
     try:
         result = call() if inspect.iscoroutinefunction(function) else await on_own_thread(call)
         if inspect.isawaitable(result):

@@ -2,7 +2,7 @@
 
 import inspect
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any
@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, TypeAdapte
 
 from subagents.catalog import JsonSchema, PythonTarget, Rules, Tool
 from subagents.errors import SubagentError
+from subagents.tools import per_call
 from subagents.tools.authoring import ToolContext, declared_rules
 from subagents.tools.schemas import simplified, without
 
@@ -25,6 +26,8 @@ class Signature:
     context: str | None
     """The parameter that takes the `ToolContext`."""
     returns: TypeAdapter[Any] | None
+    objects: Mapping[str, per_call.PerCall]
+    """The parameters that take per-call objects."""
 
     def bind(self, arguments: dict[str, Any], context: ToolContext) -> dict[str, Any]:
         """JSON values as keyword arguments of the hinted types. Raises `ValidationError`."""
@@ -66,19 +69,30 @@ def describe(
 def signature_of(function: Callable[..., Any]) -> Signature:
     hints = typing.get_type_hints(function, include_extras=True)
     fields: dict[str, Any] = {}
-    context = None
+    context, objects = None, {}
     for name, parameter in inspect.signature(function).parameters.items():
         hint = hints.get(name, Any)
         if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
             raise TypeError(f"its parameter {name} cannot be passed by name")
-        if ToolContext in (hint, *typing.get_args(hint)):
+        if mark := per_call.marked(parameter, hint):
+            per_call.check(mark)
+            objects[name] = mark
+            continue
+        if per_call.takes_context(hint):
             context = name
             continue
         default = ... if parameter.default is parameter.empty else parameter.default
         fields[f"field_{len(fields)}"] = (Annotated[hint, Field(alias=name)], default)
     arguments = create_model("Arguments", __config__=_ARGUMENTS_CONFIG, **fields)
     returned = hints.get("return", Any)
-    return Signature(arguments, context, None if returned is Any else TypeAdapter(returned))
+    returns = None if returned is Any else TypeAdapter(returned)
+    return Signature(arguments, context, returns, objects)
+
+
+def takes_objects(tool: Tool) -> bool:
+    """Whether it, or a function that words it, takes a per-call object."""
+    own = [tool.target.function] if isinstance(tool.target, PythonTarget) else []
+    return any(signature_of(each).objects for each in (*own, *tool.rules.computed.values()))
 
 
 def _result_schema(signature: Signature) -> JsonSchema | None:

@@ -10,6 +10,7 @@ import logging
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_jsonable_python
@@ -21,6 +22,7 @@ from subagents.documents.types import DocumentsTarget
 from subagents.errors import SubagentError, ToolError
 from subagents.tools import validation
 from subagents.tools.authoring import ToolContext
+from subagents.tools.call_objects import CallObjects
 from subagents.tools.computed import wording_tool
 from subagents.tools.crashes import crash_of
 from subagents.tools.endpoints import call_endpoint
@@ -32,7 +34,8 @@ from subagents.tools.faults import (
     UnusableResult,
     too_large,
 )
-from subagents.tools.functions import call_function
+from subagents.tools.functions import call_function, provider
+from subagents.tools.python import takes_objects
 from subagents.tools.sizes import surely_longer
 from subagents.tools.types import Invocation, Outcome, OutcomeKind
 
@@ -46,6 +49,8 @@ MAX_PROGRESS_REPORTS = 50
 MAX_VARIABLE_CHARACTERS = 64_000
 _LONGEST_PROGRESS = 500
 _CLOSE_SECONDS = 1.0
+_SHARE_FOR_OBJECTS = 0.9
+"""Of a tool's timeout. A write that never began must not be reported as unconfirmed."""
 _KINDS: dict[type, OutcomeKind] = {
     NotReached: "not_reached",
     Rejected: "rejected",
@@ -61,6 +66,7 @@ class Toolbox:
         self._session = WarmSession()
         self._calls = TaskSet()
         self._library: Library | None = None
+        self._objects = CallObjects()
 
     async def start(self) -> None:
         """Reach the MCP servers and learn their tools, or raise `SubagentError`."""
@@ -87,6 +93,20 @@ class Toolbox:
     def tools(self, agent: str) -> Mapping[str, Tool]:
         return self._tools[agent]
 
+    @property
+    def has_objects(self) -> bool:
+        """Call `start` first."""
+        return any(takes_objects(tool) for tools in self._tools.values() for tool in tools.values())
+
+    def needs_objects(self, invocation: Invocation) -> bool:
+        tools = self._tools.get(invocation.agent, {})
+        tool = tools.get(invocation.tool) or tools.get(invocation.tool.rpartition(".")[0])
+        return tool is not None and takes_objects(tool)
+
+    def end_call(self, call_id: str) -> None:
+        """Clean up the call's objects, once the tools that use them have returned."""
+        self._objects.end(call_id)
+
     async def call(self, invocation: Invocation, progress: Callable[[str], None]) -> Outcome:
         """Never raises. If cancelled, a tool that may write is left to end or time out."""
         loop = asyncio.get_running_loop()
@@ -111,7 +131,7 @@ class Toolbox:
             self.catalog.agents[invocation.agent].language,
             report,
         )
-        task = self._calls.start(self._attempt(tool, invocation.arguments, context))
+        task = self._start(tool, invocation, context)
         expiry = loop.call_later(invocation.timeout, task.cancel)
         task.add_done_callback(lambda _: expiry.cancel())
         try:
@@ -132,7 +152,22 @@ class Toolbox:
 
     async def aclose(self) -> None:
         await self._calls.aclose(grace=0, unwind=_CLOSE_SECONDS)
+        await self._objects.aclose()
         await asyncio.gather(self._session.aclose(), *(c.aclose() for c in self._connections))
+
+    def _start(
+        self, tool: Tool, invocation: Invocation, context: ToolContext
+    ) -> asyncio.Task[Outcome]:
+        attempt = self._attempt(tool, invocation.arguments, context)
+        if not self.needs_objects(invocation):
+            return self._calls.start(attempt)
+        objects = self._objects.of(invocation.call_id)
+        deadline = asyncio.get_running_loop().time() + _SHARE_FOR_OBJECTS * invocation.timeout
+        token = provider.set(partial(objects.provide, context=context, deadline=deadline))
+        task = self._calls.start(attempt)
+        provider.reset(token)
+        objects.keep_for(task)
+        return task
 
     async def _attempt(
         self, tool: Tool, arguments: dict[str, Any], context: ToolContext
@@ -145,7 +180,7 @@ class Toolbox:
         except ToolFault as fault:
             if not isinstance(fault, Rejected):  # A refusal may quote the caller's data.
                 logger.warning("The tool %s failed. %s", tool.name, fault, extra=ids)
-            return Outcome(_KINDS.get(type(fault), "unknown"), str(fault))
+            return Outcome(_KINDS.get(type(fault), "unknown"), str(fault), cause=fault.cause)
         except Exception as error:
             logger.exception("The tool %s raised an exception.", tool.name, extra=ids)
             told = f"The tool failed with {type(error).__name__}."

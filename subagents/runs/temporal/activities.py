@@ -15,12 +15,13 @@ from subagents.runs.planner import Planner
 from subagents.runs.settings import RunSettings
 from subagents.runs.steps import PlanRequest
 from subagents.runs.temporal import wire
+from subagents.runs.temporal.homes import Homes
 from subagents.runs.temporal.sealing import Recipient
 from subagents.runs.temporal.wire import Json
 from subagents.runs.types import Progressed
 from subagents.tools.secrets import call_with_secrets
 from subagents.tools.toolbox import Toolbox
-from subagents.tools.types import Invocation
+from subagents.tools.types import Invocation, Outcome
 from subagents.webhooks import post_event
 
 logger = logging.getLogger(__name__)
@@ -30,9 +31,12 @@ _SIGNAL_TIMEOUT = timedelta(seconds=2)
 
 
 class Activities:
-    def __init__(self, planner: Planner, toolbox: Toolbox, settings: RunSettings) -> None:
+    def __init__(
+        self, planner: Planner, toolbox: Toolbox, settings: RunSettings, homes: Homes
+    ) -> None:
         self._planner = planner
         self._toolbox = toolbox
+        self._homes = homes
         self._settings = settings
         self._webhook = settings.webhook
 
@@ -52,6 +56,12 @@ class Activities:
     async def act(self, data: Json) -> Json:
         invocation = wire.load(Invocation, data)
         async with _heartbeats(), _progress() as progress:
+            if self._toolbox.needs_objects(invocation):
+                home = await self._homes.find(invocation.call_id, data.get(wire.LOST_HOME))
+                if home is None:
+                    return wire.dump(Outcome("not_reached", "The call's objects are out of reach."))
+                if home != self._homes.queue:
+                    return {wire.HOME: home}
             values = await self._secret_values(invocation) if invocation.secrets else {}
             outcome = await call_with_secrets(self._toolbox, invocation, values, progress)
         ids = {"call": invocation.call_id, "job": activity.info().workflow_id}

@@ -4,14 +4,18 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
+from holdless.tasks import TaskSet
 from subagents.catalog import Catalog, Tool
 from subagents.errors import SubagentError
 from subagents.runs import ending
 from subagents.runs.intents import assignment_for
 from subagents.runs.listener import RunListener
+from subagents.runs.open_calls import OpenCalls
 from subagents.runs.settings import RunSettings
 from subagents.runs.temporal.connection import REACH_SECONDS, Connection
+from subagents.runs.temporal.homes import release
 from subagents.runs.temporal.run import TemporalRun
 from subagents.runs.temporal.wire import RemoteRun, Start
 from subagents.runs.types import Run, RunEvent, RunRequest
@@ -36,6 +40,8 @@ class TemporalEngine:
         self._reached_at = time.monotonic()
         self._watch: asyncio.Task[None] | None = None
         self._runs: dict[asyncio.Task[None], TemporalRun] = {}
+        self._open_calls = OpenCalls(self._release_objects)
+        self._releasing = TaskSet()
 
     async def start(self) -> None:
         """Temporal being down is a `problem`, not an error: a call can still be apologised to."""
@@ -64,10 +70,12 @@ class TemporalEngine:
         task = asyncio.create_task(run.follow(REACH_SECONDS if self._problem else PICKUP_SECONDS))
         self._runs[task] = run
         task.add_done_callback(self._runs.pop)
+        over = self._open_calls.begin_run(request.call_id)
+        task.add_done_callback(lambda _: over(run.goes_on))
         return run
 
     def end_call(self, call_id: str) -> None:
-        pass
+        self._open_calls.end(call_id)
 
     async def aclose(self) -> None:
         """Jobs that outlive their calls are left to the workers, and the others are cancelled."""
@@ -78,7 +86,16 @@ class TemporalEngine:
             run.give_up("The gateway is closing.")
         if self._runs:
             await asyncio.wait(self._runs, timeout=3 * REACH_SECONDS)
+        await self._releasing.aclose(grace=REACH_SECONDS)
         await self._toolbox.aclose()
+
+    def _release_objects(self, call_id: str) -> None:
+        async def tell_their_home() -> None:
+            with suppress(RuntimeError):  # Temporal has never been reached, so there are none.
+                await release(await self._connection.client(), call_id)
+
+        if self._toolbox.has_objects:
+            self._releasing.start(tell_their_home())
 
     async def _keep_looking(self) -> None:
         while True:

@@ -51,6 +51,8 @@ class TemporalRun(RemoteRun):
         self._sending: asyncio.Task[None] | None = None
         self._handle: Handle | None = None
         self._patience: asyncio.Timeout | None = None
+        self.goes_on = False
+        """It is no longer followed, and is left to the workers."""
         self._trouble = ""
         self._seen = self._corrections = 0
         self._begun = self._question_open = self._over = self._detached = False
@@ -153,6 +155,7 @@ class TemporalRun(RemoteRun):
         else:
             self._listener(Finished("failed", reason=reason))
         if assignment.request.outlives_call and (self._begun or self._detached):
+            self.goes_on = True
             self.detach()
         else:
             self.cancel()

@@ -21,6 +21,9 @@ TASK_TIMEOUT = timedelta(seconds=4)
 HEARTBEAT_TIMEOUT = timedelta(seconds=5)
 """The same for an activity."""
 _QUEUE_TIMEOUT = timedelta(seconds=90)
+HOME_TIMEOUT = timedelta(seconds=5)
+"""The worker that holds a call's objects is given up if it takes no step for this long."""
+_MOST_HOPS = 5
 _MARGIN_SECONDS = 5
 
 # A step's own faults come back as values, and the loop retries them by the agent's policy. These
@@ -69,17 +72,26 @@ class WorkflowSteps:
 
     async def act(self, invocation: Invocation) -> Outcome:
         retry = _AGAIN if invocation.repeatable else _ONCE
-        try:
-            outcome = await _activity(
-                wire.ACT, wire.dump(invocation), invocation.timeout, retry, invocation.tool
-            )
-        except ActivityError as error:
-            cause = error.cause
-            queued = isinstance(cause, TimeoutError) and cause.type == TimeoutType.SCHEDULE_TO_START
-            if queued and not invocation.repeatable:
-                return Outcome("not_reached", "No worker was free to call the tool.")
-            return Outcome("unknown", "The worker that called the tool was lost.")
-        return wire.load(Outcome, outcome)
+        data, home = wire.dump(invocation), None
+        for _ in range(_MOST_HOPS):
+            try:
+                outcome = await _activity(
+                    wire.ACT, data, invocation.timeout, retry, invocation.tool, home
+                )
+            except ActivityError as error:
+                cause = error.cause
+                queued = (
+                    isinstance(cause, TimeoutError) and cause.type == TimeoutType.SCHEDULE_TO_START
+                )
+                if queued and home:
+                    data, home = data | {wire.LOST_HOME: home}, None
+                    continue
+                if queued and not invocation.repeatable:
+                    break
+                return Outcome("unknown", "The worker that called the tool was lost.")
+            if not (home := outcome.get(wire.HOME)):
+                return wire.load(Outcome, outcome)
+        return Outcome("not_reached", "No worker was free to call the tool.")
 
     def delegate(self, assignment: Assignment, on_event: Callable[[RunEvent], None]) -> Run:
         child_id = assignment.request.id
@@ -110,12 +122,18 @@ class WorkflowSteps:
 
 
 async def _activity(
-    name: str, argument: Json, seconds: float, retry: RetryPolicy, summary: str | None = None
+    name: str,
+    argument: Json,
+    seconds: float,
+    retry: RetryPolicy,
+    summary: str | None = None,
+    home: str | None = None,
 ) -> Json:
     result: Json = await workflow.execute_activity(
         name,
         argument,
-        schedule_to_start_timeout=_QUEUE_TIMEOUT,
+        task_queue=home,
+        schedule_to_start_timeout=HOME_TIMEOUT if home else _QUEUE_TIMEOUT,
         start_to_close_timeout=timedelta(seconds=seconds + _MARGIN_SECONDS),
         heartbeat_timeout=HEARTBEAT_TIMEOUT,
         retry_policy=retry,

@@ -22,6 +22,8 @@ EVENTS = "events"
 SECRETS = "secrets"
 """The update with which a tool call gets its secret values, and the event that asks the gateway."""
 SECRETS_SECONDS = 4.0
+HOME, LOST_HOME = "home", "lost_home"
+"""Keys of `ACT`: in its result, where it must run instead; in its input, where it could not."""
 
 POLL_SECONDS = 10.0
 """The longest that `EVENTS` waits. Each poll also tells the run that its gateway is alive."""
