@@ -11,12 +11,13 @@ if TYPE_CHECKING:
     from gateway.runtime.subagent import Result, Subagent, run_subagent
     from gateway.server.app import Gateway
     from gateway.service.faults import ServiceError
-    from gateway.service.hooks import CallInfo, TurnAway
+    from gateway.service.hooks import CallInfo, EndedCall, TurnAway
     from gateway.service.loader import Needs, load_service
     from gateway.service.types import Service
 
 __all__ = [
     "CallInfo",
+    "EndedCall",
     "Gateway",
     "GatewayError",
     "Needs",
@@ -34,7 +35,7 @@ _MODULES = {
     "errors": ("GatewayError",),
     "server.app": ("Gateway",),
     "service.faults": ("ServiceError",),
-    "service.hooks": ("CallInfo", "TurnAway"),
+    "service.hooks": ("CallInfo", "EndedCall", "TurnAway"),
     "service.loader": ("Needs", "load_service"),
     "service.types": ("Service",),
 }

@@ -22,6 +22,14 @@ ATTEMPT_SECONDS = 10.0
 _LONGEST_DELAY = 120.0
 
 
+class NotTaken(Exception):
+    """`wait` is how long the receiver asked to be left alone."""
+
+    def __init__(self, settings: WebhookSettings, cause: str, wait: float | None = None) -> None:
+        super().__init__(f"The webhook at {host_of(settings.url)} did not take an event: {cause}.")
+        self.wait = wait
+
+
 def sign(secret: str, event_id: str, timestamp: str, body: bytes) -> str:
     """The value of the `webhook-signature` header."""
     digest = hmac.digest(_key(secret), f"{event_id}.{timestamp}.".encode() + body, "sha256")
@@ -37,20 +45,28 @@ async def post_event(
 ) -> bool:
     """Post until a 2xx comes back, once more after each of `delays`. False if none did."""
     body = json.dumps(event, default=str).encode()
-    async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(ATTEMPT_SECONDS)) as session:
-        for delay in (*delays, None):
-            try:
-                response = await _post(session, settings, event_id, body)
-            except (aiohttp.ClientError, TimeoutError) as error:
-                cause, wanted = type(error).__name__, None
+    for delay in (*delays, None):
+        try:
+            await post_once(settings, event_id, body)
+        except NotTaken as refusal:
+            if delay is None:
+                logger.warning("%s It was %s.", refusal, event_id)
             else:
-                if 200 <= response.status < 300:
-                    return True
-                cause, wanted = f"status {response.status}", retry_after(response)
-            if delay is not None:
-                await asyncio.sleep(min(max(delay, wanted or 0), _LONGEST_DELAY))
-    logger.warning("The webhook at %s did not take %s: %s.", host_of(settings.url), event_id, cause)
+                await asyncio.sleep(min(max(delay, refusal.wait or 0), _LONGEST_DELAY))
+        else:
+            return True
     return False
+
+
+async def post_once(settings: WebhookSettings, event_id: str, body: bytes) -> None:
+    """Raises `NotTaken` unless a 2xx comes back."""
+    try:
+        async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(ATTEMPT_SECONDS)) as session:
+            response = await _post(session, settings, event_id, body)
+    except (aiohttp.ClientError, TimeoutError) as error:
+        raise NotTaken(settings, type(error).__name__) from None
+    if not 200 <= response.status < 300:
+        raise NotTaken(settings, f"status {response.status}", retry_after(response))
 
 
 async def _post(

@@ -33,6 +33,8 @@ class HostedService:
         self.warm = False
         self.failure: Exception | None = None
         self.tried = asyncio.Event()
+        self.settling = TaskSet()
+        """Each follows the jobs of a call that has ended."""
         self._calls = 0
         self._idle = asyncio.Event()
         self._idle.set()
@@ -76,7 +78,10 @@ class HostedService:
 
     async def retire(self) -> None:
         await self._idle.wait()
-        await self.runtime.aclose()
+        try:
+            await self.runtime.aclose()
+        finally:
+            await self.settling.aclose()
 
 
 class HostedServices:

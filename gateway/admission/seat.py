@@ -28,7 +28,11 @@ class Watcher(Protocol):
 
     def on_event(self, event: CallEvent) -> None: ...
 
-    def close(self, reason: str, seconds: float) -> None: ...
+    def close(self, reason: str, seconds: float) -> None:
+        """The call has ended. Events of its open jobs may still come."""
+
+    def settled(self) -> None:
+        """No more events will come."""
 
 
 Watch = Callable[[Service, Line, CallControl], Sequence[Watcher]]
@@ -51,6 +55,7 @@ class Seat:
         self._call: CallControl | None = None
         self._watchers: list[Watcher] = []
         self._connected_at = 0.0
+        self._closed = False
         self._hung_up: str | None = None
         self._running: asyncio.Task[str] | None = None
         hosted.enter()
@@ -74,18 +79,19 @@ class Seat:
 
     async def run(self) -> str:
         """Hold the call, and return the reason for its end. A fault in it goes no further."""
-        assert self._call is not None, "connect first"
+        call = self._call
+        assert call is not None, "connect first"
         reason = "cancelled"
         context = current_call.set(self.id)
         try:
             if self._hung_up:
-                self._call.hang_up(self._hung_up)
-            reason = await self._call.run()
+                call.hang_up(self._hung_up)
+            reason = await call.run()
         except Exception:
             reason = INTERNAL_ERROR
             logger.exception("The call failed.")
         finally:
-            self._close_watchers(reason)
+            self._close_watchers(reason, call)
             current_call.reset(context)
         return reason
 
@@ -120,10 +126,30 @@ class Seat:
         for watcher in self._watchers:
             self._shielded(watcher.on_event, event)
 
-    def _close_watchers(self, reason: str) -> None:
+    def _close_watchers(self, reason: str, ran: CallControl | None = None) -> None:
+        if self._closed or not self._watchers:
+            return
+        self._closed = True
+        for watcher in self._watchers:
+            self._shielded(watcher.close, reason, time.monotonic() - self._connected_at)
+        if ran:
+            self._hosted.settling.start(self._follow_jobs(ran))
+        else:
+            self._settle_watchers()
+
+    async def _follow_jobs(self, call: CallControl) -> None:
+        try:
+            await call.settled()
+        except asyncio.CancelledError:
+            call.stop_waiting()
+            raise
+        finally:
+            self._settle_watchers()
+
+    def _settle_watchers(self) -> None:
         watchers, self._watchers = self._watchers, []
         for watcher in watchers:
-            self._shielded(watcher.close, reason, time.monotonic() - self._connected_at)
+            self._shielded(watcher.settled)
 
     def _shielded(self, function: Callable[..., None], *arguments: object) -> None:
         try:

@@ -1,5 +1,6 @@
 """A call's two files. Every method blocks, and is called on the keeper's thread alone."""
 
+import contextlib
 import fcntl
 import os
 import struct
@@ -52,6 +53,14 @@ class RecordFile(_PrivateFile):
             self._waiting += line
         while self._waiting:
             del self._waiting[: os.write(self._open(), bytes(self._waiting))]
+
+
+def append_to_closed(path: Path, line: bytes) -> None:
+    """A record that has expired, or was never kept, is not made again."""
+    with contextlib.suppress(FileNotFoundError), path.open("r+b") as file:
+        if file.seek(0, os.SEEK_END):
+            file.seek(-1, os.SEEK_END)
+            file.write(line if file.read(1) == b"\n" else b"\n" + line)
 
 
 class RecordingFile(_PrivateFile):

@@ -13,18 +13,33 @@ __all__ = ["MASK", "Redactor", "mask_card_numbers"]
 _ID = re.compile(r"[A-Z]{2}[0-9a-f]{32}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 """A Twilio SID or a UUID."""
 _NOT_SPEECH = frozenset(
-    {"t", "type", "job", "model", "stage", "seconds", "characters"}
+    {"t", "type", "id", "because", "job", "model", "stage", "seconds", "characters", "score"}
     | {f"{kind}_tokens" for kind in ("input", "output", "cached", "reasoning")}
+    | {"audio_input_tokens", "cached_audio_tokens", "audio_output_tokens"}
 )
+_CREDENTIAL = re.compile(
+    r"(?:^|[\W_])(?:password|passcode|pin|secret|token|authorization|credentials?|(?:api|access|"
+    r"secret|private)[\W_]?key)$"
+)
+_MOST_REMEMBERED_MESSAGES = 500
 
 
 class Redactor:
     def __init__(self, language: str = "en") -> None:
         self._masker = Masker(language)
         self._masked_turns: deque[tuple[str, str]] = deque(maxlen=8)
+        self._language = language
+        self._agent_said = ""
+        self._in_a_turn = False
+        self._messages: dict[str, Any] = {}
+        """Each request repeats the history, which is masked again only after a new secret."""
 
     def event(self, event: dict[str, Any]) -> dict[str, Any]:
         text = event.get("text") or ""
+        if event["type"] in ("caller_started", "caller"):
+            self._in_a_turn = event["type"] == "caller_started"
+        if event["type"] == "model_exchange":
+            return self._exchange(event)
         if event["type"] == "keys":
             self._masker.keyed(text)
             event = event | {"text": re.sub(r"\d", "•", text)}
@@ -32,15 +47,21 @@ class Redactor:
             event = event | {"text": self._masker.caller_said(text)}
         elif event["type"] in AGENT_SPEECH:
             self._masker.agent_said(text)
+            self._agent_said = text
+        elif event["type"] == "match":
+            known = dict(self._masked_turns).get(text)
+            event = event | {"text": known or self._reader(self._agent_said).caller_said(text)}
         elif event["type"] == "intervention" and text:  # It may quote the caller.
             for said, masked in self._masked_turns:
                 event = event | {"text": event["text"].replace(said, masked)}
         if event["type"] in ("keys", "caller") and event["text"] != text:
             self._masked_turns.appendleft((text, event["text"]))
-        return {
-            name: value if name in _NOT_SPEECH else self.value(value)
-            for name, value in event.items()
-        }
+            self._messages.clear()
+        return self._fields(event)
+
+    def variables(self, variables: Mapping[str, Any]) -> dict[str, Any]:
+        """Plain JSON. A credential is known by its name, as in `api_key` or `authToken`."""
+        return {self.value(name): self._variable(name, value) for name, value in variables.items()}
 
     def parameters(self, parameters: Mapping[str, str]) -> dict[str, str]:
         """An id may hold a long run of digits by chance, and is the key to another system."""
@@ -51,3 +72,54 @@ class Redactor:
 
     def value(self, value: Any) -> Any:
         return self._masker.value(value)
+
+    def _fields(self, event: dict[str, Any]) -> dict[str, Any]:
+        return {
+            name: value if name in _NOT_SPEECH else self.value(value)
+            for name, value in event.items()
+        }
+
+    def _variable(self, name: str, value: Any) -> Any:
+        words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
+        if _CREDENTIAL.search(words) and not (value is None or isinstance(value, bool)):
+            return MASK
+        if isinstance(value, dict):
+            return self.variables(value)
+        if isinstance(value, list):
+            return [self._variable(name, each) for each in value]
+        if isinstance(value, str) and _ID.fullmatch(value):
+            return value
+        return self._masker.value(value, name)
+
+    def _exchange(self, event: dict[str, Any]) -> dict[str, Any]:
+        """A model may be asked about a draft of a turn, which no `caller` event has shown."""
+        request = event.get("request") or {}
+        messages = [each for each in request.get("messages", ()) if isinstance(each, dict)]
+        rest = self._fields(event | {"request": request | {"messages": []}})
+        masked = [self._message(each) for each in messages]
+        asked = [index for index, each in enumerate(messages) if each.get("role") == "user"]
+        if asked and ("job" not in event or self._in_a_turn):
+            last = asked[-1]
+            before = messages[last - 1] if last else {}
+            spoke = before.get("role") == "assistant" and before.get("content")
+            reader = self._reader(str(spoke or self._agent_said))
+            draft = str(messages[last].get("content"))
+            if (words := reader.caller_said(draft)) != draft:
+                masked[last] = masked[last] | {"content": self.value(words)}
+                masked[last + 1 :] = reader.value(masked[last + 1 :])
+                rest["reply"] = reader.value(rest.get("reply"))
+        rest["request"]["messages"] = masked
+        return rest
+
+    def _message(self, message: dict[str, Any]) -> Any:
+        if len(self._messages) >= _MOST_REMEMBERED_MESSAGES:
+            self._messages.clear()
+        if (key := str(message)) not in self._messages:
+            self._messages[key] = self.value(message)
+        return self._messages[key]
+
+    def _reader(self, asked: str) -> Masker:
+        """For words that may never become a turn, and so must not move the call's own masker."""
+        masker = Masker(self._language)
+        masker.agent_said(asked)
+        return masker

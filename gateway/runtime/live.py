@@ -19,6 +19,7 @@ from gateway.service.faults import Faults, quoted, suggestion
 from gateway.service.languages import speaking
 from gateway.service.loader import Examined
 from gateway.service.node import Node
+from gateway.service.outcome import outcome_model
 from gateway.service.providers import SPEECH_TO_SPEECH
 from gateway.service.types import Service
 from gateway.service.uses import Uses
@@ -103,6 +104,11 @@ def _providers(examined: Examined, found: Mapping[str, list[Tool]]) -> Iterator[
         own = [(agent, request) for agent, request in openings if agent.model == key]
         attempt = partial(_try_provider, language, own)
         yield from _with_fallbacks(f"the model {key}", model, node, attempt)
+    outcome = service.settings.outcome
+    if outcome and f"{service.name}/{outcome.model}" not in service.catalog.models:
+        node = examined.sources[service.name].node.at("models", outcome.model or "")
+        attempt = partial(_try_provider, language, ())
+        yield from _with_fallbacks("the outcome's model", outcome_model(service), node, attempt)
     for key, entry in service.settings.speech:
         node = examined.sources[service.name].node.at("speech", key)
         yield from _with_fallbacks(

@@ -29,6 +29,7 @@ from gateway.service.types import Service, Speaker
 from holdless.clock import time_variables
 from subagents.chat.types import ChatModel, Warmable
 from subagents.runs.engines import create_engine
+from subagents.runs.inline import Report
 
 if TYPE_CHECKING:
     from gateway.front.audio_models import AudioModel
@@ -40,10 +41,14 @@ class ServiceRuntime:
     """Faults of configuration are raised at once, and those of providers by `start`.
 
     With `text_only`, no speech model is loaded and every line must be `text_only` too.
+    `report_job` takes the events for `runs.webhook`, in place of posting them from memory.
     """
 
-    def __init__(self, service: Service, *, text_only: bool = False) -> None:
+    def __init__(
+        self, service: Service, *, text_only: bool = False, report_job: Report | None = None
+    ) -> None:
         self.service = service
+        self._report_job = report_job
         with ExitStack() as stack:
             stack.enter_context(speaking(service))
             self._create_providers(service, text_only)
@@ -64,7 +69,7 @@ class ServiceRuntime:
         self._models = create_models(
             catalog, chat_fronts | (subagent_models(catalog) if in_process else set())
         )
-        self._engine = create_engine(catalog, self._models, service.settings.runs)
+        self._engine = create_engine(catalog, self._models, service.settings.runs, self._report_job)
         languages = set() if text_only else {each.language for each in service.speakers.values()}
         self._hearing: dict[str, Hearing] = {
             language: create_hearing(speech.stt, language=language) for language in languages

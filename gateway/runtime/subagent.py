@@ -99,6 +99,7 @@ class Subagent:
         # The agent's policy bounds the events of one run.
         events: asyncio.Queue[RunEvent] = asyncio.Queue()
         run = self._engine.run(wanted, events.put_nowait)
+        self._engine.end_call(identity)  # One request is a whole call, whose objects end with it.
         try:
             while not isinstance(event := await events.get(), Finished):
                 if isinstance(event, VariablesSet):

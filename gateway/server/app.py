@@ -21,6 +21,7 @@ from gateway.call.line import CallControl, Line
 from gateway.outbound import routes as outbound
 from gateway.outbound.dispositions import Dispositions
 from gateway.records.keeper import RecordKeeper
+from gateway.runtime.models import create_model
 from gateway.server import operator, probes
 from gateway.server.http import IDLE_CONNECTION_SECONDS, create_application
 from gateway.server.logs import CallLog
@@ -85,7 +86,7 @@ class Gateway:
         max_calls: int | None = None,
         worker: Worker | None = None,
         transports: Sequence[Install] = (),
-        create_runtime: RuntimeFactory = lambda service: runtime.ServiceRuntime(service),
+        create_runtime: RuntimeFactory | None = None,
     ) -> None:
         self._services = services
         self._address = (host, port)
@@ -94,7 +95,7 @@ class Gateway:
         self._max_calls = max_calls
         self._worker = worker or Worker()
         self._transports = (*TRANSPORTS, *transports)
-        self._create_runtime = create_runtime
+        self._create_runtime = create_runtime or self._runtime_of
         self._warm = asyncio.Event()
         self._background = TaskSet()
 
@@ -136,6 +137,7 @@ class Gateway:
     async def replace(self, service: Service) -> None:
         """Give new calls this version of a service. If it cannot start, raise and keep the old."""
         await self._hosted.replace(service)
+        self._records.renew(service)
 
     async def close_ports(self) -> None:
         """Let another process listen in this one's place. Calls that are up go on."""
@@ -152,7 +154,7 @@ class Gateway:
         self._traces = Traces.from_environment()
         if self._traces:
             stack.push_async_callback(self._traces.aclose)
-        self._records = RecordKeeper(lambda name: self.metrics.record_faults.labels(name).inc())
+        self._records = RecordKeeper(self._services, self.metrics, create_model)
         stack.push_async_callback(self._records.aclose)
         self._hosted = HostedServices(self._services, self._create_runtime)
         stack.push_async_callback(self._hosted.aclose)
@@ -197,6 +199,9 @@ class Gateway:
             await self._listening.start()
         except OSError as error:
             raise cannot_listen(*self._address, error) from None
+
+    def _runtime_of(self, service: Service) -> "runtime.ServiceRuntime":
+        return runtime.ServiceRuntime(service, report_job=self._records.job_reporter(service))
 
     async def _note_warm(self) -> None:
         await self._hosted.warm()

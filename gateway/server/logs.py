@@ -115,5 +115,8 @@ class CallLog:
     def close(self, reason: str, seconds: float) -> None:
         self._log("Call ended.", reason=reason, seconds=round(seconds, 1))
 
+    def settled(self) -> None:
+        pass
+
     def _log(self, message: str, **fields: object) -> None:
         logger.info(message, extra=self._ids | fields)

@@ -9,6 +9,7 @@ import contextlib
 import os
 import time
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import psutil
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
@@ -52,6 +53,12 @@ class Metrics:
         self.speech_seconds = self._counter("speech_seconds", "Audio heard or made.", *speech)
         self.speech_characters = self._counter("speech_characters", "Text voiced.", "model")
         self.record_faults = self._counter("record_faults", "Failed writes and posts of records.")
+        self._deliveries = self._counter("outbox", "What became of attempts.", "kind", "result")
+        self._outcomes = self._counter("outcomes", "Declared outcomes of calls.", "status")
+        self._cost = self._counter("cost", "What ended calls cost.", "name", "currency")
+        self._unpriced = self._counter("unpriced", "Usage that has no price.", "name", "unit")
+        self._waiting = self._outbox_gauge("waiting", "Deliveries still to be made.")
+        self._oldest = self._outbox_gauge("oldest_seconds", "The age of the oldest of them.")
         self.latency = self._histogram("latency_seconds", "Time by stage.", _WAITS, "stage")
         self.job_seconds = self._histogram("job_seconds", "Length of jobs.", _LENGTHS, "tool")
         self.call_seconds = self._histogram("call_seconds", "Length of calls.", _LENGTHS)
@@ -72,6 +79,32 @@ class Metrics:
         if time.monotonic() >= self._count_tasks_at:
             self._count_tasks_at = time.monotonic() + 1
             self._tasks.set(len(asyncio.all_tasks()))
+
+    def record_fault(self, service: str) -> None:
+        self.record_faults.labels(service).inc()
+
+    def delivery(self, service: str, kind: str, result: str) -> None:
+        self._deliveries.labels(service, kind, result).inc()
+        if kind == "webhook" and result == "failed":
+            self.record_fault(service)
+
+    def backlog(self, service: str, kind: str, count: int, oldest_seconds: float) -> None:
+        self._waiting.labels(service, kind).set(count)
+        self._oldest.labels(service, kind).set(round(oldest_seconds, 1))
+
+    def concluded(self, service: str, footer: dict[str, Any]) -> None:
+        if outcome := footer.get("outcome"):
+            self._outcomes.labels(service, outcome["status"]).inc()
+        if cost := footer.get("cost"):
+            for item in cost["items"]:
+                self._cost.labels(service, item["name"], cost["currency"]).inc(item["cost"])
+            for item in cost["unpriced"]:
+                self._unpriced.labels(service, item["name"], item["unit"]).inc(item["quantity"])
+
+    def _outbox_gauge(self, name: str, about: str) -> Gauge:
+        """Every worker counts the same folder."""
+        name, labels = f"holdless_outbox_{name}", ("service", "kind")
+        return Gauge(name, about, labels, multiprocess_mode="livemax", registry=self._own)
 
     def _counter(self, name: str, about: str, *labels: str) -> Counter:
         return Counter(f"holdless_{name}", about, ("service", *labels), registry=self._own)
@@ -159,3 +192,6 @@ class CallMetrics:
         self._metrics.call_seconds.labels(self._service).observe(seconds)
         if reason == INTERNAL_ERROR:
             self._metrics.failed.labels(self._service).inc()
+
+    def settled(self) -> None:
+        pass

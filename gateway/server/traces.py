@@ -65,17 +65,21 @@ class CallTrace:
             case "tool_started":
                 span = self._start(f"tool {event.tool}", self._jobs.get(event.job, self._call))
                 self._tools[event.job, event.tool].append(span)
-            case "tool_ended" if self._tools.get((event.job, event.tool)):
-                self._tools[event.job, event.tool].pop(0).end()
+            case "tool_ended" if "arguments" not in event.data:  # With them, it never started.
+                if spans := self._tools.get((event.job, event.tool)):
+                    spans.pop(0).end()
             case "timing":
                 self._start(event.data["stage"], self._call, event.data["seconds"]).end()
-            case "intervention":
+            case "intervention" if self._call.is_recording():
                 self._call.add_event("intervention", {"holdless.what": event.data["what"]})
 
     def close(self, reason: str, seconds: float) -> None:
         self._call.set_attribute("holdless.reason", mask_card_numbers(reason))
+        self._call.end()
+
+    def settled(self) -> None:
         tools = [span for spans in self._tools.values() for span in spans]
-        for span in (*tools, *self._jobs.values(), self._call):
+        for span in (*tools, *self._jobs.values()):
             span.end()
 
     def _start(self, name: str, parent: trace.Span, seconds_ago: float = 0) -> trace.Span:

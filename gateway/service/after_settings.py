@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from gateway.service.values import Section
+from subagents.durations import Duration
 
 Price = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Transport = Literal["twilio", "telnyx", "plivo", "sip", "webrtc", "realtime", "livekit"]
@@ -22,6 +23,9 @@ class OutcomeSettings(Section):
     fields: dict[str, Any] = Field(
         default_factory=dict,
         description="Typed fields, written as a tool's `args`. One the call did not give is null.",
+    )
+    retry_for: Duration = Field(
+        900, description="How long the hook and the webhook wait for a model that is down."
     )
 
 

@@ -41,6 +41,10 @@ def declared_schema(node: Node, faults: Faults) -> JsonSchema:
     return schema
 
 
+def declared_fields(node: Node, faults: Faults) -> dict[str, JsonSchema]:
+    return {str(child.keys[-1]): _field_schema(child, faults) for child in node.children()}
+
+
 def declared_details(node: Node, faults: Faults) -> dict[str, Detail]:
     details = {}
     for child in node.children():

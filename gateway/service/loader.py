@@ -11,6 +11,7 @@ from gateway.errors import GatewayError
 from gateway.service.faults import Faults, ServiceError, suggestion
 from gateway.service.languages import check_speakers, spoken_languages
 from gateway.service.linker import Linker
+from gateway.service.outcome import resolve_outcome, warn_of_misnamed_prices
 from gateway.service.source import Needs, Source, service_file
 from gateway.service.types import Service
 from gateway.service.uses import Uses
@@ -64,11 +65,12 @@ def examine(
     service = Service(
         name=source.name,
         folder=source.path,
-        settings=source.settings,
+        settings=source.settings.model_copy(update={"outcome": resolve_outcome(source)}),
         catalog=catalog,
         speakers=speakers,
         root=linker.root,
-        on_call_start=_call_start_hook(source),
+        on_call_start=_hook(source, "on_call_start", "call-start", "CallInfo"),
+        on_call_end=_hook(source, "on_call_end", "call-end", "EndedCall"),
         exports=linker.exports(),
         languages=spoken_languages(catalog, linker.directory.sources, source),
         variables=tuple(sorted(faults.variables)),
@@ -76,6 +78,7 @@ def examine(
     )
     check_speakers(service, source, linker.uses)
     warn_of_unset_variables(service, source, linker.uses)
+    warn_of_misnamed_prices(service, source)
     service = replace(service, warnings=tuple(map(str, faults.warnings())))
     return Examined(service, linker.directory.sources, linker.uses)
 
@@ -92,13 +95,13 @@ def service_folder(path: Path) -> Path:
     raise GatewayError(f"{path} has no service.yaml. {advice}")
 
 
-def _call_start_hook(source: Source) -> Callable[..., Any] | None:
-    written, where = source.settings.on_call_start, source.node.at("on_call_start")
+def _hook(source: Source, key: str, label: str, given: str) -> Callable[..., Any] | None:
+    written, where = getattr(source.settings, key), source.node.at(key)
     hook = source.code.function(written, where) if written else None
     try:
         if hook:
             inspect.signature(hook).bind(None)
     except (TypeError, ValueError):
-        advice = "Define it with one parameter, which receives the `CallInfo`."
-        source.faults.add(where, "The call-start hook cannot be called.", advice)
+        advice = f"Define it with one parameter, which receives the `{given}`."
+        source.faults.add(where, f"The {label} hook cannot be called.", advice)
     return hook

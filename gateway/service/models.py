@@ -22,7 +22,7 @@ class Models:
                 f"{quoted(agent.name)} speaks to the caller, so it cannot override `model`.",
                 "Remove this line, and set `model` in service.yaml.",
             )
-        name = own or _service_model(source)
+        name = own or service_model(source)
         where = agent.node.at("model") if own else source.node.at("model")
         settings = _settings(source, name, where)
         if works and settings.provider in SPEECH_TO_SPEECH and "model" not in agent.node.dropped:
@@ -35,7 +35,7 @@ class Models:
         return f"{source.name}/{name}"
 
 
-def _service_model(source: Source) -> str:
+def service_model(source: Source) -> str:
     settings = source.settings
     if settings.model:
         return settings.model

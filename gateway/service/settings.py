@@ -158,7 +158,7 @@ class RecordSettings(Section):
     )
     webhook: WebhookSettings | None = Field(None, description="Receives each finished record.")
     retry_for: Duration = Field(
-        3 * 86400, description="How long a failing webhook, hook or outcome is retried."
+        3 * 86400, description="How long a failing webhook or `on_call_end` is tried again."
     )
 
 

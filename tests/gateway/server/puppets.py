@@ -31,10 +31,16 @@ class PuppetCall:
         self.service, self.line = service, line
         self.told, self.heard, self.taps = [], [], []
         self._subscribers = []
+        self.variables, self.awaits_secret = {}, False
+        self.jobs_ended = asyncio.Event()
+        self.jobs_ended.set()
         self.end = asyncio.get_running_loop().create_future()
 
     async def run(self):
         return await self.end
+
+    async def settled(self):
+        await self.jobs_ended.wait()
 
     def subscribe(self, on_event):
         self._subscribers.append(on_event)

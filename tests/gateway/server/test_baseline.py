@@ -6,7 +6,7 @@ import psutil
 from gateway.admission.seat import Seat
 from gateway.call.call import Call
 from gateway.call.line import Line
-from gateway.records.keeper import CallRecord
+from gateway.records.record import CallRecord
 from gateway.transports.socket import CallSocket
 from tests.support.callers import ScriptedCaller, until
 from tests.support.line import desk
