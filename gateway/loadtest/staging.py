@@ -12,8 +12,8 @@ from gateway.loadtest.standins.workload import FRONT_MODEL, JOB_MODEL
 from gateway.service.faults import Faults
 from gateway.service.text import read_text
 
-OUTWARD_SECTIONS = ("transports", "access", "records", "runs")
-"""They could register with a carrier, post to a webhook or feed real workers."""
+OUTWARD_SECTIONS = ("transports", "access", "records", "runs", "on_call_end", "outcome", "prices")
+"""They could register with a carrier, reach a real backend or worker, or name an absent model."""
 TURN_TAKING = {"min_silence", "patience", "transcribe_after"}
 """The keys of `speech.stt` that hold for any recogniser, and so for the stand-in."""
 FRONT = "stand-in-front"
