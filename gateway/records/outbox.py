@@ -98,7 +98,7 @@ class Outbox:
 
     def entries(self) -> list[Entry]:
         """Oldest first. Drafts that a crash left are cleared away."""
-        found = []
+        found, stale = [], time.time() - _DRAFT_SECONDS
         with (
             contextlib.suppress(FileNotFoundError, NotADirectoryError),
             os.scandir(self.folder) as files,
@@ -109,9 +109,8 @@ class Outbox:
                     if name := _NAME.fullmatch(file.name):
                         since, identity = float(name[1]), unquote(name[2])
                         found.append(Entry(since, identity, state.st_size, state.st_mtime))
-                    elif file.name.endswith(_DRAFT):
-                        if state.st_mtime < time.time() - _DRAFT_SECONDS:
-                            Path(file).unlink()
+                    elif file.name.endswith(_DRAFT) and state.st_mtime < stale:
+                        Path(file).unlink()
         return sorted(found)
 
     def _path(self, item: Parcel | Entry) -> Path:
