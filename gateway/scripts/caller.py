@@ -8,6 +8,8 @@ import numpy as np
 from audio.sound import Samples, Sound
 from gateway.call.events import CallEvent
 from gateway.call.line import CallControl, Line, TransferOutcome
+from gateway.scripts.expectations import HUNG_UP
+from gateway.scripts.tool_uses import tool_uses
 from gateway.service.hooks import CallInfo
 
 RATE = 8000
@@ -20,8 +22,9 @@ class ScriptedLine(Line):
 
     input_rate = output_rate = RATE
 
-    def __init__(self, info: CallInfo, *, text_only: bool) -> None:
+    def __init__(self, info: CallInfo, transfers: TransferOutcome, *, text_only: bool) -> None:
         self.info = info
+        self._transfers = transfers
         self.text_only = text_only
 
     def send(self, sound: Sound) -> None:
@@ -31,7 +34,7 @@ class ScriptedLine(Line):
         pass
 
     async def transfer(self, destination: str) -> TransferOutcome:
-        return "connected"
+        return self._transfers
 
 
 class ScriptedCaller:
@@ -39,23 +42,29 @@ class ScriptedCaller:
         self.events: list[CallEvent] = []
         self.ended = False
         self._call = call
-        self._answered = asyncio.Event()
+        self._answered = False
+        self._taken = True
+        self._changed = asyncio.Event()
         self._unsent: Samples = _SILENCE[:0]
         self._sent = asyncio.Event()
         call.subscribe(self._note)
 
     def type(self, text: str) -> None:
-        self._answered.clear()
+        self._answered = self._taken = False
         self._call.type_text(text)
 
     def press(self, keys: str) -> None:
-        self._answered.clear()
+        self._answered = self._taken = False
         for key in keys:
             self._call.press(key)
 
+    def hang_up(self) -> None:
+        self._answered = False
+        self._call.hang_up(HUNG_UP)
+
     async def speak(self, sound: Sound) -> None:
         """Return at the end of the sound, which `microphone` sends."""
-        self._answered.clear()
+        self._answered = self._taken = False
         self._sent.clear()
         self._unsent = sound.samples
         await self._sent.wait()
@@ -71,15 +80,26 @@ class ScriptedCaller:
             due += _FRAME / RATE
             await asyncio.sleep(max(0.0, due - time.monotonic()))
 
-    async def answered(self) -> None:
-        """Wait until the agent has finished speaking and no job is working, or has hung up."""
-        while not self.ended and not self._answered.is_set():
-            await self._answered.wait()
+    async def answered(self, or_at_work: str | None = None) -> bool:
+        """Wait until the agent has finished speaking and no job is working, or has hung up.
+
+        False if, before that, the turn has been taken and the named tool is at work.
+        """
+        while not (self.ended or self._answered):
+            if or_at_work and self._taken and self._is_at_work(or_at_work):
+                return False
+            self._changed.clear()
+            await self._changed.wait()
+        return True
+
+    def _is_at_work(self, tool: str) -> bool:
+        return any(use.tool == tool and use.ended is None for use in tool_uses(self.events))
 
     def _note(self, event: CallEvent) -> None:
         self.events.append(event)
         self.ended |= event.type == "call_ended"
-        if event.type in ("answered", "call_ended"):
-            self._answered.set()
-        elif event.type == "caller":
-            self._answered.clear()
+        if event.type == "answered":
+            self._answered = True
+        elif event.type in ("caller", "keys"):
+            self._answered, self._taken = False, True
+        self._changed.set()

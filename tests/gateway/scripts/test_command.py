@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from audio.files import write_wav
-from gateway.scripts.judge import contains
+from gateway.scripts.expectations import contains
 from tests.gateway.service.folders import holdless, write
 from tests.support.line import environment, providers, write_desk
 from tests.support.scripts import BALANCE, Call, Stall, in_turn, specialist

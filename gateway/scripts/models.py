@@ -1,0 +1,61 @@
+"""The models that play callers and judge, started once for a run of scripts."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from contextlib import aclosing
+
+from gateway.errors import GatewayError
+from gateway.runtime.models import create_model
+from gateway.scripts.model_names import chat_models
+from gateway.service.faults import quoted
+from gateway.service.types import Service
+from subagents.chat.settings import ModelSettings
+from subagents.chat.types import ChatModel, ChatRequest, Message, TextDelta
+from subagents.errors import SubagentError
+
+_LONGEST_REPLY = 8000
+
+
+class NoReply(Exception):
+    """A model gave nothing that can be used, which says nothing about the service."""
+
+
+class ScriptModels:
+    def __init__(self, service: Service) -> None:
+        self._settings = chat_models(service)
+        self._models: dict[str, ChatModel] = {}
+
+    async def start(self, names: Iterable[str]) -> None:
+        for name in names:
+            try:
+                self._models[name] = create_model(_unplanned(self._settings[name]))
+                await self._models[name].start()
+            except SubagentError as error:
+                raise GatewayError(f"The model {quoted(name)} did not start. {error}") from None
+
+    async def reply(self, name: str, messages: Sequence[Message], seconds: float) -> str:
+        request, text = ChatRequest(messages, first_output_seconds=seconds, whole=True), ""
+        try:
+            async with (
+                asyncio.timeout(seconds),
+                aclosing(self._models[name].stream(request)) as events,
+            ):
+                async for event in events:
+                    text += event.text if isinstance(event, TextDelta) else ""
+                    if len(text) > _LONGEST_REPLY:
+                        raise NoReply(f"Its reply ran past {_LONGEST_REPLY} characters.")
+        except TimeoutError:
+            raise NoReply(f"It did not reply within {seconds:g} s.") from None
+        except SubagentError as error:
+            raise NoReply(str(error)) from None
+        return text.strip()
+
+    async def aclose(self) -> None:
+        await asyncio.gather(*(model.aclose() for model in self._models.values()))
+
+
+def _unplanned(settings: ModelSettings) -> ModelSettings:
+    """The planner for small local models would cut a transcript down to its last lines."""
+    options = settings.options | ({"tool_calls": "native"} if settings.provider == "local" else {})
+    fallback = [_unplanned(each) for each in settings.fallback]
+    return settings.model_copy(update={"options": options, "fallback": fallback})

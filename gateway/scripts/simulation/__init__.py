@@ -1,0 +1,1 @@
+"""Callers who pursue a goal, by fixed answers or on a model."""
