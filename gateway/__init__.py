@@ -11,20 +11,34 @@ if TYPE_CHECKING:
     from gateway.runtime.subagent import Result, Subagent, run_subagent
     from gateway.server.app import Gateway
     from gateway.service.faults import ServiceError
+    from gateway.service.guardrails import (
+        AgentSentence,
+        CallerTurn,
+        EndCall,
+        Replace,
+        Say,
+        Transfer,
+    )
     from gateway.service.hooks import CallInfo, EndedCall, TurnAway
     from gateway.service.loader import Needs, load_service
     from gateway.service.types import Service
 
 __all__ = [
+    "AgentSentence",
     "CallInfo",
+    "CallerTurn",
+    "EndCall",
     "EndedCall",
     "Gateway",
     "GatewayError",
     "Needs",
+    "Replace",
     "Result",
+    "Say",
     "Service",
     "ServiceError",
     "Subagent",
+    "Transfer",
     "TurnAway",
     "load_service",
     "run_subagent",
@@ -35,6 +49,7 @@ _MODULES = {
     "errors": ("GatewayError",),
     "server.app": ("Gateway",),
     "service.faults": ("ServiceError",),
+    "service.guardrails": ("AgentSentence", "CallerTurn", "EndCall", "Replace", "Say", "Transfer"),
     "service.hooks": ("CallInfo", "EndedCall", "TurnAway"),
     "service.loader": ("Needs", "load_service"),
     "service.types": ("Service",),

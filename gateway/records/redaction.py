@@ -51,9 +51,9 @@ class Redactor:
         elif event["type"] == "match":
             known = dict(self._masked_turns).get(text)
             event = event | {"text": known or self._reader(self._agent_said).caller_said(text)}
-        elif event["type"] == "intervention" and text:  # It may quote the caller.
-            for said, masked in self._masked_turns:
-                event = event | {"text": event["text"].replace(said, masked)}
+        elif event["type"] == "intervention":  # It may quote the caller.
+            quoting = (name for name in ("text", "instead") if isinstance(event.get(name), str))
+            event = event | {name: self._with_masked_turns(event[name]) for name in quoting}
         if event["type"] in ("keys", "caller") and event["text"] != text:
             self._masked_turns.appendleft((text, event["text"]))
             self._messages.clear()
@@ -78,6 +78,11 @@ class Redactor:
             name: value if name in _NOT_SPEECH else self.value(value)
             for name, value in event.items()
         }
+
+    def _with_masked_turns(self, text: str) -> str:
+        for said, masked in self._masked_turns:
+            text = text.replace(said, masked)
+        return text
 
     def _variable(self, name: str, value: Any) -> Any:
         words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
