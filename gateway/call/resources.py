@@ -7,6 +7,7 @@ from audio.hearing.types import Hearing
 from audio.voice.types import Voice
 from gateway.call.screening import Declared
 from gateway.delegation.role import Role
+from gateway.front.tripwires import Tripwires
 from gateway.front.types import Front, Matcher
 from gateway.service.types import Service
 from subagents.chat.types import ChatModel
@@ -24,6 +25,7 @@ class Kit:
     voice: Voice | None
     chat: ChatModel | None = None
     """The front's chat model, if it has one."""
+    tripwires: Tripwires | None = None
 
 
 @dataclass(frozen=True, slots=True)

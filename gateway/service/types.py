@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from gateway.service.guardrails import Stop
 from holdless.language import Language
 from subagents.catalog import Catalog, Tool
 
@@ -26,6 +27,7 @@ GuardName = Literal[
     "steering",
     "backchannels",
     "hang_up",
+    "guardrails",
 ]
 GuardMode = Literal["enforce", "observe", "off"]
 
@@ -64,6 +66,27 @@ class Reply:
 
 
 @dataclass(frozen=True, slots=True)
+class Guardrail:
+    """A turn that means what one of `examples` does, and not one of `unless`, gets `stop`."""
+
+    name: str
+    examples: tuple[str, ...]
+    stop: Stop
+    unless: tuple[str, ...] = ()
+    threshold: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Hook:
+    """`on_turn` or `on_sentence`. See `gateway.service.guardrails`."""
+
+    name: str
+    function: Callable[..., Any]
+    timeout: float = 1.0
+    blocks_on_failure: bool = True
+
+
+@dataclass(frozen=True, slots=True)
 class Speaker:
     """An agent that talks with the caller: the root, or one that a call can be transferred to."""
 
@@ -85,6 +108,11 @@ class Speaker:
     """The hub name or folder of the model that matches `examples`. None goes by the language."""
     guards: Mapping[GuardName, GuardMode] = field(default_factory=dict)
     """One that is absent is enforced."""
+    guardrails: tuple[Guardrail, ...] = ()
+    on_turn: Hook | None = None
+    on_sentence: Hook | None = None
+    greeting_prompt: str | None = None
+    """Has the front's model write the greeting. `greeting` is then its fallback."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,1 @@
+"""Scores declared guardrails: `python -m benchmarks.guardrails [--split NAME] [DATA]`."""
