@@ -14,7 +14,7 @@ from gateway.client.views import Timeline
 from gateway.errors import GatewayError
 from gateway.loadtest.speech import synthesise
 from gateway.service.loader import load_service
-from gateway.service.starter import BANK
+from gateway.service.starter import bundled
 
 REQUEST = "How much money is in my checking account?"
 
@@ -28,7 +28,7 @@ def command(port: int) -> None:
 
 async def run_demo(port: int) -> None:
     click.echo("Starting the bank on the embedded models. The first start downloads them.")
-    async with embed(load_service(BANK), port) as gateway:
+    async with embed(load_service(bundled("bank")), port) as gateway:
         (request,) = await synthesise([REQUEST], TtsSettings(), RATE)
         timeline, kinds = Timeline(sys.stdout), set()
 

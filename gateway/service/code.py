@@ -5,7 +5,7 @@ import itertools
 import os
 import sys
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder
@@ -15,6 +15,7 @@ from types import ModuleType
 from typing import Any
 
 from gateway.service.faults import Faults, Located, Place, quoted, suggestion
+from gateway.service.namesakes import misled_imports
 from gateway.service.node import Node
 
 _LOADS = itertools.count(1)
@@ -26,6 +27,9 @@ class Code:
         self._faults = faults
         self._packages: dict[Path, str] = {}
         self._modules: dict[str, ModuleType | None] = {}
+        self._misled: set[Place] = set()
+        self.files: set[Path] = set()
+        """Those that were imported, or that failed to be."""
 
     def module(self, written: str, where: Node) -> ModuleType | None:
         """A file of the service, or an installed module by its dotted name."""
@@ -89,8 +93,27 @@ class Code:
         package = self._package(base)
         nearby = {file.parent: ".".join((package, *parts[:-1])), base: package}
         name = ".".join((package, *parts)).removesuffix(".__init__")
-        with _importing_from(nearby):
-            return importlib.import_module(name)
+        imported = {file}
+        try:
+            with _importing_from(nearby):
+                return importlib.import_module(name)
+        except (Exception, SystemExit) as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            imported |= {Path(each.filename) for each in frames if each.name == "<module>"}
+            raise
+        finally:
+            own = {each for each in imported if each.is_relative_to(base)} | _files_in(package)
+            self._check_imports(own - self.files, nearby)
+            self.files |= own
+
+    def _check_imports(self, files: Iterable[Path], folders: Iterable[Path]) -> None:
+        for file in files:
+            for line, fault in misled_imports(file, folders):
+                self._misled.add(place := self._place(file, line))
+                self._faults.add(place, fault)
+
+    def _place(self, file: str | Path, line: int) -> Place:
+        return Place(self._folder / os.path.relpath(file, self._folder), line)
 
     def _package(self, folder: Path) -> str:
         if folder not in self._packages:
@@ -113,9 +136,16 @@ class Code:
         for name, line in frames:
             for base in self._packages:
                 if Path(name).is_relative_to(base):
-                    place = Place(self._folder / os.path.relpath(name, self._folder), line or 1)
+                    place = self._place(name, line or 1)
+        if place in self._misled:
+            return
         summary = f"{type(error).__name__}: {cause}".splitlines()[0][:300].rstrip(".: ")
         self._faults.add(place, f"The Python file cannot be imported ({summary}).")
+
+
+def _files_in(package: str) -> set[Path]:
+    modules = (each for name, each in sys.modules.copy().items() if name.startswith(f"{package}."))
+    return {Path(file) for each in modules if (file := getattr(each, "__file__", None))}
 
 
 def public_functions(module: ModuleType) -> list[str]:

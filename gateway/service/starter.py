@@ -4,25 +4,33 @@ import os
 import shutil
 from pathlib import Path
 
-import configs
 from gateway.errors import GatewayError
+from holdless.installation import ROOT
 
-BANK = Path(configs.__file__).with_name("bank")
+BANK = ROOT / "configs" / "bank"
+"""Found by its path, since a project may well have a package of its own named `configs`."""
 
 TEMPLATES = ("bank", "clinic", "hosted")
 
 _LEFT_OUT = shutil.ignore_patterns("__pycache__", ".*", "*.sqlite3*", "AGENTS_QUICKSTART.md")
 
 
+def bundled(template: str) -> Path:
+    if not (folder := BANK.with_name(template)).is_dir():
+        raise GatewayError(f"The bundled {template} is missing from {folder}. Reinstall Holdless.")
+    return folder
+
+
 def write_starter(folder: Path, template: str = "bank") -> None:
     """Fill a new or empty folder. Hidden entries, such as `.git`, may be there already."""
     if os.path.lexists(folder) and not os.path.isdir(folder):  # noqa: PTH112
         raise GatewayError(f"{folder} is not a folder. Name a new or empty one.")
+    source = bundled(template)
     try:
         if folder.exists() and _visible(folder):
             raise GatewayError(f"{folder} is not empty, so nothing was written. Name a new folder.")
         folder.mkdir(parents=True, exist_ok=True)
-        _copy_all_or_nothing(BANK.with_name(template), folder)
+        _copy_all_or_nothing(source, folder)
     except OSError as error:
         raise GatewayError(f"{folder} cannot be written: {error.strerror}.") from None
 
