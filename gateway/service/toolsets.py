@@ -3,7 +3,11 @@
 import shlex
 import shutil
 import sys
+from contextlib import suppress
 from dataclasses import dataclass, field
+from types import ModuleType
+
+from pydantic import PydanticUserError
 
 from gateway.service.code import public_functions
 from gateway.service.documents import documents_tool
@@ -15,6 +19,8 @@ from gateway.service.tools import RULE_KEYS, ToolBuilder
 from gateway.service.toolset_schema import McpEntry, ToolEntry, ToolsetEntry
 from subagents.catalog import McpServer, McpUse, Tool
 from subagents.tools.authoring import declared_rules
+from subagents.tools.per_call import needs_of
+from subagents.tools.python import signature_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +46,7 @@ def build_toolset(
     if module and not entries and not node.damaged:
         public = public_functions(module)
         marked = [each for each in public if declared_rules(getattr(module, each))]
-        entries = dict.fromkeys(marked or public, ToolEntry())
+        entries = dict.fromkeys(marked or _without_makers(public, module), ToolEntry())
     if not entries and not node.damaged and (module or not entry.python):
         advice = "List its `tools`, or give it a `python` file with functions, or `mcp`."
         source.faults.add(node, f"The toolset {quoted(name)} has no tools.", advice)
@@ -59,6 +65,18 @@ def build_toolset(
             source.faults.add(where, f"The tool {quoted(tool_name)} has no target.", advice)
     built = {tool_name: tool for tool_name, tool in tools.items() if tool}
     return Toolset(built, whole=0 < len(built) == len(entries) and not node.damaged)
+
+
+def _without_makers(names: list[str], module: ModuleType) -> list[str]:
+    """A function that makes a per-call object is no tool."""
+    functions = {name: getattr(module, name) for name in names}
+    marks = []
+    for function in functions.values():
+        with suppress(NameError, TypeError, ValueError, PydanticUserError):  # Reported as a tool's.
+            marks += signature_of(function).objects.values()
+    for mark in marks:
+        marks += needs_of(mark.make).objects.values()
+    return [name for name, each in functions.items() if all(each is not m.make for m in marks)]
 
 
 def _mcp_toolset(source: Source, name: str, entry: ToolsetEntry, node: Node) -> Toolset:
