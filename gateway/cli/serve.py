@@ -14,6 +14,12 @@ from gateway.cli.options import PORT, drain_option, log_level_option
 @click.option("--port", default=8080, type=PORT, help="The HTTP port; 0 picks a free one.")
 @click.option("--sip-port", type=PORT, help="Take SIP calls on this UDP and TCP port.")
 @click.option("--workers", default=1, type=click.IntRange(1, 256), help="Serving processes.")
+@click.option(
+    "--watch",
+    is_flag=True,
+    help="Reload a service when one of its files is saved. Faults are printed, and the last good "
+    "version goes on serving.",
+)
 @click.option("--max-calls", type=click.IntRange(1), help="Calls at once, over all services.")
 @drain_option(default="10m", help="How long calls may go on after SIGTERM.")
 @log_level_option
@@ -29,6 +35,7 @@ def command(
     port: int,
     sip_port: int | None,
     workers: int,
+    watch: bool,
     max_calls: int | None,
     drain: float,
     log_level: str,
@@ -45,7 +52,9 @@ def command(
     from gateway.cli.folders import service_folders
     from gateway.server.logs import LogSettings
     from gateway.server.process import ServeOptions, serve
+    from gateway.server.saves import load_once_mended
     from gateway.server.workers import supervise
+    from gateway.service.inputs import Inputs
     from gateway.service.loader import load_service
 
     if sip_port is not None and workers > 1 and not 0 < sip_port <= 65536 - workers:
@@ -53,12 +62,13 @@ def command(
             "name a port, with one more above it for each further worker.", param_hint="--sip-port"
         )
     found = service_folders(folders)
-    services = [load_service(folder) for folder in found]
+    watched = [Inputs(folder) for folder in found if watch]
+    services = list(map(load_once_mended, watched) if watch else map(load_service, found))
     check_distinct(services)
     as_json = log_format == "json" if log_format else not sys.stderr.isatty()
     logs = LogSettings(log_level, as_json, log_transcripts)
-    options = ServeOptions(found, host, port, sip_port, max_calls, drain, logs)
+    options = ServeOptions(found, host, port, sip_port, max_calls, drain, logs, watch=watch)
     if workers == 1:
-        serve(options, services, Worker())
+        serve(options, services, Worker(), watched)
     else:
         supervise(options, [service.name for service in services], workers)

@@ -4,20 +4,24 @@ import asyncio
 import logging
 import resource
 import signal
+import sys
 from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass
+from functools import partial
 from multiprocessing import parent_process
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import uvloop
 
 from gateway.admission.occupancy import Worker
 from gateway.admission.switchboard import Switchboard
-from gateway.errors import EXPLAINED
+from gateway.errors import EXPLAINED, GatewayError
 from gateway.server.app import Gateway, Install
 from gateway.server.collector import Collector
 from gateway.server.logs import LogSettings, configure_logging
+from gateway.server.saves import next_save
+from gateway.service.inputs import Inputs
 from gateway.service.loader import load_service
 from gateway.service.types import Service
 
@@ -38,17 +42,34 @@ class ServeOptions:
     drain_seconds: float
     logs: LogSettings
     transports: Sequence[Install] = ()
+    watch: bool = False
 
 
-def serve(options: ServeOptions, services: Sequence[Service], worker: Worker) -> None:
+def serve(
+    options: ServeOptions,
+    services: Sequence[Service],
+    worker: Worker,
+    watched: Sequence[Inputs] = (),
+) -> None:
+    """`watched` are what loaded the services, if a save is to reload them."""
     configure_logging(options.logs)
     _allow_many_sockets()
-    uvloop.run(_Process(options, services, worker).run())
+    uvloop.run(_Process(options, services, worker, watched).run())
 
 
 class _Process:
-    def __init__(self, options: ServeOptions, services: Sequence[Service], worker: Worker) -> None:
+    def __init__(
+        self,
+        options: ServeOptions,
+        services: Sequence[Service],
+        worker: Worker,
+        watched: Sequence[Inputs],
+    ) -> None:
         self._options = options
+        self._watched = {
+            each: service.name for each, service in zip(watched, services, strict=False)
+        }
+        self._reloading = asyncio.Lock()
         self._worker = worker
         self._gateway = Gateway(
             services,
@@ -75,6 +96,8 @@ class _Process:
                 async with asyncio.TaskGroup() as group:
                     group.create_task(_until(self._stop, self._settle_in))
                     group.create_task(_until(self._stop, self._reload_on_request))
+                    if self._watched:
+                        group.create_task(_until(self._stop, self._reload_on_save))
                     group.create_task(_until(self._stop, self._collector.refreeze_after_reloads))
                 await gateway.switchboard.drain(self._options.drain_seconds)
             finally:
@@ -94,6 +117,8 @@ class _Process:
         for service in switchboard.services:
             self._say(*service.warnings)
         self._say(*switchboard.notices)
+        if self._watched:
+            self._say("Watching: a save reloads its service.")
 
     def _listen_for_signals(self) -> None:
         loop = asyncio.get_running_loop()
@@ -122,20 +147,50 @@ class _Process:
         while await self._reload.wait():
             self._reload.clear()
             for service in self._gateway.switchboard.services:
-                outcome = await self._reload_service(service)
-                self._gateway.metrics.reloads.labels(service.name, outcome).inc()
-            self._collector.note_reload()
+                about = {"service": service.name}
+                try:
+                    await self._replace(service.name, partial(load_service, service.folder))
+                except Exception as error:
+                    unforeseen = not isinstance(error, EXPLAINED)
+                    logger.error(
+                        "Kept the old version: %s", error, exc_info=unforeseen, extra=about
+                    )
+                else:
+                    logger.info("Reloaded.", extra=about)
 
-    async def _reload_service(self, old: Service) -> str:
-        about = {"service": old.name}
+    async def _reload_on_save(self) -> None:
+        while True:
+            for inputs in await next_save(list(self._watched)):
+                name = self._watched[inputs]
+                kept = f"Kept the last good version of {name}."
+                try:
+                    service = await self._replace(name, inputs.load)
+                except EXPLAINED as error:
+                    await self._tell(str(error), kept, to=sys.stderr)
+                except Exception:
+                    logger.exception(kept)
+                else:
+                    await self._tell(*service.warnings, f"Reloaded {name}.", to=sys.stdout)
+
+    async def _replace(self, name: str, load: Callable[[], Service]) -> Service:
         try:
-            await self._gateway.replace(await asyncio.to_thread(load_service, old.folder))
-        except Exception as error:
-            unforeseen = not isinstance(error, EXPLAINED)
-            logger.error("Kept the old version: %s", error, exc_info=unforeseen, extra=about)
-            return "failed"
-        logger.info("Reloaded.", extra=about)
-        return "done"
+            async with self._reloading:
+                service = await asyncio.to_thread(load)
+                (old,) = (each for each in self._gateway.switchboard.services if each.name == name)
+                _check_languages(old, service)
+                await self._gateway.replace(service)
+        except Exception:
+            self._gateway.metrics.reloads.labels(name, "failed").inc()
+            raise
+        finally:
+            self._collector.note_reload()
+        self._gateway.metrics.reloads.labels(name, "done").inc()
+        return service
+
+    async def _tell(self, *lines: str, to: TextIO) -> None:
+        """Every worker reloads, and one says so. A terminal that is paused stalls no call."""
+        if self._worker.index == 0:
+            await asyncio.to_thread(print, *lines, sep="\n", file=to, flush=True)
 
     def _say(self, *lines: str) -> None:
         if lines and self._worker.index == 0 and not self._worker.replacement:
@@ -153,6 +208,13 @@ async def _until(event: asyncio.Event, work: Callable[[], Coroutine[Any, Any, No
         waiting.cancel()
     if not working.cancelled():
         working.result()
+
+
+def _check_languages(old: Service, new: Service) -> None:
+    """A process holds one version of each language, which the calls under way are using."""
+    for code in old.languages.keys() & new.languages.keys():
+        if old.languages[code].additions != new.languages[code].additions:
+            raise GatewayError(f"The change in {new.folder / 'languages' / code} needs a restart.")
 
 
 def _allow_many_sockets() -> None:

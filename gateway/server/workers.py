@@ -23,7 +23,9 @@ from gateway.server.logs import configure_logging
 from gateway.server.metrics import SHARED_FOLDER
 from gateway.server.port import bind
 from gateway.server.process import ServeOptions, serve
+from gateway.server.saves import load_once_mended
 from gateway.server.shared import in_use, reserve, reserve_metrics, shared_folder
+from gateway.service.inputs import Inputs
 from gateway.service.loader import load_service
 
 logger = logging.getLogger(__name__)
@@ -112,7 +114,9 @@ def _work(options: ServeOptions, worker: Worker, complain: "Connection[str, str]
     try:
         with in_use(worker.table.parent):
             reserve_metrics(worker.table.parent)
-            serve(options, [load_service(folder) for folder in options.folders], worker)
+            watched = [Inputs(folder) for folder in options.folders if options.watch]
+            services = [*map(load_once_mended, watched)] or [*map(load_service, options.folders)]
+            serve(options, services, worker, watched)
     except EXPLAINED as error:
         complain.send(str(error)[:4000])
         sys.exit(1)
