@@ -2,76 +2,146 @@
 
 import json
 import time
-from collections.abc import Iterator, Sequence
-from datetime import datetime
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import click
 
+from gateway.call.events import AGENT_SPEECH
+from gateway.cli import record_text
 from gateway.cli.folders import service_folders
-from gateway.client.views import printable
+from gateway.client.wording import printable
 from gateway.errors import GatewayError
-from gateway.records import store
-from gateway.records.reader import RecordReader, list_calls
+from gateway.records import causes, store
+from gateway.records.lines import Json
+from gateway.records.reader import RecordReader, find_calls, list_calls
+from gateway.records.search import Query
 from gateway.service.loader import Needs, load_service
+from gateway.service.types import Service
+from holdless.language import fold
 
 FOLLOW_SECONDS = 0.2
+LATEST_CALLS = 20
+"""Ids sort only to the second, so the last call is looked for among several."""
 
-Json = dict[str, Any]
+
+@dataclass(frozen=True, slots=True)
+class CallsOptions:
+    source: Path
+    call_id: str | None
+    search: str | None
+    limit: int
+    before: str | None
+    why: str | None
+    requests: bool
+    paced: bool
+    to_test: bool
+    as_json: bool
 
 
 @click.command("calls")
 @click.argument("source", metavar="DIR|FILE", type=Path)
 @click.argument("call_id", metavar="[CALL]", required=False)
+@click.option(
+    "--search",
+    metavar="WORDS",
+    help="List the calls with all of these words in what was said, the caller, the id, the tools "
+    "or the outcome.",
+)
 @click.option("--limit", default=20, type=click.IntRange(1), help="How many calls to list.")
+@click.option("--before", metavar="CALL", help="List the calls earlier than this one.")
+@click.option(
+    "--why",
+    metavar="WORDS|TIME",
+    help="Show what led to the line with these words, or at this time, such as 12.34. For a line "
+    "of the caller's, show what it led to.",
+)
+@click.option("--requests", is_flag=True, help="Show each recorded model request in full.")
 @click.option("--paced", is_flag=True, help="Replay at the speed of the call.")
+@click.option("--to-test", is_flag=True, help="Print the call as a script for `holdless test`.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
-def command(source: Path, call_id: str | None, limit: int, paced: bool, as_json: bool) -> None:
-    """List a service's calls, or replay one.
+def command(**given: Any) -> None:
+    """List or search a service's calls, or replay or explain one.
 
     CALL is an id from the list, or `last`. A call that is still live is followed to its end.
     """
-    if source.is_file():
-        _replay(source, paced=paced, as_json=as_json)
+    options = CallsOptions(**given)
+    is_file = options.source.is_file()
+    _check(options, is_file=is_file)
+    if is_file:
+        _show(options.source, options)
         return
-    services = [load_service(folder, Needs.NOTHING) for folder in service_folders([source])]
+    services = [load_service(each, Needs.NOTHING) for each in service_folders([options.source])]
     folders = [store.folder_of(service) for service in services]
-    if call_id is None:
-        _list(list_calls(folders, limit), folders, as_json=as_json)
+    if (call_id := options.call_id) is None:
+        _list(folders, options)
         return
     if call_id == "last":
-        call_id = next((call["id"] for call in list_calls(folders, limit)), call_id)
+        call_id = next((call["id"] for call in list_calls(folders, LATEST_CALLS)), call_id)
     if not (path := store.find(folders, call_id)):
         raise GatewayError(f"There is no record of the call {call_id!r} in {_places(folders)}.")
-    _replay(path, paced=paced, as_json=as_json)
+    if options.to_test:
+        _print_script(path, services[folders.index(path.parent.parent)])
+    else:
+        _show(path, options)
 
 
-def _list(calls: Sequence[Json], folders: Sequence[Path], *, as_json: bool) -> None:
-    if not calls:
-        click.echo(f"There are no calls in {_places(folders)}.", err=True)
-    for call in calls:
-        click.echo(json.dumps(call) if as_json else printable(_call_line(call)))
+def _check(options: CallsOptions, *, is_file: bool) -> None:
+    one_call = is_file or options.call_id is not None
+    if options.to_test and (is_file or not one_call):
+        raise GatewayError("--to-test needs a service's folder and a call, as in `DIR last`.")
+    if options.to_test and (options.why is not None or options.as_json):
+        raise GatewayError("--to-test prints a script, so it goes with neither --why nor --json.")
+    if not one_call and (options.why is not None or options.requests):
+        raise GatewayError("--why and --requests need a call, as in `DIR last`.")
+    if one_call and (options.search is not None or options.before):
+        raise GatewayError("--search and --before are for the list, so name a folder and no call.")
 
 
-def _replay(path: Path, *, paced: bool, as_json: bool) -> None:
-    began = time.monotonic()
-    for event in _events(path, titled=not as_json):
-        if paced:
-            time.sleep(max(0, began + event["t"] - time.monotonic()))
-        if as_json:
-            click.echo(json.dumps(event))
-        elif line := _event_line(event):
-            click.echo(printable(line))
-    if not as_json and store.recording_of(path).is_file():
-        click.echo(f"Recording: {store.recording_of(path)}")
+def _list(folders: Sequence[Path], options: CallsOptions) -> None:
+    page = find_calls(folders, Query(options.search or ""), options.limit, options.before)
+    if not page.calls:
+        which = f"calls with {options.search!r}" if options.search else "calls"
+        click.echo(f"There are no {which} in {_places(folders)}.", err=True)
+    for call in page.calls:
+        _print([json.dumps(call)] if options.as_json else record_text.call_lines(call))
+    if page.next and not options.as_json:
+        click.echo(f"For earlier calls, add --before {page.next}", err=True)
 
 
-def _events(path: Path, *, titled: bool) -> Iterator[Json]:
+def _show(path: Path, options: CallsOptions) -> None:
     reader = RecordReader(path)
-    summary = reader.summary()
-    if titled:
-        click.echo(printable(_call_line(summary)))
+    if options.why is not None:
+        _explain(reader.whole()["events"], options.why, options)
+        return
+    summary, began = reader.summary(), time.monotonic()
+    if not options.as_json:
+        _print([record_text.title(summary)])
+    unended: dict[str, Json] = {}
+    recorded_requests = False
+    for event in _follow(reader):
+        if options.paced:
+            time.sleep(max(0, began + event["t"] - time.monotonic()))
+        _print_event(event, options)
+        recorded_requests |= event["type"] == "model_exchange"
+        if event["type"] == "job_started":
+            unended[str(event.get("job"))] = event
+        elif event["type"] == "job_ended":
+            unended.pop(str(event.get("job")), None)
+    if options.as_json:
+        return
+    _print(f"The record does not say how {job.get('tool')} ended." for job in unended.values())
+    _print(record_text.closing_lines(reader.summary()))
+    if store.recording_of(path).is_file():
+        click.echo(f"Recording: {store.recording_of(path)}")
+    if options.requests and not recorded_requests:
+        note = "This record has no model requests. They are kept with `records.model_requests`."
+        click.echo(note, err=True)
+
+
+def _follow(reader: RecordReader) -> Iterator[Json]:
     while True:
         events, live = reader.news()
         yield from events
@@ -80,34 +150,54 @@ def _events(path: Path, *, titled: bool) -> Iterator[Json]:
         time.sleep(FOLLOW_SECONDS)
 
 
-def _call_line(call: Json) -> str:
-    started = datetime.fromisoformat(call["started"]).astimezone()
-    minutes, seconds = divmod(round(call["seconds"]), 60)
-    ending = {"live": "live", "cut": "cut short"}.get(call["state"], call["reason"])
-    if call.get("outcome"):
-        ending = f"called out: {call['outcome']} ({ending})"
-    who = f"{call['service']}  {call['transport']:8}  {call['caller'] or '-':12}"
-    return f"{call['id']}  {started:%Y-%m-%d %H:%M:%S}  {minutes:3}:{seconds:02}  {who}  {ending}"
+def _explain(events: list[Json], wanted: str, options: CallsOptions) -> None:
+    if causes.lacks_causes(events):
+        events = causes.with_inferred_causes(events)
+        click.echo("This record holds no causes. These are inferred from jobs and order.", err=True)
+    for number, line in enumerate(_lines_meant(events, wanted)):
+        if line["type"] in AGENT_SPEECH:
+            heading, chain = "Why it said", [*causes.causes_of(line, events), line]
+        else:
+            heading, chain = "What came of", [line, *causes.effects_of(line, events)]
+        if options.as_json:
+            _print([json.dumps({"line": line, "events": chain})])
+            continue
+        _print([""] * bool(number) + [f'{heading} "{line.get("text")}"'])
+        for event in chain:
+            _print_event(event, options)
 
 
-def _event_line(event: Json) -> str | None:
-    rest = dict(event)
-    t, kind = rest.pop("t"), rest.pop("type")
-    if kind in ("caller_started", "caller_stopped", "answered", "timing", "usage"):
-        return None
-    if kind == "speech_ended":
-        return (
-            f"{t:7.2f}  {'cut off':15}  heard: {rest.get('text', '')}" if rest.get("cut") else None
+def _lines_meant(events: Iterable[Json], wanted: str) -> list[Json]:
+    said = [each for each in events if each["type"] in (*AGENT_SPEECH, *causes.TURNS)]
+    phrase = " ".join(fold(wanted).split())
+    lines = [each for each in said if f"{each['t']:.2f}" == phrase]
+    lines = lines or [each for each in said if phrase and phrase in fold(str(each.get("text")))]
+    if not lines:
+        raise GatewayError(
+            f"No line of that call has {wanted!r}. Give words from one sentence, or its time."
         )
-    said = [str(rest[name]) for name in ("what", "text", "status", "outcome") if rest.get(name)]
-    if rest.get("arguments"):
-        said.append(json.dumps(rest["arguments"], ensure_ascii=False))
-    if rest.get("reason"):
-        said.append(f"({rest['reason']})")
-    if rest.get("wait"):
-        said.append(f"(after {rest['wait']:.2f} s)")
-    tool = [f"[{rest['tool']}]"] if rest.get("tool") else []
-    return f"{t:7.2f}  {kind.replace('_', ' '):15}  {' '.join(tool + said)}".rstrip()
+    return lines
+
+
+def _print_script(path: Path, service: Service) -> None:
+    from gateway.scripts.from_record import script_from
+
+    draft = script_from(RecordReader(path).whole(), service)
+    click.echo(draft.text, nl=False)
+    for note in draft.notes:
+        click.echo(printable(note), err=True)
+
+
+def _print_event(event: Json, options: CallsOptions) -> None:
+    if options.as_json:
+        click.echo(json.dumps(event))
+    else:
+        _print(record_text.event_lines(event, requests=options.requests))
+
+
+def _print(lines: Iterable[str]) -> None:
+    for line in lines:
+        click.echo(printable(line))
 
 
 def _places(folders: Sequence[Path]) -> str:

@@ -9,12 +9,14 @@ from rich.table import Table
 from rich.text import Text
 
 from gateway.call.events import AGENT_SPEECH
+from gateway.client import wording
 from gateway.client.phone import Event
+from gateway.client.wording import printable, shortened
 
 SPEECH = AGENT_SPEECH | {"caller"}
 NOISE = {"caller_started", "caller_stopped", "timing", "usage"}
 STYLES = {"caller": "bold cyan", "result": "bold green", "question": "bold green", "apology": "red"}
-_CONTROL = dict.fromkeys([*range(32), *range(127, 160)], " ")
+RESULT_CHARACTERS = 160
 
 
 class View(ABC):
@@ -108,10 +110,20 @@ class Timeline(View):
                 return f"{tool} started"
             case "job_ended":
                 seconds = event["t"] - self._jobs.pop(event["job"], event["t"])
-                return f"{tool} {event['status'].replace('_', ' ')} after {seconds:.1f} s"
+                return f"{tool} {wording.job_ending(event)} after {seconds:.1f} s"
             case "tool_started":
                 given = event.get("arguments") or {}
                 return f"{tool}({', '.join(f'{k}={v!r}' for k, v in given.items())})"
+            case "tool_ended":
+                ending = f"{tool} {wording.tool_ending(event)}"
+                return shortened(ending, RESULT_CHARACTERS) if not reason else ending
+            case "match" if not event.get("sure"):
+                return wording.match(event)
+            case "model_exchange":
+                reply = shortened(wording.model_reply(event), RESULT_CHARACTERS)
+                return f"{event.get('agent')}'s model: {reply}"
+            case "intervention" if event.get("instead") or "guardrail" in event["what"]:
+                return wording.intervention(event)
             case "intervention" if text and "dropped" in event["what"]:
                 verb = "would not be" if event.get("observed") else "not"
                 return f'{verb} spoken: "{text}" ({reason})'
@@ -142,8 +154,3 @@ def _remarks(event: Event) -> str:
     if (wait := event.get("wait")) is not None:
         remarks.append(f"waited {wait * 1000:.0f} ms" if wait < 1 else f"waited {wait:.1f} s")
     return ", ".join(remarks)
-
-
-def printable(text: str) -> str:
-    """A model's or a caller's text may not steer the terminal."""
-    return text.translate(_CONTROL)

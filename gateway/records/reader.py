@@ -3,35 +3,63 @@
 import contextlib
 import fcntl
 import heapq
-import json
+import math
 import os
+import time
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from gateway.errors import GatewayError
-from gateway.records import store
+from gateway.records import overview, store
+from gateway.records.lines import Json, is_event, parse
+from gateway.records.search import Query
 
-_TAIL_BYTES = 16 * 1024
+SCANNED_BYTES = 16 * 1024 * 1024
+"""How much of a record a search or a summary reads, besides its end."""
+_TAIL_BYTES = 256 * 1024
 _HEADER_FIELDS = {"id", "service", "transport", "caller", "dialled", "started"}
-
-Json = dict[str, Any]
+_NOT_LISTED = ("variables", "writes")
 
 
 class UnreadableRecord(GatewayError):
     pass
 
 
+@dataclass(frozen=True, slots=True)
+class Page:
+    calls: list[Json]
+    next: str | None
+    """The `before` that goes on from here, unless every record has been looked at."""
+
+
 def list_calls(folders: Iterable[Path], limit: int, before: str | None = None) -> list[Json]:
     """Summaries of the newest calls, leaving out files that are not records."""
+    return find_calls(folders, Query(""), limit, before).calls
+
+
+def find_calls(
+    folders: Iterable[Path],
+    query: Query,
+    limit: int,
+    before: str | None = None,
+    seconds: float = math.inf,
+) -> Page:
+    """The newest calls that match, or as many as were found in that time."""
+    deadline, calls, last = time.monotonic() + seconds, list[Json](), None
     sorted_paths = (store.newest_first(folder, before) for folder in folders)
-    summaries: list[Json] = []
     for path in heapq.merge(*sorted_paths, key=lambda path: path.name, reverse=True):
-        with contextlib.suppress(UnreadableRecord):
-            summaries.append(RecordReader(path).summary())
-        if len(summaries) == limit:
+        if last and (len(calls) == limit or time.monotonic() >= deadline):
             break
-    return sorted(summaries, key=lambda call: str(call["started"]), reverse=True)
+        last = path
+        with contextlib.suppress(UnreadableRecord):
+            if row := RecordReader(path).row(query):
+                calls.append(row)
+    else:
+        last = None
+    calls.sort(key=lambda call: str(call["started"]), reverse=True)
+    return Page(calls, last.stem if last else None)
 
 
 class RecordReader:
@@ -40,21 +68,17 @@ class RecordReader:
         self._offset = 0
 
     def summary(self) -> Json:
-        """The header, with `state` (live, ended or cut), `seconds`, `reason` and `audio`."""
-        with self._open() as file:
-            live = _is_being_written(file)
-            header = self._header(file)
-            file.seek(max(file.tell(), os.fstat(file.fileno()).st_size - _TAIL_BYTES))
-            last = (_parse(file.read()) or [{}])[-1]
-        ended = last.get("type") == store.FOOTER
-        if ended and "outcome" in last:
-            header["outcome"] = last["outcome"]
-        return header | {
-            "state": "ended" if ended else "live" if live else "cut",
-            "seconds": last.get("seconds" if ended else "t", 0),
-            "reason": last.get("reason") if ended else None,
-            "audio": store.recording_of(self._path).is_file(),
-        }
+        """The header, overview and footer, with `state` (live, ended or cut) and `audio`."""
+        return self._summary(*self._scan())
+
+    def row(self, query: Query) -> Json | None:
+        """The summary for a list, with the sentence that was `found`, if the call matches."""
+        data, live = self._scan()
+        found = query.found_in(data) if query else ""
+        if found is None:
+            return None
+        row = {k: v for k, v in self._summary(data, live).items() if k not in _NOT_LISTED}
+        return row | {"found": found} if found else row
 
     def whole(self) -> Json:
         return self.summary() | {"events": self.news()[0]}
@@ -68,7 +92,33 @@ class RecordReader:
         if live:
             data = data[: data.rfind(b"\n") + 1]
         self._offset += len(data)
-        return [line for line in _parse(data) if isinstance(line.get("t"), int | float)], live
+        return list(filter(is_event, parse(data.splitlines()))), live
+
+    def _scan(self) -> tuple[bytes, bool]:
+        with self._open() as file:
+            live = _is_being_written(file)
+            if os.fstat(file.fileno()).st_size <= SCANNED_BYTES + _TAIL_BYTES:
+                return file.read(), live
+            start = file.read(SCANNED_BYTES)
+            file.seek(-_TAIL_BYTES, os.SEEK_END)
+            return start + b"\n" + file.read(), live
+
+    def _summary(self, data: bytes, live: bool) -> Json:
+        first, *lines = data.split(b"\n")
+        header = self._header(first)
+        last = next(parse(reversed(lines)), {})
+        ended = last.get("type") == store.FOOTER
+        events = filter(is_event, parse(filter(overview.CONCERNS.search, lines)))
+        footer = {name: value for name, value in last.items() if ended and name != "type"}
+        return {
+            **header,
+            "seconds": last["t"] if is_event(last) else 0,
+            "reason": None,
+            **overview.overview(events, live=live and not ended),
+            **footer,
+            "state": "ended" if ended else "live" if live else "cut",
+            "audio": store.recording_of(self._path).is_file(),
+        }
 
     def _open(self) -> BinaryIO:
         try:
@@ -76,8 +126,8 @@ class RecordReader:
         except OSError as error:
             raise UnreadableRecord(f"Cannot read {self._path.name}: {error.strerror}.") from None
 
-    def _header(self, file: BinaryIO) -> Json:
-        header = (_parse(file.readline(1024 * 1024)) or [{}])[0]
+    def _header(self, line: bytes) -> Json:
+        header = next(parse([line]), {})
         if header.pop("type", None) != store.HEADER:
             raise UnreadableRecord(f"{self._path.name} is not a call record.")
         if header.get("version") != store.VERSION:
@@ -94,12 +144,3 @@ def _is_being_written(file: BinaryIO) -> bool:
         return True
     fcntl.flock(file, fcntl.LOCK_UN)
     return False
-
-
-def _parse(data: bytes) -> list[Json]:
-    lines = []
-    for raw in data.splitlines():
-        with contextlib.suppress(ValueError, RecursionError):
-            if isinstance(line := json.loads(raw), dict) and "type" in line:
-                lines.append(line)
-    return lines

@@ -1,4 +1,4 @@
-"""The operator's routes: list calls, read or follow one, and fetch its recording.
+"""The operator's routes: list or search calls, read or follow one, and fetch its recording.
 
 They read the records on disk, so any worker can answer for the calls of all.
 """
@@ -6,6 +6,7 @@ They read the records on disk, so any worker can answer for the calls of all.
 import asyncio
 import contextlib
 import json
+from collections.abc import AsyncIterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
 
@@ -15,9 +16,13 @@ from gateway.admission.refusals import Refused
 from gateway.admission.switchboard import Switchboard
 from gateway.outbound.routes import status_of
 from gateway.records import store
-from gateway.records.reader import RecordReader, UnreadableRecord, list_calls
+from gateway.records.causes import lacks_causes, with_inferred_causes
+from gateway.records.reader import RecordReader, UnreadableRecord, find_calls
+from gateway.records.search import BadQuery, Query
 
 DEFAULT_PAGE, LARGEST_PAGE = 50, 500
+PAGE_SECONDS = 2.0
+WAITING_SECONDS = 10.0
 FOLLOW_SECONDS = 0.15
 POLLS_PER_KEEP_ALIVE = 60
 
@@ -34,6 +39,7 @@ class OperatorRoutes:
     def __init__(self, switchboard: Switchboard) -> None:
         self._switchboard = switchboard
         self._access = switchboard.access
+        self._searching = asyncio.Lock()
 
     async def calls(self, request: web.Request) -> web.Response:
         folders = self._folders(request)
@@ -41,8 +47,17 @@ class OperatorRoutes:
         if not (limit.isdecimal() and len(limit) < 9 and 1 <= int(limit) <= LARGEST_PAGE):
             raise Refused("bad_request", f"limit must be a number from 1 to {LARGEST_PAGE}.")
         before = request.query.get("before")
-        calls = await asyncio.to_thread(list_calls, folders, int(limit), before)
-        return web.json_response({"calls": calls})
+        try:
+            query = Query(request.query.get("q", ""))
+        except BadQuery as error:
+            raise Refused("bad_request", str(error)) from None
+
+        def listing() -> str:
+            page = find_calls(folders, query, int(limit), before, PAGE_SECONDS)
+            return json.dumps({"calls": page.calls} | ({"next": page.next} if page.next else {}))
+
+        async with self._turn_to_search() if query else contextlib.nullcontext():
+            return web.json_response(text=await asyncio.to_thread(listing))
 
     async def call(self, request: web.Request) -> web.Response:
         try:
@@ -53,7 +68,7 @@ class OperatorRoutes:
                 return web.json_response(asdict(status))
             raise
         try:
-            body = await asyncio.to_thread(lambda: json.dumps(reader.whole()))
+            body = await asyncio.to_thread(_body, reader, request.query)
         except UnreadableRecord as error:
             raise Refused("unknown_call", str(error)) from None
         return web.json_response(text=body)
@@ -74,6 +89,18 @@ class OperatorRoutes:
             raise Refused("unknown_call", "That call has no recording.")
         return web.FileResponse(path, headers={"Content-Type": "audio/wav"})
 
+    @contextlib.asynccontextmanager
+    async def _turn_to_search(self) -> AsyncIterator[None]:
+        """One at a time, since a search shares its process with live calls."""
+        try:
+            await asyncio.wait_for(self._searching.acquire(), WAITING_SECONDS)
+        except TimeoutError:
+            raise Refused("rate_limited", "Too many searches are under way. Try again.") from None
+        try:
+            yield
+        finally:
+            self._searching.release()
+
     def _folders(self, request: web.Request) -> list[Path]:
         name = request.query.get("service")
         services = self._access.operated(request)
@@ -84,6 +111,15 @@ class OperatorRoutes:
         if path is None:
             raise Refused("unknown_call", "There is no record of that call.")
         return path
+
+
+def _body(reader: RecordReader, options: Mapping[str, str]) -> str:
+    if options.get("events") == "0":
+        return json.dumps(reader.summary())
+    record = reader.whole()
+    if options.get("causes") == "1" and lacks_causes(record["events"]):
+        record |= {"events": with_inferred_causes(record["events"]), "causes": "inferred"}
+    return json.dumps(record)
 
 
 async def _follow(reader: RecordReader, response: web.StreamResponse) -> None:

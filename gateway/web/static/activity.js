@@ -1,19 +1,30 @@
 // What the caller does not hear: jobs, tool calls and interventions, with the call's figures.
 
-import { $, brief, clock, deed, duration, element, followEnd, sentence, tone, words } from "./dom.js";
+import { conclusion } from "./conclusion.js";
+import { $, clock, duration, element, followEnd, tone } from "./dom.js";
+import { exchange, folded } from "./exchange.js";
+import { describe, ending, wentWrong } from "./words.js";
+import { OpenWork } from "./work.js";
 
 export class Activity {
   #list;
-  #open = new Map();
+  #choice;
+  #open = new OpenWork();
+  #conclusion = [];
+  #callEnded = false;
 
-  constructor(list) {
+  constructor(list, choice) {
     this.#list = list;
+    this.#choice = choice;
     followEnd(list);
+    choice.stepThrough(list);
   }
 
   clear() {
     this.#list.replaceChildren();
     this.#open.clear();
+    this.#conclusion = [];
+    this.#callEnded = false;
     $("figure-wait").textContent = $("figure-job").textContent = "–";
     $("figure-jobs").textContent = $("figure-interventions").textContent = 0;
   }
@@ -23,44 +34,67 @@ export class Activity {
     switch (event.type) {
       case "job_started":
         $("figure-jobs").textContent++;
-        return this.#start(event.job, event, "job", `Job for ${event.tool}`);
-      case "job_progress":
-        return this.#row(event, "job", `Progress from ${event.tool}`, event.text);
-      case "job_ended":
-        return this.#finish(event.job, event, event.status, event.status === "done" ? "" : event.reason);
+        return this.#start(event, this.#row(event, "job", `Job for ${event.tool}`));
       case "tool_started":
-        return this.#start(`${event.job} ${event.tool}`, event, "tool", element("code", "", `${event.tool}()`));
+        return this.#start(event, this.#row(event, "tool", toolName(event)));
+      case "job_progress":
+        return this.#row(event, "job");
+      case "job_ended":
       case "tool_ended":
-        return this.#finish(`${event.job} ${event.tool}`, event, brief(event.outcome));
+        return this.#finish(event);
+      case "match":
+        return this.#row(event, "reply");
+      case "model_exchange":
+        return this.#row(event, "reply").lastChild.append(folded("Request and reply", () => exchange(event).filter(Boolean)));
       case "intervention":
         $("figure-interventions").textContent++;
-        return this.#row(event, tone(event), sentence(deed(event)), [event.text && `“${event.text}”`, event.reason].filter(Boolean).join(" · "));
+        return this.#row(event, tone(event));
       case "call_ended":
-        for (const { state } of [...this.#open.values()].flat()) state.textContent = "open at hang-up";
+        this.#callEnded = true;
+        for (const { state } of this.#open.all()) state.textContent = "finishing…";
     }
   }
 
-  #start(key, event, className, title) {
-    const row = this.#row(event, className, title, brief(event.arguments));
-    const state = element("span", "figure", "working…");
-    row.append(state);
-    this.#open.set(key, [...(this.#open.get(key) ?? []), { row, state, started: event.t }]);
+  giveUp() {
+    for (const { state } of this.#open.all()) state.textContent = "unknown";
   }
 
-  #finish(key, event, status, note) {
-    const open = this.#open.get(key)?.shift();
-    if (!open) return;
+  conclude(record) {
+    for (const row of this.#conclusion) row.remove();
+    this.#conclusion = conclusion(record);
+    this.#list.append(...this.#conclusion);
+  }
+
+  #start(event, row) {
+    const state = element("span", "figure state-of-work", this.#callEnded ? "finishing…" : "working…");
+    row.querySelector("strong").after(state);
+    this.#open.begin(event, { row, state, started: event.t });
+  }
+
+  #finish(event) {
+    const isJob = event.type === "job_ended";
+    const status = ending(event.status ?? event.outcome);
+    const open = this.#open.end(event);
+    const row = open?.row ?? this.#row(event, isJob ? "job" : "tool", isJob ? `Job for ${event.tool}` : toolName(event));
+    row.classList.toggle("wrong", wentWrong(event));
+    if (!open) return row.querySelector("strong").after(element("span", "figure state-of-work", status));
     const took = duration(event.t - open.started);
-    open.state.textContent = status ? `${words(status)} · ${took}` : took;
-    if (note) open.row.querySelector("div").append(element("p", "", note));
-    if (event.type === "job_ended") $("figure-job").textContent = took;
+    open.state.textContent = `${status} · ${took}`;
+    row.lastChild.append(...describe(event).notes);
+    this.#choice.offer(row, event);
+    if (!isJob) return;
+    $("figure-job").textContent = took;
+    for (const { state } of this.#open.all(event.job)) state.textContent = "unknown";
   }
 
-  #row(event, className, title, ...notes) {
-    const lines = notes.filter(Boolean).map((note) => element("p", "", note));
-    const body = element("div", "", element("strong", "", title), ...lines);
+  #row(event, className, title) {
+    const described = describe(event);
+    const body = element("div", "", element("strong", "", title ?? described.title), ...described.notes);
     const row = element("li", className, element("span", "figure", clock(event.t)), body);
-    this.#list.append(row);
+    this.#list.insertBefore(row, this.#conclusion[0] ?? null);
+    this.#choice.offer(row, event);
     return row;
   }
 }
+
+const toolName = ({ tool }) => element("code", "", `${tool}()`);

@@ -26,11 +26,11 @@ export const tone = ({ what }) => (what === "acknowledgement_injected" ? "acknow
 export const deed = ({ what, observed }) => `${observed ? "observed only: " : ""}${words(what)}`;
 
 /** Arguments or an outcome, on one line. */
-export function brief(value) {
+export function brief(value, most = 400) {
   const text = (part) => (typeof part === "string" ? part : JSON.stringify(part));
   const isRecord = value && typeof value === "object" && !Array.isArray(value);
   const line = isRecord ? Object.entries(value).map(([name, part]) => `${name}: ${text(part)}`).join(", ") : text(value ?? "");
-  return line.length > 400 ? `${line.slice(0, 400)}…` : line;
+  return line.length > most ? `${line.slice(0, most)}…` : line;
 }
 
 /** Keep a list at its newest entry as it grows, unless the reader has scrolled away. */

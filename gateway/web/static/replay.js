@@ -8,6 +8,8 @@ export class Replay {
   #events = [];
   #shown = 0;
   #end = 0;
+  #record;
+  #concluded = false;
   #audio;
   #playing;
   #closed = new AbortController();
@@ -21,15 +23,16 @@ export class Replay {
     $("play").disabled = $("position").disabled = true;
     try {
       if (live) await this.#follow(await request(`${path}/events`, options));
-      const record = await (await request(path, options)).json();
-      this.#load(record.events);
+      const record = await (await request(path, { ...options, query: { causes: "1" } })).json();
+      this.#load(record);
+      if (record.outcome?.status === "pending") stage.followOutcome(record.id, token, (later) => this.#amend(later));
       if (record.audio) {
         const recording = await (await request(`${path}/audio`, options)).blob();
         this.#audio = new Audio(URL.createObjectURL(recording));
       }
     } catch (error) {
       if (this.#closed.signal.aborted) return;
-      stage.stop();
+      stage.finish();
       stage.complain(error.message);
     }
   }
@@ -50,9 +53,16 @@ export class Replay {
     }
   }
 
-  #load(events) {
+  #amend(record) {
+    this.#record = record;
+    if (this.#concluded) stage.finish(record);
+  }
+
+  #load({ events, ...record }) {
     this.#events = events;
+    this.#record = record;
     this.#end = $("position").max = Math.ceil(events.reduce((last, { t }) => Math.max(last, t), 0) * 10) / 10;
+    stage.prepare(record, this.#end);
     this.#shown = Infinity;
     this.#seek(this.#end);
     $("play").disabled = $("position").disabled = false;
@@ -65,11 +75,16 @@ export class Replay {
 
   #seek(seconds) {
     if (this.#shown > this.#events.length || this.#events[this.#shown - 1]?.t > seconds) {
-      stage.clear();
+      stage.rewind();
       this.#shown = 0;
+      this.#concluded = false;
     }
     while (this.#events[this.#shown]?.t <= seconds) stage.add(this.#events[this.#shown++]);
     stage.advance(seconds);
+    if (this.#shown === this.#events.length && !this.#concluded) {
+      this.#concluded = true;
+      stage.finish(this.#record);
+    }
     $("position").value = seconds;
   }
 

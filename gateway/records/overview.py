@@ -1,0 +1,44 @@
+"""What tells one call from another in a list: the first request, and how the work went."""
+
+import re
+from collections.abc import Iterable
+
+from gateway.records.lines import Json
+
+REQUEST_CHARACTERS = 200
+GREETING_WORDS = 3
+MOST_ENDINGS = 20
+
+CONCERNS = re.compile(rb'"(?:caller|job_started|job_ended|tool_ended)"')
+"""A line without this need not be parsed for an overview."""
+
+
+def overview(events: Iterable[Json], *, live: bool) -> Json:
+    """`request`, then `jobs` and `tools_not_done`, in which each tool and ending comes once."""
+    turns: list[str] = []
+    requests: list[str] = []
+    jobs: dict[str, tuple[str, str]] = {}
+    tools = []
+    for event in events:
+        job, tool = str(event.get("job")), str(event.get("tool"))
+        match event["type"]:
+            case "caller":
+                turns.append(str(event.get("text", "")))
+                if len(turns[-1].split()) > GREETING_WORDS:
+                    requests.append(turns[-1])
+            case "job_started":
+                requests += turns[-1:]
+                jobs[job] = tool, "working" if live else "unknown"
+            case "job_ended":
+                jobs[job] = tool, str(event.get("status"))
+            case "tool_ended" if event.get("outcome") != "done":
+                tools.append((tool, str(event.get("outcome"))))
+    request = next(iter(requests or turns), None)
+    if request and len(request) > REQUEST_CHARACTERS:
+        request = f"{request[: REQUEST_CHARACTERS - 1]}…"
+    return {"request": request, "jobs": _endings(jobs.values()), "tools_not_done": _endings(tools)}
+
+
+def _endings(pairs: Iterable[tuple[str, str]]) -> list[Json]:
+    distinct = list(dict.fromkeys(pairs))[:MOST_ENDINGS]
+    return [{"tool": tool, "status": status} for tool, status in distinct]
