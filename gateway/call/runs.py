@@ -17,6 +17,7 @@ class Runs:
         self._feed = feed
         self._runs: dict[str, tuple[RunRequest, Run]] = {}
         self._call_id: str | None = None
+        self._closed = False
 
     def do(self, action: actions.RunAction) -> None:
         if isinstance(action, actions.StartRun):
@@ -24,6 +25,8 @@ class Runs:
             self._call_id = request.call_id
             run = self._engine.run(request, partial(self._tell, action.job), self._vault)
             self._runs[action.job] = action.request, run
+            if self._closed:  # It had waited its turn, and the call's objects now wait for it.
+                self.close()
             return
         if action.job not in self._runs:
             return
@@ -52,7 +55,8 @@ class Runs:
                 run.cancel()
 
     def close(self) -> None:
-        """No run will start from now on. Those under way go on, and their events still come."""
+        """The call has ended. Runs under way go on, and their events still come."""
+        self._closed = True
         call_id, self._call_id = self._call_id, None
         if call_id is not None:
             self._engine.end_call(call_id)

@@ -19,7 +19,7 @@ from gateway.service.tools import RULE_KEYS, ToolBuilder
 from gateway.service.toolset_schema import McpEntry, ToolEntry, ToolsetEntry
 from subagents.catalog import McpServer, McpUse, Tool
 from subagents.tools.authoring import declared_rules
-from subagents.tools.per_call import needs_of
+from subagents.tools.per_call import PerCall, needs_of
 from subagents.tools.python import signature_of
 
 
@@ -70,7 +70,7 @@ def build_toolset(
 def _without_makers(names: list[str], module: ModuleType) -> list[str]:
     """A function that makes a per-call object is no tool."""
     functions = {name: getattr(module, name) for name in names}
-    marks = []
+    marks: list[PerCall] = []
     for function in functions.values():
         with suppress(NameError, TypeError, ValueError, PydanticUserError):  # Reported as a tool's.
             marks += signature_of(function).objects.values()

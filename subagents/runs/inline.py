@@ -97,10 +97,9 @@ class InlineEngine:
             finished = ending.not_started(request, error)
         else:
             finished = await _execute(assignment, state, self._planner, self._toolbox, vault)
-        finally:
-            over(False)
         caller_gone = state.detached
         state.emit(finished)
+        over(False)  # Only now, since the call may start a job that waited for this one.
         if request.outlives_call and self._settings.webhook is not None and not state.tentative:
             agent = self._toolbox.catalog.agents.get(request.agent)
             language = agent.language if agent else "en"
