@@ -2,6 +2,11 @@
 root: front
 description: A bank's phone line for balances, cards and payments.
 
+# Whoever may call sees this. A real bank has no such hint.
+page:
+  examples: ["What's my balance?", I lost my card., Pay my electricity bill., Move $50 to savings.]
+  hint: You are Dana Whitlock, an invented customer. Your PIN is 2468.
+
 on_call_start: tools/callers.py:look_up
 
 speech:

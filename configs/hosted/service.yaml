@@ -2,6 +2,9 @@
 root: front
 description: A restaurant's phone line for table bookings.
 
+page:
+  hint: The restaurant is invented. It is open from Tuesday to Sunday, from 6 pm to 10 pm.
+
 models:
   fast: &openai
     provider: openai

@@ -3,6 +3,9 @@
 root: front
 description: A bicycle shop's phone line for products, orders and returns.
 
+page:
+  hint: The shop is invented. Its orders are 1041 and 1042.
+
 models:
   fast: &hosted
     provider: openai

@@ -2,6 +2,10 @@
 root: desk
 description: A warehouse's stock and shipping.
 
+page:
+  examples: ["How many of H1 are in stock?", "Where is order 1042?", "How long to ship to Boise?"]
+  hint: The products' codes are H1, H2, L1, N1 and P1. The orders are 1041 and 1042.
+
 models:
   hosted:
     provider: openai

@@ -1,10 +1,14 @@
-"""The page's files. They hold nothing private, so they need no credential."""
+"""The page's routes. Its files hold nothing private, so they need no credential."""
 
+from functools import partial
 from pathlib import Path
 
 from aiohttp import web
 
 from gateway.admission.switchboard import Switchboard
+from gateway.admission.unrecorded import UNRECORDED, UnrecordedCalls
+from gateway.web.endings import ending
+from gateway.web.welcome import welcome
 
 FOLDER = Path(__file__).parent / "static"
 CONTENT_TYPES = {
@@ -38,5 +42,8 @@ def install(app: web.Application, switchboard: Switchboard) -> None:
         kind = CONTENT_TYPES[files[name].suffix]
         return web.Response(body=bodies[name], content_type=kind, charset="utf-8", headers=HEADERS)
 
+    app[UNRECORDED] = UnrecordedCalls()
     app.router.add_get("/", serve)
     app.router.add_get("/web/{name}", serve)
+    app.router.add_get("/v1/page", partial(welcome, access=switchboard.access))
+    app.router.add_get("/v1/calls/{id}/ending", partial(ending, switchboard=switchboard))

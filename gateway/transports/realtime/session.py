@@ -224,6 +224,10 @@ class RealtimeSession:
         for key in keys:
             self._call.press(key)
 
+    def _typing(self, event: Json) -> None:
+        if self.call:
+            self.call.typing()
+
 
 _HANDLERS: dict[str, Callable[[RealtimeSession, Json], None]] = {
     "session.update": RealtimeSession._update,
@@ -238,4 +242,5 @@ _HANDLERS: dict[str, Callable[[RealtimeSession, Json], None]] = {
     "response.cancel": RealtimeSession._cancel,
     "output_audio_buffer.clear": RealtimeSession._clear_output,
     "holdless.keys": RealtimeSession._press,
+    "holdless.typing": RealtimeSession._typing,
 }

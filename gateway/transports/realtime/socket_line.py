@@ -14,7 +14,8 @@ from gateway.admission.seat import SHUT_DOWN, Seat
 from gateway.call.events import CallEvent
 from gateway.call.line import CallControl, Line
 from gateway.service.hooks import CallInfo
-from gateway.transports.realtime.conversation import Conversation
+from gateway.transports import page
+from gateway.transports.realtime.conversation import Conversation, Json
 from gateway.transports.realtime.requests import SessionSettings
 from gateway.transports.realtime.session import RealtimeSession
 from gateway.transports.socket import CallSocket, ProtocolError
@@ -34,6 +35,8 @@ class SocketLine(Line):
         self._seat = seat
         self._visitor = visitor
         self._with_events = request.query.get("events") in ("1", "true")
+        self._app = request.app
+        self._from_page = request.query.get("page") == "1"
         self._redials = request.headers.get("User-Agent", "").startswith("LiveKit")
         offered = request.headers.get("Sec-WebSocket-Protocol", "")
         beta = "realtime=v1" in request.headers.get("OpenAI-Beta", "") or "openai-beta." in offered
@@ -73,10 +76,15 @@ class SocketLine(Line):
         self.input_rate = self._session.input.fix_rate()
         self.output_rate = self._session.output_format.rate
         call = self._seat.connect(self)
+        if self._from_page:
+            page.welcome(self._app, self._seat, call, self._tell_page)
         self._session.attach(call)
         call.subscribe(self._on_event)
         self._seat.start(self._on_call_end)
         return call
+
+    def _tell_page(self, message: Json) -> None:
+        self._conversation.emit("holdless.page", message=message)
 
     def _on_event(self, event: CallEvent) -> None:
         if self._with_events and (view := self._visitor.view(event)):

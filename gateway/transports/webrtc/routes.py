@@ -52,7 +52,10 @@ class WebRtcRoutes:
         visitor = self._switchboard.access.caller(request, request.query.get("service"))
         offer = (await request.read()).decode(errors="replace")
         peer, response = await self._answer(
-            request, visitor, offer, lambda seat: PageLine(seat, visitor, self._phrases)
+            request,
+            visitor,
+            offer,
+            lambda seat: PageLine(request.app, seat, visitor, self._phrases),
         )
         handle = secrets.token_urlsafe()
         self._offers[handle] = peer

@@ -10,7 +10,11 @@ class CallButton extends HTMLElement {
 
   connectedCallback() {
     this.#label ??= this.textContent.trim() || "Call";
-    this.#button.onclick = () => (this.#call ? this.#call.hangUp() : this.#place());
+    this.#button.onclick = ({ detail: clicks }) => {
+      if (clicks > 1 || this.#call?.justPlaced) return;
+      if (this.#call) this.#call.hangUp();
+      else this.#place();
+    };
     this.#show("ended");
     this.replaceChildren(this.#button, " ", this.#status);
   }

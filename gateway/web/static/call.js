@@ -1,13 +1,17 @@
 // One call, over WebRTC or else a WebSocket.
-// It dispatches `event` (a call event), `state` and `problem`, each with `detail`.
+// It dispatches `event` (a call event), `state`, `problem`, `received` (a typed text's id) and
+// `secret` (whether one is being asked for), each with `detail`.
 
-import { Problem, request } from "./api.js";
+import { Problem, request, requestJson } from "./api.js";
 import { SocketLink } from "./fallback.js";
 
 const GATHER_MS = 2000;
 const FALLBACK_MS = 5000;
 const CONNECT_MS = 15000;
 const RECONNECT_MS = 8000;
+const PROBE_MS = 3000;
+const TYPING_MS = 1000;
+const DOUBLE_PRESS_MS = 600;
 
 const MICROPHONE_PROBLEMS = {
   NotAllowedError: "The microphone is blocked. Allow it from the address bar, then turn it on.",
@@ -18,6 +22,13 @@ const MICROPHONE_PROBLEMS = {
 export class Call extends EventTarget {
   /** One of new, connecting, connected, reconnecting and ended. */
   state = "new";
+  /** Set while the call waits for the browser to give or refuse the microphone. Call it to go on without. */
+  skipMicrophone;
+  /** The call's id, and the receipt with which to ask how its jobs ended. Set once connected. */
+  id;
+  receipt;
+  /** What ended the call, if neither side hung up. */
+  failure;
   #access;
   #peer;
   #channel;
@@ -26,6 +37,9 @@ export class Call extends EventTarget {
   #fallback;
   #track;
   #timer;
+  #probing = false;
+  #startedAt;
+  #typedAt = -Infinity;
   #unsent = [];
   #speaker = new Audio();
 
@@ -43,13 +57,19 @@ export class Call extends EventTarget {
     return this.#fallback ? "websocket" : "webrtc";
   }
 
+  /** A press this soon after the one that placed the call is not meant to end it. */
+  get justPlaced() {
+    return this.state === "connecting" && performance.now() - this.#startedAt < DOUBLE_PRESS_MS;
+  }
+
   /** Place the call. Without a microphone it goes on, for typing. */
   async start({ microphone = true } = {}) {
+    this.#startedAt = performance.now();
     this.#enter("connecting");
     addEventListener("pagehide", this.hangUp);
     try {
-      const configuration = await (await request("v1/webrtc", this.#access)).json();
-      if (microphone) await this.setMicrophone(true);
+      const configuration = await requestJson("v1/webrtc", this.#access);
+      if (microphone && this.state !== "ended") await this.#waitForMicrophone();
       if (this.state !== "ended") await this.#connect(configuration);
     } catch (error) {
       // The gateway answers `unavailable` when it has no port for audio.
@@ -70,8 +90,16 @@ export class Call extends EventTarget {
     this.#enter(this.state);
   }
 
-  type(text) {
-    this.#send({ type: "text", text });
+  /** With an `id`, `received` tells when the gateway has the text. */
+  type(text, id) {
+    this.#send({ type: "text", text, id });
+  }
+
+  /** Say that the caller is there, though silent. It may be called at every keystroke. */
+  typing() {
+    if (this.state !== "connected" || performance.now() - this.#typedAt < TYPING_MS) return;
+    this.#typedAt = performance.now();
+    this.#send({ type: "typing" });
   }
 
   press(keys) {
@@ -82,6 +110,14 @@ export class Call extends EventTarget {
     this.#send({ type: "hang_up" });
     this.#end();
   };
+
+  async #waitForMicrophone() {
+    const skipped = new Promise((resolve) => (this.skipMicrophone = resolve));
+    this.#enter(this.state);
+    await Promise.race([this.setMicrophone(true), skipped]);
+    this.skipMicrophone = undefined;
+    if (this.state !== "ended") this.#enter(this.state);
+  }
 
   async #openMicrophone() {
     let message = "Browsers allow the microphone only on HTTPS or localhost.";
@@ -130,7 +166,7 @@ export class Call extends EventTarget {
     if (this.#peer) this.#peer.onconnectionstatechange = null;
     this.#peer?.close();
     const failure = refusal ?? new Problem("connection", "The call could not connect over WebRTC or a WebSocket.");
-    const lose = () => (this.state === "connecting" ? this.#end(failure) : this.#lose());
+    const lose = () => (this.state === "connecting" ? this.#fail(failure) : this.#lose());
     try {
       const receive = (event) => this.#receive(event);
       this.#fallback = new SocketLink({ receive, lose, muted: (retry) => this.#askForTap(retry) });
@@ -175,11 +211,16 @@ export class Call extends EventTarget {
 
   #receive(event) {
     if (this.state === "ended") return;
+    if (event.type === "received") return this.#tell("received", event.id);
+    if (event.type === "secret") return this.#tell("secret", event.asked);
     if (event.type === "connected") {
       clearTimeout(this.#timer);
+      this.id = event.call;
+      this.receipt = event.receipt;
       this.#offer = undefined;
-      this.#enter("connected");
+      this.state = "connected";
       for (const message of this.#unsent.splice(0)) this.#send(message);
+      this.#enter("connected");
     }
     this.#tell("event", event);
     if (event.type === "call_ended") this.#end();
@@ -193,7 +234,16 @@ export class Call extends EventTarget {
 
   #lose() {
     if (this.state === "connecting") this.#fallBack();
-    else this.#end(new Problem("connection", "The connection was lost. Call again when you are back online."));
+    else this.#fail(new Problem("connection", "The call's connection broke, though the gateway is up. You can call again."));
+  }
+
+  /** End the call, and find out whether the gateway is there before blaming the connection. */
+  async #fail(problem) {
+    if (this.state === "ended" || this.#probing) return;
+    this.#probing = true;
+    const probe = request("v1/webrtc", { ...this.#access, signal: AbortSignal.timeout(PROBE_MS) });
+    const error = await probe.then(() => undefined, (thrown) => thrown);
+    this.#end(error?.code === "unreachable" ? error : problem);
   }
 
   #end(problem) {
@@ -206,6 +256,7 @@ export class Call extends EventTarget {
     setTimeout(() => this.#peer?.close(), 400);
     this.#fallback?.close();
     this.#withdrawOffer();
+    this.failure = problem;
     this.#enter("ended");
     if (problem) this.#tell("problem", problem);
   }

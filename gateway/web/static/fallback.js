@@ -24,7 +24,7 @@ export class SocketLink {
     // Without HTTPS there is neither a worklet nor a microphone, and the caller types.
     if (this.#audio.audioWorklet) await this.#startCapture();
     if (this.#closed) return;
-    const url = new URL("../v1/realtime?events=1", import.meta.url);
+    const url = new URL("../v1/realtime?events=1&page=1", import.meta.url);
     url.protocol = url.protocol.replace("http", "ws");
     if (service) url.searchParams.set("model", service);
     this.#socket = new WebSocket(url, ["realtime", ...(token ? [`holdless-key.${percentEncoded(token)}`] : [])]);
@@ -38,10 +38,11 @@ export class SocketLink {
     if (this.#capture) this.#microphone?.connect(this.#capture);
   }
 
-  send({ type, text, keys }) {
+  send({ type, text, keys, id }) {
     if (type === "keys") this.#emit({ type: "holdless.keys", keys });
+    else if (type === "typing") this.#emit({ type: "holdless.typing" });
     else if (type === "text") {
-      this.#emit({ type: "conversation.item.create", item: { role: "user", content: [{ type: "input_text", text }] } });
+      this.#emit({ type: "conversation.item.create", item: { id, role: "user", content: [{ type: "input_text", text }] } });
       this.#emit({ type: "response.create" });
     }
   }
@@ -64,10 +65,11 @@ export class SocketLink {
 
   #receive(event) {
     if (event.type === "session.created") {
-      this.#listener.receive({ type: "connected", call: event.session.id });
       this.#audio.resume();
       setTimeout(() => this.#audio.state === "suspended" && this.#listener.muted(() => this.#audio.resume()), 1000);
     } else if (event.type === "holdless.event") this.#listener.receive(event.event);
+    else if (event.type === "holdless.page") this.#listener.receive(event.message);
+    else if (event.type === "conversation.item.done") this.#listener.receive({ type: "received", id: event.item.id });
     else if (event.type === "response.output_audio.delta") this.#play(event.delta);
     else if (event.type === "output_audio_buffer.cleared") this.#silence();
     else if (event.type === "error") this.#listener.receive({ type: "error", text: event.error.message });

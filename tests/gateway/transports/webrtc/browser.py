@@ -46,19 +46,31 @@ window.RTCPeerConnection = class extends RTCPeerConnection {
 @contextlib.asynccontextmanager
 async def chromium(microphone=None, **context):
     """A page. With no `microphone` file, the browser refuses to open one."""
+    async with launched(microphone) as browser, tab(browser, **context) as page:
+        await page.add_init_script(EAVESDROP)
+        yield page
+
+
+@contextlib.asynccontextmanager
+async def launched(microphone=None):
     flags = [*FLAGS, "--use-fake-ui-for-media-stream" + ("" if microphone else "=deny")]
     flags += [f"--use-file-for-fake-audio-capture={microphone}%noloop"] if microphone else []
     program = require("chromium")
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=program, args=flags)
-        page = await browser.new_page(**context)
-        faults = []
+        yield browser
+        await browser.close()
+
+
+@contextlib.asynccontextmanager
+async def tab(browser, **context):
+    """A page with storage of its own. The test fails if one of its scripts does."""
+    async with await browser.new_context(**context) as own:
+        page, faults = await own.new_page(), []
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("console", lambda line: "Security" in line.text and faults.append(line.text))
-        await page.add_init_script(EAVESDROP)
         yield page
-        await browser.close()
-        assert not faults
+    assert not faults, faults
 
 
 async def played_in(page, tones, *, until):

@@ -67,7 +67,7 @@ async def test_the_page_falls_back_into_the_only_seat_and_holds_a_whole_call(tmp
             await expect(transcript.locator(".result").first).to_contain_text("interrupted")
             await expect(page.locator(".lane-agent b")).to_have_text("ask_accounts")
             played = await played_in(page, line.tones, until=SMALL_TALK)
-            await page.get_by_role("button", name="Keypad").click()
+            await page.get_by_role("button", name="Keypad", exact=True).click()
             for digit in "42#":
                 await page.get_by_role("button", name=digit, exact=True).click()
             await front_was_told(line, "42")

@@ -73,7 +73,7 @@ async def test_a_key_holder_with_a_blocked_microphone_types_and_sees_only_the_co
             key = page.get_by_label("Key", exact=True)
             await key.fill("a guess")
             await key.press("Enter")
-            await expect(page.get_by_role("dialog")).to_contain_text("A valid API key")
+            await expect(page.get_by_role("dialog")).to_contain_text("not accepted")
             await key.fill("api-key-of-the-site")
             await key.press("Enter")
             await page.get_by_role("button", name="Call", exact=True).click()
@@ -85,7 +85,7 @@ async def test_a_key_holder_with_a_blocked_microphone_types_and_sees_only_the_co
             await expect(transcript).to_contain_text(MARKUP)
             assert "ask_accounts" not in await page.content()
             await expect(page.get_by_role("heading", name="Timeline")).to_be_hidden()
-            await page.get_by_role("button", name="Keypad").click()
+            await page.get_by_role("button", name="Keypad", exact=True).click()
             for digit in "42#":
                 await page.get_by_role("button", name=digit, exact=True).click()
             await front_was_told(line, "42")
