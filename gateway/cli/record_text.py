@@ -96,8 +96,9 @@ def _detail(event: Json, *, whole: bool) -> str:
 def _result(call: Json) -> str:
     if isinstance(outcome := call.get("outcome"), dict) and outcome.get("summary"):
         return str(outcome["summary"])
-    endings = [*call["jobs"], *call["tools_not_done"]]
-    return ", ".join(f"{each['tool']} {words(each['status'])}" for each in endings)
+    work = [*call["jobs"], *call["tools_not_done"]]
+    endings = [f"{each['tool']} {wording.ending(each['status'])}" for each in work]
+    return ", ".join(endings + [f"guardrail {name}" for name in call["guardrails"]])
 
 
 def _outcome(outcome: Json) -> str:

@@ -122,7 +122,7 @@ class Timeline(View):
             case "model_exchange":
                 reply = shortened(wording.model_reply(event), RESULT_CHARACTERS)
                 return f"{event.get('agent')}'s model: {reply}"
-            case "intervention" if event.get("instead") or "guardrail" in event["what"]:
+            case "intervention" if event.get("instead") or event.get("guardrail"):
                 return wording.intervention(event)
             case "intervention" if text and "dropped" in event["what"]:
                 verb = "would not be" if event.get("observed") else "not"

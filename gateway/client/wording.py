@@ -29,19 +29,22 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
+def ending(status: object) -> str:
+    return "ending unknown" if status in ("detached", "unknown") else words(status)
+
+
 def tool_ending(event: Json) -> str:
     """How a tool call ended, with its result or the reason why it has none."""
-    ending = words(event.get("outcome", "ended"))
+    outcome = words(event.get("outcome", "ended"))
     if event.get("arguments"):
-        ending += f" {plain(event['arguments'])}"
+        outcome += f" {plain(event['arguments'])}"
     said = [plain(event[name]) for name in ("result", "reason") if event.get(name)]
-    return f"{ending}: {'; '.join(said)}" if said else ending
+    return f"{outcome}: {'; '.join(said)}" if said else outcome
 
 
 def job_ending(event: Json) -> str:
-    status = event.get("status", "ended")
-    ending = "ending unknown" if status == "detached" else words(status)
-    return f"{ending} ({event['reason']})" if event.get("reason") else ending
+    status = ending(event.get("status", "ended"))
+    return f"{status} ({event['reason']})" if event.get("reason") else status
 
 
 def write_made(write: Json) -> str:
@@ -55,7 +58,7 @@ def intervention(event: Json) -> str:
         parts.append(f'"{event["text"]}"')
     if event.get("instead"):
         parts.append(f'replaced by "{event["instead"]}"')
-    guards = [f"{kind} {event[kind]}" for kind in ("guard", "guardrail") if event.get(kind)]
+    guards = [f"guard {event['guard']}"] if event.get("guard") else []
     if why := [*filter(None, [event.get("reason")]), *guards]:
         parts.append(f"({'; '.join(map(str, why))})")
     return " ".join(parts)

@@ -9,16 +9,16 @@ REQUEST_CHARACTERS = 200
 GREETING_WORDS = 3
 MOST_ENDINGS = 20
 
-CONCERNS = re.compile(rb'"(?:caller|job_started|job_ended|tool_ended)"')
+CONCERNS = re.compile(rb'"(?:caller|job_started|job_ended|tool_ended|guardrail)"')
 """A line without this need not be parsed for an overview."""
 
 
 def overview(events: Iterable[Json], *, live: bool) -> Json:
-    """`request`, then `jobs` and `tools_not_done`, in which each tool and ending comes once."""
+    """`request`, `jobs`, `tools_not_done` and the `guardrails` that acted. Nothing comes twice."""
     turns: list[str] = []
     requests: list[str] = []
     jobs: dict[str, tuple[str, str]] = {}
-    tools = []
+    tools, guardrails = [], []
     for event in events:
         job, tool = str(event.get("job")), str(event.get("tool"))
         match event["type"]:
@@ -33,10 +33,17 @@ def overview(events: Iterable[Json], *, live: bool) -> Json:
                 jobs[job] = tool, str(event.get("status"))
             case "tool_ended" if event.get("outcome") != "done":
                 tools.append((tool, str(event.get("outcome"))))
+            case "intervention" if event.get("guardrail") and not event.get("observed"):
+                guardrails.append(str(event["guardrail"]))
     request = next(iter(requests or turns), None)
     if request and len(request) > REQUEST_CHARACTERS:
         request = f"{request[: REQUEST_CHARACTERS - 1]}…"
-    return {"request": request, "jobs": _endings(jobs.values()), "tools_not_done": _endings(tools)}
+    return {
+        "request": request,
+        "jobs": _endings(jobs.values()),
+        "tools_not_done": _endings(tools),
+        "guardrails": list(dict.fromkeys(guardrails))[:MOST_ENDINGS],
+    }
 
 
 def _endings(pairs: Iterable[tuple[str, str]]) -> list[Json]:

@@ -65,6 +65,8 @@ def _searchable(line: Json) -> Iterator[str]:
         fields = line.get("id"), line.get("caller"), line.get("dialled")
     elif line["type"] in ("job_started", "job_ended", "tool_ended"):
         fields = line.get("tool"), line.get("status"), line.get("outcome")
+    elif line["type"] == "intervention":
+        fields = (line.get("guardrail"),)
     elif line["type"] == store.FOOTER and isinstance(line.get("outcome"), dict):
         fields = (line["outcome"].get("summary"),)
     return (field for field in fields if isinstance(field, str))

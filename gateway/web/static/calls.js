@@ -69,9 +69,10 @@ function row(call, choose) {
   return element("li", "", button);
 }
 
-function result({ outcome, jobs, tools_not_done: tools }) {
+function result({ outcome, jobs, tools_not_done: tools, guardrails }) {
   if (outcome?.summary) return element("span", "came-of", outcome.summary);
   const fine = (status) => ["done", "working"].includes(status);
   const endings = [...jobs, ...tools].map(({ tool, status }) => element("span", fine(status) ? "tag job" : "tag wrong", `${tool} ${ending(status)}`));
+  endings.push(...guardrails.map((name) => element("span", "tag acknowledgement", `guardrail ${name}`)));
   return endings.length > 0 && element("span", "came-of", ...endings);
 }

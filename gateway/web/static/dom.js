@@ -33,13 +33,13 @@ export function brief(value, most = 400) {
   return line.length > most ? `${line.slice(0, most)}…` : line;
 }
 
-/** Keep a list at its newest entry as it grows, unless the reader has scrolled away. */
+/** Keep a list at its newest entry as it grows, unless the reader has scrolled away or chosen a line. */
 export function followEnd(list) {
   let following = true;
   let top = 0;
   list.addEventListener("scroll", () => {
     const atEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 40;
-    following = atEnd || (following && list.scrollTop >= top);
+    following = atEnd || (following && !list.querySelector(".chosen, .related") && list.scrollTop >= top);
     top = list.scrollTop;
   });
   const catchUp = () => following && list.scrollTo(0, list.scrollHeight);

@@ -5,6 +5,7 @@ import { SPEECH, brief, deed, duration, element, sentence, tone, words } from ".
 const MOST_FAULTS = 3;
 const MATCHED = { tool: "the tool", reply: "the set reply", talk: "the small talk", guardrail: "the guardrail" };
 const ENDINGS = { detached: "unknown", declined: "declined by the caller" };
+const INSTEAD = { say: "Answered with", transfer: "Transferred with", end_call: "Hung up with" };
 const SAID = {
   reply: "The agent said",
   acknowledgement: "The agent acknowledged",
@@ -91,7 +92,7 @@ function matched({ kind, name, sure, score, example, reason }) {
 
 function intervened(event) {
   const { tool, text, instead, reason, guard, guardrail } = event;
-  const by = [guard && tone(event) === "intervention" && `the guard “${guard}”`, guardrail && `the guardrail “${guardrail}”`].filter(Boolean).join(", ");
+  const by = guard && !guardrail && tone(event) === "intervention" && `the guard “${guard}”`;
   const title = sentence(deed(event)) + (tool ? ` (${tool})` : "");
-  return [title, note("", quoted(text)), note("Said instead:", quoted(instead)), note("Reason:", [reason, by].filter(Boolean).join(" · "))];
+  return [title, note("", quoted(text)), note(INSTEAD[event.action] ?? "Replaced by", quoted(instead)), note("Reason:", [reason, by].filter(Boolean).join(" · "))];
 }
