@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from gateway.records.plain import shortened
+from gateway.call.plain import shortened
 
 Json = dict[str, Any]
 

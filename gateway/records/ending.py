@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
 
+from gateway.call.plain import plain
 from gateway.records import outcome, store
 from gateway.records.cost import cost_of
 from gateway.records.digest import Digest
-from gateway.records.plain import plain
 from gateway.service.hooks import CallInfo, Cost, EndedCall, Outcome, Said, Write
 from gateway.service.types import Service
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from gateway.records.plain import plain, shortened
+from gateway.call.plain import plain, shortened
 from gateway.service.outcome import outcome_model
 from gateway.service.types import Service
 from holdless.language import fold

@@ -1,6 +1,7 @@
 """One call's record, from its first line to its last."""
 
 import json
+import logging
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
@@ -8,16 +9,18 @@ from typing import Any
 
 from gateway.call.events import CallEvent
 from gateway.call.line import CallControl
+from gateway.call.plain import plain, shortened
 from gateway.records import store
 from gateway.records.aftermath import Aftermath, follows_calls
 from gateway.records.digest import Digest
 from gateway.records.ending import Ending, PostedEvents, footer_line
 from gateway.records.files import RecordFile
-from gateway.records.plain import plain, shortened
 from gateway.records.recording import Recording
 from gateway.records.redaction import Redactor
 from gateway.service.hooks import CallInfo
 from gateway.service.types import Service
+
+logger = logging.getLogger(__name__)
 
 Json = dict[str, Any]
 
@@ -115,7 +118,11 @@ class CallRecord:
         header = self._header
         known = {name: header[name] for name in ("transport", "caller", "dialled")}
         known["call_id"] = header["id"]
-        given = (self._call and self._call.variables) or header["parameters"]
+        try:
+            given = (self._call and self._call.variables) or header["parameters"]
+        except Exception:  # They are the service's own objects, and must not cost it the call.
+            logger.exception("A call's variables cannot be read.", extra={"call": header["id"]})
+            given = {}
         each = {name: plain(value, VARIABLE_CHARACTERS) for name, value in given.items()}
         variables: Json = plain(each, VARIABLES_CHARACTERS)
         # The header has these in full, and a long phone number would be masked as a card.
