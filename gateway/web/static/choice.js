@@ -10,7 +10,8 @@ export class Choice extends EventTarget {
     super();
     document.addEventListener("click", ({ target }) => {
       const node = target.closest(".choosable");
-      if (node && !target.closest("details") && getSelection().isCollapsed) this.chooseAt(node);
+      const selecting = !getSelection().isCollapsed && !target.closest("button");
+      if (node && !selecting && !target.closest("details")) this.chooseAt(node);
     });
   }
 

@@ -7,7 +7,7 @@ import { OpenWork } from "./work.js";
 
 const TICK_SECONDS = 5;
 const MARGIN_SECONDS = 2.5;
-const HINT = "Point at anything for its details, or choose it for its causes.";
+const HINT = "Choose a line of the transcript, or anything here, to see what led to it.";
 
 export class Timeline {
   #box;

@@ -20,6 +20,7 @@ export class Why {
 
   constructor(choice) {
     this.#choice = choice;
+    this.#gist.ariaLive = "polite";
     $("causes").append(this.#gist, this.#list, this.#remark);
     $("close-why").onclick = () => this.#close();
     document.addEventListener("keydown", ({ key }) => key === "Escape" && !document.querySelector("dialog[open]") && this.#close());
@@ -62,7 +63,8 @@ export class Why {
     $("why-title").textContent = isTurn ? "What came of it" : SPEECH.has(chosen.type) ? "Why it said that" : "What led to it";
     const shown = related.filter(({ type }) => !UNSHOWN.has(type));
     const { source, faults } = gist(chosen, shown);
-    this.#gist.replaceChildren(...[source && element("p", "", source), ...faults.map((fault) => element("p", "fault", fault))].filter(Boolean));
+    const lines = [source && element("p", "", source), ...faults.map((fault) => element("p", "fault", fault))].filter(Boolean);
+    if (this.#gist.textContent !== source + faults.join("")) this.#gist.replaceChildren(...lines);
     const chain = isTurn ? [chosen, ...shown] : [...shown, chosen];
     const told = new Set(chain.filter(({ type }) => type === "tool_ended").flatMap(({ because }) => because ?? []));
     const steps = chain.filter((event) => event === chosen || event.type !== "tool_started" || !told.has(event.id)).map((event) => this.#step(event));

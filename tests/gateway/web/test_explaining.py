@@ -1,3 +1,5 @@
+"""Why a line was said, and past calls, as an operator sees them."""
+
 import json
 
 from playwright.async_api import expect
@@ -14,20 +16,21 @@ from tests.gateway.explaining.records import (
     said,
     write_record,
 )
-from tests.gateway.transports.webrtc.browser import ON_LOOPBACK, chromium
+from tests.gateway.web.visiting import button, in_one_browser, settings, type_in, visit
 from tests.support.line import desk
+
+pytestmark = in_one_browser
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
 async def say(page, text, answer):
-    await page.get_by_label("Type a message").fill(text)
-    await page.keyboard.press("Enter")
+    await type_in(page, text)
     await expect(page.get_by_role("log")).to_contain_text(answer)
 
 
 async def open_past_call(page, words):
-    await page.get_by_role("button", name="Past calls").click()
+    await button(page, "Past calls").click()
     await page.locator("#calls").get_by_role("button", name=words).click()
 
 
@@ -39,10 +42,10 @@ def steps(page):
     return page.locator("#why li")
 
 
-async def test_bad_lines_are_explained_live_and_again_in_replay():
-    settings = ON_LOOPBACK | {"records": {"model_requests": True}}
-    async with bad_desk({"service.yaml": settings}) as line, chromium() as page:
-        await page.goto(line.url)
+async def test_bad_lines_are_explained_live_and_again_in_replay(page):
+    kept = {"records": {"model_requests": True}, "prices": {"line": {"webrtc": 0.01}}}
+    async with bad_desk(settings(kept)) as line:
+        await visit(page, line.url)
         await say(page, CHECKING, bad_calls.FORTY)
         await say(page, SAVINGS, bad_calls.OUT_OF_REACH)
         await say(page, LOST, bad_calls.NEW_CARD)
@@ -50,9 +53,10 @@ async def test_bad_lines_are_explained_live_and_again_in_replay():
         await expect(page.get_by_role("log").locator(".speaking")).to_have_count(0)
         await say(page, "No.", bad_calls.NOT_PAID)
         await explains_each_line(page)
-        await page.get_by_role("button", name="Hang up").click()
+        await button(page, "Hang up").click()
+        await expect(page.locator("#activity")).to_contain_text("Costat least 0.0")
         await open_past_call(page, "balance failed")
-        await expect(page.get_by_role("button", name="Replay")).to_be_enabled()
+        await expect(button(page, "Replay")).to_be_enabled()
         await expect(page.locator("#why")).to_be_hidden()
         await explains_each_line(page)
 
@@ -79,10 +83,10 @@ async def explains_each_line(page):
     await expect(page.locator("#activity")).not_to_contain_text("working")
 
 
-async def test_a_released_record_is_explored_by_keyboard_and_from_the_timeline():
-    async with desk() as line, chromium() as page:
+async def test_a_released_record_is_explored_by_keyboard_and_from_the_timeline(page):
+    async with desk() as line:
         copy_released(store.folder_of(line.service))
-        await page.goto(line.url)
+        await visit(page, line.url)
         await open_past_call(page, CHECKING)
         transcript, timeline = page.get_by_role("log"), page.locator("#timeline")
         await expect(transcript).to_contain_text("Call ended")
@@ -105,23 +109,23 @@ async def test_a_released_record_is_explored_by_keyboard_and_from_the_timeline()
         await expect(page.locator("[aria-current]")).to_have_count(0)
 
 
-async def test_past_calls_are_told_apart_searched_and_concluded(monkeypatch):
+async def test_past_calls_are_told_apart_searched_and_concluded(page, monkeypatch):
     monkeypatch.setattr(operator, "PAGE_SECONDS", 0)
-    async with desk() as line, chromium() as page:
+    async with desk() as line:
         folder = store.folder_of(line.service)
         pending = write_record(folder, 0, said("A dentist, please."), footers=[PENDING])
         asked = said(f"Pay {MARKUP} now."), *job(MARKUP), said("Did the refund go through?")
         write_record(folder, 1, *asked, caller=MARKUP, footers=[])
         for number in range(2, 28):
             write_record(folder, number, said(f"Order {number}."), *job("ask_orders", "done"))
-        await page.goto(line.url)
-        await page.get_by_role("button", name="Past calls").click()
+        await visit(page, line.url)
+        await button(page, "Past calls").click()
         rows, search = page.locator("#calls li"), page.get_by_label("Search past calls")
         await expect(rows).to_have_count(25)
         await expect(rows.first).to_contain_text("Order 27.0:09ask_orders done")
-        await page.get_by_role("button", name="Earlier calls").click()
+        await button(page, "Earlier calls").click()
         await expect(rows).to_have_count(28)
-        await expect(page.get_by_role("button", name="Earlier calls")).to_be_hidden()
+        await expect(button(page, "Earlier calls")).to_be_hidden()
 
         await search.fill("zeppelin")
         await expect(page.locator("#calls-note")).to_have_text("No call has all of those words.")
@@ -133,7 +137,7 @@ async def test_past_calls_are_told_apart_searched_and_concluded(monkeypatch):
         await expect(steps(page)).to_contain_text([MARKUP])
         await expect(page.locator("main img, dialog img")).to_have_count(0)
 
-        await page.get_by_role("button", name="Past calls").click()
+        await button(page, "Past calls").click()
         await search.fill("dentist")
         await rows.get_by_role("button", name="at least 0.0123 USD").click()
         activity = page.locator("#activity")
