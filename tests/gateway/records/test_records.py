@@ -5,6 +5,7 @@ import os
 import stat
 import time
 import wave
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -212,3 +213,28 @@ async def test_the_command_lists_and_replays_calls():
         assert json.loads(calls(path, "--json").stdout.splitlines()[1])["tool"] == "ask"
         assert "no record of the call" in str(calls(stage.folder, "nothing").exception)
         assert "not a call record" in str(calls(call.service.folder / "service.yaml").exception)
+
+
+def test_a_record_that_the_first_release_wrote_opens_whole():
+    path = Path(__file__).with_name("released.jsonl")
+    header, *events, footer = map(json.loads, path.read_text().splitlines())
+    record = RecordReader(path).whole()
+    assert record["events"] == events
+    assert record.items() >= {"id": header["id"], "state": "ended", "version": 1}.items()
+    assert (record["seconds"], record["reason"]) == (footer["seconds"], footer["reason"])
+    shown = CliRunner().invoke(command, [str(path)]).stdout
+    assert "What is my balance?" in shown and "Your balance is forty dollars." in shown
+
+
+async def test_huge_results_and_variables_are_shortened_and_the_record_still_ends():
+    async with puppet_gateway() as stage:
+        call = await start(stage)
+        loop = []
+        loop += [loop, loop]
+        call.variables = {1: "\ud800", "loop": loop} | {f"n{n}": "語" * 100_000 for n in range(50)}
+        call.emit("tool_ended", tool="list", outcome="done", result=["row"] * 100_000)
+        call.emit("model_exchange", request={"messages": [{"content": "word " * 200_000}]})
+        path = await finish(call)
+    assert max(map(len, path.read_bytes().splitlines())) < 130_000
+    record = RecordReader(path).whole()
+    assert (record["state"], record["events"][0]["result"][-1]) == ("ended", "…")

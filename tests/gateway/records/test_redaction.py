@@ -154,3 +154,47 @@ def test_a_masked_value_leaves_an_equal_amount_or_year_alone():
     said(redactor, "My PIN is 1972.")
     whole = {"amount": 1972, "born": "1972-11-02", "paid": "I paid $1,972."}
     assert started(redactor, **whole) == whole
+
+
+def exchange(*messages, **more):
+    roles = ("assistant", "user")
+    listed = [{"role": roles[at % 2], "content": text} for at, text in enumerate(messages)]
+    return {"t": 1, "type": "model_exchange", "request": {"messages": listed}, **more}
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        exchange("What is your PIN?", "7391", reply={"tool_calls": [{"pin": "7391"}]}),
+        exchange("Hello.", "The caller said: my PIN is 7391", job="1", reply={"text": "7391?"}),
+        {"t": 1, "type": "match", "text": "my PIN is 7391"},
+    ],
+)
+def test_a_secret_in_a_draft_that_never_became_a_turn_is_masked(event):
+    redactor = Redactor()
+    redactor.event({"t": 0, "type": "caller_started"})
+    assert "7391" not in json.dumps(redactor.event(event))
+
+
+def test_a_secret_is_masked_wherever_a_later_event_repeats_it():
+    redactor = Redactor()
+    history = exchange("Hello.", "It is 7391, I think, or near it.", "And?", "That is all.")
+    redactor.event(history)
+    said(redactor, "My PIN is 7391.")
+    for event in (
+        history,
+        {"t": 1, "type": "tool_ended", "result": {"rows": [{"pin": 7391}]}},
+        {"t": 1, "type": "intervention", "instead": "You said seven three nine one."},
+        {"t": 1, "type": "job_ended", "writes": [{"summary": "Set the PIN to 7391"}]},
+    ):
+        assert MASK in json.dumps(redactor.event(event))
+        assert "7391" not in json.dumps(redactor.event(event))
+    links = {"t": 1, "type": "reply", "id": 7391, "because": [7391]}
+    assert redactor.event(links) == links
+
+
+def test_variables_keep_their_ids_and_lose_their_credentials():
+    kept = {"id": "12345678-1234-1234-1234-123456789012", "pin_ok": True, "shopping": "list"}
+    hidden = {"api_key": "k", "sessionToken": "t", "PIN": 1234}
+    masked = Redactor().variables(kept | {"backends": [hidden]})
+    assert masked == kept | {"backends": [dict.fromkeys(hidden, MASK)]}
