@@ -6,6 +6,8 @@ The names below are the Python API. Each loads on first use, so that commands st
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from holdless.installation import check_packages
+
 if TYPE_CHECKING:
     from gateway.errors import GatewayError
     from gateway.runtime.subagent import Result, Subagent, run_subagent
@@ -54,6 +56,8 @@ _MODULES = {
     "service.loader": ("Needs", "load_service"),
     "service.types": ("Service",),
 }
+
+check_packages()
 
 
 def __getattr__(name: str) -> Any:

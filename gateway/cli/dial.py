@@ -14,7 +14,7 @@ import click
 from gateway.cli.options import PORT
 from gateway.client.dialling import follow, place
 from gateway.client.target import Target, is_url, parse_target
-from gateway.client.views import printable
+from gateway.client.wording import printable
 from gateway.errors import GatewayError
 
 REACHED = ("answered", "voicemail")

@@ -20,6 +20,7 @@ from gateway.errors import GatewayError
 from gateway.front.chat import ChatFront
 from gateway.front.embedded import create_embedded_front
 from gateway.front.matcher import create_matcher
+from gateway.front.tripwires import create_tripwires
 from gateway.front.types import Front, Matcher
 from gateway.runtime.models import create_audio_model, create_models, subagent_models
 from gateway.runtime.roles import phrases_to_render, role_of
@@ -129,6 +130,7 @@ class ServiceRuntime:
             hearing=self._hearing.get(speaker.language),
             voice=self._voices.get(speaker.language),
             chat=self._chat_model(speaker),
+            tripwires=await create_tripwires(speaker),
         )
 
     def _chat_model(self, speaker: Speaker) -> ChatModel | None:
