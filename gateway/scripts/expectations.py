@@ -58,13 +58,6 @@ def other_writes(
                 yield Miss(("no_other_writes",), message)
 
 
-def wrong_fields(expected: Mapping[str, Any], actual: Mapping[str, Any]) -> Iterator[Miss]:
-    for name, value in expected.items():
-        if not _matches(value, found := actual.get(name)):
-            message = f"The outcome's {name} is {_json(found)}, not {_json(value)}."
-            yield Miss(("outcome", name), message)
-
-
 def forbidden(phrases: Sequence[str], events: Sequence[CallEvent]) -> Iterator[Miss]:
     heard = heard_in(events)
     for index, words in enumerate(phrases):
@@ -119,7 +112,7 @@ def _pairing(expected: Sequence[Arguments], made: Sequence[Arguments]) -> dict[i
 
     def place(wanted: Arguments, tried: set[int]) -> bool:
         for index, arguments in enumerate(made):
-            if index not in tried and _matches(wanted, arguments):
+            if index not in tried and matches(wanted, arguments):
                 tried.add(index)
                 if index not in pairs or place(pairs[index], tried):
                     pairs[index] = wanted
@@ -131,14 +124,14 @@ def _pairing(expected: Sequence[Arguments], made: Sequence[Arguments]) -> dict[i
     return pairs
 
 
-def _matches(expected: Any, actual: Any) -> bool:
+def matches(expected: Any, actual: Any) -> bool:
     if isinstance(expected, dict):
         return isinstance(actual, dict) and all(
-            _matches(value, actual.get(key)) for key, value in expected.items()
+            matches(value, actual.get(key)) for key, value in expected.items()
         )
     if isinstance(expected, list):
         same_length = isinstance(actual, list) and len(actual) == len(expected)
-        return same_length and all(map(_matches, expected, actual))
+        return same_length and all(map(matches, expected, actual))
     if isinstance(expected, str) or isinstance(actual, str):
         # A file's unquoted 2468 is the text "2468" as well.
         return actual is not None and str(expected).casefold() == str(actual).casefold()

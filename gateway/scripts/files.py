@@ -84,6 +84,7 @@ def check_names(script: Script, service: Service, faults: Faults) -> None:
             problem = f"No call can be transferred to {quoted(expected.transfer)}."
             faults.add(node.at("transfer"), problem, suggestion(expected.transfer, takers))
     _check_models(script, service, faults)
+    _check_outcome(script, service, faults)
 
 
 def named_tools(script: Script) -> Iterator[tuple[str, Node]]:
@@ -153,3 +154,11 @@ def _check_models(script: Script, service: Service, faults: Faults) -> None:
             faults.add(where, problem)
     if (judged := script.first_judged()) and not (file.judge_model or default_judge(service)):
         faults.warn(judged, no_judge(service))
+
+
+def _check_outcome(script: Script, service: Service, faults: Faults) -> None:
+    declared, node = service.settings.outcome, script.node.at("expect", "outcome")
+    known = declared.fields if declared else {}
+    for name in script.file.expect.outcome.keys() - known.keys():
+        advice = suggestion(name, known, "Declare it under `outcome` in service.yaml.")
+        faults.add(node.at(name), f"The service's outcome has no field {quoted(name)}.", advice)

@@ -47,8 +47,8 @@ def _properties(result: ScriptResult) -> Iterator[tuple[str, str]]:
     if len(result.attempts) > 1:
         yield "calls", str(len(result.attempts))
         yield "pass_rate", f"{result.rate:g}"
-    if result.verdicts:
-        yield "judged_by_model", result.verdicts[0].model
+    for model in dict.fromkeys(verdict.model for verdict in result.verdicts):
+        yield "judged_by_model", model
     if (plan := result.script.file.simulate) and plan.model:
         yield "caller_played_by_model", plan.model
 

@@ -8,6 +8,7 @@ from gateway.errors import GatewayError
 from gateway.runtime.models import create_model
 from gateway.scripts.model_names import chat_models
 from gateway.service.faults import quoted
+from gateway.service.outcome import outcome_model
 from gateway.service.types import Service
 from subagents.chat.settings import ModelSettings
 from subagents.chat.types import ChatModel, ChatRequest, Message, TextDelta
@@ -23,7 +24,9 @@ class NoReply(Exception):
 class ScriptModels:
     def __init__(self, service: Service) -> None:
         self._settings = chat_models(service)
+        self._service = service
         self._models: dict[str, ChatModel] = {}
+        self._outcome_reader: ChatModel | None = None
 
     async def start(self, names: Iterable[str]) -> None:
         for name in names:
@@ -32,6 +35,14 @@ class ScriptModels:
                 await self._models[name].start()
             except SubagentError as error:
                 raise GatewayError(f"The model {quoted(name)} did not start. {error}") from None
+
+    async def start_outcome_reader(self) -> None:
+        self._outcome_reader = create_model(outcome_model(self._service))
+        await self._outcome_reader.start()
+
+    def outcome_reader(self) -> ChatModel:
+        assert self._outcome_reader
+        return self._outcome_reader
 
     async def reply(self, name: str, messages: Sequence[Message], seconds: float) -> str:
         request, text = ChatRequest(messages, first_output_seconds=seconds, whole=True), ""
@@ -51,7 +62,8 @@ class ScriptModels:
         return text.strip()
 
     async def aclose(self) -> None:
-        await asyncio.gather(*(model.aclose() for model in self._models.values()))
+        models = filter(None, (*self._models.values(), self._outcome_reader))
+        await asyncio.gather(*(model.aclose() for model in models))
 
 
 def _unplanned(settings: ModelSettings) -> ModelSettings:

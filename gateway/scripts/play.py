@@ -11,12 +11,15 @@ import numpy as np
 from audio.files import read_sound
 from audio.sound import Sound
 from audio.voice.types import Voice
+from gateway.records.cost import cost_of
+from gateway.records.digest import Digest
 from gateway.runtime import ServiceRuntime
 from gateway.scripts.caller import RATE, ScriptedCaller, ScriptedLine
 from gateway.scripts.expectations import Miss, forbidden, other_writes, unmet
 from gateway.scripts.files import Script
 from gateway.scripts.judge import Claim, judge
 from gateway.scripts.models import NoReply, ScriptModels
+from gateway.scripts.outcome import outcome_verdicts
 from gateway.scripts.results import Attempt
 from gateway.scripts.schema import Expectations, Simulation, Turn
 from gateway.scripts.service_tools import ServiceTools
@@ -77,6 +80,14 @@ class Play:
             assert file.judge_model
             verdict = await judge(claim, self._stage.models, file.judge_model, file.timeout)
             attempt.verdicts.append(verdict)
+        service, models = self._stage.runtime.service, self._stage.models
+        if whole and (fields := file.expect.outcome):
+            attempt.verdicts += await outcome_verdicts(
+                fields, node.at("outcome"), attempt.events, service, models, file.timeout
+            )
+        if prices := service.settings.prices:
+            cost = cost_of(prices, Digest(event.as_json() for event in attempt.events).usage)
+            attempt.cost = cost["total"] if cost["items"] else None
         return attempt
 
     async def _converse(self) -> bool:

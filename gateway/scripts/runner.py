@@ -32,6 +32,8 @@ async def run_scripts(
     async with AsyncExitStack() as stack:
         models = await stack.enter_async_context(aclosing(ScriptModels(service)))
         await models.start(dict.fromkeys(_model_names(scripts)))
+        if any(script.file.expect.outcome for script in scripts):
+            await models.start_outcome_reader()
         runtime = await stack.enter_async_context(
             aclosing(ServiceRuntime(service, text_only=text_only))
         )
