@@ -86,7 +86,12 @@ def _at_work(last: Exchange, earlier: Sequence[CallEvent]) -> str | None:
 def _before_the_end(events: Sequence[CallEvent], index: int) -> list[CallEvent]:
     """Jobs that a hang-up cuts short may be reported as ended just before it."""
     earlier = list(events[:index])
-    while earlier and earlier[-1].data.get("status") in ("cancelled", "detached"):
+    stopped = {each.job for each in earlier if each.data.get("status") in ("cancelled", "detached")}
+    while earlier and earlier[-1].type not in ("job_started", "tool_started", "caller", "keys"):
+        if earlier[-1].type in _WORK and earlier[-1].job not in stopped:
+            break
+        if earlier[-1].data.get("outcome") == "done":
+            break
         earlier.pop()
     return earlier
 
