@@ -14,6 +14,7 @@ from gateway.scripts.from_record.expected import Expected
 from gateway.scripts.from_record.replayed_tools import ReplayedTools
 from gateway.scripts.from_record.writing import blanked, comment, flow
 from gateway.scripts.schema import BLANK
+from gateway.scripts.tool_uses import tool_uses
 from gateway.service.types import Service
 from holdless.clock import moment_in
 
@@ -95,6 +96,8 @@ def _turns(exchanges: list[Exchange], expected: Expected) -> Iterator[str]:
         first, *rest = [f"{key}: {flow(value)}" for key, value in entry.items() if value] or ["{}"]
         yield f"  - {first}"
         yield from (f"    {line}" for line in rest)
+        if exchange.cuts_in:
+            yield f"    {comment('On the call, this cut the question short. Here it does not.')}"
         if others:
             yield f"    {comment('Also said: ' + ' '.join(each.text or '' for each in others))}"
         for turn in exchange.left_out:
@@ -105,10 +108,12 @@ def _action(exchange: Exchange) -> dict[str, Any]:
     action: dict[str, Any] = {"hang_up": exchange.hangs_up}
     if turn := exchange.turn:
         text = turn.text or ""
+        failed = (use for use in tool_uses(exchange.events) if use.outcome == "failed")
+        refused = [value for use in failed for value in use.arguments.values()]
         if turn.type == "caller":
-            action["say"] = blanked(text)
+            action["say"] = blanked(text, refused=refused)
         else:
-            action["press"] = blanked(text).removesuffix("#") + "#"
+            action["press"] = blanked(text, refused=refused).removesuffix("#") + "#"
     return action | {"during": exchange.during}
 
 

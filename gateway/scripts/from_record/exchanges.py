@@ -5,7 +5,7 @@ A script waits for the agent to finish speaking, which a real caller does not al
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile
 from typing import Any
 
 from gateway.call.events import AGENT_SPEECH, CallEvent
@@ -24,6 +24,8 @@ class Exchange:
     during: str | None = None
     """The tool that was at work when the caller acted."""
     hangs_up: bool = False
+    cuts_in: bool = False
+    """The turn cut a question short, and was taken for its answer."""
     left_out: list[CallEvent] = field(default_factory=list)
 
     def until_answered(self) -> list[CallEvent]:
@@ -100,12 +102,16 @@ def _without_early_answers(exchanges: list[Exchange]) -> list[Exchange]:
     """A yes over a read-back only has it read again. In a script, that yes would count."""
     kept = exchanges[:1]
     for before, exchange in pairwise(exchanges):
-        interventions = (each.data.get("what") for each in exchange.until_answered())
-        again = "question_asked_again" in interventions
-        only_asked = all(each.type == "question" for each in exchange.spoken())
-        was_early = not before.has("answered")
-        if exchange.turn and was_early and again and only_asked and not exchange.has(*_WORK):
+        asked, said = [each.text for each in before.spoken()], exchange.spoken()
+        was_early = before.has("question") and not before.has("answered")
+        only_asked_again = all(each.type == "question" for each in said) and any(
+            each.text in asked for each in said
+        )
+        worked = exchange.has("job_started", "job_ended", "tool_started", "transfer")
+        if exchange.turn and was_early and only_asked_again and not worked:
             kept[-1].left_out.append(exchange.turn)
         else:
+            cuts = (each.data for each in exchange.events if each.type == "speech_ended")
+            exchange.cuts_in = was_early and any(each.get("cut") for each in islice(cuts, 1))
             kept.append(exchange)
     return kept

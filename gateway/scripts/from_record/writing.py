@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from gateway.service.faults import printable
@@ -16,12 +17,17 @@ def blank(what: str) -> str:
     return f"<fill in: {re.sub('[<>]', '', what)}>"
 
 
-def blanked(text: str, parameter: str = "") -> str:
+def blanked(text: str, parameter: str = "", refused: Sequence[Any] = ()) -> str:
+    """`refused` holds the arguments of tool calls that failed."""
+
     def described(found: re.Match[str]) -> str:
         if parameter:
             return blank(f"the redacted part of {parameter}")
         if named := PLACEHOLDER.fullmatch(found[0]):
-            return blank(f"the caller's {named[1]}")
+            is_wrong = found[0] in refused
+            return blank(
+                f"a {named[1]} that is refused" if is_wrong else f"the caller's {named[1]}"
+            )
         if found[0].startswith("•"):
             return blank(f"the keyed digits ({len(found[0])})")
         if found[0] == MASK:

@@ -95,9 +95,8 @@ async def test_a_typed_call_says_what_to_fill_in_and_then_passes_without_paying_
     assert bench.written == ["water 40"]
 
 
-async def test_a_spoken_call_with_keys_and_a_yes_over_the_read_back_passes(serving):
-    long = BILLS.replace("for {bill}?", "for {bill}, " + "and then " * 30 + "tell you?")
-    line, bench = await serving({"bills.py": long})
+async def test_a_spoken_call_with_keys_passes(serving):
+    line, bench = await serving()
     caller = await line.call()
     for words, awaited in [("Make a payment.", "Which bill"), ("Water.", "How much")]:
         await caller.say(words)
@@ -105,15 +104,39 @@ async def test_a_spoken_call_with_keys_and_a_yes_over_the_read_back_passes(servi
     await caller.say("Forty.")
     await caller.hears("PIN")
     caller.press("2468")
-    await caller.starts_hearing("Shall I pay")
-    await caller.say("Yes, pay the water bill.")
     await caller.hears("Shall I pay")
     await caller.say("Yes.")
     await caller.hears("That is paid.")
     await caller.hang_up()
     made = await scripted(line, bench)
-    assert 'press: "<fill in: ' in made.out and "Left out, as it cut a question short" in made.out
+    assert 'press: "<fill in: ' in made.out
     await assert_passes(bench, made)
+
+
+async def test_a_yes_that_cut_the_read_back_short_is_left_out(serving):
+    long = BILLS.replace("for {bill}?", "for {bill}, " + "and then " * 30 + "tell you?")
+    line, bench = await serving({"bills.py": long}, deep=clerk("Which bill is it?"))
+    events = []
+    async with Dialogue(Phone(line.url, key="key"), events.append) as dialogue:
+        for turn in ("Make a payment.", "Water, forty."):
+            dialogue.type(turn)
+            await dialogue.await_answer()
+        dialogue.type("2468")
+        await until(lambda: any("Shall I pay" in event.get("text", "") for event in events))
+        for _ in range(2):
+            dialogue.type("Yes.")
+            await dialogue.await_answer()
+    made = await scripted(line, bench)
+    assert "# Left out, as it cut a question short: Yes." in made.out
+    await assert_passes(bench, made)
+
+
+async def test_a_wrong_pin_is_told_apart_from_the_right_one(serving):
+    line, bench = await serving()
+    await typed(line, "Make a payment.", "Water.", "Forty.", "1111")
+    made = await scripted(line, bench)
+    assert "<fill in: a pin that is refused>" in made.out
+    await assert_passes(bench, made, blank="9999")
 
 
 @pytest.mark.parametrize("hangs_up", [False, True], ids=["never mind", "hang up"])
