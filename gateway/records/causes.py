@@ -24,7 +24,7 @@ def causes_of(line: Json, events: Sequence[Json]) -> list[Json]:
 
 def effects_of(turn: Json, events: Sequence[Json]) -> list[Json]:
     """All that followed from a caller's turn."""
-    led_to = defaultdict(list)
+    led_to: defaultdict[object, list[int]] = defaultdict(list)
     for event in events:
         for cause in _because(event) if "id" in event else ():
             led_to[cause].append(event["id"])

@@ -35,10 +35,11 @@ export class Choice extends EventTarget {
   choose(id) {
     this.id = id;
     this.dispatchEvent(new Event("change"));
-    // A list that lacks the event itself shows the latest of those related to it.
+    // Each view first goes to a related event, and stays there if the chosen one is in sight too.
     const [chosen, related] = ["chosen", "related"].map((name) => this.#marked.filter((node) => node.classList.contains(name)));
     const listed = related.filter((node) => node.matches(".activity li"));
-    for (const node of [...listed.slice(-1), ...chosen]) reveal(node);
+    const drawn = related.filter((node) => node.matches(".block"));
+    for (const node of [...listed.slice(-1), ...drawn.slice(0, 1), ...chosen]) reveal(node);
   }
 
   mark(related) {
@@ -73,8 +74,9 @@ export function reveal(node) {
   const box = node.closest(".lanes, .activity, .transcript");
   if (!box) return;
   const [inner, outer] = [node.getBoundingClientRect(), box.getBoundingClientRect()];
-  const left = outer.left + (box.querySelector(".lane b")?.offsetWidth ?? 0);
   if (inner.top < outer.top) box.scrollTop += inner.top - outer.top - 24;
   else if (inner.bottom > outer.bottom) box.scrollTop += Math.min(inner.bottom - outer.bottom + 8, inner.top - outer.top);
-  if (inner.left < left || inner.left > outer.right - 60) box.scrollLeft += inner.left - (left + outer.right) / 2;
+  if (!node.matches(".block")) return;
+  const left = outer.left + box.querySelector(".lane b").offsetWidth + 16;
+  box.scrollLeft += Math.min(0, inner.left - left) || Math.max(0, inner.left - Math.max(left, outer.right - 160));
 }

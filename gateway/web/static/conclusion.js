@@ -1,4 +1,4 @@
-// What a record's last line holds: the outcome, the variables and the cost.
+// What a record's last line holds: the outcome, the variables and the cost. Then its id, for `holdless calls`.
 
 import { brief, element, words } from "./dom.js";
 import { folded } from "./exchange.js";
@@ -10,7 +10,7 @@ const pairs = (entries) => element("dl", "pairs", ...entries.flatMap(([name, val
 
 const row = (title, ...content) => element("li", "result", element("span", "figure", "End"), element("div", "", element("strong", "", title), ...content));
 
-export function conclusion({ outcome, variables = {}, cost }) {
+export function conclusion({ id, outcome, variables = {}, cost }) {
   const rows = [];
   if (outcome?.status) {
     const text = outcome.summary ?? [NO_OUTCOME[outcome.status], outcome.error].filter(Boolean).join(" ");
@@ -23,5 +23,5 @@ export function conclusion({ outcome, variables = {}, cost }) {
     const items = [...(cost.items ?? []), ...(cost.unpriced ?? [])].map((item) => [`${item.name}, ${item.quantity.toLocaleString()} ${words(item.unit)}`, price(item)]);
     rows.push(row("Cost", folded(money(cost), () => [pairs(items)])));
   }
-  return rows;
+  return [...rows, row("Call id", element("p", "", element("code", "", id)))];
 }
