@@ -86,3 +86,8 @@ def test_an_import_that_gets_what_it_means_works(tmp_path, monkeypatch, name, co
     monkeypatch.delitem(sys.modules, "configs", raising=False)  # Only tests import ours.
     service = load_service(service_with(tmp_path, name, code))
     assert service.catalog.agents["desk/front"].tools["volume"].target.function() == 11
+
+
+def test_a_program_that_imports_the_gateway_is_told_too(tmp_path):
+    (module := tmp_path / "audio.py").write_text(NEVER)
+    assert f"Shadowed: {module} shadows" in python("-c", "import gateway", cwd=tmp_path).stderr

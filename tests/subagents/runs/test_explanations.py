@@ -7,7 +7,7 @@ from subagents.chat.types import ChatRequest
 from subagents.runs.exchanges import REQUEST_CHARACTERS, shown_request
 from subagents.runs.shortening import shortened
 from subagents.runs.types import Answer, ModelExchange, ToolEnded, ToolStarted
-from tests.subagents.runs.bench import agent, asks, echo, then
+from tests.subagents.runs.bench import agent, asks, echo, open_bench, then
 from tests.support.scripts import Call
 
 
@@ -101,3 +101,17 @@ def test_a_long_request_keeps_its_first_and_latest_messages():
 def test_a_text_is_never_cut_inside_a_number():
     for most in range(6, 24):
         assert shortened("Card 4111 1111-1111 1111 is on file.", most).startswith("Card… (")
+
+
+async def test_a_workflow_leaves_out_the_messages_that_its_history_has_no_room_for(
+    temporal, monkeypatch
+):
+    monkeypatch.setattr("subagents.runs.temporal.workflow.EXCHANGE_BYTES", 0)
+    runs = {"engine": "temporal", "address": temporal}
+    async with open_bench((agent("clerk"),), {"clerk": then("Six.")}, runs) as shop:
+        job = shop.start(model_exchanges=True)
+        await job.finished()
+        sent = len(shop.prompts()[0].messages)
+    (exchange,) = job.all(ModelExchange)
+    assert (exchange.request["messages"], exchange.request["messages_left_out"]) == ([], sent)
+    assert exchange.reply["text"] == "Six."
