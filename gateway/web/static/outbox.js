@@ -77,7 +77,8 @@ export class Outbox {
   explain(why, label, act) {
     $("outbox").hidden = !$("unsent").children.length;
     const text = $("outbox").hidden ? "" : why;
-    if ($("waiting").textContent !== text) $("waiting").textContent = text;
+    // Screen readers miss what a live region says as it appears, so one that is always there says it.
+    if ($("waiting").textContent !== text) $("waiting").textContent = $("announcer").textContent = text;
     Object.assign($("hasten"), { hidden: !label, textContent: label ?? "" });
     $("hasten").onclick = () => {
       $("message").focus();

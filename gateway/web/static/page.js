@@ -49,7 +49,7 @@ function welcomeVisitor() {
   if (signedInAs && signedIn !== signedInAs && !(service?.id === wanted && service.operator)) reset();
   signedInAs = signedIn;
   introduce(service, send);
-  stage.complain(visitor.problem?.message);
+  complainOnce(visitor.problem?.message);
   deliver();
 }
 
@@ -73,6 +73,7 @@ function render() {
   $("service").hidden = visitor.services.length < 2;
   $("title").textContent = service ? sentence(service.id) : "Holdless";
   if (!replay && $("status").textContent !== status()) $("status").textContent = status();
+  $("clock").hidden = !replay && !call?.id;
   $("call").lastChild.textContent = inCall() ? "Hang up" : "Call";
   $("microphone").ariaPressed = String(Boolean(call?.listening));
   $("message").placeholder = call?.id && !inCall() ? "Type to start a new call" : "Type a message";
@@ -85,6 +86,11 @@ function render() {
   offerHelp({ examples: !replay && mayBegin && $("outbox").hidden, hint: !replay });
 }
 
+/** An alert is read out each time that it is set, and each new attempt may fail in the same way. */
+function complainOnce(message = "") {
+  if ($("problem").textContent !== message) stage.complain(message);
+}
+
 function status() {
   if (!chosenService()) {
     if (!visitor.problem) return "Loading…";
@@ -92,6 +98,7 @@ function status() {
   }
   if (call?.state === "connecting" && call.skipMicrophone) return "Waiting for the microphone…";
   if (call?.state === "connected" && !call.listening) return "Microphone off";
+  if (redials && outbox.due) return "Trying again…";
   if (call?.failure) return call.id ? "Call lost" : "Not connected";
   return STATUS[call?.state ?? "new"];
 }
@@ -173,7 +180,7 @@ function place(options) {
   on("problem", ({ code, message }) => {
     if (code === "unauthorized") return visitor.askForKey("Your key is no longer accepted. It may have expired.");
     const lost = placed.id && code === "unreachable" ? "The call was lost. " : "";
-    stage.complain(lost + message + (code === "microphone" ? " You can type in the meantime." : ""));
+    complainOnce(lost + message + (code === "microphone" ? " You can type in the meantime." : ""));
   });
   placed.start(options);
 }
@@ -190,6 +197,8 @@ function end(ending) {
   stage.stop();
   if (call.id) {
     outbox.strand();
+    // The next call would not know these words for a secret, and would keep them.
+    if (secretAsked) $("message").value = "";
     ending.follow();
   } else if (outbox.due && call.failure?.passing && redials < MOST_REDIALS) {
     redial = setTimeout(() => {

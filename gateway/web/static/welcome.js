@@ -21,9 +21,9 @@ export function offerHelp({ examples, hint }) {
 
 function example(text, send) {
   const button = Object.assign(element("button", "", text), { type: "button", dir: "auto" });
-  button.onclick = ({ detail: clicks }) => {
-    // The examples are about to go, and the focus must not go with them. A tap opens no keyboard.
-    $(clicks ? "call" : "message").focus();
+  button.onclick = ({ pointerType }) => {
+    // The focus must not vanish with the examples, nor a tap open the screen's keyboard.
+    if (pointerType !== "touch") $("message").focus();
     send(text);
   };
   return button;

@@ -20,7 +20,7 @@ from tests.gateway.web.visiting import (
 )
 from tests.support.callers import until
 from tests.support.line import desk
-from tests.support.scripts import BALANCE, GREETING, SMALL_TALK, Call
+from tests.support.scripts import BALANCE, GREETING, SMALL_TALK, Call, after, delegating_front
 
 pytestmark = in_one_browser
 
@@ -65,20 +65,26 @@ async def test_each_keystroke_counts_as_presence(page, script, monkeypatch):
 
 
 async def test_a_call_that_ends_under_a_draft_stays_readable_above_the_next(page):
-    async with desk(files=settings()) as line:
+    drafted = asyncio.Event()
+    farewell = after(drafted, lambda prompt: ["Goodbye.", Call("end_call", {})])
+
+    def front(prompt):
+        return farewell(prompt) if "bye" in prompt.said else delegating_front(prompt)
+
+    async with desk(front, files=settings()) as line:
         await visit(page, line.url)
         await type_in(page, "What is my balance?")
         transcript, message = page.get_by_role("log"), page.get_by_label("Type a message")
         await expect(transcript).to_contain_text(BALANCE)
+        await type_in(page, "Goodbye.")
         await message.fill("And when do you close?")
-        for seat in list(line.gateway.switchboard._seats):
-            seat.hang_up("idle")
+        drafted.set()
         await expect(message).to_have_attribute("placeholder", "Type to start a new call")
         await message.press("Enter")
         await expect(transcript).to_contain_text(SMALL_TALK)
         earlier = page.get_by_role("list", name="An earlier call")
         await expect(earlier).to_contain_text(BALANCE)
-        await expect(earlier).to_contain_text("Call ended: idle")
+        await expect(earlier).to_contain_text("Call ended")
         await expect(earlier).not_to_contain_text(SMALL_TALK)
 
 
