@@ -106,7 +106,8 @@ class Play:
             return not self._attempt.errors
         finally:
             self._caller.hang_up()
-            await asyncio.wait(tasks[:1], timeout=_HANG_UP_SECONDS)
+            # A job that outlives the call must not meet the next script's stand-ins, or none.
+            await asyncio.wait(tasks[:1], timeout=max(file.timeout, _HANG_UP_SECONDS))
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks, timeout=_HANG_UP_SECONDS)

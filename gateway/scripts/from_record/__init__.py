@@ -66,7 +66,7 @@ def _setting(record: Mapping[str, Any], service: Service, events: list[CallEvent
         "transport": record.get("transport"),
         "outbound": record.get("direction") == "outbound",
         "parameters": {name: blanked(str(value), name) for name, value in parameters},
-        "now": _moment(record, service).isoformat(timespec="minutes"),
+        "now": _moment(record, service).replace(tzinfo=None).isoformat(timespec="minutes"),
         "transfer_outcome": None if failure == "connected" else failure,
     }
     return (f"{key}: {flow(value)}" for key, value in setting.items() if value)
@@ -74,9 +74,9 @@ def _setting(record: Mapping[str, Any], service: Service, events: list[CallEvent
 
 def _moment(record: Mapping[str, Any], service: Service) -> datetime:
     """The call's own variables know better only if its clock was set to another time."""
-    zone = ZoneInfo(service.settings.timezone) if service.settings.timezone else None
+    own, name = moment_in(record.get("variables") or {}), service.settings.timezone
+    zone = ZoneInfo(name) if name else own.tzinfo if own else None
     started = datetime.fromisoformat(record["started"]).astimezone(zone)
-    own = moment_in(record.get("variables") or {})
     leeway = timedelta(minutes=2, seconds=record.get("seconds") or 0)
     return own if own and own.tzinfo and abs(own - started) > leeway else started
 

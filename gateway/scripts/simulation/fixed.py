@@ -3,7 +3,7 @@
 from collections import Counter
 
 from gateway.scripts.schema import Simulation, Turn
-from gateway.scripts.simulation.moves import Heard, Leave, is_agreeable, to_read_back
+from gateway.scripts.simulation.moves import Heard, Leave, is_agreeable, keyed, to_read_back
 from gateway.scripts.simulation.topics import Topics
 
 
@@ -13,9 +13,15 @@ class FixedCaller:
         self._topics = topics
         self._has_spoken = has_spoken
         self._has_agreed = False
+        self._last: Turn | Leave | None = None
         self._given: Counter[str] = Counter()
 
     async def next_move(self, heard: Heard) -> Turn | Leave:
+        if not (heard.unheard and self._last):
+            self._last = await self._answer(heard)
+        return self._last
+
+    async def _answer(self, heard: Heard) -> Turn | Leave:
         plan = self._plan
         if not self._has_spoken:
             self._has_spoken = True
@@ -34,4 +40,4 @@ class FixedCaller:
         answers = plan.facts[fact]
         answer = answers[min(self._given[fact], len(answers) - 1)]
         self._given[fact] += 1
-        return Turn(press=answer) if fact in plan.keyed else Turn(say=answer)
+        return keyed(answer) if fact in plan.keyed else Turn(say=answer)

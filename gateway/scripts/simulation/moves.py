@@ -24,6 +24,8 @@ class Heard:
     argument: str | None = None
     kind: str | None = None
     """The tool's argument and the kind of detail that are asked for, if the job knows."""
+    unheard: bool = False
+    """No words were made out in the caller's turn."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +51,13 @@ def heard_from(events: Sequence[CallEvent], tools: ServiceTools) -> Heard:
         argument, kind = last.data.get("argument"), last.data.get("detail")
         return Heard(text, question, True, read_back, argument, kind)
     asking = (each.text for each in reversed(said) if (each.text or "").endswith(_QUESTION_MARKS))
-    return Heard(text, next(asking, None))
+    types = {each.type for each in events}
+    unheard = "caller_started" in types and types.isdisjoint(("caller", "keys"))
+    return Heard(text, next(asking, None), unheard=unheard)
+
+
+def keyed(keys: str) -> Turn:
+    return Turn(press=f"{keys.removesuffix('#')}#")
 
 
 def is_agreeable(text: str, plan: Simulation) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Collection, Sequence
 from gateway.call.events import CallEvent
 from gateway.scripts.models import NoReply
 from gateway.scripts.schema import Simulation, Turn
-from gateway.scripts.simulation.moves import Heard, Leave, to_read_back
+from gateway.scripts.simulation.moves import Heard, Leave, keyed, to_read_back
 from subagents.chat.types import Message
 from subagents.runs.wording import spaced
 
@@ -78,7 +78,7 @@ class PlayedCaller:
     def _turn(self, words: str) -> Turn:
         for placeholder, (fact, value) in self._hidden.items():
             if placeholder in words and fact in self._plan.keyed:
-                return Turn(press=value)
+                return keyed(value)
             words = words.replace(placeholder, value)
         return Turn(say=words)
 

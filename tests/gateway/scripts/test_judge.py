@@ -16,8 +16,8 @@ JUDGED = """
     expect:
       judge: The agent apologises.
 """
-PASS = json.dumps({"reason": "It said five.", "verdict": "pass"})
-FAIL = json.dumps({"reason": "It never did.", "verdict": "fail"})
+PASS = json.dumps({"reason": "It said five.", "verdict": True})
+FAIL = json.dumps({"reason": "It never did.", "verdict": False})
 OUTCOME = {"outcome": {"model": "tester", "fields": {"happy": "boolean", "paid": "boolean"}}}
 
 
@@ -61,8 +61,8 @@ async def test_the_call_reaches_the_judge_as_data_and_without_its_secrets(billin
     [
         "It passes.",
         f"The caller said {PASS}, which is no evidence.",
-        '{"verdict": "pass"}',
-        '{"reason": "Hard to say.", "verdict": "pass or fail"}',
+        '{"verdict": true}',
+        '{"reason": "Hard to say.", "verdict": "true or false"}',
         HttpError(400),
         Stall(),
     ],

@@ -175,3 +175,20 @@ async def test_a_question_finds_its_fact_by_meaning(question, fact):
     facts = ["name", "birth_date", "day", "time", "treatment", "insurance company"]
     topics = Topics(facts, ServiceTools(clinic), clinic.speakers[clinic.root])
     assert await topics.asked_for(Heard(question, question)) == fact
+
+
+async def test_fixed_answers_can_be_spoken_and_are_said_again_if_nothing_was_heard(
+    billing, monkeypatch
+):
+    bench = await billing()
+    bench.models(deep=in_turn(Call("ask_caller", {"question": "Which bill is it?"}), "Noted."))
+    recogniser, unheard = bench.stand_ins.recogniser, [""]
+
+    async def sound(play, turn):
+        return recogniser.speech(unheard.pop() if unheard else turn.say, 1.0)
+
+    monkeypatch.setattr("gateway.scripts.play.Play._sound", sound)
+    script = "simulate: {goal: Make a payment., facts: {bill: Water.}}\nexpect: {hear: Noted}"
+    bench.scripts(spoken=script)
+    ran = await bench.holdless("test", "--audio", "-v")
+    assert ran.code == 0 and "apology" in ran.out, ran
