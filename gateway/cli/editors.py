@@ -61,6 +61,9 @@ def _widened_field(key: str, field: JsonSchema) -> JsonSchema:
             entry = {"anyOf": [shape["additionalProperties"], {"type": "null"}]}
             shape["additionalProperties"] = entry
             shapes.append({"type": "array", "items": {"type": "string"}})
+        if key == "facts":
+            answer = {"type": ["string", "number"]}
+            shape["additionalProperties"] = {"anyOf": [answer, {"type": "array", "items": answer}]}
     return {**notes, **(shapes[0] if len(shapes) == 1 else {"anyOf": shapes})}
 
 
