@@ -17,8 +17,10 @@ from gateway.call.acoustics import Acoustics, Tap
 from gateway.call.caller_input import CallerInput
 from gateway.call.events import CallEvent
 from gateway.call.fronts import Fronts
+from gateway.call.guardrails import CallView, Guardrails
 from gateway.call.line import Line
 from gateway.call.opening import Opening
+from gateway.call.plain import plain
 from gateway.call.player import Player
 from gateway.call.resources import Kit, Resources
 from gateway.call.runs import Runs
@@ -39,6 +41,7 @@ logger = logging.getLogger(__name__)
 
 LAST_WORDS_SECONDS = 30.0
 MAX_EARLY_EVENTS = 256
+VARIABLE_CHARACTERS = 4000
 EVENTS_AT_ONCE = 16
 """Then other calls have their turn. On a text call, each sentence leads straight to the next."""
 _AFTER_THE_END = events.FromRun | events.TimePassed | events.StopWaiting
@@ -70,8 +73,15 @@ class Call:
         self._transfers = Transfers(line, tasks, self._secrets.vault, self._feed)
         link = CallLink(self._chat, lambda: self._acoustics.now, self._publish)
         self._fronts = Fronts(resources.kits, tasks, self._feed, link)
+        view = CallView(line.info, lambda: self._kit().role.key, lambda: self.variables, self._said)
+        self._guardrails = Guardrails(resources, view)
         self._input = CallerInput(
-            self._kit, tasks, self._feed, partial(self._timed, "stt"), self._secrets
+            self._kit,
+            tasks,
+            self._feed,
+            partial(self._timed, "stt"),
+            self._secrets,
+            self._guardrails,
         )
         self._acoustics = Acoustics(line, self._feed, self._take, self._note_speech, self._pace)
         voices = Voices(line, resources.kits, self._fronts.front, self._note_speech)
@@ -107,8 +117,11 @@ class Call:
 
     @property
     def variables(self) -> dict[str, Any]:
-        variables = dict(self._core.variables) if self._core else {}
-        return dict(self._secrets.concealed(variables))
+        variables = self._core.variables if self._core else {}
+        concealed = self._secrets.concealed
+        return {
+            name: concealed(plain(each, VARIABLE_CHARACTERS)) for name, each in variables.items()
+        }
 
     @property
     def awaits_secret(self) -> bool:
@@ -200,8 +213,9 @@ class Call:
             opening = events.Dismiss("on_call_start failed", self._kit().role.phrases.failed[0])
         limits, kits = service.settings.limits, self._resources.kits
         roles = {key: kit.role for key, kit in kits.items()}
-        if self._line.placed and (greeting := self._line.placed.greeting):
-            roles[service.root] = replace(roles[service.root], greeting=greeting)
+        greeting = self._line.placed.greeting if self._line.placed else None
+        if greeting and greeting != (root := roles[service.root]).greeting:
+            roles[service.root] = replace(root, greeting=greeting, greeting_prompt=None)
         if self._opening:
             greet = partial(self._greet, opening, bool(roles[service.root].greeting))
             welcome = not isinstance(opening, events.Dismiss)
@@ -242,6 +256,13 @@ class Call:
     def _chat(self) -> ChatRequest:
         assert self._core is not None
         return self._core.chat()
+
+    def _said(self) -> tuple[tuple[str, str], ...]:
+        lines = self._core.conversation() if self._core else ()
+        return tuple((line.speaker, line.text) for line in lines)
+
+    async def _check(self, check: actions.CheckSpeech) -> None:
+        self._feed(await self._guardrails.on_sentences(check))
 
     def _tune(self) -> None:
         if replaced := self._acoustics.tune(self._kit().hearing):
@@ -298,6 +319,8 @@ class Call:
                 self._publish(action)
             case actions.Play():
                 self._player.play(action)
+            case actions.CheckSpeech():
+                self._tasks.start(self._check(action), "checking speech")
             case actions.Pause():
                 self._player.playout.pause()
             case actions.Resume():

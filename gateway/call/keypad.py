@@ -31,6 +31,13 @@ class Entered:
     keyed: bool
 
 
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """Said during an entry. It is a turn only if a guardrail stops it."""
+
+    text: str
+
+
 class Keypad:
     """Hearing's events pass through it, since an entry has the floor from first key to last."""
 
@@ -39,7 +46,9 @@ class Keypad:
         pass_on: Callable[[hearing.HearingEvent | Entered], None],
         awaited: Callable[[], Awaited],
         language: Callable[[], str],
+        on_remark: Callable[[Remark], None] = lambda _: None,
     ) -> None:
+        self._on_remark = on_remark
         self._pass_on = pass_on
         self._awaited = awaited
         self._language = language
@@ -85,8 +94,10 @@ class Keypad:
             if act in _CALLS_OFF:
                 self.clear()
                 self._pass_on(event)
-            elif self._keys is not None and (act in _WANTS_A_REPLY or self._is_whole(event.text)):
+                return
+            if self._keys is not None and (act in _WANTS_A_REPLY or self._is_whole(event.text)):
                 self._request = event
+            self._on_remark(Remark(event.text))
         if self._keys is not None and self._speaking != was_speaking:
             self._wait()
 

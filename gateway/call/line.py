@@ -104,7 +104,7 @@ class CallControl(Protocol):
 
     @property
     def variables(self) -> dict[str, Any]:
-        """The call's variables now, with placeholders for secrets."""
+        """The call's variables now, as JSON values, with placeholders for secrets."""
 
     @property
     def awaits_secret(self) -> bool:

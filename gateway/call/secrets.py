@@ -65,6 +65,10 @@ class CallSecrets:
             self.turn_ended(read=True)
         return screened
 
+    def masked(self, text: str) -> str:
+        """For words that answer nothing: a secret in them is hidden, and not kept."""
+        return self._screen.screen(text, self._awaited, self._language(), final=False)
+
     def turn_ended(self, *, read: bool) -> None:
         self._blanker.turn_ended(self._now(), clean=read and not self._turn_held_one)
         self._turn_held_one = False

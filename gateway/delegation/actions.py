@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from gateway.delegation.recap import Recap
-from gateway.delegation.reports import CallEvent
+from gateway.delegation.reports import CallEvent, SpeechKind
 from holdless.language.turns import Act
 from subagents.chat.types import ChatRequest
 from subagents.runs.types import Answer, Finished, RunRequest
@@ -35,6 +35,17 @@ class Play:
 
     speech: int
     cue: Cue
+
+
+@dataclass(frozen=True, slots=True)
+class CheckSpeech:
+    """Report back with `SpeechChecked`, within the hooks' deadlines."""
+
+    check: int
+    sentences: tuple[str, ...]
+    kind: SpeechKind
+    tool: str | None
+    read_back: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,6 +168,7 @@ RunAction = StartRun | AdoptRun | AnswerRun | CorrectRun | ShareVariables | Canc
 
 Action = (
     Play
+    | CheckSpeech
     | Pause
     | Resume
     | Cut

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
@@ -13,7 +13,7 @@ from gateway.delegation.events import Matched
 from gateway.delegation.reports import CallEvent, EventType
 from gateway.delegation.role import Role
 from gateway.gate.stream import result_sentences
-from gateway.service.templates import fill
+from gateway.service.templates import GOOD_DAY, fill
 from gateway.service.types import GuardName
 from holdless.clock import date_sentence, moment_in
 from holdless.language import Language, language_for
@@ -100,18 +100,17 @@ class Context:
         return mode == "enforce"
 
     def report_usage(self, usage: Usage, job: str | None = None) -> None:
-        tokens = asdict(usage)
-        if fault := tokens.pop("fault"):
-            self.intervene("model_failed", fault, job=job)
+        if usage.fault:
+            self.intervene("model_failed", usage.fault, job=job)
         else:
-            self.report("usage", job=job, **tokens)
+            self.report("usage", job=job, **usage.counts())
 
     def report_match(self, match: Matched) -> int:
         data: dict[str, Any] = {"kind": match.kind or "none", "sure": match.sure}
         data |= {} if match.score is None else {"score": round(match.score, 3)}
         data |= {key: text for key in ("name", "example") if (text := getattr(match, key))}
         tool = match.name if match.kind == "tool" else None
-        return self.report("match", match.text, tool=tool, reason=match.reason, **data)
+        return self.report("match", match.text or None, tool=tool, reason=match.reason, **data)
 
     def instructions(self) -> str:
         """With the date, which the front is told as well and so may state."""
@@ -132,7 +131,9 @@ class Context:
         return self.filled(greeting or "")
 
     def filled(self, template: str) -> list[str]:
-        return result_sentences(fill(template, self.variables), self.role.language)
+        moment = moment_in(self.variables)
+        variables = {GOOD_DAY: self.role.phrases.good_day(moment.hour if moment else 12)}
+        return result_sentences(fill(template, variables | self.variables), self.role.language)
 
     def number(self, series: object) -> int:
         """The next in a series, from 1."""

@@ -13,6 +13,7 @@ from gateway.delegation.front_requests import FrontRequests
 from gateway.delegation.job import BUSY, Stage
 from gateway.delegation.phase import LISTENING, Phase
 from gateway.delegation.role import Role
+from gateway.delegation.sentence_checks import SentenceChecks
 from gateway.delegation.silence import Silence, reassure
 from gateway.delegation.state import CallState
 from gateway.delegation.turn import CHANGING
@@ -21,6 +22,7 @@ from gateway.delegation.utterance import Utterance
 from gateway.gate.stream import result_sentences
 from holdless.language.awaited import Awaited
 from subagents.chat.types import ChatRequest
+from subagents.runs.types import Said
 
 RESULT_WAITS_FOR_FRONT = 1.2
 """A result lets the reply to the caller's last words go first, for this long after them."""
@@ -29,6 +31,7 @@ LONGEST_SILENCE = 3.6
 COVER_AFTER = 2.0
 COVER_EVERY = 6.0
 """A front that is slow gets a phrase, and then a reassurance for each such silence."""
+_OVERRULED = (Phase.DIVERTING, Phase.DISMISSED)
 
 
 class Delegation:
@@ -53,6 +56,7 @@ class Delegation:
         self._floor, self._jobs, self._closing = state.floor, state.jobs, state.closing
         self._front = FrontRequests(state)
         self._turns = Turns(state, self._front)
+        self._checks = SentenceChecks(state, self._front)
         self._silence = Silence(state, idle_seconds)
         self._held = self._owes_answer = self._greeted = False
 
@@ -67,6 +71,9 @@ class Delegation:
     @property
     def variables(self) -> Mapping[str, Any]:
         return self._context.variables
+
+    def conversation(self) -> tuple[Said, ...]:
+        return self._state.history.conversation()
 
     def chat(self) -> ChatRequest:
         """What the front would be asked now."""
@@ -108,6 +115,10 @@ class Delegation:
                 self._front.from_front(reply, output)
             case events.FromRun(job, run_event):
                 self._jobs.from_run(job, run_event)
+            case events.SpeechChecked():
+                self._checks.checked(event)
+                if self.phase in _OVERRULED:
+                    self._turns.forget_speech()
             case events.SpeechStarted(speech):
                 self._floor.started(speech)
             case events.SpeechMeasured(speech, seconds):
@@ -169,8 +180,7 @@ class Delegation:
             return
         self._greeted = True
         self._floor.give_notice()
-        if greeting := self._context.greeting():
-            self._floor.say("reply", *greeting, why="the greeting")
+        self._front.greet()
 
     def _hold(self, held: bool) -> None:
         if held != self._held:
@@ -212,7 +222,7 @@ class Delegation:
         apology = self._context.role.phrases.apology
         leaving = self.phase in (Phase.LINGERING, Phase.PARTING, Phase.DISMISSED)
         if job := self._jobs.owner_of(utterance):
-            self._jobs.voice_failed(job, utterance)
+            self._jobs.not_spoken(job, utterance, "no voice could say it")
         elif utterance.sentences[0] not in apology and not leaving:
             self._floor.say_phrase("apology", apology)
 
@@ -221,7 +231,7 @@ class Delegation:
         self._front.settle(caller_may_go_on=stretch is not None and not stretch.aside)
         self._jobs.head_starts.keep_only(self._front.current.turn if self._front.current else None)
         self._jobs.settle()
-        front_is_free = not (stretch or self._front.current) and self.phase is not Phase.DISMISSED
+        front_is_free = not (stretch or self._front.current) and self.phase not in _OVERRULED
         if front_is_free and not self._front.reword_results() and not self._floor.busy:
             self._turns.resume_postponed()
         self._speak()
@@ -230,17 +240,21 @@ class Delegation:
 
     def _speak(self) -> None:
         now, stretch, speaking = self._context.now, self._turns.stretch, self._floor.current
+        self._checks.ask()
         self._cover_for_slow_front()
         self._turns.cover_for_slow_hearing()
         self._floor.cover_for_slow_voice()
         if self._held or self.phase is Phase.TRANSFERRING:
             self._floor.pause()
         elif stretch is None or not stretch.holds_floor(now) or self._floor.must_be_heard:
+            self._checks.cover()
             self._floor.advance(self._may_deliver)
         elif speaking is not None and (not self._floor.sounding or stretch.interrupts(now)):
             self._floor.pause()
 
     def _may_deliver(self, delivery: Utterance) -> bool:
+        if not delivery.cleared or self.phase is Phase.DIVERTING:
+            return False
         ready_at = questions.ready_at(self._state, delivery)
         front_first_until = self._front_first_until() or 0.0
         return ready_at is not None and self._context.now >= max(ready_at, front_first_until)
@@ -258,7 +272,7 @@ class Delegation:
         request, quiet_since = self._front.current, self._floor.quiet_since
         if request is None or request.speculative or request.turn.replied or request.calls.acted:
             return None
-        if self._turns.stretch or self._floor.busy or self._held:
+        if self._turns.stretch or self._floor.busy or self._held or request.turn.is_greeting:
             return None
         if quiet_since > request.turn.spoke_until:
             return max(quiet_since + COVER_EVERY, request.asked_at + COVER_AFTER)
@@ -275,10 +289,13 @@ class Delegation:
     @property
     def _quiet(self) -> bool:
         occupied = self._floor.busy or self._turns.stretch or self._front.current or self._held
+        occupied = occupied or self._checks.pending
         return not occupied and self.phase not in (Phase.TRANSFERRING, Phase.ENDED)
 
     def _when_quiet(self) -> None:
-        self._closing.when_quiet()
+        self._checks.when_quiet()
+        if self._quiet:
+            self._closing.when_quiet()
         if self._quiet and self.phase is Phase.TALKING:
             questions.bring_back(self._state)
         self._speak()
@@ -294,7 +311,7 @@ class Delegation:
             yield from (*request.deadlines(), self._front_first_until(), self._cover_at())
         yield from self._jobs.deadlines()
         yield from (questions.ready_at(self._state, each) for each in self._floor.deliveries)
-        yield self._floor.slow_voice_at()
+        yield from (self._floor.slow_voice_at(), self._checks.cover_at())
         if stretch := self._turns.stretch:
             yield from (stretch.pauses_agent_at(), stretch.yields_at(), stretch.overdue_at())
         if self._quiet:

@@ -9,6 +9,7 @@ from gateway.delegation.job import Job, Stage, Trigger
 from gateway.delegation.reports import SpeechKind
 from gateway.delegation.utterance import Utterance
 from gateway.gate.stream import result_sentences
+from subagents.runs.types import Asked
 
 MAX_VOICE_FAILURES = 3
 _TOLD = ("result", "question")
@@ -52,7 +53,8 @@ class Deliveries:
     def foreseen(self, jobs: Sequence[Job]) -> list[Cue]:
         """What is worth synthesising already, unless the front will say it in its own voice."""
         role = self._context.role
-        working = [job for job in jobs if job.stage is Stage.WORKING and role.speculates]
+        ahead = role.speculates and not role.checks_sentences
+        working = [job for job in jobs if job.stage is Stage.WORKING and ahead]
         return [Cue(job.opening, role.key) for job in working if job.opening]
 
     def offer_ending(self, job: Job) -> None:
@@ -87,7 +89,8 @@ class Deliveries:
     def offer_result(self, job: Job, sentences: Sequence[str]) -> None:
         self._offer(job, "result", sentences)
         speaking = self._floor.current
-        if job.tool.manners.when == "interrupt" and speaking and speaking.is_small_talk:
+        gives_way = speaking and speaking.is_small_talk and speaking.interruptible
+        if job.tool.manners.when == "interrupt" and speaking and gives_way:
             text = speaking.sentences[speaking.position]
             self._context.intervene("reply_cut", "a result came in", text, tool=job.tool.name)
             self._floor.cut()
@@ -120,8 +123,8 @@ class Deliveries:
         if job.delivery is not None:
             self._floor.withdraw(job.delivery)
 
-    def try_again(self, job: Job, delivery: Utterance) -> bool:
-        """After the voice has failed on a delivery. Returns False once it is given up."""
+    def try_again(self, job: Job, delivery: Utterance, why: str) -> bool:
+        """After a delivery could not be spoken. Returns False once it is given up."""
         phrases = self._context.role.phrases
         if delivery.count_failure() < MAX_VOICE_FAILURES:
             self._floor.say_phrase("apology", phrases.trouble)
@@ -129,7 +132,7 @@ class Deliveries:
             return True
         self._floor.say_phrase("apology", phrases.cannot_say)
         text = " ".join(delivery.sentences[delivery.position :])
-        self._context.intervene("result_lost", "no voice could say it", text, tool=job.tool.name)
+        self._context.intervene("result_lost", why, text, tool=job.tool.name)
         return False
 
     def _report_withdrawn(self, job: Job, reason: str) -> None:
@@ -152,9 +155,18 @@ class Deliveries:
         speaker, tool = self._context.role.key, job.tool.name
         said, reads_back = tuple(sentences), job.question and job.question.confirmation
         passage = Passage(job.id, said) if kind in _TOLD and not reads_back else None
-        delivery = Utterance(kind, said, speaker, job.id, tool, passage=passage, begun_at=begun_at)
+        about = _about(job.question) if job.question and kind == "question" else {}
+        delivery = Utterance(
+            kind, said, speaker, job.id, tool, passage=passage, begun_at=begun_at, about=about
+        )
         delivery.follow_from(job.causes.ids)
         job.offer(delivery)
         self._floor.offer(delivery, job.turn if ends_the_wait else None)
         if ends_the_wait:
             self._floor.skip_acknowledgement(job.turn, "the answer came first")
+
+
+def _about(asked: Asked) -> dict[str, object]:
+    kind = asked.detail.kind if asked.detail else None
+    about = {"confirmation": asked.confirmation, "argument": asked.argument, "detail": kind}
+    return {name: value for name, value in about.items() if value}

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from gateway.delegation.reports import TransferOutcome
+from gateway.service.guardrails import Replace, Stop
 from subagents.chat.types import TextDelta, ToolCall, ToolNamed, Usage
 from subagents.runs.types import RunEvent
 
@@ -16,6 +17,33 @@ class Match:
     score: float
     example: str = ""
     """The nearest of them."""
+
+
+@dataclass(frozen=True, slots=True)
+class Matched:
+    """Why a front that asks no model does what follows. With no `kind`, nothing fits `text`."""
+
+    kind: str | None
+    name: str = ""
+    score: float | None = None
+    sure: bool = False
+    example: str = ""
+    text: str = ""
+    reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    """What one guardrail or hook made of some words. A near miss has a `match` and no `action`."""
+
+    by: str
+    action: Replace | Stop | None = None
+    match: Matched | None = None
+    failure: str | None = None
+    blocks: bool = False
+    """Its failure holds the words back."""
+    speaker: str | None = None
+    observed: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +74,8 @@ class VoiceGlimpsed:
 class TurnDrafted:
     text: str
     matches: tuple[Match, ...] = ()
+    cleared: bool = True
+    """If not, a guardrail may stop the turn, and no model may have it yet."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +84,7 @@ class TurnTaken:
     matches: tuple[Match, ...] = ()
     silence: float = 0.0
     keyed: bool = False
+    rulings: tuple[Ruling, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,19 +113,6 @@ class Configured:
 
 
 @dataclass(frozen=True, slots=True)
-class Matched:
-    """Why a front that asks no model does what follows. With no `kind`, nothing fits `text`."""
-
-    kind: str | None
-    name: str = ""
-    score: float | None = None
-    sure: bool = False
-    example: str = ""
-    text: str = ""
-    reason: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
 class FrontEnded:
     failure: str | None = None
 
@@ -112,6 +130,13 @@ class FromFront:
 class FromRun:
     job: str
     event: RunEvent
+
+
+@dataclass(frozen=True, slots=True)
+class SpeechChecked:
+    check: int
+    rulings: tuple[tuple[Ruling, ...], ...]
+    """For each sentence."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -219,6 +244,7 @@ Event = (
     | Interrupted
     | FromFront
     | FromRun
+    | SpeechChecked
     | SpeechStarted
     | SpeechMeasured
     | SpeechEnded

@@ -47,6 +47,13 @@ class Floor:
         return [each for each in self._waiting if each.job is not None]
 
     @property
+    def unchecked(self) -> list[Utterance]:
+        return [each for each in self._waiting if not each.cleared]
+
+    def after(self, utterance: Utterance) -> list[Utterance]:
+        return self._waiting[self._waiting.index(utterance) + 1 :]
+
+    @property
     def sounding(self) -> bool:
         return self._playhead is not None and self._playhead.started
 
@@ -57,17 +64,25 @@ class Floor:
 
     def upcoming(self) -> list[Cue]:
         """The sentences worth synthesising now."""
-        in_order = sorted(self._waiting, key=lambda each: each.job is not None)
+        cleared = (each for each in self._waiting if each.cleared)
+        in_order = sorted(cleared, key=lambda each: each.job is not None)
         utterances = [self.current, *in_order] if self.current else in_order
         cues = (u.cue(index) for u in utterances for index in range(u.position, len(u.sentences)))
         return list(islice(cues, 1 + _SENTENCES_AHEAD))
 
     def say(
-        self, kind: SpeechKind, *sentences: str, interruptible: bool = True, why: str | None = None
+        self,
+        kind: SpeechKind,
+        *sentences: str,
+        interruptible: bool = True,
+        cleared: bool = False,
+        why: str | None = None,
     ) -> Utterance:
         speaker = self._context.role.key
         return self.offer(
-            Utterance(kind, sentences, speaker, interruptible=interruptible, reason=why)
+            Utterance(
+                kind, sentences, speaker, interruptible=interruptible, cleared=cleared, reason=why
+            )
         )
 
     def offer(self, utterance: Utterance, turn: Turn | None = None) -> Utterance:
@@ -77,10 +92,31 @@ class Floor:
             self._context.intervene("sentence_dropped", "too much is waiting", text)
             return utterance
         utterance.follow_from(self._context.causes.for_speech())
+        role = self._context.role
+        if not role.checks_sentences or role.own_phrases.issuperset(utterance.sentences):
+            utterance.clear(utterance.sentences)
         self._waiting.append(utterance)
         if turn is not None:
             turn.note(utterance)
         return utterance
+
+    def say_first(self, utterance: Utterance, *, alone: bool = False) -> None:
+        """Cut in, unless the same words are on their way. What was owed follows, if not `alone`."""
+        if any(each.sentences == utterance.sentences for each in self._owed_in_full):
+            return
+        current = self.current
+        self._stop_current()
+        earlier = [current, *self._waiting] if current and not current.heard else self._waiting
+        owed = (u for u in earlier if u.job is not None or not (u.interruptible or alone))
+        utterance.follow_from(self._context.causes.for_speech())
+        self._waiting = [utterance, *owed]
+
+    def reassure_first(self, reason: str) -> None:
+        context = self._context
+        context.intervene("reassurance", reason)
+        phrase, because = context.rotate(context.role.phrases.reassure), context.causes.for_speech()
+        cover = Utterance("reassurance", (phrase,), context.role.key, cleared=True, because=because)
+        self._waiting.insert(0, cover)
 
     def acknowledge(self, turn: Turn, tool: FrontTool | None, reason: str) -> None:
         """Play the turn's one phrase, unless it has had it or an answer made it needless."""
@@ -105,7 +141,7 @@ class Floor:
 
     def give_notice(self) -> None:
         if notice := self._context.take_notice():
-            self.say("reply", *notice, interruptible=False, why="the notice")
+            self.say("reply", *notice, interruptible=False, cleared=True, why="the notice")
 
     def put_off_deliveries(self) -> None:
         for delivery in self.deliveries:
@@ -139,8 +175,11 @@ class Floor:
             if not ready:
                 return
             # Replies come first, and questions last so that their answer can follow.
-            self.current = min(ready, key=lambda u: (u.job is not None, u.kind == "question"))
-            self._waiting.remove(self.current)
+            first = min(ready, key=lambda u: (u.job is not None, u.kind == "question"))
+            if not first.cleared:
+                return
+            self.current = first
+            self._waiting.remove(first)
         cue = self.current.cue(self.current.position)
         self._playhead = Playhead(self._context.number("speech"), cue.text, self._context.now)
         self._context.do(Play(self._playhead.speech, cue))
@@ -159,11 +198,8 @@ class Floor:
         if slow is None or slow_at is None or self._context.now < slow_at:
             return
         self._stop_current()
-        self._context.intervene("reassurance", "the voice is slow")
-        phrase = self._context.rotate(self._context.role.phrases.reassure)
-        because = self._context.causes.for_speech()
-        cover = Utterance("reassurance", (phrase,), slow.speaker, because=because)
-        self._waiting[:0] = [cover, slow]
+        self._waiting.insert(0, slow)
+        self.reassure_first("the voice is slow")
 
     def pause(self) -> None:
         if self._playhead is not None and not self._playhead.paused:
@@ -202,7 +238,7 @@ class Floor:
         utterance.begin(self._context.now)
         self.last = utterance
         self._remember(utterance)
-        playhead.note_event(self._announce(utterance, playhead.text))
+        utterance.note_event(self._announce(utterance, playhead.text))
 
     def measured(self, speech: int, seconds: float) -> None:
         if self._playhead is not None and self._playhead.speech == speech:
@@ -225,6 +261,10 @@ class Floor:
         self._waiting = [u for u in self._waiting if u.reply is None]
         self.quiet_since = self._context.now
         return utterance
+
+    @property
+    def _owed_in_full(self) -> list[Utterance]:
+        return [each for each in (self.current, *self._waiting) if each and not each.interruptible]
 
     def _resume(self, playhead: Playhead) -> None:
         if playhead.paused:
@@ -253,7 +293,7 @@ class Floor:
             heard,
             tool=utterance.tool,
             job=utterance.job,
-            because=(playhead.event,) if playhead.event else (),
+            because=(utterance.announced,) if utterance.announced else (),
             kind=utterance.kind,
             cut=not whole,
             seconds=round(playhead.played(now), 3),
@@ -270,7 +310,7 @@ class Floor:
 
     def _announce(self, utterance: Utterance, text: str) -> int:
         context = self._context
-        data: dict[str, Any] = {"sentence": utterance.position}
+        data: dict[str, Any] = {"sentence": utterance.position, **utterance.about}
         data["sentences"] = len(utterance.sentences)
         if self._turn_ended is not None:
             wait = round(context.now - self._turn_ended, 3)

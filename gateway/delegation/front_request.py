@@ -20,6 +20,8 @@ FLUSH_AFTER = 0.15
 MAX_HELD_OUTPUTS = 4000
 LONGEST_REPLY = 3
 """Output that keeps arriving extends the deadline, up to this many times the front's time."""
+GREETING_SECONDS = 2.5
+"""For the first sentence of a greeting, as no phrase can cover that wait."""
 _MODEL_GIVES_UP_FIRST_BY = 0.1
 _CHARACTERS_AT_ONCE, _BREATH = 600, 0.001
 """A long reply that was held is judged bit by bit, so that other calls have their turn."""
@@ -57,8 +59,8 @@ class FrontRequest:
         self._stream = self._new_stream()
         recorded = state.context.role.records_models and state.context.role.model is not None
         self._exchange = Exchange(state.context, chat) if recorded else None
-        self._extend()
         self.adopt(turn, speculative=speculative)
+        self._extend()
 
     def adopt(self, turn: Turn, *, speculative: bool = False) -> None:
         """A speculative request was made on a draft, and does nothing until it has the turn."""
@@ -128,6 +130,8 @@ class FrontRequest:
         now, seconds = self._state.context.now, self._state.context.role.front_seconds
         latest = self.asked_at + LONGEST_REPLY * seconds
         self.deadline = min(now + seconds + _MODEL_GIVES_UP_FIRST_BY, latest)
+        if self.turn.is_greeting and not self.turn.replied:
+            self.deadline = min(self.deadline, self.asked_at + GREETING_SECONDS)
 
     def _take(self, output: FrontOutput) -> None:
         match output:

@@ -6,15 +6,18 @@ from dataclasses import replace
 from gateway.delegation.actions import AskFront, DropFront, TurnFacts
 from gateway.delegation.events import FrontOutput
 from gateway.delegation.front_request import FrontRequest
+from gateway.delegation.history import SAID_NOTHING
 from gateway.delegation.job import Job, Stage
 from gateway.delegation.remedies import Repair, after_reply, after_rewording
 from gateway.delegation.state import CallState
 from gateway.delegation.tool_calls import expect_job, give_head_starts
 from gateway.delegation.turn import Turn
+from gateway.delegation.utterance import GREETING, Utterance
 from holdless.language.turns import Act
 from subagents.chat.types import ChatRequest, Usage
 
 _REWORD = "Now tell the caller the latest tool result, briefly, keeping every figure as it is."
+_GREET = "The caller has just come on the line and has said nothing yet. Greet them, briefly."
 _BESIDES_A_NAME = 2
 """A turn with no more words of substance than an agent's name and these only asks for it."""
 
@@ -30,7 +33,22 @@ class FrontRequests:
         request = self.current
         if request is None or request.speculative or request.rewording or request.calls.acted:
             return None
-        return None if self._state.acted_on(request.turn) else request.turn
+        turn = request.turn
+        return None if turn.is_greeting or self._state.acted_on(turn) else turn
+
+    def greet(self) -> None:
+        state, prompt = self._state, self._state.context.role.greeting_prompt
+        if prompt is None:
+            self._say_greeting()
+            return
+        note = " ".join([_GREET, *state.context.filled(prompt)])
+        chat = replace(_told(self.chat(SAID_NOTHING), note), tool_choice="none")
+        arrival = Turn("", Act.OTHER, (), (), state.context.now, is_greeting=True)
+        self._ask(FrontRequest(state, arrival, chat))
+
+    def _say_greeting(self) -> Utterance | None:
+        sentences = self._state.context.greeting()
+        return self._state.floor.say("reply", *sentences, why=GREETING) if sentences else None
 
     def speculate(self, draft: Turn) -> None:
         self._ask(FrontRequest(self._state, draft, self.chat(draft.text), speculative=True))
@@ -82,7 +100,7 @@ class FrontRequests:
         request = self.current
         if request is None or request.speculative:
             return
-        if caller_may_go_on and (request.rewording or self.unserved):
+        if caller_may_go_on and (request.rewording or request.turn.is_greeting or self.unserved):
             return
         with self._state.context.following(request.causes):
             request.act()
@@ -96,6 +114,13 @@ class FrontRequests:
             state.context.intervene("front_failed", failure)
             self.drop()
         self.current = None
+        if request.turn.is_greeting:
+            if not request.turn.replied:
+                state.context.intervene(
+                    "greeting_replaced", failure or "the model gave none to say"
+                )
+                self._say_greeting()
+            return
         if request.rewording:
             repair = after_rewording(state, request, failure)
         if request.calls.next_speaker is not None:
@@ -116,8 +141,7 @@ class FrontRequests:
         named = set(context.language.subject(name.replace("_", " ")))
         context.hand_over(context.role.colleagues[name][0])
         floor.give_notice()
-        sentences = context.greeting()
-        greeting = floor.say("reply", *sentences, why="the greeting") if sentences else None
+        greeting = self._say_greeting()
         only_asks_for_it = (
             turn.act is not Act.QUESTION
             and not named.isdisjoint(turn.subject)

@@ -10,12 +10,14 @@ from subagents.runs.types import Said
 MAX_ENTRIES = 120
 """Older entries are forgotten, so that a long call costs no more per turn than a short one."""
 SAID_NOTHING = "…"
+WITHHELD = "[withheld by a guardrail]"
 
 
 @dataclass(eq=False, slots=True)
 class _Speech:
     role: str
     text: str
+    withheld: str | None = None
 
 
 class History:
@@ -28,6 +30,10 @@ class History:
 
     def caller_said(self, text: str) -> None:
         self._add(_Speech("user", text))
+
+    def caller_was_stopped(self, text: str) -> None:
+        """A model that read the words at a later turn might still act on them."""
+        self._add(_Speech("user", WITHHELD, text))
 
     def caller_went_on(self, beginning: str, whole: str) -> None:
         """Replace a turn by the whole of what the caller had to say, as their latest words."""
@@ -47,13 +53,13 @@ class History:
             self._entries.remove(job)
         self._add(job)
 
-    def conversation(self) -> tuple[Said, ...]:
+    def conversation(self, *, in_full: bool = False) -> tuple[Said, ...]:
         lines: list[Said] = []
         for entry in self._entries:
             if isinstance(entry, Job):
                 continue
             if entry.role == "user":
-                lines.append(Said("caller", entry.text))
+                lines.append(Said("caller", (in_full and entry.withheld) or entry.text))
             elif lines and lines[-1].speaker == "agent":
                 lines[-1] = Said("agent", f"{lines[-1].text} {entry.text}")
             else:

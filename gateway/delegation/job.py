@@ -169,7 +169,7 @@ class Job:
 
     def answer(self, turn: Turn, now: float) -> None:
         self.move(Trigger.ANSWER, now)
-        self.causes.add(*turn.because)
+        self.causes.add(*turn.because, *filter(None, [self.deliveries[-1].announced]))
         self.turns.append(turn)
 
     def change(self, turn: Turn, now: float) -> None:

@@ -29,7 +29,7 @@ def report_step(context: Context, job: Job, event: runs.RunEvent) -> None:
         case runs.Progressed(text):
             report("job_progress", text, tool=job.tool.name, job=job.id, because=started)
         case runs.ToolStarted(agent, tool, arguments, call=call):
-            data: dict[str, Any] = {"agent": agent, "arguments": arguments}
+            data: dict[str, Any] = {"agent": agent, "arguments": arguments, "writes": event.writes}
             began = report("tool_started", tool=tool, job=job.id, because=started, **data)
             job.tools_begun.setdefault((agent, tool, call), []).append(began)
         case runs.ToolEnded(agent, tool, outcome, detail, result, arguments, call):
@@ -37,6 +37,7 @@ def report_step(context: Context, job: Job, event: runs.RunEvent) -> None:
             because = (begun.pop(0),) if begun else started
             data = {"agent": agent, "outcome": outcome}
             data |= {"result": result} if outcome == "done" else {}
+            data |= {"sets": event.variables} if event.variables else {}
             data |= {} if arguments is None else {"arguments": arguments}
             why = detail or None
             job.causes.add(

@@ -105,8 +105,8 @@ class Jobs:
         else:
             self._finish(job, runs.Finished(status))
 
-    def voice_failed(self, job: Job, delivery: Utterance) -> None:
-        if self.deliveries.try_again(job, delivery):
+    def not_spoken(self, job: Job, delivery: Utterance, why: str) -> None:
+        if self.deliveries.try_again(job, delivery, why):
             return
         if job.stage is Stage.ASKING:
             self.stop(job, "failed")

@@ -27,6 +27,8 @@ class Phase(Enum):
     """A farewell has been said, and nobody has asked to hang up."""
     PARTING = auto()
     ANNOUNCING_TRANSFER = auto()
+    DIVERTING = auto()
+    """A guardrail is announcing its transfer, which no turn, job or result holds up."""
     TRANSFERRING = auto()
     DISMISSED = auto()
     """Nothing that the caller says can keep the call open."""
@@ -39,10 +41,11 @@ _LEAVING = (Phase.DISMISSED, Phase.ENDED)
 _NOT_FREE = ("busy", "unanswered", "declined", "voicemail")
 
 NEXT_PHASES: Mapping[Phase, tuple[Phase, ...]] = {
-    Phase.TALKING: (*LISTENING, *_LEAVING),
-    Phase.LINGERING: (*LISTENING, *_LEAVING),
-    Phase.PARTING: (*LISTENING, *_LEAVING),
-    Phase.ANNOUNCING_TRANSFER: (Phase.TALKING, Phase.TRANSFERRING, *_LEAVING),
+    Phase.TALKING: (*LISTENING, Phase.DIVERTING, *_LEAVING),
+    Phase.LINGERING: (*LISTENING, Phase.DIVERTING, *_LEAVING),
+    Phase.PARTING: (*LISTENING, Phase.DIVERTING, *_LEAVING),
+    Phase.ANNOUNCING_TRANSFER: (Phase.TALKING, Phase.DIVERTING, Phase.TRANSFERRING, *_LEAVING),
+    Phase.DIVERTING: (Phase.TALKING, Phase.TRANSFERRING, *_LEAVING),
     Phase.TRANSFERRING: (Phase.TALKING, *_LEAVING),
     Phase.DISMISSED: (Phase.ENDED,),
     Phase.ENDED: (),
@@ -63,6 +66,8 @@ class Closing:
         self._consulting: Consulting | None = None
         self._farewell: Utterance | None = None
         self._awaited: list[Job] = []
+        self._otherwise: Utterance | None = None
+        self._because: tuple[int, ...] = ()
 
     def linger(self, farewell: Utterance) -> None:
         self._part(Phase.LINGERING, "goodbye", farewell)
@@ -72,28 +77,55 @@ class Closing:
         self._part(Phase.PARTING, reason, farewell)
 
     def dismiss(self, reason: str, *sentences: str) -> None:
+        role = self._context.role
+        sentences = sentences or (self._context.rotate(role.phrases.goodbye),)
+        last_words = Utterance("reply", sentences, role.key, interruptible=False, reason=reason)
+        self.dismiss_with(reason, last_words)
+
+    def dismiss_with(self, reason: str, last_words: Utterance | None) -> None:
         self._drop_transfer()
         if self._enter(Phase.DISMISSED, reason):
             self._floor.clear()
-            sentences = sentences or (self._context.rotate(self._context.role.phrases.goodbye),)
-            self._floor.say("reply", *sentences, interruptible=False, why=reason)
+            if last_words is not None:
+                self._floor.offer(last_words)
 
     def transfer(self, name: str, *, announce: bool) -> None:
-        context, role = self._context, self._context.role
         if not self._enter(Phase.ANNOUNCING_TRANSFER, name):
             return
+        self._otherwise = None
+        if closed := self._aim_at(name):
+            self._floor.say("reply", *closed)
+        # The front's own words may not have said why the line is about to ring.
+        elif announce or self._warm:
+            self._floor.say_phrase("reply", self._context.role.phrases.transferring)
+
+    def divert(self, name: str, words: Utterance | None, otherwise: Utterance | None) -> None:
+        """Outside the destination's hours, `otherwise` takes the place of `words`."""
+        if not self._enter(Phase.DIVERTING, name):
+            return
+        context, role = self._context, self._context.role
+        context.causes.add(*context.causes.for_speech())
+        self._otherwise, closed = otherwise, self._aim_at(name)
+        phrase = (context.rotate(role.phrases.transferring),)
+        plain = Utterance("reply", closed or phrase, role.key, interruptible=False, cleared=True)
+        if not closed:
+            self._floor.say_first(words or plain, alone=True)
+            return
+        for each in filter(None, (otherwise,) if otherwise else (plain, words)):
+            self._floor.say_first(each)
+
+    def _aim_at(self, name: str) -> tuple[str, ...]:
+        """If the destination is closed, call the transfer off and return what to say of it."""
+        context, role = self._context, self._context.role
         if closed := reopens(context, name):
             opens, sentence = closed
             self.call_off()
             context.report("transfer", name, outcome="closed", opens=f"{opens:%Y-%m-%dT%H:%M}")
-            self._floor.say("reply", context.rotate(role.phrases.transfer_closed), sentence)
-            return
+            return context.rotate(role.phrases.transfer_closed), sentence
         settings = role.transfer_settings.get(name)
-        self._address = role.destinations[name]
+        self._address, self._because = role.destinations[name], context.causes.ids
         self._warm = settings if settings and settings.warm else None
-        # The front's own words may not have said why the line is about to ring.
-        if announce or self._warm:
-            self._floor.say_phrase("reply", role.phrases.transferring)
+        return ()
 
     def consulting(self, consulting: Consulting) -> None:
         if self.phase is Phase.TRANSFERRING:
@@ -107,7 +139,11 @@ class Closing:
             self.end("transferred" if outcome == "connected" else "caller hung up")
         elif self._enter(Phase.TALKING):
             apology = phrases.transfer_unavailable if not_free else phrases.transfer_failed
-            self._floor.say_phrase("apology", apology)
+            if self._otherwise is None:
+                self._floor.say_phrase("apology", apology)
+            else:
+                self._floor.say_first(self._otherwise)
+                self._floor.put_off_deliveries()
 
     def call_off(self) -> None:
         self._enter(Phase.TALKING)
@@ -126,17 +162,23 @@ class Closing:
         """Take the next step towards the end, if the caller is owed nothing more."""
         if self.phase is Phase.DISMISSED:
             self.end(self._purpose)
+        elif self.phase is Phase.DIVERTING:
+            self._ring(in_full=True)
         elif self._floor.deliveries or self._jobs.at(Stage.REWORDING):
             return
         elif self.phase is Phase.ANNOUNCING_TRANSFER:
-            self._enter(Phase.TRANSFERRING, self._purpose)
-            warm = None
-            if self._warm:
-                recap = recap_of(self._history.conversation(), self._jobs.all)
-                warm = Warm(recap, self._warm.ring_seconds)
-            self._context.do(Transfer(self._address, warm))
+            self._ring(in_full=False)
         elif self.phase in (Phase.LINGERING, Phase.PARTING):
             self._say_goodbye()
+
+    def _ring(self, *, in_full: bool) -> None:
+        """With `in_full`, the person who is briefed also learns the words that were stopped."""
+        self._enter(Phase.TRANSFERRING, self._purpose)
+        warm = None
+        if self._warm:
+            recap = recap_of(self._history.conversation(in_full=in_full), self._jobs.all)
+            warm = Warm(recap, self._warm.ring_seconds)
+        self._context.do(Transfer(self._address, warm))
 
     def _drop_transfer(self) -> None:
         if self._consulting:
@@ -148,6 +190,7 @@ class Closing:
         data: dict[str, Any] = {"warm": consulting is not None} if self._warm else {}
         if consulting and consulting.briefing is not None:
             data |= {"briefing": consulting.briefing, "written_from": consulting.written_from}
+        data["because"] = self._because
         return self._context.report(
             "transfer", self._purpose, reason=reason, outcome=outcome, **data
         )

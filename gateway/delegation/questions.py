@@ -73,7 +73,7 @@ def asked_if_yes(job: Job) -> bool:
 
 def times_read_back(job: Job, among_last: int = 0) -> int:
     text = job.question.question if job.question else None
-    return sum(each.sentences == (text,) for each in job.deliveries[-among_last:])
+    return sum((each.written or each.sentences) == (text,) for each in job.deliveries[-among_last:])
 
 
 def bring_back(state: CallState) -> None:

@@ -110,11 +110,16 @@ def _open_question(
     front_asked = last is not None and last.job is None and last.is_question
     detail = job.question.detail
     is_free_text = detail is not None and detail.kind == "text"
+    consent = read_consent(turn.text, text, context.role.language) if confirms else None
+    if consent and consent.verdict is Verdict.YES and turn.as_said is not None:
+        own = read_consent(turn.as_said, text, context.role.language)
+        if own.verdict is not Verdict.YES:
+            consent = Consent(Verdict.UNCLEAR)  # Only the caller can say yes.
     return OpenQuestion(
         job.tool.name,
         frozenset(context.language.subject(text)),
         is_last=not front_asked,
-        consent=read_consent(turn.text, text, context.role.language) if confirms else None,
+        consent=consent,
         heard_whole=questions.heard_whole(state, job, stretch, disturbed_at),
         asked_if_yes=questions.asked_if_yes(job),
         worn_out=questions.times_read_back(job) >= MAX_READ_BACKS,

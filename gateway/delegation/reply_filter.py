@@ -7,7 +7,7 @@ from gateway.delegation.job import Job, Stage
 from gateway.delegation.reports import SpeechKind
 from gateway.delegation.state import CallState
 from gateway.delegation.turn import Turn
-from gateway.delegation.utterance import Utterance
+from gateway.delegation.utterance import GREETING, Utterance
 from gateway.gate.claims import judge_sentence
 from gateway.gate.types import Dropped, Reason, Sentence, Situation, Stalling
 from gateway.service.types import GuardName
@@ -202,7 +202,8 @@ class ReplyFilter:
         self.passed.append(text)
         if not self._rewording:
             speaker = self._state.context.role.key
-            utterance = Utterance(kind, (text,), speaker, reply=self._reply, asks=asks)
+            why = GREETING if self._turn.is_greeting else None
+            utterance = Utterance(kind, (text,), speaker, reply=self._reply, asks=asks, reason=why)
             self._state.floor.offer(utterance, self._turn)
 
     def _drop(self, text: str, reason: str) -> None:

@@ -72,14 +72,17 @@ class CallEvent:
     |---|---|
     | a `SpeechKind` | `text`, as it starts to sound; `data.wait` on the first sound after a turn |
     | | `reason` if no turn or job led to it, as for the greeting |
+    | | a question may have `data.confirmation`, `data.argument` and `data.detail` |
     | `speech_ended` | `text` that was heard; `data.kind`, `data.cut`, `data.seconds` |
     | `caller`, `keys` | `text`; `data.spoke_until`, the time of the last speech sample |
+    | | `data.withheld` if a guardrail kept these words from the models |
     | `answered` | nothing: the agent has finished speaking and no job is working |
     | `job_started`, `job_progress` | `tool`, `job`, and `data.arguments` or `text` |
     | `job_ended` | `tool`, `job`, `reason`, its result as `text`; `data.status`, `data.writes` |
     | | a write has `tool`, `summary` and `certain`; `detached` means that the ending is not known |
-    | `tool_started` | `tool`, `job`, `data.agent`, `data.arguments` |
+    | `tool_started` | `tool`, `job`, `data.agent`, `data.arguments`, `data.writes` (a bool) |
     | `tool_ended` | `tool`, `job`, `data.agent`, `data.outcome`, and `data.result` or `reason` |
+    | | `data.sets`, the call variables that it set |
     | | a call that never ran has `data.arguments` and no `tool_started`; the front's has no `job` |
     | `match` | the words as `text`; `data.kind` (tool, reply, talk, guardrail, none), `data.name` |
     | | `data.score`, `data.sure`, the nearest `data.example`; `tool` if it is one; `reason` |
@@ -87,6 +90,7 @@ class CallEvent:
     | | `data.request` (messages, tools, tool_choice), `data.reply` (text, tool_calls, fault) |
     | `intervention` | `data.what`, `reason`, the `text` concerned; `data.guard`, `.observed` |
     | | what was said in its place is `data.instead`, or names it in `because` |
+    | | a guardrail's has its name as `data.guardrail`, and `data.action` |
     | `transfer` | `text`, the destination; `data.outcome`, `.warm`, `.briefing`; `reason` |
     | `picked_up` | `data.outcome` (answered, voicemail), `reason`, the first words as `text` |
     | `hold` | `data.held` |

@@ -47,6 +47,8 @@ class Role:
     phrases: Phrases
     tools: Mapping[str, FrontTool]
     greeting: str | None = None
+    greeting_prompt: str | None = None
+    """Has the front write the greeting, with `greeting` as its fallback."""
     notice: str | None = None
     replies: str = ""
     """The configured replies, whose figures the front may state."""
@@ -67,6 +69,9 @@ class Role:
     max_tool_calls: int = 12
     model: str | None = ""
     """The name of the front's model. None if it decides by its own match, and reports that."""
+    checks_sentences: bool = False
+    own_phrases: frozenset[str] = frozenset()
+    """Fixed phrases, which must be able to play when `on_sentence` is slow or broken."""
     records_models: bool = False
     """Whether each model's requests and replies are reported."""
 

@@ -60,4 +60,4 @@ def _repeat(state: CallState) -> None:
     else:
         sentences = [text for each in floor.repeatable for text in each.sentences]
         state.context.intervene("repeated", "the caller asked", " ".join(sentences))
-        floor.say("reply", *sentences)
+        floor.say("reply", *sentences, cleared=True)

@@ -29,6 +29,10 @@ class Turn:
     continues: "Turn | None" = None
     """The turn just before, if this one may be the rest of the same sentence."""
     handovers: int = 0
+    as_said: str | None = None
+    """The caller's own words, if a guardrail has replaced them."""
+    is_greeting: bool = False
+    """It stands for the caller's arrival, to which the front replies with its greeting."""
     because: tuple[int, ...] = ()
     """The ids of its events: the words, and their sure matches."""
     said: list[Utterance] = field(default_factory=list)

@@ -1,14 +1,16 @@
 """From the caller's speech to turns: which are real, and which are the rest of the last one."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from gateway.delegation import reading
 from gateway.delegation.caller import Stretch
 from gateway.delegation.causes import Causes, merged
 from gateway.delegation.events import Matched, NoTurn, TurnDrafted, TurnTaken
 from gateway.delegation.front_requests import FrontRequests
+from gateway.delegation.guardrails import Verdict, carry_out, report_rulings
 from gateway.delegation.job import BUSY, Job, Stage
-from gateway.delegation.questions import asked_if_yes
+from gateway.delegation.questions import asked_if_yes, last_asked
 from gateway.delegation.routing import Route, Scene, route
 from gateway.delegation.silence import reassure
 from gateway.delegation.state import CallState
@@ -72,7 +74,7 @@ class Turns:
             return
         self._front.drop_speculation()
         at_rest = not (state.floor.busy or self._front.current or state.jobs.at(Stage.ASKING))
-        if at_rest and state.context.role.speculates and not turn.empty:
+        if at_rest and draft.cleared and state.context.role.speculates and not turn.empty:
             self._front.speculate(turn)
 
     def no_turn(self, event: NoTurn) -> None:
@@ -92,14 +94,21 @@ class Turns:
     def taken(self, event: TurnTaken) -> None:
         state, context, stretch = self._state, self._state.context, self._close_stretch()
         stretch = replace(stretch, typed=stretch.typed or event.keyed)
-        turn = reading.read(state, event.text, event.matches, stretch, self._latest, event.silence)
+        said = event.text[: reading.MAX_TURN_CHARACTERS]
+        verdict = Verdict.of(said, event.rulings)
+        text = verdict.text or said
+        turn = reading.read(state, text, event.matches, stretch, self._latest, event.silence)
+        turn = turn if text == said else replace(turn, as_said=said)
         self._reprompts = 0
-        if self._is_aside(turn, stretch) and context.guard(
-            "backchannels", "backchannel_ignored", "it asks for nothing", turn.text
-        ):
+        if verdict.stop is None and (not verdict.text or self._is_ignored(turn, stretch)):
+            report_rulings(context, "turn", said, event.rulings)
             self._front.drop_speculation()
             return
-        turn = self._reported(turn, keyed=event.keyed)
+        is_stopped = verdict.stop is not None or verdict.blocked
+        turn = self._reported(turn, event, is_stopped=is_stopped)
+        if is_stopped:
+            self._stop(turn, verdict)
+            return
         waiting = self._postponed if self._postponed and not self._postponed.behind else None
         unserved = self._front.unserved or (waiting.turn if waiting else None)
         scene = reading.scene_of(state, turn, stretch, self._disturbed_at, unserved)
@@ -141,10 +150,40 @@ class Turns:
                 state.history.caller_went_on(text, text)
                 self._front.reply_to(postponed.turn)
 
-    def _reported(self, turn: Turn, *, keyed: bool) -> Turn:
-        context, until = self._state.context, round(turn.spoke_until, 3)
+    def _is_ignored(self, turn: Turn, stretch: Stretch) -> bool:
+        return self._is_aside(turn, stretch) and self._state.context.guard(
+            "backchannels", "backchannel_ignored", "it asks for nothing", turn.text
+        )
+
+    def _stop(self, turn: Turn, verdict: Verdict) -> None:
+        """The turn answers, changes and starts nothing. An open question is asked again."""
+        state, unserved = self._state, self._front.unserved
+        if unserved is not None and turn.continues is not unserved:
+            self._postponed = Postponed(unserved)
+        self._front.drop()
+        self._disturbed_at, self._latest = state.context.now, None
+        cut = state.floor.cut()
+        state.floor.turn_ended(turn.spoke_until)
+        state.closing.call_off()
+        state.history.caller_was_stopped(turn.text)
+        if asking := last_asked(state):  # Now, so that it is put off like all else that is owed.
+            with state.context.following(Causes(turn.because)):
+                state.jobs.deliveries.ask_again(asking, "a guardrail stopped the answer")
+        if verdict.stop is None:
+            state.floor.say_phrase("apology", state.context.role.phrases.apology)
+        else:
+            carry_out(state, verdict.stop, verdict.speaker)
+        self._note_cut(cut)
+
+    def _reported(self, turn: Turn, event: TurnTaken, *, is_stopped: bool) -> Turn:
+        context, said = self._state.context, turn.as_said or turn.text
         causes = context.causes
-        causes.add(context.report("keys" if keyed else "caller", turn.text, spoke_until=until))
+        data: dict[str, Any] = {"spoke_until": round(turn.spoke_until, 3)}
+        data |= {"withheld": True} if is_stopped or turn.as_said else {}
+        causes.add(context.report("keys" if event.keyed else "caller", said, **data))
+        report_rulings(context, "turn", said, event.rulings)
+        if turn.as_said:
+            causes.add(*causes.for_speech())
         sure = [
             Matched("tool", match.tool, match.score, True, match.example, match.request)
             for match in (() if context.role.model is None else turn.matches)
@@ -184,6 +223,10 @@ class Turns:
         elif route is Route.APPROVE and consent and consent.question:
             question = reading.read(state, consent.question, (), Stretch(0.0, False), None)
             self._postponed = Postponed(replace(question, because=turn.because), behind=asking)
+        self._note_cut(cut)
+
+    def _note_cut(self, cut: Utterance | None) -> None:
+        state = self._state
         if cut is not None and cut.begun and cut.kind == "result" and state.floor.holds(cut):
             unheard = cut.sentences[cut.position]
             state.context.intervene(

@@ -1,11 +1,13 @@
 """Something to be said, and how far it has got."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from gateway.delegation.actions import Cue, Passage
 from gateway.delegation.causes import merged
 from gateway.delegation.reports import SpeechKind
 
+GREETING = "the greeting"
 _CHARACTERS_A_SECOND = 15.0
 
 
@@ -29,6 +31,14 @@ class Utterance:
     failures: int = 0
     heard_at: float | None = None
     because: tuple[int, ...] = ()
+    about: dict[str, Any] = field(default_factory=dict)
+    """What a job's question asks for, to be reported with it."""
+    announced: int | None = None
+    """The id of the event of its latest sentence."""
+    cleared: bool = False
+    """No guardrail has yet to see it."""
+    written: tuple[str, ...] | None = None
+    """What it was, if a guardrail has changed it."""
     reason: str | None = None
     """What it is, if no turn or job led to it."""
 
@@ -54,7 +64,18 @@ class Utterance:
 
     def cue(self, index: int) -> Cue:
         read_back = self.kind == "question"
-        return Cue(self.sentences[index], self.speaker, self.reply, self.passage, read_back)
+        reply = None if self.written else self.reply  # The model's own audio is of other words.
+        return Cue(self.sentences[index], self.speaker, reply, self.passage, read_back)
+
+    def clear(self, sentences: tuple[str, ...], because: tuple[int, ...] = ()) -> None:
+        self.cleared = True
+        self.follow_from(because)
+        if sentences != self.sentences:
+            self.written, self.sentences, self.asks = self.sentences, sentences, False
+            self.passage = self.passage and Passage(self.passage.job, sentences)
+
+    def note_event(self, event: int) -> None:
+        self.announced = event
 
     def follow_from(self, ids: tuple[int, ...]) -> None:
         self.because = merged(self.because, ids)
@@ -88,16 +109,11 @@ class Playhead:
     started: bool = False
     paused: bool = False
     seconds: float | None = None
-    event: int = 0
-    """The id of the event that announced it."""
     _played: float = 0.0
     _since: float | None = None
 
     def start(self, now: float) -> None:
         self.started, self._since = True, None if self.paused else now
-
-    def note_event(self, event: int) -> None:
-        self.event = event
 
     def resume(self, now: float) -> None:
         self.paused, self.asked_at, self._since = False, now, now if self.started else None

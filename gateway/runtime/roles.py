@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from gateway.delegation.guardrails import words_of_ruling
 from gateway.delegation.role import FrontTool, Role
 from gateway.gate.stream import result_sentences
+from gateway.service.guardrails import Transfer
 from gateway.service.providers import SPEECH_TO_SPEECH, is_embedded_front
-from gateway.service.templates import fill
+from gateway.service.speakers import writes_on_request
+from gateway.service.templates import GOOD_DAY, fill
 from gateway.service.transfer_settings import TransferSettings
 from gateway.service.types import PLAIN_TOOL_MANNERS, Service, Speaker
 from holdless.language import Words, language_for
@@ -35,7 +38,8 @@ def role_of(service: Service, speaker: Speaker, tools: Sequence[Tool]) -> Role:
         language=speaker.language,
         phrases=_phrases(speaker),
         tools={tool.name: _front_tool(speaker, tool) for tool in tools},
-        greeting=speaker.greeting,
+        greeting=_greeting(speaker),
+        greeting_prompt=speaker.greeting_prompt if writes_on_request(model) else None,
         notice=speaker.notice,
         replies=" ".join(reply.say for reply in speaker.replies),
         backchannels=None if listed is None else Words(map(language.words, listed)),
@@ -48,18 +52,36 @@ def role_of(service: Service, speaker: Speaker, tools: Sequence[Tool]) -> Role:
         front_seconds=_first_output(model) * (1 + len(model.fallback)),
         max_tool_calls=agent.policy.max_tool_calls,
         model=None if is_embedded_front(model) else model.model or agent.model,
+        checks_sentences=any(
+            each.on_sentence and each.guards.get("guardrails") != "off"
+            for each in (speaker, service.speakers[service.root])
+        ),
+        own_phrases=frozenset(_fixed_phrases(speaker)),
         records_models=service.settings.records.model_requests,
     )
 
 
 def phrases_to_render(speaker: Speaker) -> Iterator[str]:
     """Every sentence of a speaker's that is known before any call."""
+    yield from _fixed_phrases(speaker)
+    good_days = dict.fromkeys(map(_phrases(speaker).good_day, range(24)))
+    texts = [speaker.notice]
+    texts += dict.fromkeys(fill(_greeting(speaker) or "", {GOOD_DAY: each}) for each in good_days)
+    texts += (reply.say for reply in speaker.replies)
+    for stop in (guardrail.stop for guardrail in speaker.guardrails):
+        texts += [words_of_ruling(stop), stop.otherwise if isinstance(stop, Transfer) else None]
+    for text in texts:
+        yield from result_sentences(text or "", speaker.language)
+
+
+def _fixed_phrases(speaker: Speaker) -> Iterator[str]:
     yield from _phrases(speaker).fixed()
     for manners in speaker.manners.values():
         yield from manners.acknowledge
-    greeting = fill(speaker.greeting or "", {})
-    for text in (speaker.notice, greeting, *(reply.say for reply in speaker.replies)):
-        yield from result_sentences(text or "", speaker.language)
+
+
+def _greeting(speaker: Speaker) -> str | None:
+    return speaker.greeting or (speaker.greeting_prompt and _phrases(speaker).hello[0])
 
 
 def _first_output(model: ModelSettings) -> float:

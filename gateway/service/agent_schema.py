@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from gateway.service.guardrail_schema import GuardrailEntry, HookEntry
 from gateway.service.templates import Template
 from gateway.service.toolset_schema import InlineToolset, ToolConditions, ToolsetEntry
 from gateway.service.types import GuardMode, GuardName, Manners
@@ -74,6 +75,14 @@ class InstructionsFile(Section):
     file: str = Field(description="Relative to the service's folder.")
 
 
+class ModelGreeting(Section):
+    prompt: Template = Field(description="What the front's model is told. May hold variables.")
+    fallback: Template | None = Field(
+        default=None,
+        description="Said if the model has no sentence within 2.5s. Left out, the `hello` phrase.",
+    )
+
+
 class AgentFile(Section):
     name: str | None = Field(default=None, description="If given, it must be the file's name.")
     description: str = ""
@@ -82,7 +91,10 @@ class AgentFile(Section):
     )
     model: str | None = Field(default=None, description="Only for an agent used as a tool.")
     language: Language | None = None
-    greeting: Template | None = Field(default=None, description="May hold {{variable|default}}.")
+    greeting: ModelGreeting | Template | None = Field(
+        default=None,
+        description="A text, which may hold {{variable|default}} and {{good_day}}, or a prompt.",
+    )
     notice: Speech | None = Field(default=None, description="Played in full before the greeting.")
     acknowledge: list[Speech] = Field(default=[], description="Said when a job starts.")
     phrases: dict[str, Annotated[list[Speech], Field(min_length=1)]] = Field(
@@ -92,8 +104,25 @@ class AgentFile(Section):
     guards: dict[GuardName, GuardMode] = Field(
         default={}, description="Each is enforced unless it is set to observe or off."
     )
+    guardrails: list[GuardrailEntry] = Field(
+        default=[], description="Turns that get a fixed answer at once. The root's hold all call."
+    )
+    on_turn: HookEntry | str | None = Field(
+        default=None, description="FILE.py:FUNCTION that may replace or stop a caller's turn."
+    )
+    on_sentence: HookEntry | str | None = Field(
+        default=None, description="FILE.py:FUNCTION that may replace or stop a sentence."
+    )
     replies: list[ReplyEntry] = Field(default=[], description="Answers to common questions.")
     transfer_to: list[str] = Field(default=[], description="Agents that may take the call over.")
     use: list[UseEntry] = Field(default=[], description="Its agents and toolsets.")
     export: dict[Name, ToolsetEntry] = Field(default={}, description="Toolsets that it answers.")
     policy: PolicyEntry = Field(default_factory=PolicyEntry)
+
+    @property
+    def greeting_prompt(self) -> str | None:
+        return self.greeting.prompt if isinstance(self.greeting, ModelGreeting) else None
+
+    @property
+    def greeting_text(self) -> str | None:
+        return self.greeting.fallback if isinstance(self.greeting, ModelGreeting) else self.greeting

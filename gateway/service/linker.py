@@ -14,6 +14,7 @@ from gateway.service.speakers import (
     build_speaker,
     find_root,
     find_transfers,
+    warn_of_an_unused_prompt,
     warn_of_tools_without_examples,
 )
 from gateway.service.types import Speaker
@@ -28,6 +29,9 @@ _SPEAKERS_KEYS = (
     "phrases",
     "backchannels",
     "replies",
+    "guardrails",
+    "on_turn",
+    "on_sentence",
     "transfer_to",
 )
 _SPEAKERS_USE_KEYS = ("async", "manners", *(key for key in MANNERS_KEYS if key != "timeout"))
@@ -58,6 +62,9 @@ class Linker:
             speaks, works = key in self._speaking, key in working
             model = models.choose(self._agent(key), speaks=speaks, works=works)
             agents[key] = self._build(self._agent(key), model, models.used[model])
+            if speaks:
+                is_root = key == self.root
+                warn_of_an_unused_prompt(self._agent(key), models.used[model], is_root=is_root)
             if speaks and is_embedded_front(models.used[model]):
                 warn_of_tools_without_examples(self._agent(key), self.uses[key])
         speakers = {

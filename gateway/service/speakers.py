@@ -3,10 +3,13 @@
 from dataclasses import fields
 
 from gateway.service.faults import nearest, quoted, suggestion
+from gateway.service.guardrail_checks import build_guardrails, build_hook
+from gateway.service.providers import LIVE, is_embedded_front
 from gateway.service.source import AgentSource, Source
 from gateway.service.types import Reply, Speaker
 from gateway.service.uses import Uses, find_agent
 from holdless.language.phrases import Phrases
+from subagents.chat.settings import ModelSettings
 
 _PHRASE_KINDS = [field.name for field in fields(Phrases)]
 
@@ -49,7 +52,8 @@ def build_speaker(agent: AgentSource, uses: Uses, transfers: tuple[str, ...]) ->
     language = file.language or agent.service.settings.language
     return Speaker(
         key=agent.key,
-        greeting=file.greeting,
+        greeting=file.greeting_text,
+        greeting_prompt=file.greeting_prompt,
         notice=file.notice,
         language=language,
         manners=uses.manners,
@@ -60,8 +64,23 @@ def build_speaker(agent: AgentSource, uses: Uses, transfers: tuple[str, ...]) ->
         backchannels=None if file.backchannels is None else tuple(file.backchannels),
         transfers=transfers,
         guards=file.guards,
+        guardrails=build_guardrails(agent),
+        on_turn=build_hook(agent, "on_turn"),
+        on_sentence=build_hook(agent, "on_sentence"),
         matcher=agent.service.settings.matcher,
     )
+
+
+def writes_on_request(model: ModelSettings) -> bool:
+    """A Live model only answers what it hears, so its text `fallback` does the writing."""
+    return bool(model.fallback) if model.provider == LIVE else not is_embedded_front(model)
+
+
+def warn_of_an_unused_prompt(agent: AgentSource, model: ModelSettings, *, is_root: bool) -> None:
+    if agent.file.greeting_prompt and not (is_root and writes_on_request(model)):
+        why = "This front has no model that writes" if is_root else "Only the root's model writes"
+        problem = f"{why} a greeting, so the `fallback` is always said."
+        agent.service.faults.warn(agent.node.at("greeting", "prompt"), problem)
 
 
 def warn_of_tools_without_examples(agent: AgentSource, uses: Uses) -> None:

@@ -9,6 +9,8 @@ from pydantic import AfterValidator
 
 MOST_SPOKEN = 300
 """Characters of one value."""
+GOOD_DAY = "good_day"
+"""Always set: "Good morning" or the like, by the service's clock and the speaker's phrases."""
 
 _VARIABLE = re.compile(r"\{\{ ?([^\W\d][\w.-]{0,99}) ?(?:\|([^{}]*))?\}\}")
 _MARKUP = re.compile(r"[<>{}\[\]`*|\\]")
@@ -28,7 +30,8 @@ Template = Annotated[str, AfterValidator(_template)]
 
 def needed(template: str) -> list[str]:
     """The variables that have no default."""
-    return [found[1] for found in _VARIABLE.finditer(template) if found[2] is None]
+    names = (found[1] for found in _VARIABLE.finditer(template) if found[2] is None)
+    return [name for name in names if name != GOOD_DAY]
 
 
 def fill(template: str, variables: Mapping[str, object]) -> str:

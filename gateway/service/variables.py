@@ -33,7 +33,9 @@ def warn_of_unset_variables(service: Service, home: Source, uses: Mapping[str, U
     own = (uses[agent.key] for agent in home.agents.values() if agent.key in uses)
     used: list[tuple[str, Located]] = [variable for each in own for variable in each.variables]
     for agent in home.agents.values():
-        used += [(name, agent.node.at("greeting")) for name in needed(agent.file.greeting or "")]
+        texts = {"prompt": agent.file.greeting_prompt, "fallback": agent.file.greeting_text}
+        for key, text in texts.items():
+            used += [(name, agent.node.at("greeting", key)) for name in needed(text or "")]
     doubtful = [(name, place) for name, place in used if name not in known]
     in_code = set(_names_in_code(service)) if doubtful else set()
     for name, place in doubtful:

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from holdless.language.folders import built_in, language_for
 
 Alternatives = tuple[str, ...]
+_UNRENDERED = ("briefing_", "good_")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,10 +51,18 @@ class Phrases:
     offer: Alternatives
     go_on: Alternatives
     was_that_yes: Alternatives = ("Was that a yes?",)
+    good_morning: Alternatives = ("Good morning",)
+    good_afternoon: Alternatives = ("Good afternoon",)
+    good_evening: Alternatives = ("Good evening",)
+
+    def good_day(self, hour: int) -> str:
+        if 4 <= hour < 12:
+            return self.good_morning[0]
+        return (self.good_afternoon if 12 <= hour < 18 else self.good_evening)[0]
 
     def fixed(self) -> Iterator[str]:
-        """Those that can be rendered ahead of any call. No caller waits on those of a briefing."""
-        kinds = (texts for kind, texts in asdict(self).items() if not kind.startswith("briefing"))
+        """Whole sentences that can be rendered ahead. No caller waits on those of a briefing."""
+        kinds = (texts for kind, texts in asdict(self).items() if not kind.startswith(_UNRENDERED))
         return (text for texts in kinds for text in texts if "{" not in text)
 
 

@@ -29,6 +29,7 @@ RECONNECT_AFTER = (0.0, 1.0, 3.0, 10.0, 30.0)
 _STEADY_SECONDS = 30.0
 _ASKED_WITHIN = 0.5
 _REPLIES_KEPT = 3
+_KEPT_BACK = ("sentence_replaced", "sentence_stopped")
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +95,11 @@ class LiveFront(Front):
                     session.speech.ends_after = ENDS_AFTER_CALLER
             case "caller_stopped":
                 self._voice_stopped = event.t
+            case "caller" | "keys" if event.data.get("withheld"):
+                self._turn = None
+                if self._recital is not None:
+                    self._recital[1].abandon()
+                session.tell("thinking", "The caller's last words are dealt with. Ignore them.")
             case "caller" if event.t == self._voice_stopped:
                 silence = event.t - event.data["spoke_until"]
                 self._turn = _SpokenTurn(self._voice_began, now - silence, now)
@@ -106,6 +112,10 @@ class LiveFront(Front):
                 self._turn = replace(self._turn, began=self._earlier_turn_began)
             case "intervention" if what == "sentence_dropped" and not event.data.get("observed"):
                 session.tell("thinking", f"Not heard, as {event.reason}: {event.text}")
+            case "intervention" if what in _KEPT_BACK and not (
+                event.tool or "observed" in event.data
+            ):
+                session.tell("thinking", f"Not heard: {event.text}")
             case "job_started":
                 asked = session.delegated_at >= self._earlier_turn_began
                 self._delegations[event.job] = session.delegation if asked else None

@@ -15,6 +15,7 @@ from gateway.front.realtime.request import response_create
 from gateway.front.realtime.socket import ModelSocket, message_in
 from gateway.front.realtime.spoken import SpokenReply
 from gateway.front.types import CallLink, Front
+from subagents.chat.reply import usage_of
 from subagents.chat.settings import ModelSettings
 from subagents.chat.types import (
     ChatEvent,
@@ -23,7 +24,6 @@ from subagents.chat.types import (
     TextDelta,
     ToolCall,
     ToolNamed,
-    Usage,
 )
 from subagents.errors import ModelError
 
@@ -160,11 +160,8 @@ class RealtimeFront(Front):
         why = message_in(response.get("status_details"))
         if response.get("status") == "failed" or why == "content_filter":
             raise self._socket.error("failed to respond", why)
-        if not (usage := response.get("usage")):
-            return []
-        tokens = usage.get("input_tokens", 0), usage.get("output_tokens", 0)
-        cached = (usage.get("input_token_details") or {}).get("cached_tokens") or 0
-        return [Usage(self._socket.model, *tokens, cached_tokens=cached)]
+        usage = usage_of(self._socket.model, response.get("usage") or {}, "input", "output")
+        return [usage] if usage else []
 
 
 def _arguments(item: dict[str, Any]) -> dict[str, Any]:

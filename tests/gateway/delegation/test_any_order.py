@@ -21,9 +21,11 @@ from tests.gateway.delegation.world import (
     BALANCE,
     ENDINGS,
     FRONT,
+    GUARDED,
     LOST_CARD,
     RATES,
     REPLIES,
+    RULINGS,
     TURNS,
     World,
 )
@@ -47,9 +49,9 @@ def any_of(*choices):
 
 
 class AnyOrder(RuleBasedStateMachine):
-    def __init__(self, decider):
+    def __init__(self, decider, front=FRONT):
         super().__init__()
-        self.world = World(decider)
+        self.world = World(decider, front)
 
     @rule(step=any_of(TURNS[:4], REPLIES))
     def a_request_is_made_and_the_front_replies(self, step):
@@ -93,6 +95,25 @@ class AnyOrder(RuleBasedStateMachine):
         self.world.play_out()
 
 
+class Guarded(AnyOrder):
+    def __init__(self):
+        super().__init__(None, GUARDED)
+
+    @rule(ruling=st.sampled_from(RULINGS))
+    def a_turn_is_stopped(self, ruling):
+        self.world.caller_is_stopped(ruling)
+
+    @rule(step=any_of(range(2), RULINGS))
+    def a_sentence_is_stopped(self, step):
+        self.world.hook_answers(*step)
+
+    @rule()
+    def the_sentences_pass(self):
+        self.world.transfer_fails()
+        while self.world.checks:
+            self.world.hook_answers(0, None)
+
+
 def embedded_front():
     examples = {"accounts": BALANCE, "cards": LOST_CARD, "rates": RATES}
     speaker = replace(DESK, manners={name: Manners(texts) for name, texts in examples.items()})
@@ -106,10 +127,18 @@ def embedded_front():
 @pytest.mark.parametrize("front", [lambda: None, embedded_front], ids=["chat", "embedded"])
 def test_the_promises_hold_in_any_order_of_events(front):
     decider = front()
+    explore(lambda: AnyOrder(decider))
+
+
+def test_they_hold_with_guardrails_that_do_anything():
+    explore(Guarded, SEQUENCES // 2)
+
+
+def explore(machine, sequences=SEQUENCES):
     run_state_machine_as_test(
-        seed(SEED)(lambda: AnyOrder(decider)),
+        seed(SEED)(machine),
         settings=settings(
-            max_examples=SEQUENCES,
+            max_examples=sequences,
             stateful_step_count=20,
             deadline=None,
             database=None,

@@ -2,10 +2,11 @@
 
 import itertools
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gateway.call.events import CallEvent
 from gateway.delegation import actions, events
+from gateway.service.guardrails import EndCall, Replace, Say, Transfer
 from subagents.chat.types import ToolCall
 from subagents.runs.types import Asked, Finished, Progressed, Write
 from tests.gateway.delegation.rehearsal import Rehearsal, call, matches, role, tool
@@ -71,13 +72,30 @@ FRONT = role(
     gives_head_starts=True,
     records_models=True,
 )
+GUARDED = replace(
+    FRONT,
+    greeting_prompt="Be warm.",
+    destinations={"nurse": "+15555550111"},
+    checks_sentences=True,
+    own_phrases=frozenset(FRONT.phrases.fixed()),
+)
+STOPPED = "Yes, and I cannot breathe."
+WARNING = "Ring for help."
+RULINGS = (
+    events.Ruling("hook", Say(WARNING)),
+    events.Ruling("hook", Transfer("nurse", WARNING)),
+    events.Ruling("hook", EndCall(WARNING)),
+    events.Ruling("hook", failure="broke", blocks=True),
+    events.Ruling("hook", Replace("")),
+)
 
 
 class World(Rehearsal):
     """With `decider`, the embedded front answers in the place of a model that does anything."""
 
-    def __init__(self, decider=None):
-        super().__init__(FRONT, voice_is_instant=False)
+    def __init__(self, decider=None, front=FRONT):
+        super().__init__(front, voice_is_instant=False)
+        self.checks, self.cleared, self.transferring = [], {WARNING, *front.own_phrases}, False
         self.decider, self.drafted = decider, None
         self.voiced = self.speaking = self.held = self.hung_up = self.asked_again = False
         self.turn = ""
@@ -109,6 +127,29 @@ class World(Rehearsal):
         if turn.lets_a_result_go:
             self.excused.update(self.started)
         self.send(events.TurnTaken(self.turn, matches(self.turn, turn.sure)))
+
+    def caller_is_stopped(self, ruling):
+        self.voiced = self.speaking = False
+        self.send(events.TurnTaken(STOPPED, rulings=(ruling,)))
+
+    def hook_answers(self, which, ruling):
+        """Of a check's sentences, the last gets the ruling."""
+        if not self.checks:
+            return
+        check = self.checks.pop(which % len(self.checks))
+        others = check.sentences[:-1]
+        self.cleared.update(others if ruling else check.sentences)
+        if ruling:
+            self.excused.update(self.started)
+            self.cleared.update(self.front.phrases.cannot_say)
+        self.send(
+            events.SpeechChecked(check.check, (*(() for _ in others), (ruling,) if ruling else ()))
+        )
+
+    def transfer_fails(self):
+        if self.transferring:
+            self.transferring = False
+            self.send(events.TransferEnded("busy"))
 
     def caller_mumbles(self, failure):
         self.voiced = self.speaking = False
@@ -174,6 +215,9 @@ class World(Rehearsal):
                 break
             self.front_replies((), ends=True)
             self.run_ends(0, "done")
+            self.transfer_fails()
+            while self.checks:
+                self.hook_answers(0, None)
             self.voice_delivers()
             self.wait(10)
         assert self.ended, "the call never came to rest"
@@ -219,9 +263,17 @@ class World(Rehearsal):
             case actions.AskFront():
                 check_history(action.request.messages)
                 self._check_only_heard(action.request.messages)
+                assert STOPPED not in repr(action), "a stopped turn reached the front"
+            case actions.CheckSpeech():
+                self.checks.append(action)
+            case actions.Transfer():
+                self.transferring = True
             case actions.Play() | actions.Resume():
                 assert not (self.voiced or self.held) or self._dismissed(), "over the caller"
-            case actions.End():
+                upcoming = {cue.text for cue in self.core.upcoming()}
+                assert not self.front.checks_sentences or upcoming <= self.cleared, "unchecked"
+            case actions.End(reason):
+                self.hung_up |= "guardrail" in reason
                 self._ended()
             case CallEvent():
                 self._observe_event(action)
@@ -274,7 +326,8 @@ class World(Rehearsal):
             assert sentence not in said or sentence in self.ever_heard, "unheard, yet in history"
 
     def _dismissed(self):
-        return self.front.phrases.goodbye[0] in [cue.text for cue in self.core.upcoming()]
+        in_full = {self.front.phrases.goodbye[0], WARNING}
+        return not in_full.isdisjoint(cue.text for cue in self.core.upcoming())
 
     def _ended(self):
         assert not self.tentative, "a head start outlived the call"
