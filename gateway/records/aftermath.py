@@ -249,7 +249,9 @@ class Aftermath:
                     await hook(call)
                 elif inspect.isawaitable(result := await on_own_thread(partial(hook, call))):
                     await result
-        except (Exception, SystemExit) as error:
+        except (Exception, SystemExit, asyncio.CancelledError) as error:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
             if limit.expired():
                 raise Undelivered(f"The hook took longer than {HOOK_SECONDS:g} s.") from None
             raise Undelivered(f"The hook raised {type(error).__name__}.") from error

@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
+from operator import attrgetter
 from typing import Literal, Protocol, TypeVar
 
 from gateway.records.outbox import Entry, Outbox, Parcel
@@ -31,6 +32,8 @@ LOOK_SECONDS = 5.0
 """How soon what another process has left behind is found."""
 COMPLAINT_SECONDS = 60.0
 _ENTRIES_A_SECOND = 2000
+"""A long backlog is listed less often."""
+_DUE = attrgetter("due")
 
 Result = Literal["delivered", "failed", "dropped", "unsaved"]
 
@@ -122,10 +125,11 @@ class Courier:
         due: list[Entry | Parcel] = [each for at, each in self._unsaved.values() if at <= now]
         # One that is due further off than any pause was put off by a clock that has been set back.
         ready = (each for each in entries if not 0 < each.due - now <= LONGEST_ASKED_PAUSE_SECONDS)
-        due += sorted(entries if rush else ready, key=lambda each: each.due)
+        due += await self._on_disk(lambda: sorted(entries if rush else ready, key=_DUE))
         down, delivered = not route.is_open(), False
         for first in range(0, 0 if down else len(due), BATCH):
-            tries = [self._attempts.start(self._retry(each)) for each in due[first:][:BATCH]]
+            batch = due[first : first + BATCH]
+            tries = [self._attempts.start(self._retry(each)) for each in batch]
             await asyncio.wait(tries)
             results = {each.result() for each in tries}
             delivered |= True in results

@@ -205,13 +205,13 @@ async def test_the_call_command_runs_the_hook_before_it_exits(tmp_path):
 
 
 async def test_killing_the_gateway_while_everything_is_down_loses_no_call(tmp_path):
-    async with receiver() as backend:
-        changes, backend.status = files(backend, outcome=OUTCOME), 503
+    async with receiver() as backend, providers() as reader:
+        models = {"reader": READER | {"base_url": reader.url}}
+        changes, backend.status = files(backend, outcome=OUTCOME, models=models), 503
         async with serve(tmp_path / "a", files=changes | {"down": ""}) as served:
-            service = load_service(served.folder, environ=environment(served._stand_ins))
-            scripts = served._stand_ins.chat.scripts
+            service = load_service(served.folder, environ=environment(reader))
             for reply, kind in ((ANSWER, "webhook"), (HttpError(500), "outcome")):
-                scripts["reader-model"] = in_turn(reply)
+                reader.chat.scripts["reader-model"] = in_turn(reply)
                 await ask_for_a_balance(await served.call())
                 await until(lambda kind=kind: waiting(service, kind))
                 await until(lambda: not waiting(service, "live"))
@@ -223,9 +223,8 @@ async def test_killing_the_gateway_while_everything_is_down_loses_no_call(tmp_pa
             os.killpg(served.process.pid, signal.SIGKILL)
             await served.exit_code()
 
-        backend.status = 200
+        backend.status, reader.chat.scripts["reader-model"] = 200, in_turn(ANSWER)
         async with serve(tmp_path / "b", "--workers", "2", files=changes) as served:
-            served._stand_ins.chat.scripts["reader-model"] = in_turn(ANSWER)
             await until(lambda: len(backend.ids) >= 3 and not waiting(service))
     assert len(backend.ids) == len(set(backend.ids)) == 3
     assert sorted(each["info"]["id"] for each in hooked(served.folder)) == sorted(backend.ids)
@@ -249,12 +248,14 @@ async def test_with_no_records_a_stop_and_a_start_still_lose_nothing():
     assert not list(store.folder_of(line.service).rglob("*.jsonl"))
 
 
-@pytest.mark.parametrize("body", ["import time; time.sleep(5)", "raise SystemExit"])
+@pytest.mark.parametrize(
+    "body", ["time.sleep(5)", "raise SystemExit", "raise asyncio.CancelledError"]
+)
 async def test_a_hook_that_hangs_or_exits_is_kept_for_a_version_that_works(
     monkeypatch, caplog, body
 ):
     monkeypatch.setattr("gateway.records.aftermath.HOOK_SECONDS", 0.05)
-    changes = files() | {"hooks.py": f"def ended(call):\n    {body}\n"}
+    changes = files() | {"hooks.py": f"import asyncio, time\ndef ended(call):\n    {body}\n"}
     async with desk(files=changes, examples=False) as line:
         await (await line.call()).hang_up()
         await until(lambda: "Outbox on_call_end: The hook" in caplog.text)
