@@ -162,7 +162,7 @@ class Play:
         for taken in range(plan.max_turns + 1):
             if self._caller.ended or self._attempt.faults:
                 return
-            heard = heard_from(self._caller.events[self._turn_began :], self._stage.tools)
+            heard = heard_from(self._caller.events[self._turn_began :])
             try:
                 move = await self._next_move(caller, heard)
             except NoReply as error:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from gateway.service.types import Service
-from subagents.catalog import FIELD, HttpTarget, Rules, Tool
-from subagents.runs.asking import details_of, properties_of
+from subagents.catalog import HttpTarget, JsonSchema, Rules, Tool
+from subagents.tools.details import declared
 
 _ASIDE = re.compile(r"\s*\([^()]*\)")
 
@@ -33,27 +33,25 @@ class ServiceTools:
 
     def secrets(self, tool: str | None = None) -> set[str]:
         """The names of the secret arguments of one tool, or of all."""
-        details = [(each.name, details_of(each)) for each in self._all]
+        details = [
+            (each.name, {name: declared(schema) for name, schema in _properties(each).items()})
+            for each in self._all
+        ]
         served = (pair for use in self._servers for pair in use.rules.items())
         details += [(name, dict(rules.details)) for name, rules in served]
         return {
             argument
             for name, by_argument in details
             for argument, detail in by_argument.items()
-            if detail.secret and tool in (None, name)
+            if detail and detail.secret and tool in (None, name)
         }
 
     def questions(self) -> Iterator[tuple[str, str]]:
         """Each argument's name with its description, as it would be asked."""
         for tool in self._all:
-            for name, schema in properties_of(tool).items():
+            for name, schema in _properties(tool).items():
                 if text := _ASIDE.sub("", str(schema.get("description", ""))).strip():
                     yield name, text
-
-    def is_read_back(self, sentence: str) -> bool:
-        """Whether it has the wording of some tool's `confirm`."""
-        wordings = (tool.rules.confirm for tool in self._all)
-        return any(_fits(sentence, each) for each in wordings if isinstance(each, str))
 
 
 def _writes(rules: Rules) -> bool:
@@ -66,10 +64,6 @@ def _posts(tool: Tool) -> bool:
     return changes and not tool.rules.read_only
 
 
-def _fits(sentence: str, wording: str) -> bool:
-    pieces, position = FIELD.split(wording)[::3], 0
-    for piece in pieces:
-        if (position := sentence.find(piece, position)) < 0:
-            return False
-        position += len(piece)
-    return any(character.isalpha() for piece in pieces for character in piece)
+def _properties(tool: Tool) -> dict[str, JsonSchema]:
+    properties = tool.parameters.get("properties", {})
+    return {name: schema for name, schema in properties.items() if isinstance(schema, dict)}

@@ -7,6 +7,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from gateway.call.events import CallEvent
+from gateway.delegation.guardrails import ENDED_BY_A_GUARDRAIL
 from gateway.errors import GatewayError
 from gateway.scripts.expectations import takers
 from gateway.scripts.from_record.exchanges import Exchange, events_of, exchanges_of
@@ -18,7 +19,7 @@ from gateway.scripts.tool_uses import tool_uses
 from gateway.service.types import Service
 from holdless.clock import moment_in
 
-_AGENTS_ENDINGS = ("goodbye", "turned away", "transferred")
+_AGENTS_ENDINGS = ("goodbye", "turned away", "transferred", ENDED_BY_A_GUARDRAIL)
 
 
 @dataclass(frozen=True, slots=True)

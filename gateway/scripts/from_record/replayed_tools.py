@@ -104,5 +104,5 @@ def _is_whole(use: ToolUse) -> bool:
     if use.ended is None or use.outcome != "done":
         return False
     result, variables = use.ended.data.get("result"), use.ended.data.get("sets")
-    known = isinstance(result, str) and not _SHORTENED.search(result) and variables is not None
+    known = isinstance(result, str) and not _SHORTENED.search(result)
     return known and not is_withheld([result, variables])

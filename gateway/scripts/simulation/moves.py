@@ -7,7 +7,6 @@ from typing import Protocol
 from gateway.call.events import AGENT_SPEECH, CallEvent
 from gateway.scripts.expectations import contains
 from gateway.scripts.schema import Simulation, Turn
-from gateway.scripts.service_tools import ServiceTools
 
 _FILLERS = ("acknowledgement", "reassurance")
 _QUESTION_MARKS = ("?", "؟")
@@ -41,13 +40,13 @@ class SimulatedCaller(Protocol):
         """Raises `NoReply` if a model gave none."""
 
 
-def heard_from(events: Sequence[CallEvent], tools: ServiceTools) -> Heard:
+def heard_from(events: Sequence[CallEvent]) -> Heard:
     said = [each for each in events if each.type in AGENT_SPEECH and each.type not in _FILLERS]
     text = " ".join(each.text or "" for each in said)
     if asked := [each for each in said if each.type == "question"]:
         last = asked[-1]
         question = " ".join(each.text or "" for each in asked[-1 - last.data.get("sentence", 0) :])
-        read_back = bool(last.data.get("confirmation")) or tools.is_read_back(question)
+        read_back = bool(last.data.get("confirmation"))
         argument, kind = last.data.get("argument"), last.data.get("detail")
         return Heard(text, question, True, read_back, argument, kind)
     asking = (each.text for each in reversed(said) if (each.text or "").endswith(_QUESTION_MARKS))

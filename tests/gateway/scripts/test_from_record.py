@@ -209,3 +209,23 @@ async def test_a_record_of_the_release_passes(serving):
 def test_whatever_a_caller_said_is_read_back_as_that_text(text):
     value = {text: [text]}
     assert parse(f"say: {flow(value)}", Path("x.yaml"), Faults()).data() == {"say": value}
+
+
+async def test_a_lookup_answers_as_it_did_and_sets_the_same_variables(serving):
+    lookup = """
+@tool
+def identify(context: ToolContext) -> dict:
+    "Find the caller."
+    note("identified")
+    context.variables["verified"] = True
+    return {"name": "Dana"}
+"""
+    steps = [Call("identify", {}), Call("pay", {"bill": "gas", "amount": 9}), "Done."]
+    line, bench = await serving(
+        {"bills.py": BILLS + lookup}, deep=lambda prompt: steps[len(prompt.texts("tool"))]
+    )
+    await typed(line, "Make a payment.", "Yes.")
+    made = await scripted(line, bench)
+    stand_in = {"result": {"name": "Dana"}, "variables": {"verified": True}}
+    assert yaml.safe_load(made.out)["stand_ins"]["identify"] == stand_in and not made.err
+    await assert_passes(bench, made)

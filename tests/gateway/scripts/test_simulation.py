@@ -1,6 +1,7 @@
 """Simulated callers, through `holdless test`."""
 
 import json
+import re
 
 import pytest
 
@@ -9,7 +10,7 @@ from gateway.scripts.simulation.moves import Heard
 from gateway.scripts.simulation.topics import Topics
 from gateway.service.loader import Needs, load_service
 from gateway.service.starter import BANK
-from tests.gateway.scripts.conftest import clerk
+from tests.gateway.scripts.conftest import BILLS, clerk
 from tests.support.scripts import Call, HttpError, in_turn
 
 PAYS = """
@@ -192,3 +193,10 @@ async def test_fixed_answers_can_be_spoken_and_are_said_again_if_nothing_was_hea
     bench.scripts(spoken=script)
     ran = await bench.holdless("test", "--audio", "-v")
     assert ran.code == 0 and "apology" in ran.out, ran
+
+
+async def test_a_read_back_that_names_a_fact_is_not_taken_for_a_question_about_it(billing):
+    bench = await billing(files={"bills.py": re.sub('confirm="[^"]+"', "confirm=True", BILLS)})
+    bench.scripts(pays=PAYS.replace("40 dollars, water", "gas"))
+    ran = await bench.holdless("test")
+    assert "caller          No." in ran.out and not bench.written, ran
