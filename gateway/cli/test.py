@@ -103,7 +103,7 @@ def _cast(
 ) -> list[Script]:
     """The scripts, checked against the service, each with the models that play and judge it."""
     for option, name in (("--caller", caller), ("--judge", judge)):
-        if name and (problem := unfit(name, service)):
+        if name and (problem := unfit(name, service, judges=option == "--judge")):
             raise GatewayError(f"{option}: {problem}")
     faults, cast = Faults(), []
     for script in scripts:

@@ -146,12 +146,10 @@ def _check_simulation(script: Script, faults: Faults) -> None:
 
 def _check_models(script: Script, service: Service, faults: Faults) -> None:
     file, node = script.file, script.node
-    named = [(file.judge_model, node.at("judge_model"))]
-    if file.simulate:
-        named.append((file.simulate.model, node.at("simulate", "model")))
-    for name, where in named:
-        if name and (problem := unfit(name, service)):
-            faults.add(where, problem)
+    if file.judge_model and (problem := unfit(file.judge_model, service, judges=True)):
+        faults.add(node.at("judge_model"), problem)
+    if file.simulate and file.simulate.model and (problem := unfit(file.simulate.model, service)):
+        faults.add(node.at("simulate", "model"), problem)
     if (judged := script.first_judged()) and not (file.judge_model or default_judge(service)):
         faults.warn(judged, no_judge(service))
 

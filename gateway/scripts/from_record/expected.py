@@ -36,7 +36,7 @@ class Expected:
             text
             for each in speakers
             for text in (each.greeting, each.notice, *(reply.say for reply in each.replies))
-            if isinstance(text, str)
+            if text
         ]
         self._callers_words = " ".join(each.turn.text or "" for each in exchanges if each.turn)
         self._said: set[tuple[str | None, str | None]] = set()

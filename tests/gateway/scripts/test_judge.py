@@ -92,6 +92,7 @@ def test_with_no_chat_model_check_warns_and_test_refuses(tmp_path):
     assert checked.code == 0 and "judged.yaml:2: Warning: `judge` needs a chat model" in checked.err
     assert tested.code == 1 and "judged.yaml:2: `judge` needs a chat model" in tested.err
     assert "--judge: Unknown model `big`" in holdless("test", tmp_path, "--judge", "big").err
+    assert "cannot judge" in holdless("test", tmp_path, "--judge", "embedded").err
 
 
 async def test_the_declared_outcome_is_compared_as_a_models_reading(billing):
