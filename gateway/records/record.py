@@ -24,7 +24,6 @@ logger = logging.getLogger(__name__)
 
 Json = dict[str, Any]
 
-VARIABLE_CHARACTERS = 4000
 VARIABLES_CHARACTERS = 16_000
 _FIELD_CHARACTERS = {
     "result": 16_000,
@@ -123,8 +122,7 @@ class CallRecord:
         except Exception:  # They are the service's own objects, and must not cost it the call.
             logger.exception("A call's variables cannot be read.", extra={"call": header["id"]})
             given = {}
-        each = {name: plain(value, VARIABLE_CHARACTERS) for name, value in given.items()}
-        variables: Json = plain(each, VARIABLES_CHARACTERS)
+        variables: Json = plain(given, VARIABLES_CHARACTERS)
         # The header has these in full, and a long phone number would be masked as a card.
         own = {name: value for name, value in variables.items() if known.get(name, ()) != value}
         return known | (self._redactor.variables(own) if self._redactor else own)

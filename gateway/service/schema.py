@@ -22,15 +22,17 @@ from subagents.runs.settings import RunSettings
 class ServiceFile(Section):
     # A file without a root is refused later, so that its other faults are found as well.
     root: str = Field(default="", description="The agent that answers calls.")
-    description: str = ""
-    language: Language = "en"
+    description: str = Field(default="", description="What the service does, in a sentence.")
+    language: Language = Field(default="en", description="What it speaks, as in en or pt-BR.")
     timezone: Timezone | None = Field(
         default=None, description="As in Europe/London. By default, the machine's."
     )
     models: dict[Name, ModelSettings] = Field(default={}, description="Chat models, by name.")
     model: str | None = Field(default=None, description="Serves the agents that talk to callers.")
     matcher: str | None = Field(default=None, description="The model that matches `examples`.")
-    speech: SpeechSettings = Field(default_factory=SpeechSettings)
+    speech: SpeechSettings = Field(
+        default_factory=SpeechSettings, description="The recogniser and the voice."
+    )
     toolsets: dict[Name, ToolsetEntry] = Field(default={}, description="Shared by its agents.")
     export: list[str] = Field(default=[], description="Toolsets that other services may use.")
     on_call_start: str | None = Field(
@@ -51,13 +53,21 @@ class ServiceFile(Section):
     transfers: dict[str, TransferEntry] = Field(
         default={}, description="The people whom a call may be transferred to, by name."
     )
-    transports: TransportSettings = Field(default_factory=TransportSettings)
-    outbound: OutboundSettings = Field(default_factory=OutboundSettings)
-    access: AccessSettings = Field(default_factory=AccessSettings)
-    limits: Limits = Field(default_factory=Limits)
-    records: RecordSettings = Field(default_factory=RecordSettings)
+    transports: TransportSettings = Field(
+        default_factory=TransportSettings, description="The ways that calls come in."
+    )
+    outbound: OutboundSettings = Field(
+        default_factory=OutboundSettings, description="Who may be called, and how."
+    )
+    access: AccessSettings = Field(
+        default_factory=AccessSettings, description="Who may call, and who may look inside."
+    )
+    limits: Limits = Field(default_factory=Limits, description="How many calls, and how long.")
+    records: RecordSettings = Field(
+        default_factory=RecordSettings, description="What is kept of each call."
+    )
     page: PageSettings = Field(
         default_factory=PageSettings, description="What the browser page offers a visitor."
     )
-    runs: RunSettings = Field(default_factory=RunSettings)
+    runs: RunSettings = Field(default_factory=RunSettings, description="Where subagents run.")
     quickstart: bool = Field(default=True, description="Write AGENTS_QUICKSTART.md.")

@@ -115,11 +115,13 @@ class TransportSettings(Section):
     numbers: list[PhoneNumber] = Field(
         default_factory=list, description="The dialled numbers that this service answers."
     )
-    twilio: TwilioSettings | None = None
-    telnyx: TelnyxSettings | None = None
-    plivo: PlivoSettings | None = None
-    sip: SipSettings = Field(default_factory=SipSettings)
-    webrtc: WebRtcSettings = Field(default_factory=WebRtcSettings)
+    twilio: TwilioSettings | None = Field(default=None, description="Calls through Twilio.")
+    telnyx: TelnyxSettings | None = Field(default=None, description="Calls through Telnyx.")
+    plivo: PlivoSettings | None = Field(default=None, description="Calls through Plivo.")
+    sip: SipSettings = Field(default_factory=SipSettings, description="Calls over SIP.")
+    webrtc: WebRtcSettings = Field(
+        default_factory=WebRtcSettings, description="Calls from a browser."
+    )
 
 
 class AccessSettings(Section):
@@ -164,6 +166,10 @@ class RecordSettings(Section):
 
 class PageSettings(Section):
     examples: list[Annotated[str, Field(min_length=1, max_length=200)]] = Field(
-        default_factory=list, max_length=12, description="Requests that a visitor can press."
+        default_factory=list,
+        max_length=12,
+        description="Requests that a visitor can press. Left out, four of the tools' `examples`.",
     )
-    hint: str = Field("", max_length=500, description="Shown to every visitor before a call.")
+    hint: str = Field(
+        "", max_length=500, description="Shown above the message box to every visitor."
+    )

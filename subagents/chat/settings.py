@@ -23,19 +23,35 @@ def _sendable(headers: dict[str, SecretStr]) -> dict[str, SecretStr]:
 class ModelSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    provider: str = "local"
-    model: str | None = None
-    base_url: str | None = None
-    api_key: SecretStr | None = None
-    api: Api | None = None
-    """With `openai`: chat completions or the Responses API, if not the one that the model needs."""
-    headers: Annotated[dict[str, SecretStr], AfterValidator(_sendable)] = Field(
-        default_factory=dict
+    provider: str = Field(
+        default="local",
+        description="`local`, `openai`, `openai-realtime`, `openai-live` or a LiveKit plugin.",
     )
-    query: dict[str, SecretStr] = Field(default_factory=dict)
-    voice: str | None = None
-    context_tokens: int = Field(default=16_000, gt=0)
-    first_output: Duration | None = None
-    """How long a front on this model has for its first output."""
-    options: dict[str, Any] = Field(default_factory=dict)
-    fallback: list["ModelSettings"] = Field(default_factory=list)
+    model: str | None = Field(
+        default=None, description="The provider's name for it, or a local model's name or path."
+    )
+    base_url: str | None = Field(default=None, description="The server, if not the provider's own.")
+    api_key: SecretStr | None = Field(default=None, description="The provider's key.")
+    api: Api | None = Field(
+        default=None,
+        description="With `openai`: chat completions or Responses, if not the model's usual one.",
+    )
+    headers: Annotated[dict[str, SecretStr], AfterValidator(_sendable)] = Field(
+        default_factory=dict, description="Added to every request. Their values are secrets."
+    )
+    query: dict[str, SecretStr] = Field(
+        default_factory=dict, description="Added to every URL. Their values are secrets."
+    )
+    voice: str | None = Field(default=None, description="The voice of a speech-to-speech model.")
+    context_tokens: int = Field(
+        default=16_000, gt=0, description="Longer histories are shortened to fit."
+    )
+    first_output: Duration | None = Field(
+        default=None, description="How long a front on this model has for its first output."
+    )
+    options: dict[str, Any] = Field(
+        default_factory=dict, description="Passed on to the provider as they are."
+    )
+    fallback: list["ModelSettings"] = Field(
+        default_factory=list, description="Tried in order when this one fails."
+    )

@@ -34,10 +34,12 @@ from gateway import TurnAway
 def started(info):
     if info.caller == "+15550199":
         raise TurnAway("We are closed.")
+    loop = []
+    loop.append(loop)
     return {
         "patient": {"born": datetime.date(1980, 2, 1), "owes": decimal.Decimal("4.50")},
         "card": "4111 1111 1111 1111", "authToken": "abc", "pool": object(),
-        "ratio": float("nan"),
+        "ratio": float("nan"), "loop": loop,
     }
 """
 PAY = '''
