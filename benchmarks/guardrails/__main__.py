@@ -15,21 +15,24 @@ from gateway.service.types import Guardrail
 from subagents.local.embedding import open_embedder
 
 CASES = Path(__file__).with_name("cases.yaml")
-CLINC_SPLITS = {"tuning": "train", "held_out": "test"}
+SPLITS = ("tuning", "held_out")
 MOST_ORDINARY = 1500
 
 
 def ordinary_turns(data: Path, split: str) -> list[str]:
+    """CLINC150 sentences, other ones for each split."""
     with (data / "clinc150/manifest.tsv").open(encoding="utf-8") as file:
         rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
-        texts = [row["text"] for row in rows if row["split"] == CLINC_SPLITS[split]]
-    return texts[:: max(1, len(texts) // MOST_ORDINARY)][:MOST_ORDINARY]
+        texts = [row["text"] for row in rows if row["split"] == "train"]
+    step = max(len(SPLITS), len(texts) // MOST_ORDINARY)
+    return texts[SPLITS.index(split) :: step][:MOST_ORDINARY]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", type=Path, help="A folder that holds clinc150/.")
-    parser.add_argument("--split", choices=list(CLINC_SPLITS), default="held_out")
+    parser.add_argument("--split", choices=SPLITS, default="held_out")
+    parser.add_argument("--threshold", type=float, help="In place of the default.")
     parser.add_argument("--show", action="store_true", help="Print each wrong verdict.")
     options = parser.parse_args()
     embedder = asyncio.run(open_embedder(None, "en"))
@@ -47,7 +50,7 @@ def main() -> None:
 
     guardrails = []
     for name, cases in yaml.safe_load(CASES.read_text("utf-8"))[options.split].items():
-        guardrails.append(Guardrail(name, tuple(cases["examples"]), Say("")))
+        guardrails.append(Guardrail(name, tuple(cases["examples"]), Say(""), (), options.threshold))
         alone = Tripwires(embedder, guardrails[-1:], (), "en")
         for kind in ("catch", "negated", "near"):
             score(kind, alone, cases[kind])

@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import logging
+import time
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ from gateway.delegation.actions import CheckSpeech
 from gateway.delegation.events import Ruling, SpeechChecked
 from gateway.delegation.guardrails import Verdict
 from gateway.front.tripwires import Trip
+from gateway.service.guardrail_schema import LONGEST_HOOK_SECONDS
 from gateway.service.guardrails import (
     AgentSentence,
     CallerTurn,
@@ -134,8 +136,12 @@ class Guardrails:
         self, hooks: list[tuple[Speaker, Hook]], words: CallerTurn | AgentSentence
     ) -> list[Ruling]:
         rulings: list[Ruling] = []
+        left = LONGEST_HOOK_SECONDS  # For all of them, so that the caller's wait stays bounded.
         for speaker, hook in hooks:
-            if ruling := await self._ask(hook, words):
+            hook, began = replace(hook, timeout=min(hook.timeout, left)), time.monotonic()
+            ruling = await self._ask(hook, words)
+            left = max(0.0, round(left - (time.monotonic() - began), 2))
+            if ruling:
                 rulings.append(replace(ruling, speaker=speaker.key, observed=_observes(speaker)))
             verdict = Verdict.of(words.text, rulings)
             if verdict.blocked or verdict.stop or not verdict.text:
