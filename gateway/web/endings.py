@@ -83,7 +83,8 @@ def _left_behind(
         is_news = start["job"] not in told and (end is None or end["t"] > answered)
         if not is_news or manners.when == "silent":
             continue
-        job = {"topic": manners.topic, "status": "working" if live and not end else "unknown"}
+        status = "working" if live and not end else "unknown"
+        job: Json = {"topic": manners.topic, "status": status}
         if end and end["status"] != "detached":
             job |= {"status": end["status"], "changed": _changed(end)}
         if operator:

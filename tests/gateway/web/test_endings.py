@@ -30,6 +30,12 @@ from tests.support.scripts import BALANCE, after
 pytestmark = in_one_browser
 
 REQUEST = "Make the payment."
+ON_A_SOCKET = """
+window.RTCPeerConnection = undefined;
+window.WebSocket = class extends WebSocket {
+  constructor(...parts) { super(...parts); window.socket = this; }
+};
+"""
 
 
 async def hang_up_during_a_payment(page, till):
@@ -117,6 +123,19 @@ async def test_a_gateway_that_dies_is_blamed_and_a_message_sent_into_it_is_kept(
         await expect(page.locator("#waiting")).to_contain_text("Waiting for the gateway")
         await expect(page.get_by_role("log")).to_contain_text("What is my balance?")
         never.set()
+
+
+async def test_a_broken_connection_to_a_gateway_that_is_up_is_named_as_such(page):
+    await page.add_init_script(ON_A_SOCKET)
+    async with paying_desk(KEYS, on_hangup="finish") as (line, till):
+        await visit(page, line.url, API_KEY)
+        await type_in(page, REQUEST)
+        await asyncio.wait_for(till.asked.wait(), PATIENCE)
+        await page.evaluate("socket.close()")
+        await expect(page.get_by_role("alert")).to_contain_text("though the gateway is up")
+        await expect(page.locator("#status")).to_have_text("Call lost")
+        till.may_answer.set()
+        await expect(page.locator(".ending")).to_contain_text("doneA change was made.")
 
 
 async def test_an_ending_opens_only_to_that_calls_receipt_or_the_operator(page):

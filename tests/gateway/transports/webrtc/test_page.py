@@ -132,7 +132,7 @@ async def test_another_site_places_a_call_with_the_button_and_a_token(tmp_path):
         wav = microphone(tmp_path / "caller.wav", line, 3, *["When do you close?", 4] * 3)
         async with shop_with_button(line) as shop, chromium(wav) as page:
             await page.goto(shop)
-            await page.get_by_role("button", name="Talk to us").click()
+            await page.get_by_role("button", name="Talk to us").dblclick(delay=100)
             await front_was_told(line, "When do you close?")
             await page.get_by_role("button", name="Hang up").click()
             await expect(page.get_by_role("button")).to_have_text("Talk to us")
