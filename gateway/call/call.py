@@ -15,7 +15,7 @@ from audio.reports import Retried, Usage
 from audio.sound import Samples, Sound
 from gateway.call.acoustics import Acoustics, Tap
 from gateway.call.caller_input import CallerInput
-from gateway.call.events import CallEvent
+from gateway.call.events import HOOK_FAILED, TURNED_AWAY, CallEvent
 from gateway.call.fronts import Fronts
 from gateway.call.guardrails import CallView, Guardrails
 from gateway.call.line import Line
@@ -206,11 +206,11 @@ class Call:
         try:
             variables |= await hook_variables(service, info)
         except TurnAway as refusal:
-            opening = events.Dismiss("turned away", str(refusal))
+            opening = events.Dismiss(TURNED_AWAY, str(refusal))
         except Exception:
             # The hook may be what keeps unwanted callers out, so its failure lets nobody in.
             logger.exception("on_call_start failed")
-            opening = events.Dismiss("on_call_start failed", self._kit().role.phrases.failed[0])
+            opening = events.Dismiss(HOOK_FAILED, self._kit().role.phrases.failed[0])
         limits, kits = service.settings.limits, self._resources.kits
         roles = {key: kit.role for key, kit in kits.items()}
         greeting = self._line.placed.greeting if self._line.placed else None

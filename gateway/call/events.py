@@ -2,4 +2,15 @@
 
 from gateway.delegation.reports import AGENT_SPEECH, PUBLIC_EVENTS, CallEvent, TransferOutcome
 
-__all__ = ["AGENT_SPEECH", "PUBLIC_EVENTS", "CallEvent", "TransferOutcome"]
+__all__ = [
+    "AGENT_SPEECH",
+    "HOOK_FAILED",
+    "PUBLIC_EVENTS",
+    "TURNED_AWAY",
+    "CallEvent",
+    "TransferOutcome",
+]
+
+TURNED_AWAY = "turned away"
+HOOK_FAILED = "on_call_start failed"
+"""The reasons of a `call_ended` that `on_call_start` brought about."""

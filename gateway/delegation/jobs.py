@@ -54,6 +54,11 @@ class Jobs:
         """Those that a turn started, answered or changed."""
         return [job for job in self.all if turn in job.turns]
 
+    def overwritten(self) -> list[Job]:
+        """Those whose writes a later turn's job may have undone with its own."""
+        writers = [job for job in self.all if job.writes]
+        return [job for job in writers if job.turns[0] is not writers[-1].turns[0]]
+
     def owner_of(self, utterance: Utterance | None) -> Job | None:
         return next((job for job in self.open if utterance and job.delivery is utterance), None)
 
@@ -230,11 +235,11 @@ class Jobs:
         A later write may have undone an older one, so a request can ask for that one anew.
         """
         writers, language = [job for job in self.all if job.writes], self._context.language
-        only_asks = turn.act is Act.QUESTION or turn.empty
+        only_asks, overwritten = turn.act is Act.QUESTION or turn.empty, self.overwritten()
         guarded = [
             job
             for job in writers
-            if (only_asks or job.turns[0] is writers[-1].turns[0])
+            if (only_asks or job not in overwritten)
             and self._context.enforces("duplicates")
             and not asks_to_redo(turn, job, language)
         ]

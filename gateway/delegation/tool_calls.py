@@ -103,7 +103,7 @@ class ToolCalls:
     def _done_by(self, call: ToolCall) -> Job | None:
         jobs, language = self._state.jobs, self._state.context.language
         ended = [job for job in jobs.all if job not in jobs.live()]
-        overwritten = [job for job in ended if job.writes][:-1]
+        overwritten = jobs.overwritten()
         for job in reversed(ended):
             if needless_repeat(call, self._turn, job, language, overwritten=job in overwritten):
                 return job

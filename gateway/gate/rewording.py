@@ -32,9 +32,11 @@ def fault_in(
     if outcomes == {"done"} and failed > SURE and not mixed:
         return "It says that the request failed, but the result says that it succeeded."
     # The names and codes in data need not be words for the ear, but prose must leave a trace.
+    # So must each of several results, or one of them could be left out.
     for result in results:
         shares = unsupported(text, [result], language) != unsupported(text, [], language)
         alike = outcome_of(result, spoken) and max(done, failed) > POSSIBLE
-        if not (DATA.match(result) or shares or alike or mentions([result], subject, spoken)):
+        lone_data = len(results) == 1 and DATA.match(result)
+        if not (lone_data or shares or alike or mentions([result], subject, spoken)):
             return "It does not tell the caller the result."
     return None
