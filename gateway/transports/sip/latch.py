@@ -10,6 +10,7 @@ from gateway.transports.sip.peers import Address
 MOST_ON_PROBATION = 16
 NEAR_IN_SEQUENCE = 10
 MOVED_AFTER_SECONDS = 0.5
+"""A stream that keeps its SSRC may move, once its old port has been silent for so long."""
 
 
 class Claim(IntEnum):

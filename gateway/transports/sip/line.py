@@ -36,8 +36,10 @@ if TYPE_CHECKING:
 FRAME_SAMPLES = 160
 COMFORT_NOISE = 13
 MOST_PAYLOAD = 1600
+"""200 ms of audio. Packets of any length up to that are taken."""
 SILENCE = {PCMU: b"\xff" * FRAME_SAMPLES, PCMA: b"\xd5" * FRAME_SAMPLES}
 PACKETS_A_TICK = 4
+"""RTP beyond four times real time is dropped."""
 MOST_PACKETS_AT_ONCE = 500
 
 Refer = Callable[[str], Awaitable[TransferOutcome]]

@@ -1,4 +1,7 @@
-"""Our INVITE to one server, until it is answered, refused or withdrawn."""
+"""Our INVITE to one server, until it is answered, refused or withdrawn.
+
+A redirect is not followed. Whoever answers after it was withdrawn is hung up on.
+"""
 
 import asyncio
 import ipaddress

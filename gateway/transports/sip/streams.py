@@ -16,6 +16,7 @@ MOST_CONNECTIONS = 1000
 CONNECT_SECONDS = 5.0
 KEEP_ALIVE_SECONDS = 25.0
 STRANGER_SECONDS = 60.0
+"""A silent connection is closed after this long, unless its peer has been let in."""
 PING, PONG = b"\r\n\r\n", b"\r\n"
 BLANK = re.compile(rb"[\r\n]+")
 LENGTH = re.compile(rb"\r\n(?:content-length|l)[ \t]*:[ \t]*(\d+)", re.IGNORECASE)

@@ -32,6 +32,8 @@ def _interval(message: SipMessage) -> tuple[int, str]:
 
 
 class SessionTimer:
+    """Without one, a phone that vanishes on hold keeps its seat until `max_call_seconds`."""
+
     def __init__(
         self,
         refresh: Callable[[dict[str, str]], Awaitable[SipResponse]],

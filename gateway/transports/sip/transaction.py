@@ -11,6 +11,7 @@ from gateway.transports.sip.peers import Peer
 
 T1, T2 = 0.5, 4.0
 TRANSACTION_SECONDS = 64 * T1
+"""RFC 3261's timeout. A call whose answer is not acknowledged by then is ended."""
 
 
 class NoResponse(SipResponse):

@@ -29,6 +29,7 @@ from gateway.transports.streams.notices import notices
 logger = logging.getLogger(__name__)
 
 TOKEN_SECONDS = 60
+"""Each process accepts a token once. Any replica can check it, as none is stored."""
 COMPLAINT_SECONDS = 60
 MAX_FORM_FIELDS = 500
 MAX_MESSAGE_BYTES = 1024 * 1024
@@ -37,6 +38,7 @@ MAX_PARAMETER_CHARACTERS = 499
 MAX_ADDRESS_CHARACTERS = 80
 """Keeps the token, which holds both addresses, within that limit."""
 MAX_URL_CHARACTERS = 4000
+"""Where the token ends the URL, this leaves about 2,500 for the webhook's query."""
 
 
 class CarrierRoutes:

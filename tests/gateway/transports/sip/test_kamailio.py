@@ -21,7 +21,7 @@ from tests.support.callers import PATIENCE, until
 from tests.support.programs import require
 from tests.support.scripts import SMALL_TALK, Call
 
-MANUAL = Path(__file__).parents[4] / "docs/sip.md"
+MANUAL = Path(__file__).parents[4] / "docs/guides/carriers.md"
 RELAY_PORTS = range(21000, 21200)
 
 

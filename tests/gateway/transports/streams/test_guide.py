@@ -5,19 +5,31 @@ from gateway.service.loader import load_service
 from gateway.service.starter import write_starter
 from tests.gateway.transports.streams.carriers import TELNYX_PUBLIC_KEY
 
-GUIDE = Path(__file__).parents[4] / "docs/phone.md"
+DOCS = Path(__file__).parents[4] / "docs"
 
 
-def test_the_guides_settings_fit_a_new_service(tmp_path):
-    added = "".join(re.findall(r"```yaml\n(.*?)```", GUIDE.read_text(encoding="utf-8"), re.DOTALL))
-    write_starter(tmp_path / "my-line", "bank")
-    file = tmp_path / "my-line/service.yaml"
-    file.write_text(file.read_text().replace("\ntransports:\n", f"\ntransports:\n{added}"))
-    environ = dict.fromkeys(re.findall(r"\$\{(\w+)\}", added), "a-secret") | {
-        "PUBLIC_URL": "https://voice.example.com",
-        "TWILIO_ACCOUNT_SID": "AC0123",
-        "TELNYX_PUBLIC_KEY": TELNYX_PUBLIC_KEY,
-        "PLIVO_AUTH_ID": "MA0123",
-    }
-    transports = load_service(file.parent, environ=environ).settings.transports
-    assert all((transports.twilio, transports.telnyx, transports.plivo, transports.sip.allow))
+def transports_by(page, folder, **environ):
+    """Those of a new clinic, once the page's files are written."""
+    write_starter(folder / "my-line", "clinic")
+    text = (DOCS / page).read_text(encoding="utf-8")
+    for path, block in re.findall(r'```\w+ title="(.*?)".*?\n(.*?)```', text, re.DOTALL):
+        with (folder / path).open("a", encoding="utf-8") as file:
+            file.write(block)
+    return load_service(folder / "my-line", environ=environ).settings.transports
+
+
+def test_the_phone_guide_opens_twilio_and_its_api(tmp_path):
+    twilio = transports_by("getting-started/phone.md", tmp_path).twilio
+    assert twilio.auth_token and twilio.account_sid and twilio.public_url
+
+
+def test_the_carriers_guide_opens_the_others(tmp_path):
+    transports = transports_by(
+        "guides/carriers.md",
+        tmp_path,
+        TELNYX_PUBLIC_KEY=TELNYX_PUBLIC_KEY,
+        TELNYX_API_KEY="a-secret",
+        PLIVO_AUTH_ID="MA0123",
+        PLIVO_AUTH_TOKEN="a-secret",
+    )
+    assert transports.telnyx.api_key and transports.plivo.auth_id and transports.sip.allow
