@@ -1,0 +1,1 @@
+"""What the stand-in models answer on each page. See `tests/docs/conftest.py`."""
