@@ -11,8 +11,8 @@ from gateway.cli.embedded import embed
 from gateway.client.dialogue import Dialogue
 from gateway.client.phone import RATE, Event, Phone
 from gateway.client.views import Timeline
+from gateway.client.voice import synthesise
 from gateway.errors import GatewayError
-from gateway.loadtest.speech import synthesise
 from gateway.service.loader import load_service
 from gateway.service.starter import bundled
 

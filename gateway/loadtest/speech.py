@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from audio.errors import AudioError
 from audio.files import read_sound
 from audio.settings import TtsSettings
 from audio.sound import Sound
 from gateway.client.caller import speech_span
 from gateway.client.ear import RATE
+from gateway.client.voice import synthesise
 from gateway.loadtest.babble import babble
 from gateway.loadtest.scenario import Scenario, Speech
 
@@ -25,20 +25,6 @@ async def render(scenario: Scenario, folder: Path, voice: TtsSettings | None) ->
         if speech.file:
             sounds[speech.say, speech.file] = read_sound(folder / speech.file, RATE)
     return {key: trimmed(sound) for key, sound in sounds.items()}
-
-
-async def synthesise(texts: list[str], settings: TtsSettings, rate: int) -> list[Sound]:
-    from audio.voice.service import create_voice
-
-    voice = create_voice(settings, language="en")
-    try:
-        await voice.start(texts)
-        sounds = [sound for text in texts if (sound := voice.phrase(text, rate))]
-    finally:
-        await voice.aclose()
-    if len(sounds) < len(texts):
-        raise AudioError("The caller's voice could not speak every line.")
-    return sounds
 
 
 def trimmed(sound: Sound) -> Sound:

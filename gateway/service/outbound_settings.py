@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from gateway.service.settings import PhoneNumber, TransportSettings
+from gateway.service.server_values import PhoneNumber
 from gateway.service.templates import Template
+from gateway.service.transport_settings import TransportSettings
 from gateway.service.values import Section
 
 Via = Literal["twilio", "sip"]

@@ -10,10 +10,10 @@ from gateway.service.settings import (
     Limits,
     PageSettings,
     RecordSettings,
-    TransportSettings,
 )
 from gateway.service.toolset_schema import ToolsetEntry
 from gateway.service.transfer_settings import TransferEntry
+from gateway.service.transport_settings import TransportSettings
 from gateway.service.values import Language, Name, Section, Timezone
 from subagents.chat.settings import ModelSettings
 from subagents.runs.settings import RunSettings

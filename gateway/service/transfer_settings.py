@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Discriminator, Field, Tag
 
 from gateway.service.hours import Hours
-from gateway.service.settings import Destination
+from gateway.service.server_values import Destination
 from gateway.service.values import Section
 from subagents.durations import Duration
 

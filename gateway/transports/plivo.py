@@ -14,7 +14,7 @@ from aiohttp import web
 from gateway.admission import tokens
 from gateway.admission.refusals import Refused
 from gateway.admission.switchboard import Switchboard
-from gateway.service.settings import PlivoSettings
+from gateway.service.transport_settings import PlivoSettings
 from gateway.service.types import Service
 from gateway.transports.streams.api import RemoteCall, request
 from gateway.transports.streams.carrier import Carrier, CarrierCall, Form, Webhook

@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from audio.sound import Sound
 from gateway.admission.switchboard import Switchboard
-from gateway.service.settings import TelnyxSettings
+from gateway.service.transport_settings import TelnyxSettings
 from gateway.service.types import Service
 from gateway.transports.formats import PCMU
 from gateway.transports.streams.api import RemoteCall, request

@@ -20,7 +20,7 @@ from gateway.admission.switchboard import Switchboard
 from gateway.call.transfers.consultation import Consultation
 from gateway.call.transfers.types import Ending, WarmTransfer
 from gateway.service.hooks import CallInfo
-from gateway.service.settings import TwilioSettings
+from gateway.service.transport_settings import TwilioSettings
 from gateway.service.types import Service
 from gateway.transports.socket import CallSocket, ProtocolError
 from gateway.transports.streams.api import ApiError

@@ -10,7 +10,7 @@ import logging
 
 from gateway.call.line import TransferOutcome
 from gateway.call.transfers.types import Ending, WarmTransfer
-from gateway.service.settings import TwilioSettings
+from gateway.service.transport_settings import TwilioSettings
 from gateway.transports.streams.api import ApiError, RemoteCall
 from gateway.transports.streams.carrier import Carrier, CarrierCall
 from gateway.transports.streams.markup import document

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 import aiohttp
 
-from gateway.service.settings import TwilioSettings
+from gateway.service.transport_settings import TwilioSettings
 from gateway.transports.streams.api import ApiError, request
 
 POLL_SECONDS = 0.5
