@@ -14,7 +14,7 @@ from holdless.language.linear import Example, LinearModel, ngrams
 from holdless.language.sentences import named_in
 from holdless.language.text import Words, fold
 
-LABELS = ("yes", "no", "unclear", "other", "further", "change")
+LABELS = ("yes", "no", "unclear", "other", "further", "change", "remark")
 ECHO = "xx"
 """Stands in examples for a word that the reply repeats from the read-back."""
 
@@ -54,17 +54,19 @@ def read_consent(reply: str, read_back: str, tag: str) -> Consent:
 
 
 def fit_consent(language: Language, texts: list[Labelled]) -> LinearModel:
-    """The notes hold each label's words, the first words of further requests, and short yeses."""
+    """The notes hold each label's words, short yeses, how requests begin, and remarks' pairs."""
     examples, notes = [], set[str]()
     for each in texts:
         words = language.words(each.text)
-        if each.label not in ("further", "change"):
+        if each.label not in ("further", "change", "remark"):
             examples.append(Example(_opening(words), each.label, each.weight))
-        if each.label in ("further", "change", "other"):
+        if each.label in ("further", "change", "other", "remark"):
             examples.append(Example(_following(words), each.label, each.weight))
         if each.label in ("yes", "no", "unclear", "further"):
             noted = words[:1] if each.label == "further" else words
             notes.update(f"{each.label}:{word}" for word in noted)
+        if each.label == "remark":
+            notes.update(f"remark:{one} {two}" for one, two in pairwise(["^", *words, "$"]))
         if each.label == "yes" and len(words) <= _LONGEST_CORE:
             notes.add(" ".join(words))
     model = LinearModel.fit(examples, penalty=0.01)
@@ -107,9 +109,12 @@ class _Reply:
             return Consent(Verdict.YES, question)
         words = self._masked(words)
         odds = self._model.probabilities(_opening(words))
-        if "?" not in self._text and odds.get("no", 0) >= _SURE and self._seen_with(words, "no"):
-            return Consent(Verdict.NO)
         empty = self._seen_with(words, "yes", "no", "unclear") and odds.get("other", 0) < 0.5
+        only_refuses = self._seen_with(words, "no") or (
+            empty and not self._listed("firm").occur_in(words)
+        )
+        if "?" not in self._text and odds.get("no", 0) >= _SURE and only_refuses:
+            return Consent(Verdict.NO)
         return Consent(Verdict.UNCLEAR if empty or not words else Verdict.OTHER)
 
     def _objects(self, words: Sequence[str]) -> bool:
@@ -161,17 +166,19 @@ class _Reply:
             asks = "?" in piece[0] and self._listed("harmless").removed_from(head)[-1:] == head[-1:]
             if asks or not self._seen_with(head, "yes"):
                 break
-            if cut < len(pieces) and not (tail and self._may_follow(head, tail)):
+            remarks = bool(tail) and self._only_remarks(head, tail)
+            if cut < len(pieces) and not (remarks or (tail and self._may_follow(head, tail))):
                 continue
             odds = self._model.probabilities(_opening(head)).get("yes", 0)
-            if tail and odds > _SURE:
+            if tail and not remarks and odds > _SURE:
                 odds *= self._model.probabilities(_following(tail)).get("further", 0)
             if (
                 odds > _SURE
                 and self._holds_a_yes(head)
                 and not self._may_keep_it(head, piece.end())
             ):
-                cuts.append((not tail or not piece[0][-1].isalnum(), odds, piece.end()))
+                end = len(self._text) if remarks else piece.end()
+                cuts.append((not tail or not piece[0][-1].isalnum(), odds, end))
         return self._text[max(cuts)[-1] :].strip() if cuts else None
 
     def _may_keep_it(self, head: Sequence[str], end: int) -> bool:
@@ -194,6 +201,23 @@ class _Reply:
         firm = self._listed("acknowledging").removed_from(head)
         hangs = not firm or (len(firm) == 1 and self._listed("terms").occur_in(tail))
         return f"further:{tail[0]}" in self._model.notes and not hangs
+
+    def _only_remarks(self, head: Sequence[str], tail: Sequence[str]) -> bool:
+        """An apology, thanks or a good wish after more than a mere "okay".
+
+        Each pair of its words is in an example, or joins two.
+        """
+        notes, is_firm = self._model.notes, self._listed("firm").occur_in(head)
+        return (
+            "?" not in self._text
+            and (is_firm or not self._listed("parting").occur_in([*head, *tail]))
+            and bool(self._listed("acknowledging").removed_from(head))
+            and all(
+                f"remark:{one} {two}" in notes or {f"remark:{one} $", f"remark:^ {two}"} <= notes
+                for one, two in pairwise(["^", *tail, "$"])
+            )
+            and self._model.probabilities(_following(tail)).get("remark", 0) > _SURE
+        )
 
     def _seen_with(self, words: Sequence[str], *labels: str) -> bool:
         return all(any(f"{each}:{w}" in self._model.notes for each in labels) for w in words)

@@ -134,3 +134,30 @@ def test_the_rates_on_hard_cases_hold(code):
 def test_an_unknown_language_has_no_yes():
     assert not has_yes("tlh")
     assert read_consent("Yes.", CARD, "tlh") == Consent(Verdict.OTHER)
+
+
+@pytest.mark.parametrize(
+    "reply", ["Yes, sorry about that.", "Perfect, see you then.", "Yes, if you wouldn't mind."]
+)
+def test_a_courtesy_after_a_yes_changes_nothing(reply):
+    assert verdicts(reply, MOVE) == {Verdict.YES}
+    assert read_consent(reply, MOVE, "en").question == ""
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Yes, sorry about that, the other one.",
+        "Yes, sorry to cancel.",
+        "Yes, I'm afraid I'm away.",
+        "Yes, if you could use the joint account.",
+        "Okay, sorry about that.",
+        "Fine, have a nice day.",
+    ],
+)
+def test_a_courtesy_hides_no_change_and_makes_no_yes(reply):
+    assert Verdict.YES not in verdicts(reply, MOVE)
+
+
+def test_leaving_things_as_they_are_is_a_no():
+    assert verdicts("No, leave it as it is.", CARD) == {Verdict.NO}
