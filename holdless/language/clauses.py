@@ -45,6 +45,12 @@ def asks_for_a_person(text: str, cues: Cues, only: bool = False) -> bool:
     return bool(asks or (cues.somebody.search(words) and len(cues.language.subject(words)) <= 2))
 
 
+def replaces_the_task(text: str, cues: Cues) -> bool:
+    """As "No, I wanted my results" does, and "Sorry, what do I owe?" does not."""
+    words = cues.words(text[:_MAX_CHARACTERS])
+    return bool(cues.replaces.search(words)) and not cues.besides.search(words)
+
+
 def _runs(text: str, cues: Cues) -> Iterator[list[str]]:
     run: list[str] = []
     for token in text.split():

@@ -52,6 +52,10 @@ class Search:
         find = self.answer if spoken else self.excerpts
         return await in_background(lambda: find(question))
 
+    def fit(self, question: str) -> float:
+        """The best passage's score. Below `BAR` it is no answer."""
+        return float(self._scores(question)[0].max())
+
     def answer(self, question: str) -> str | None:
         """The best passage, or of a long one the sentences around its best."""
         scores, parts = self._scores(question)

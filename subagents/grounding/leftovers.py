@@ -1,10 +1,14 @@
 """What a turn says once its courtesies and its turns of phrase are set aside."""
 
+import re
+
 from holdless.language.clauses import after, split_clauses
 from holdless.language.cues import Cues
 from holdless.language.numbers import with_digits
 from holdless.language.text import related
 from subagents.grounding.surroundings import GAP
+
+_CAPITALISED = re.compile(r"(?<=[^.!?\s] )[A-Z][a-z]+(?: [A-Z][a-z]+)*")
 
 
 def residue(text: str, cues: Cues, besides: str = "") -> list[str]:
@@ -15,6 +19,12 @@ def residue(text: str, cues: Cues, besides: str = "") -> list[str]:
     stems = cues.language.subject(with_digits(words, cues.language.code, lone_one=True))
     known = related(stems, cues.language.subject(besides))
     return [each for each in stems if each not in known]
+
+
+def proper_names(text: str, cues: Cues, besides: str = "") -> list[str]:
+    """Runs of words with a capital in mid-sentence, less an "'s": Luna, in "for Luna's visit"."""
+    names = dict.fromkeys(_CAPITALISED.findall(text))
+    return [name for name in names if residue(name, cues, besides)]
 
 
 def unframed(text: str, cues: Cues) -> str:

@@ -33,9 +33,12 @@ def surroundings(mention: Mention, text: str, cues: Cues) -> Surroundings:
     for start, end, clause in clauses:
         if mention.start < end:
             tells = cues.recounts.search(clause.words) and not cues.wish.search(clause.words)
+            before = cues.words(text[start : mention.start])
+            if told := list(cues.recounts.finditer(before)):
+                tells = tells and not cues.intends.search(before, told[-1].end())
             return Surroundings(
                 clause.words,
-                cues.words(text[start : mention.start]),
+                before,
                 cues.words(word[1]) if word else "",
                 bool(tells) and any(each.gist for *_, each in clauses if each is not clause),
             )

@@ -17,7 +17,7 @@ from holdless.language.numbers import with_digits
 from holdless.language.text import related
 from holdless.language.turns import Act, likeliest_act, read_turn
 from subagents.grounding import choices
-from subagents.grounding.leftovers import residue, unframed
+from subagents.grounding.leftovers import proper_names, residue, unframed
 from subagents.grounding.references import references
 from subagents.grounding.surroundings import GAP
 from subagents.local.embedding import Embedder, in_background
@@ -79,6 +79,8 @@ class Answers:
             case "other":
                 return Reading()
         words = unframed(text, self._cues)
+        if parameter.is_a_proper_name and (names := proper_names(f", {words}", self._cues)):
+            words = words if words.istitle() and "," not in words else names[0]
         if parameter.kind == "phrase" and len(words.split()) > _SHORT_ANSWER:
             words = await self._quote(parameter, text, "") or words
         return Reading(parameter.fitted(words or None))
@@ -98,10 +100,26 @@ class Answers:
         # A place or a make has a capital. Without one, an optional value is more likely a guess.
         is_likely = parameter.required or bool(related(subject(scan.text), title))
         is_likely = is_likely or any(re.search(r"\s[A-Z][a-z]", each.gist) for each in clauses)
+        if is_likely and parameter.is_a_proper_name and (name := self._lone_name(scan, about)):
+            return parameter.fitted(name)
         if not (is_likely and residue(scan.rest, cues, about)):
             return None
         quoted = await self._quote(parameter, scan.text, about)
+        if quoted and parameter.is_a_proper_name:
+            quoted = next(iter(proper_names(f", {quoted}", cues, about)), quoted)
         return parameter.fitted(quoted) if quoted and quoted in scan.rest else None
+
+    def _lone_name(self, scan: Scan, about: str) -> str | None:
+        """One that no reader took, or that follows "for" and is no other argument's."""
+        cues, text = self._cues, scan.text
+        people = [each.value for each in details.find(text, Detail("name"), scan.setting)]
+        names = proper_names(scan.rest, cues, about) or [
+            name
+            for name in proper_names(text, cues, about)
+            if cues.naming.search(cues.words(text[: text.index(name)]))
+            if name in people
+        ]
+        return names[0] if len(names) == 1 else None
 
     def account(self, scan: Scan, about: str) -> str | None:
         """What a request itself tells of a problem, so that the caller need not tell it twice."""

@@ -10,6 +10,8 @@ from typing import Any
 from holdless.language.clauses import after, split_clauses
 from holdless.language.cues import Cues, cues_for
 from holdless.language.details import Reading
+from holdless.language.details.numbers import quantities
+from holdless.language.numbers import with_digits
 from holdless.language.text import related
 from subagents.grounding.leftovers import residue
 from subagents.local.answers import Answers
@@ -47,7 +49,8 @@ class Changes:
     async def read(self) -> Found:
         """A bare number or code is no change unless the caller says that it is one."""
         scan, found = self.scan, Found()
-        announced = announces(scan.text, self._cues)
+        figures = self._cues.words(with_digits(scan.text, scan.setting.language))
+        announced = announces(scan.text, self._cues) or bool(self._cues.limits.search(figures))
         for parameter in scan.parameters:
             marked = any(each.marked for each in scan.seen(parameter))
             is_bare = parameter.kind in NUMERIC or (parameter.kind in CODES and not announced)
@@ -78,6 +81,7 @@ class Changes:
         """ "Make it 50", "the name is wrong". At a question, a "sorry" may be about its answer."""
         found, cues, text = Found(), self._cues, self.scan.text
         filled = [each for each in self.scan.parameters if each.name in self.held]
+        counted = [each for each in filled if each.kind in (*NUMERIC, "time")]
         if named := self._named(filled):
             reading = await self._corrected(named)
             # A correction that comes out the same was misheard again, so the value is asked for.
@@ -94,8 +98,10 @@ class Changes:
             if not (at_a_question or found) and _LETTERS.search(text):
                 spelled = [p for kind in ("email", "name") for p in filled if p.kind == kind]
                 found.wrong = [each.name for each in spelled[:1]]
+            if not (at_a_question or found):
+                await self._nearest(found, counted, self._last_figure())
         elif not at_a_question or cues.change.search(cues.words(text)):
-            await self._nearest(found, [each for each in filled if each.kind in (*NUMERIC, "time")])
+            await self._nearest(found, counted, text)
         return found
 
     def _meant(self, parameter: Parameter) -> Parameter:
@@ -159,11 +165,21 @@ class Changes:
         is_alike = _likeness(held, value) >= _MISHEARD
         return value if is_another or is_alike or parameter.kind == "email" else None
 
-    async def _nearest(self, found: Found, parameters: Sequence[Parameter]) -> None:
+    def _last_figure(self) -> str:
+        """The clause that gives the number, where others give the reason for it."""
+        cues, language = self._cues, self.scan.setting.language
+        for clause in reversed(split_clauses(self.scan.text, cues)):
+            if quantities(clause.text, language):
+                words = [each for each in residue(clause.text, cues) if each.isalpha()]
+                is_plain = len(words) <= _SHORT_PHRASE and not cues.language.negates(clause.gist)
+                return clause.text if is_plain else ""
+        return ""
+
+    async def _nearest(self, found: Found, parameters: Sequence[Parameter], text: str) -> None:
         """A bare number changes what it changes least: seven o'clock to eight, not two people."""
         options = []
-        for parameter in (each for each in parameters if not each.many):
-            value = (await self.answers.read(parameter, self.scan.text, self.scan.setting)).value
+        for parameter in (each for each in parameters if text and not each.many):
+            value = (await self.answers.read(parameter, text, self.scan.setting)).value
             if value is not None:
                 options.append((_distance(value, self.held[parameter.name]), parameter, value))
         if options:

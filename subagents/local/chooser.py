@@ -41,7 +41,10 @@ _VERB_WEIGHT = 1.2
 _WORD_WEIGHT = 0.7
 _LIKELY = 0.8
 _DECISIVE = 2.0
+_CLEAR_LEAD = 1.5
+_QUESTION_WEIGHT = 1.0
 _PLAINLY_LIKE = 0.5
+_LIKE_AN_EXAMPLE = 0.6
 _MOST_WISHES = 3
 _INTRODUCES = 6
 """A clause of so few words besides a name or a birth date only gives that."""
@@ -52,8 +55,10 @@ class Choice:
     tool: ToolSchema
     odds: float
     likeness: float
-    rival: ToolSchema | None = None
-    """Another that fits nearly as well."""
+    others: tuple[ToolSchema, ...] = ()
+    """The rest, the likeliest first."""
+    contested: bool = False
+    """The next fits nearly as well, and a wrong guess costs the caller more than a question."""
     is_borne_out: bool = False
     """The words have its verb, or values that are plainly its own."""
 
@@ -95,8 +100,10 @@ class Chooser:
         fit = {tool.name: self._fit(tool, likeness[tool.name], text) for tool in self.tools}
         best, *others = sorted(self.tools, key=lambda tool: fit[tool.name], reverse=True)
         ahead = all(fit[best.name] - fit[other.name] >= _DECISIVE for other in others)
+        is_vague = bool(others) and self._only_names_a_subject(text)
         if by_matcher or (ahead and likeness[best.name] >= _PLAINLY_LIKE):
-            return Choice(best, float(ahead and not by_matcher), likeness[best.name])
+            odds_for = float(ahead and not by_matcher)
+            return Choice(best, odds_for, likeness[best.name], tuple(others), is_vague)
         tools = [tool for tool in self.tools if tool in (best, *others[: MAX_TOOLS - 1])]
         labels = [*(spaced(tool.name) for tool in tools), _OTHER]
         odds = await self.oracle.odds(self.prompt(tools, gist[-MAX_HEARD:]), labels)
@@ -105,11 +112,15 @@ class Chooser:
         ]
         score = {c.tool.name: math.log(c.odds + _LEAST_ODDS) + fit[c.tool.name] for c in choices}
         first, *rest = sorted(choices, key=lambda each: score[each.tool.name], reverse=True)
-        close = (c.tool for c in rest if score[first.tool.name] - score[c.tool.name] < _DECISIVE)
+        contested = is_vague or any(
+            score[first.tool.name] - score[each.tool.name] < _lead_needed(first, each.tool, text)
+            for each in rest
+        )
         is_borne_out = self._bears_out(text, first.tool) or (
             self.names(text, first.tool) and first.odds >= _LIKELY
         )
-        return replace(first, rival=next(close, None), is_borne_out=is_borne_out)
+        ranked = tuple(each.tool for each in rest)
+        return replace(first, others=ranked, contested=contested, is_borne_out=is_borne_out)
 
     async def provider_of(self, need: str, besides: Collection[str]) -> ToolSchema | None:
         """The nearest tool whose wording names what is needed, as "verify" does `verified`."""
@@ -193,7 +204,22 @@ class Chooser:
             + _ARGUMENT_WEIGHT * len(places)
             + _VERB_WEIGHT * self.names(text, tool)
             + _WORD_WEIGHT * self._has_its_word(text, tool)
+            + _QUESTION_WEIGHT * (tool.read_only and self._only_inquires(text))
         )
+
+    def _only_names_a_subject(self, text: str) -> bool:
+        """As "I'm calling about my booking" does, which could be for any tool."""
+        cues = cues_for(self.language)
+        words = cues.words(text)
+        about = cues.vague.search(words)
+        return about is not None and len(cues.language.subject(words[about.end() :])) <= 1
+
+    def _only_inquires(self, text: str) -> bool:
+        """As "When is my bill due?" does, which asks for nothing to be done."""
+        cues = cues_for(self.language)
+        clauses = [each.words for each in split_clauses(text, cues) if each.gist]
+        inquires = [each for each in clauses if cues.asking.match(each)]
+        return bool(inquires) and not any(map(cues.wish.search, clauses))
 
     def _bears_out(self, text: str, tool: ToolSchema) -> bool:
         """One of its options is named, and another of its arguments is given too."""
@@ -224,6 +250,14 @@ class Chooser:
         for said, label in [*examples, ("I want to talk about something different.", _OTHER)]:
             messages += [{"role": "user", "content": said}, {"role": "assistant", "content": label}]
         return [*messages, {"role": "user", "content": text}]
+
+
+def _lead_needed(first: Choice, rival: ToolSchema, text: str) -> float:
+    """Less if the words are plainly its own. Tools with one verb differ in what they read back."""
+    said = _verbs(first.tool).intersection(words_of(text))
+    if said & _verbs(rival):
+        return 0
+    return _CLEAR_LEAD / 3 if said or first.likeness >= _LIKE_AN_EXAMPLE else _CLEAR_LEAD
 
 
 def _verbs(tool: ToolSchema) -> set[str]:

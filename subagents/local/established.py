@@ -9,12 +9,14 @@ from holdless.language import details
 from holdless.language.details import Detail
 from holdless.language.text import related
 from subagents.chat.types import Brief, ToolSchema
+from subagents.grounding.leftovers import proper_names, unframed
 from subagents.grounding.references import references
 from subagents.local.actions import action_of
 from subagents.local.drafts import Draft
 from subagents.local.filler import Filler
 from subagents.local.found import is_the_callers, name_for
 from subagents.local.parameters import MOMENTS, PERSONAL, Parameter, parameters_of
+from subagents.local.sightings import Scan
 from subagents.local.steps import Refused, Returned, step_of
 from subagents.runs.wording import spaced
 
@@ -85,7 +87,8 @@ class Established:
         changed = spaced(draft.tool.name).split() if action_of(draft.tool) == "change" else []
         is_another = self._is_another_person(draft)
         for parameter in draft.parameters:
-            if parameter.kind not in LASTING or parameter.many or draft.has(parameter):
+            lasts = parameter.kind in LASTING or parameter.is_a_proper_name
+            if not lasts or parameter.many or draft.has(parameter):
                 continue
             if parameter.role == "destination" or parameter.kind in changed:
                 continue
@@ -99,7 +102,9 @@ class Established:
         """Give a draft the values of an offer or, if the words are `linked`, of any look-up."""
         is_new = draft.tool.read_only or action_of(draft.tool) not in ("cancel", "change")
         for use in reversed(self.since_a_write):
-            offered = use.tool is not None and action_of(use.tool) == "openings"
+            looked_up = action_of(use.tool) if use.tool else ""
+            priced = looked_up == "price" and action_of(draft.tool) == "book"
+            offered = priced or looked_up == "openings"
             if isinstance(use.step, Returned) and (
                 linked or (offered and not draft.tool.read_only)
             ):
@@ -112,6 +117,8 @@ class Established:
                 told = self._filler.plain(draft.tool, use.request).values
                 draft.adopt(told, kinds=("choice", "number") if is_new else ())
         self._booking_just_found(draft)
+        if self.uses and self._cues.same_day.search(self._cues.words(" ".join(draft.heard))):
+            draft.adopt(self.uses[-1].step.arguments, self.uses[-1].tool, ("date",))
 
     def _booking_just_found(self, draft: Draft) -> None:
         """The day and time of what is to be cancelled or moved, if a tool has just told them."""
@@ -163,6 +170,21 @@ class Established:
                 yield self._reference_in(step.text, parameter)
         if is_callers and parameter.detail:
             yield from (_as(parameter, draft, each) for each in self._said(parameter, draft))
+        elif parameter.own_question:
+            yield from self._answered(parameter)
+
+    def _answered(self, parameter: Parameter) -> Iterator[Any]:
+        """The same question may have been asked for a task that was then put aside."""
+        cues = self._cues
+        for (_, before), (speaker, text) in reversed(list(pairwise(self._lines))):
+            if speaker == "caller" and before.endswith(parameter.own_question):
+                if parameter.is_a_proper_name:
+                    names = proper_names(f", {unframed(text, cues)}", cues)
+                    yield parameter.fitted(names[0]) if len(names) == 1 else None
+                else:
+                    seen = Scan([parameter], text, self._filler.setting).seen(parameter)
+                    yield parameter.fitted(seen[0].mention.value) if len(seen) == 1 else None
+                return
 
     def _reference_in(self, sentence: str, parameter: Parameter) -> Any:
         """As in "Your booking reference is AB123"."""

@@ -47,7 +47,11 @@ class Found:
             if not (parameter.kind in NUMERIC and contested):
                 self.put(parameter, parameter.fitted(mention.value), mention.doubt)
         elif marked or is_the_callers(parameter, scan.parameters, scan.text, scan.setting.language):
-            self.put(parameter, name_for(parameter, scan.parameters, mention.value))
+            name = name_for(parameter, scan.parameters, mention.value)
+            if name is None and parameter.name_part == "last":
+                cues, end = cues_for(scan.setting.language), scan.text.rfind(mention.value)
+                name = mention.value if cues.surname.search(cues.words(scan.text[:end])) else None
+            self.put(parameter, name)
 
 
 def is_the_callers(

@@ -38,7 +38,6 @@ _ACCOUNT = re.compile(
 )
 _ALSO_CALLED = {"date": "day date", "birth_date": "birth birthday", "time": "time", "name": "name"}
 _ALSO_CALLED |= {"phone": "phone number", "email": "email"}
-_TROUBLES = {"problem", "issue", "fault", "complaint", "symptoms"}
 _OLD = {"old", "current", "existing", "original"}
 _ORIGINS = {"from", "source", "origin", "start", "departure", "since", "in", "checkin", "pickup"}
 _ORIGINS |= _OLD
@@ -111,8 +110,13 @@ class Parameter:
 
     @property
     def is_an_account(self) -> bool:
-        """It takes what is wrong, which callers tend to tell as they ask."""
-        return self.kind == "text" and self.required and bool(self.words & _TROUBLES)
+        """It takes what is wrong or wanted, which callers tend to tell as they ask."""
+        return self.kind == "text" and self.required and "message" not in self.words
+
+    @property
+    def is_a_proper_name(self) -> bool:
+        """Of something other than a person, such as a pet or a firm."""
+        return self.kind == "phrase" and "name" in self.words
 
     @property
     def is_a_count(self) -> bool:

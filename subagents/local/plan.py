@@ -69,7 +69,11 @@ class Plan:
                 await self._answered(step.text, step.value)
             case Answered():
                 self._agenda.drafts = await self._requests.clarified(step.text)
-                self._agenda.unsaid = [] if self._agenda.drafts else [self._wording.not_done]
+                self._agenda.unsaid = (
+                    []
+                    if self._agenda.drafts or self._requests.question
+                    else [self._wording.not_done]
+                )
             case Returned():
                 await self._returned(self._made(step), step)
             case Refused():

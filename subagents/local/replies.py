@@ -5,16 +5,17 @@ from itertools import pairwise
 from typing import Any
 
 from holdless.language import details
-from holdless.language.clauses import split_clauses
+from holdless.language.clauses import replaces_the_task, split_clauses
 from holdless.language.details.names import is_plainly_a_name
 from holdless.language.details.wording import phrase
 from holdless.language.turns import Act, read_turn
+from subagents.chat.types import ToolSchema
 from subagents.grounding.choices import guessed
 from subagents.local.actions import action_of
 from subagents.local.agenda import Agenda
 from subagents.local.chooser import Chooser
 from subagents.local.drafts import Draft
-from subagents.local.established import Established
+from subagents.local.established import LASTING, Established
 from subagents.local.filler import Filler
 from subagents.local.found import Found
 from subagents.local.lookups import Lookups
@@ -28,6 +29,7 @@ _ANOTHER_WAY |= dict.fromkeys(("digits", "phone"), "key_it")
 """What is suggested for a detail that has been missed twice."""
 _AN_EXAMPLE = 0.8
 """Words this like a tool's own phrase ask for it, though none of them is telling: "all of it"."""
+_A_HINT = 0.2
 _A_SECRET = Parameter("secret", "secret", "", True, "other", False, {"not": {}})
 """Stands for an argument that the runtime asks for, and hides from every model."""
 
@@ -69,14 +71,18 @@ class Replies:
             self._settle(draft, wanted, text, filler)
             or await self._choose_record(draft, wanted, text)
             or (wanted.kind != "text" and await self._fill(draft, wanted, text, filler, value))
-            or await self._turn_to(goal, text)
+            or await self._turn_to(goal, text, unexplained=True)
         ):
             self._not_understood(draft, wanted, text)
 
     async def not_approved(self, draft: Draft, text: str) -> None:
         """Words that are neither a no nor a change get the read-back once more."""
         text = text[-MAX_READ:]
-        if await self._turn_to(draft, text) or await self._revise(draft, text):
+        if (
+            await self._turn_to(draft, text)
+            or await self._revise(draft, text)
+            or await self._turn_to(draft, text, unexplained=True)
+        ):
             draft.read_again = False
         elif draft.read_again or self._backs_out(text) or self.filler.cues.language.negates(text):
             self.agenda.give_up(self.agenda.wording.not_done)
@@ -180,23 +186,25 @@ class Replies:
                 changed |= await self._choose_record(draft, key, text)
         return changed
 
-    async def _turn_to(self, draft: Draft, text: str, *, only_aside: bool = False) -> bool:
+    async def _turn_to(
+        self, draft: Draft, text: str, *, only_aside: bool = False, unexplained: bool = False
+    ) -> bool:
         """Follow words that ask for another tool, if they do.
 
-        A look-up is made on the way. Anything else takes the place of what was being done.
+        A look-up is made on the way, unless it is wanted instead. Anything else takes the place of
+        what was being done. Words that are `unexplained` as an answer or a change need less proof.
         """
         wanted = self._wanted_in(text)
         if len(self.chooser.tools) < 2 or not wanted:
             return False
-        if not self.chooser.points_elsewhere(wanted, draft.tool):
-            likeness = await self.chooser.likeness(wanted)
-            if max(likeness.values()) < _AN_EXAMPLE:
-                return False
-        choice = await self.chooser.choose(wanted)
-        tool = choice.tool
-        if tool == draft.tool or not choice.sure or (only_aside and not tool.read_only):
+        tool = await self._asked_for(draft, wanted)
+        tool = tool or (await self._hinted_at(draft, text, wanted) if unexplained else None)
+        if tool is None or (only_aside and not tool.read_only):
             return False
-        other = Draft(tool, heard=[text], aside=tool.read_only and not draft.tool.read_only)
+        serves = action_of(tool) == "openings" or not replaces_the_task(text, self.filler.cues)
+        other = Draft(
+            tool, heard=[text], aside=tool.read_only and not draft.tool.read_only and serves
+        )
         other.take(await self.filler.request(tool, text))
         if other.aside and action_of(tool) == "openings":
             self._follow_day(draft, other, text)
@@ -211,6 +219,36 @@ class Replies:
             self.agenda.replace(draft, other)
         return True
 
+    async def _asked_for(self, draft: Draft, wanted: str) -> ToolSchema | None:
+        if not self.chooser.points_elsewhere(wanted, draft.tool):
+            likeness = await self.chooser.likeness(wanted)
+            if max(likeness.values()) < _AN_EXAMPLE:
+                return None
+        choice = await self.chooser.choose(wanted)
+        return choice.tool if choice.sure and choice.tool != draft.tool else None
+
+    async def _hinted_at(self, draft: Draft, text: str, wanted: str) -> ToolSchema | None:
+        """A question is for a look-up. A wish must replace the task, or bring a new value."""
+        cues, others = self.filler.cues, [each for each in self.chooser.tools if each != draft.tool]
+        clauses = [each.words for each in split_clauses(wanted, cues) if each.gist]
+        if any(map(cues.asking.match, clauses)) and not any(map(cues.wish.search, clauses)):
+            fit = [each for each in others if each.read_only]
+        elif any(map(cues.wish.search, clauses)) and replaces_the_task(text, cues):
+            fit = others
+        else:
+            own = {each.kind for each in draft.parameters}
+            fit = [each for each in others if self._kinds_given(each, wanted) - own]
+        if not fit:
+            return None
+        choice = await self.chooser.choose(wanted)
+        best = next(each for each in (choice.tool, *choice.others) if each != draft.tool)
+        likeness = await self.chooser.likeness(wanted)
+        return best if best in fit and likeness[best.name] >= _A_HINT else None
+
+    def _kinds_given(self, tool: ToolSchema, text: str) -> set[str]:
+        given = self.filler.plain(tool, text).values
+        return {p.kind for p in parameters_of(tool) if p.name in given and p.kind not in LASTING}
+
     def _follow_day(self, draft: Draft, openings: Draft, text: str) -> None:
         """A caller who asks what is free on a day wants that day, and has yet to pick a time."""
         asked_about = Draft(draft.tool)
@@ -223,7 +261,9 @@ class Replies:
         cues = self.filler.cues
         words = cues.words(text)
         refuses = cues.neither.search(words) or cues.refusal.search(words)
-        return bool(refuses) or self._act(text) in _BACKING_OUT
+        last = [each.text for each in split_clauses(text, cues)[-1:]]
+        parts = any(self._act(each) is Act.FAREWELL for each in last)
+        return bool(refuses) or parts or self._act(text) in _BACKING_OUT
 
     def _wanted_in(self, text: str) -> str:
         """Without the clauses that only call something off, and what follows a "not"."""

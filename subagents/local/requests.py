@@ -1,17 +1,18 @@
 """How a request is read into drafts: which tools it asks for, and what is known for them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from holdless.language.clauses import split_clauses
 from holdless.language.consent import Verdict, read_consent
 from holdless.language.cues import Cues
-from holdless.language.turns import read_turn
+from holdless.language.turns import Act, read_turn
 from subagents.chat.types import Brief, ToolSchema
 from subagents.grounding.choices import at_position
 from subagents.local.actions import task_of
 from subagents.local.answers import MAX_HEARD
-from subagents.local.chooser import Chooser
+from subagents.local.chooser import Choice, Chooser
 from subagents.local.continuing import Continuing
 from subagents.local.drafts import Draft
 from subagents.local.established import Established
@@ -25,6 +26,19 @@ MAX_READ = 1200
 """How many characters of a turn are searched for values, from its end."""
 
 _MAX_PARTS = 3
+_MOST_OFFERED = 2
+_MOST_QUESTIONS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class _Unclear:
+    """A request that the caller is asked about."""
+
+    request: str
+    offered: Sequence[ToolSchema]
+    rest: Sequence[ToolSchema]
+    """Offered next, if none of those is meant."""
+    asked: int = 1
 
 
 class Requests:
@@ -37,7 +51,7 @@ class Requests:
         self._filler = filler
         self._cues = filler.cues
         self._continuing = Continuing(chooser, filler, known, lookups)
-        self._unclear: tuple[str, list[ToolSchema]] | None = None
+        self._unclear: _Unclear | None = None
 
     async def read(self, request: str) -> list[Draft]:
         """One draft for each thing that is asked, less those that no tool can do."""
@@ -54,30 +68,43 @@ class Requests:
 
     @property
     def question(self) -> str:
-        """What to ask if the request was only faintly like a tool or two."""
+        """What to ask if the request was only faintly like a tool, or as like another."""
         if self._unclear is None:
             return ""
         wording = wording_for(self._brief.language)
-        tasks = [task_of(tool) for tool in self._unclear[1]]
+        tasks = [task_of(tool) for tool in self._unclear.offered]
         return wording.which_task.format(tasks=f", {wording.or_} ".join(tasks))
 
     async def clarified(self, answer: str) -> list[Draft]:
-        """The drafts that the answer to `question` leads to. It is asked only once."""
-        if self._unclear is None:
+        """The drafts that the answer to `question` leads to. With none, there may be another."""
+        if (unclear := self._unclear) is None:
             return []
-        (request, tools), answer = self._unclear, answer[-MAX_READ:]
-        place = at_position(answer, len(tools), self._cues) or self._agrees(answer)
-        tool = tools[place - 1] if place else None
-        if tool is None and not read_turn(answer, self._brief.language).act.bare:
-            choice = await self._chooser.choose(answer)
-            tool = choice.tool if choice.sure or choice.tool in tools else None
-        self._unclear = None
-        if tool is None:
+        answer, self._unclear = answer[-MAX_READ:], None
+        act = read_turn(answer, self._brief.language).act
+        if (tool := await self._picked(answer, act, unclear.offered)) is None:
+            again = unclear.offered[:1] if act is Act.YES else unclear.rest[:_MOST_OFFERED]
+            if again and unclear.asked < _MOST_QUESTIONS and act in (Act.YES, Act.NO, Act.OTHER):
+                self._unclear = _Unclear(unclear.request, again, (), unclear.asked + 1)
             return []
-        draft = await self.draft(tool, request)
+        draft = await self._linked(tool, unclear.request, ())
         draft.take(self._filler.plain(tool, answer))
         self._known.identify(draft)
         return [draft]
+
+    async def _picked(
+        self, answer: str, act: Act, offered: Sequence[ToolSchema]
+    ) -> ToolSchema | None:
+        """By its place, by a yes if there is only one, or by its meaning."""
+        place = at_position(answer, len(offered), self._cues)
+        choice = None if act.bare else await self._chooser.choose(answer)
+        if choice and choice.sure and not (place and choice.contested):
+            return choice.tool
+        if place or (len(offered) == 1 and self._agrees(answer)):
+            return offered[(place or 1) - 1]
+        if choice is None or self._cues.neither.search(self._cues.words(answer)):
+            return None
+        is_near = choice.plausible or (choice.possible and choice.tool in offered)
+        return choice.tool if is_near else None
 
     async def draft(self, tool: ToolSchema, text: str) -> Draft:
         draft = Draft(tool, heard=[text])
@@ -104,27 +131,41 @@ class Requests:
     async def _fresh(self, request: str) -> list[Draft]:
         drafts: list[Draft] = []
         earlier = [text for _, text in self._brief.conversation if request not in text][-2:]
-        for part in _parts(request, self._chooser.tools, self._cues):
+        parts = _parts(request, self._chooser.tools, self._cues)
+        for part in parts:
             choice = await self._chooser.choose(part)
             wishes = [each.words for each in split_clauses(part, self._cues) if each.gist]
             if wishes and all(map(self._cues.inquiry.search, wishes)) and choice.tool.confirms:
                 continue
-            if choice.plausible and (several := self.one_for_each(choice.tool, part)):
+            if not choice.plausible or (choice.contested and len(parts) == 1):
+                self._unclear = self._doubt(part, choice) or self._unclear
+            elif several := self.one_for_each(choice.tool, part):
                 drafts += several
-            elif choice.plausible:
-                draft = await self.draft(choice.tool, part)
-                linked = bool(self._cues.pronoun.search(self._cues.words(part)))
-                self._known.go_on(draft, linked=linked or self._agrees(part))
-                if linked:
-                    self._refer_back(draft, earlier)
+            else:
+                draft = await self._linked(choice.tool, part, earlier)
                 if drafts and _repeats(draft, drafts[-1]):
                     drafts[-1].update(draft.arguments)
                 else:
                     drafts.append(draft)
-            elif choice.possible:
-                self._unclear = part, [choice.tool, *filter(None, [choice.rival])]
             earlier.append(part)
         return drafts
+
+    def _doubt(self, text: str, choice: Choice) -> _Unclear | None:
+        """Only a question that is like no tool is turned down unasked."""
+        asks = "?" in text or self._cues.asking.match(self._cues.words(text))
+        if asks and not (choice.plausible or choice.possible):
+            return None
+        tools = [choice.tool, *choice.others]
+        return _Unclear(text, tools[:_MOST_OFFERED], tools[_MOST_OFFERED:])
+
+    async def _linked(self, tool: ToolSchema, text: str, earlier: Sequence[str]) -> Draft:
+        """With what the words take up from earlier in the call."""
+        draft = await self.draft(tool, text)
+        linked = bool(self._cues.pronoun.search(self._cues.words(text)))
+        self._known.go_on(draft, linked=linked or self._agrees(text))
+        if linked:
+            self._refer_back(draft, earlier)
+        return draft
 
     def _agrees(self, text: str) -> bool:
         opening = split_clauses(text, self._cues)[:1]
@@ -163,7 +204,9 @@ class Requests:
             for speaker, text in reversed(lines[-12:])
             if speaker == "caller" or not text.endswith("?")
         ]
-        if any(request in text for text in sources):
+        # A request that was clarified is made of several turns.
+        said = " ".join(text for speaker, text in lines[-12:] if speaker == "caller")
+        if any(request in text for text in (*sources, said)):
             return
         for parameter in draft.parameters:
             value = draft.arguments.get(parameter.name)

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 
 from holdless.language import details
 from holdless.language.conventions import conventions_for
@@ -86,8 +87,16 @@ class Scan:
         if kind in _ALWAYS or (kind == "phone" and not self._of("reference", "digits")):
             wanted = wanted or {Detail(kind)}
         mentions = [each for detail in wanted for each in _find(self.rest, detail, self.setting)]
+        if kind == "postcode" and not (mentions or self._of("reference", "digits", *NUMERIC)):
+            mentions = [each for detail in wanted for each in self._unannounced(detail)]
         self.is_timed |= kind in MOMENTS and bool(mentions)
         self._take(kind, mentions)
+
+    def _unannounced(self, detail: Detail) -> list[Mention]:
+        """Codes that have its shape, where no other parameter could take them."""
+        codes = references(self.rest, self.setting.language)
+        read = ((details.read_answer(each.value, detail, self.setting), each) for each in codes)
+        return [replace(code, value=reading.value) for reading, code in read if reading.value]
 
     def _take(self, kind: str, mentions: Sequence[Mention]) -> None:
         for parameter in self._of(kind):
@@ -157,6 +166,14 @@ class Scan:
             if word.digits == "1" and apart and self._is_marked(parameter, one):
                 found.append(one)
         is_a_measure = any(word in cues.measures for word in cues.words(parameter.title).split())
+        if parameter.is_a_count and not is_a_measure and (party := self._party(parameter)):
+            return [party]
+        if not is_a_measure:
+            found = [
+                each
+                for each in found
+                if self.around(each).noun not in cues.measures or self._is_marked(parameter, each)
+            ]
         if not found and parameter.kind == "number" and not is_a_measure:
             counts = ((1, cues.alone), (2, cues.pair))
             found = [Mention(n, 0, 0) for n, cue in counts if cue.search(cues.words(self.rest))]
@@ -179,13 +196,23 @@ class Scan:
         ]
         return [each for each in found if each.money] or found
 
+    def _party(self, parameter: Parameter) -> Mention | None:
+        """Three, for "two adults and one child", unless the tool counts those apart."""
+        cues, words = self._cues, self._cues.words
+        heard = words(with_digits(self.rest, self.setting.language, lone_one=True)).split()
+        parts = {b: int(a) for a, b in pairwise(heard) if a.isdecimal() and b in cues.people}
+        titles = words(" ".join(each.title for each in self.parameters)).split()
+        is_sum = len(parts) > 1 and not cues.people.occur_in(titles)
+        total = sum(parts.values())
+        return Mention(total, 0, 0) if is_sum and parameter.accepts(total) else None
+
     def _share(self, parameter: Parameter) -> list[Sighting]:
         """Its part of the mentions that its rivals could take too."""
         mentions, language = self._found[parameter.name], self.setting.language
         rivals = [other for other in self.parameters if are_rivals(parameter, other)]
         if marked := [each for each in mentions if self._is_marked(parameter, each)]:
             return [Sighting(each, marked=True) for each in meant(marked, self.text, language)]
-        free = [m for m in mentions if not any(self._is_marked(other, m) for other in rivals)]
+        free = [m for m in mentions if not (m.end and any(self._is_marked(p, m) for p in rivals))]
         idle = [
             other
             for other in rivals

@@ -1,0 +1,113 @@
+"""A planner in doubt asks, and after a wrong guess it keeps what the caller has given."""
+# ruff: noqa: F811
+
+from datetime import date
+from typing import Annotated
+
+import pytest
+
+from subagents import Digits, tool
+from tests.subagents.local.test_answers import calls  # noqa: F401
+
+
+@tool(confirm="Book {pet_name} for {day:%A}, under {surname}?")
+def book_visit(surname: str, pet_name: str, day: date) -> str:
+    """Book a visit."""
+    return "It is booked."
+
+
+@tool(confirm="Cancel the visit for {pet_name}?")
+def cancel_visit(pet_name: str) -> str:
+    """Cancel a visit."""
+    return "It is cancelled."
+
+
+@tool(read_only=True)
+def lab_results(pet_name: str) -> str:
+    """Give the results of a blood test."""
+    return f"All is well with {pet_name}."
+
+
+@tool(confirm="{guests} guests for {nights} nights?")
+def reserve_room(guests: int, nights: int) -> str:
+    """Reserve a room."""
+    return "It is reserved."
+
+
+@tool(confirm="Pay {amount:g}?")
+def pay_bill(amount: float) -> str:
+    """Pay a bill."""
+    return "It is paid."
+
+
+@tool(read_only=True)
+def outage_status(zip_code: str) -> str:
+    """Say when the power will be back."""
+    return f"At four in {zip_code}."
+
+
+@tool(confirm="Ring back about: {reason}?")
+def request_callback(account: Annotated[str, Digits(4)], reason: str) -> str:
+    """Have somebody ring back."""
+    return "They will ring."
+
+
+VET = (book_visit, cancel_visit, lab_results)
+
+
+async def test_a_request_that_only_names_a_subject_is_asked_about(calls):
+    caller = await calls(*VET)
+    heard = await caller.asks("I'm calling about the visit.")
+    assert heard.startswith("Would you like me to") and "book" in heard and "cancel" in heard
+    assert await caller.says("Cancel the visit.", "Milo.") == "Cancel the visit for Milo?"
+
+
+async def test_a_no_to_the_tasks_that_were_offered_gets_the_next(calls):
+    caller = await calls(*VET)
+    await caller.asks("I'm calling about the visit.")
+    assert await caller.says("No.") == "Would you like me to give the results of a blood test?"
+    assert await caller.says("No.") == "All right, I haven't done that."
+
+
+async def test_a_look_up_that_is_wanted_instead_ends_the_write_and_keeps_its_details(calls):
+    caller = await calls(*VET)
+    assert await caller.asks("Please cancel Luna's visit.") == "Cancel the visit for Luna?"
+    assert await caller.says("No, I wanted the blood test results.") == "All is well with Luna."
+    assert caller.talk.calls == [("lab_results", {"pet_name": "Luna"})]
+
+
+async def test_a_name_that_is_not_a_persons_lasts_for_the_call(calls):
+    caller = await calls(*VET)
+    assert await caller.asks("Give me the lab results for Bella.") == "All is well with Bella."
+    heard = await caller.asks("Then book a visit on Friday, under Gupta.")
+    assert heard == "Book Bella for Friday, under Gupta?"
+
+
+@pytest.mark.parametrize(
+    ("one", "request_", "heard"),
+    [
+        (reserve_room, "Reserve a room for two adults and one child, 4 nights.", "3 guests for 4"),
+        (reserve_room, "Reserve a room for my wife and I for three nights.", "2 guests for 3"),
+        (outage_status, "When will the power be back in 60622?", "At four in 60622."),
+        (book_visit, "I was told to book a visit for Rex on Friday, under Lee.", "Rex for Friday"),
+        (request_callback, "Please ring back, account 4417. The meter is buzzing.", "is buzzing"),
+    ],
+)
+async def test_what_a_request_gives_is_not_asked_for(calls, one, request_, heard):
+    assert heard in await (await calls(one)).asks(request_)
+
+
+@pytest.mark.parametrize(
+    "reply", ["Now, only 200.", "Sorry, I misread the letter, it's 200.", "That's steep. Just 200."]
+)
+async def test_a_number_with_a_word_of_changing_replaces_the_one_read_back(calls, reply):
+    caller = await calls(pay_bill)
+    assert await caller.asks("Pay 350 dollars on my bill.") == "Pay 350?"
+    assert (await caller.says(reply)).endswith("Pay 200?")
+
+
+async def test_a_farewell_at_a_read_back_ends_the_task(calls):
+    caller = await calls(pay_bill)
+    await caller.asks("Pay 350 dollars on my bill.")
+    assert await caller.says("Someone is at the door. Bye.") == "All right, I haven't done that."
+    assert not caller.talk.calls
