@@ -13,6 +13,7 @@ from gateway.front.types import Front, FrontEvent
 from gateway.service.types import Speaker
 from subagents.catalog import AgentTarget, Tool
 from subagents.chat.types import ToolSchema
+from subagents.documents.search import open_search
 from subagents.documents.types import DocumentsTarget
 from subagents.local.actions import questions_about, requests_for
 from subagents.local.embedding import in_background
@@ -48,7 +49,12 @@ async def create_embedded_front(
         )
         for tool in tools
     }
-    return EmbeddedFront(Decider(speaker, tools, await create_reader(speaker, more)))
+    searches = {
+        tool.name: await open_search(tool.target)
+        for tool in tools
+        if isinstance(tool.target, DocumentsTarget)
+    }
+    return EmbeddedFront(Decider(speaker, tools, await create_reader(speaker, more), searches))
 
 
 def _tools_behind(tool: Tool, tools_of: Callable[[str], Sequence[Tool]]) -> list[ToolSchema]:

@@ -1,33 +1,40 @@
 """What the embedded front does about a turn."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from gateway.delegation.actions import TurnFacts
+from gateway.delegation.events import Matched
 from gateway.delegation.role import CANCEL_JOB, END_CALL
 from gateway.delegation.turn import ASKING_FOR_MORE, CHANGING
-from gateway.front.embedded.conversation import last_exchange, last_words, tools_used
+from gateway.front.embedded.candidates import Candidates
+from gateway.front.embedded.conversation import (
+    last_exchange,
+    last_request,
+    last_words,
+    tools_used,
+    unserved_wish,
+)
 from gateway.front.embedded.follow_ups import FollowUps
 from gateway.front.embedded.niceties import nicety_in
 from gateway.front.embedded.questions import Questions
 from gateway.front.embedded.read_out import read_out
+from gateway.front.embedded.reasons import matches_of
 from gateway.front.embedded.transfers import named_transfer, transfer_to_a_person
 from gateway.front.matcher import reply_for
-from gateway.front.matcher.reader import PART_BAR, Part, Reader, Reading
+from gateway.front.matcher.reader import Part, Reader, Reading
 from gateway.front.matcher.scores import TALK_BAR, Label
 from gateway.service.types import Speaker
-from holdless.language.clauses import asks_for_a_person
+from holdless.language.clauses import asks_for_a_person, replaces_the_task
 from holdless.language.cues import cues_for
 from holdless.language.phrases import phrases_for
 from holdless.language.turns import Act
-from subagents.catalog import AgentTarget, Tool
+from subagents.catalog import Tool
 from subagents.chat.types import ChatRequest, ToolCall
-from subagents.documents.types import DocumentsTarget
+from subagents.documents.search import Search
 
 MAX_OFFERED = 4
 PLAINLY_MEANT = 0.55
 """A match this close is a request even where a statement or a courtesy was expected."""
-WORTH_ASKING = 0.15
-"""A caller who rang this line and says something faintly like a tool most likely wants it."""
 
 Step = str | ToolCall
 
@@ -35,35 +42,56 @@ Step = str | ToolCall
 class Decider:
     """Blocks for a few milliseconds a turn. Where it gives no step, the runtime fills the gap."""
 
-    def __init__(self, speaker: Speaker, tools: Sequence[Tool], reader: Reader) -> None:
+    def __init__(
+        self,
+        speaker: Speaker,
+        tools: Sequence[Tool],
+        reader: Reader,
+        searches: Mapping[str, Search],
+    ) -> None:
         self._speaker = speaker
         self._reader = reader
         self._tools = {tool.name: tool for tool in tools if _needs_only_words(tool)}
         self._topics = {name: _topic(speaker, tool) for name, tool in self._tools.items()}
-        self._documents = [each.name for each in tools if isinstance(each.target, DocumentsTarget)]
+        self._documents = list(searches)
         self._phrases = phrases_for(speaker.language, speaker.phrases)
         self._cues = cues_for(speaker.language)
         self._questions = Questions(self._topics, self._phrases, self._cues, reader)
+        self._candidates = Candidates(self._cues, reader.scorer, self._tools, searches)
         self._follow_ups = FollowUps(self._cues, reader.scorer, self._tools, self._documents)
 
-    def decide(self, request: ChatRequest, facts: TurnFacts) -> list[Step]:
+    def decide(self, request: ChatRequest, facts: TurnFacts) -> list[Matched | Step]:
+        """What the turn matched, and then what is done about it."""
         if facts.results:
             texts = (read_out(r.text) if r.structured else r.text for r in facts.results)
             return [text or self._phrases.dismissed[0] for text in texts]
         text = f"{facts.begins_with} {facts.text}".strip()
-        reading, tool = self._reader.read(text), next(tools_used(request.messages), None)
-        steps = self._transfer(reading, request, facts) or self._answered(request, facts)
-        steps = steps or self._nicety(reading, request, facts)
-        if not steps and (steering := self._steer(reading, facts, tool)) is not None:
-            return steering if request.tool_choice != "none" else []
-        if not steps:
-            led_to = self._follow_ups.tool_for(text, reading, facts, request.messages)
-            responses = (
-                s for part in reading.parts for s in self._respond(part, reading, facts.act)
-            )
-            steps = [self._call(led_to, text)] if led_to else list(responses)
-        offered = {tool.name for tool in request.tools if request.tool_choice != "none"}
-        return [step for step in steps if isinstance(step, str) or step.name in offered]
+        reading = self._reader.read(text)
+        steps, reason = self._steps(text, reading, request, facts)
+        names = (CANCEL_JOB, *(tool.name for tool in request.tools))
+        offered = names if request.tool_choice != "none" else ()
+        return [
+            *matches_of(reading, self._reader.scorer, reason),
+            *(step for step in steps if isinstance(step, str) or step.name in offered),
+        ]
+
+    def _steps(
+        self, text: str, reading: Reading, request: ChatRequest, facts: TurnFacts
+    ) -> tuple[list[Step], str | None]:
+        """With the reason, if it is not the match."""
+        if steps := self._transfer(reading, request, facts):
+            return steps, "it asks to be put through"
+        if steps := self._answered(request, facts):
+            return steps, "it answers the front's question"
+        if steps := self._nicety(reading, request, facts):
+            return steps, "it is only a courtesy"
+        last = next(tools_used(request.messages), None)
+        if (steering := self._steer(reading, facts, last)) is not None:
+            return steering, "it is about the call or a job"
+        if led_to := self._follow_ups.tool_for(text, reading, facts, request.messages):
+            return [self._call(led_to, text)], "it follows on from the tool last used"
+        steps = [s for part in reading.parts for s in self._respond(part, reading, facts.act)]
+        return self._recovered(steps, request, facts), None
 
     def _steer(self, reading: Reading, facts: TurnFacts, last: str | None) -> list[Step] | None:
         """For a turn about the call or a job. None if it is about something else."""
@@ -100,10 +128,35 @@ class Decider:
             return (
                 bool(asks) or facts.act is Act.WITHDRAWAL or others[0].guess.score >= PLAINLY_MEANT
             )
-        is_about_it = any(
-            label.name in facts.meant for part in reading.parts for label in part.guess.labels[:1]
+        if facts.act is not Act.QUESTION:
+            return False
+        tools, settled = self._candidates.rank(reading.parts[0], asks=True)
+        if not (settled and tools[0] in self._documents):
+            return False
+        return self._candidates.is_answered(facts.text) or not self._follow_ups.may_change(
+            facts.text
         )
-        return facts.act is Act.QUESTION and bool(self._documents) and not is_about_it
+
+    def _recovered(self, steps: list[Step], request: ChatRequest, facts: TurnFacts) -> list[Step]:
+        """After a wrong guess, the first request is kept and the job that was guessed ends."""
+        tool = steps[0].name if len(steps) == 1 and isinstance(steps[0], ToolCall) else ""
+        if tool not in self._tools or tool in (*self._documents, *facts.meant):
+            return steps
+        wish, ends = self._wish(request), replaces_the_task(facts.text, self._cues)
+        if facts.run_asked and self._questions.offers_tasks(last_words(request.messages)):
+            wish, ends = last_request(request.messages), True
+        guessed = facts.meant if facts.run_asked and ends else ()
+        return [
+            *(ToolCall("", CANCEL_JOB, {"tool": each}) for each in guessed),
+            self._answering(tool, wish, facts) if wish else steps[0],
+        ]
+
+    def _wish(self, request: ChatRequest) -> str:
+        return unserved_wish(request.messages, lambda said: bool(self._questions.asked_in(said)))
+
+    def _answering(self, tool: str, wish: str, facts: TurnFacts) -> ToolCall:
+        adds = self._questions.adds_detail(facts.text, facts.act, tool, wish)
+        return self._call(tool, f"{wish} {facts.text}" if adds else wish)
 
     def _nicety(self, reading: Reading, request: ChatRequest, facts: TurnFacts) -> list[Step]:
         """An empty text tells the runtime that silence is the answer."""
@@ -157,59 +210,33 @@ class Decider:
         return [transfer] if transfer else []
 
     def _answered(self, request: ChatRequest, facts: TurnFacts) -> list[Step]:
-        wish, question = last_exchange(request.messages)
-        asked = self._questions.asked_in(question)
+        asked = self._questions.asked_in(last_exchange(request.messages)[1])
+        if len(asked) > 1 and facts.act is Act.YES:
+            return [self._questions.about(asked[:1])]
         chosen = self._questions.chosen(facts.text, facts.act, asked) if asked else None
         if chosen is None:
             return []
-        if self._questions.adds_detail(facts.text, facts.act):
-            wish = f"{wish} {facts.text}"
-        return [self._call(tool, wish) for tool in chosen] or [self._phrases.decline[0]]
+        calls: list[Step] = [self._answering(tool, self._wish(request), facts) for tool in chosen]
+        return calls or [self._phrases.decline[0]]
 
     def _respond(self, part: Part, reading: Reading, act: Act) -> list[Step]:
-        labels = part.guess.labels
-        tools = [each.name for each in labels if each.kind == "tool" and each.name in self._tools]
-        # A subagent that is the only candidate asks for itself if it is in doubt, and to look in
-        # the documents is quicker than to ask whether they are meant.
-        is_likely = len(tools) == 1 and part.guess.score > 0 and not reading.refused
-        is_likely = is_likely and isinstance(self._tools[tools[0]].target, AgentTarget)
-        if tools and self._documents and act is Act.QUESTION and part.guess.score < PART_BAR:
-            tools = self._documents[:1]
-        elif act is Act.QUESTION and not part.guess.sure:
-            tools = [each for each in tools if each in self._documents] or tools
-        if tools and (part.guess.sure or is_likely or set(tools) <= set(self._documents)):
+        guess, phrases = part.guess, self._phrases
+        if reply := reply_for(guess, self._speaker.replies):
+            parting: list[Step] = [reply.say, ToolCall("", END_CALL, {})]
+            return [reply.say] if not reply.end_call else parting * (len(reading.parts) == 1)
+        if not any(label.kind == "tool" and label.name in self._tools for label in guess.labels):
+            if reading.refused and not guess.sure:
+                return [phrases.decline[0]]
+            if guess.score >= TALK_BAR and guess.labels[0].kind == "talk":
+                return self._small_talk(guess.labels[0].name)
+            if act is Act.THANKS:
+                return [phrases.welcome[0]]
+            if act.bare or not reading.asks:
+                return [phrases.go_on[0]]
+        tools, settled = self._candidates.rank(part, asks=act is Act.QUESTION)
+        if settled and (guess.sure or not reading.refused):
             return [self._call(tools[0], part.request)]
-        if reading.refused and not (tools or part.guess.sure):
-            return [self._phrases.decline[0]]
-        # A question that only shares a word with some tool is more likely for the documents.
-        if tools and not (self._documents and act is Act.QUESTION and not part.guess.score):
-            return [self._questions.about(tools)]
-        reply = reply_for(part.guess, self._speaker.replies)
-        if reply and reply.end_call:
-            return [reply.say, ToolCall("", END_CALL, {})] if len(reading.parts) == 1 else []
-        return [reply.say] if reply else self._chat(part, reading, act)
-
-    def _chat(self, part: Part, reading: Reading, act: Act) -> list[Step]:
-        guess = part.guess
-        if guess.score >= TALK_BAR and guess.labels[0].kind == "talk":
-            return self._small_talk(guess.labels[0].name)
-        if act is Act.THANKS:
-            return [self._phrases.welcome[0]]
-        if act.bare or not reading.asks:
-            return [self._phrases.go_on[0]]
-        if (act is not Act.QUESTION or not self._documents) and (tool := self._faint(part.request)):
-            return [self._questions.about([tool])]
-        if self._documents:
-            return [self._call(self._documents[0], part.request)]
-        return [self._phrases.cannot_help[0], *self._offer()]
-
-    def _faint(self, text: str) -> str | None:
-        """The nearest tool, unless the words are plainly about something else."""
-        scores = self._reader.scorer.scores(text)
-        own = {label.name: score for label, score in scores.items() if label.kind == "tool"}
-        best = max(own.keys() - self._documents, key=own.__getitem__, default="")
-        is_near = best in self._tools and own[best] >= WORTH_ASKING
-        return best if is_near and not self._reader.scorer.is_off_topic(text) else None
+        return [self._questions.about(tools)] if tools else [phrases.cannot_help[0], *self._offer()]
 
     def _small_talk(self, kind: str) -> list[Step]:
         phrases = self._phrases

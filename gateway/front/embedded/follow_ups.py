@@ -9,6 +9,7 @@ from gateway.front.matcher.reader import PART_BAR, Reading
 from gateway.front.matcher.scores import Label, Scorer
 from holdless.language.cues import Cues
 from holdless.language.details import Setting
+from holdless.language.details.numbers import quantities
 from holdless.language.turns import Act
 from subagents.chat.types import Message
 from subagents.grounding.choices import at_position
@@ -66,6 +67,12 @@ class FollowUps:
         guess = self.scorer.guess(" ".join(scan.rest.replace(GAP, "").split()))
         stands = guess.sure and guess.labels[0].kind != "talk" and guess.score >= PART_BAR
         return not words or not (stands or self.scorer.is_off_topic(text))
+
+    def may_change(self, text: str) -> bool:
+        """Whether it has a day, a time, a number or a word of changing, as a correction would."""
+        text, language = text[-_LONGEST_FRAGMENT:], self.cues.language.code
+        has_value = Scan((), text, Setting(language)).is_timed or quantities(text, language)
+        return bool(has_value or self.cues.change.search(self.cues.words(text)))
 
     def _leans_on(
         self, tool: str, text: str, reading: Reading, act: Act, adds_detail: bool

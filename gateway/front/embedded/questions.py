@@ -8,6 +8,7 @@ from gateway.front.matcher.scores import MARGIN, Label
 from holdless.language.cues import Cues
 from holdless.language.phrases import Phrases
 from holdless.language.turns import Act, read_turn
+from subagents.runs.wording import wording_for
 
 MAX_ANSWER_WORDS = 8
 
@@ -38,6 +39,11 @@ class Questions:
                 return tools
         return ()
 
+    def offers_tasks(self, prompt: str) -> bool:
+        """Whether a subagent has just asked which of its own tools is meant."""
+        opening = wording_for(self._cues.language.code).which_task.partition("{")[0]
+        return bool(opening) and prompt.startswith(opening)
+
     def chosen(self, answer: str, act: Act, tools: Sequence[str]) -> Sequence[str] | None:
         """The tools that the answer picks, perhaps none. None if it is no answer at all."""
         cues, words = self._cues, self._cues.words(answer)
@@ -52,10 +58,18 @@ class Questions:
                 return picked
         return self._by_topic(answer, tools)
 
-    def adds_detail(self, answer: str, act: Act) -> bool:
-        """A bare "yes" or "the first one" would only puzzle a subagent."""
-        cues, words = self._cues, self._cues.words(answer)
-        return not (act.bare or any(c.search(words) for c in (cues.first, cues.second, cues.both)))
+    def adds_detail(self, answer: str, act: Act, tool: str, wish: str) -> bool:
+        """A bare "yes" or "the first one" would only puzzle a subagent.
+
+        So would the topic itself, unless it tells what the "it" of a short wish is.
+        """
+        cues, words, subject = self._cues, self._cues.words(answer), self._cues.language.subject
+        points = any(each.search(words) for each in (cues.first, cues.second, cues.both))
+        if act.bare or (points and len(words.split()) <= MAX_ANSWER_WORDS):
+            return False
+        is_the_topic = subject(answer) == subject(self._topics[tool])
+        is_short = len(wish.split()) <= MAX_ANSWER_WORDS
+        return not is_the_topic or (is_short and bool(cues.pronoun.search(cues.words(wish))))
 
     def _opens_with_yes(self, answer: str) -> bool:
         first_word = self._cues.words(answer).partition(" ")[0]

@@ -69,7 +69,11 @@ class ExampleMatcher:
 
     async def sure(self, text: str) -> Sequence[Match]:
         parts = (await self._read(text)).parts
-        return [Match(tool, p.request, p.guess.score) for p in parts if (tool := p.guess.tool)]
+        return [
+            Match(tool, p.request, p.guess.score, p.guess.example)
+            for p in parts
+            if (tool := p.guess.tool)
+        ]
 
     async def reply(self, text: str) -> Reply | None:
         if not self._replies:

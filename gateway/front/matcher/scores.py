@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -42,6 +43,8 @@ class Guess:
     labels: tuple[Label, ...] = ()
     sure: bool = False
     score: float = 0.0
+    example: str = ""
+    """The best label's nearest."""
 
     @property
     def tool(self) -> str | None:
@@ -70,14 +73,16 @@ class Scorer:
         own = np.concatenate([elsewhere[:0], *groups.values()])
         small_talk = self._index(list(cues.small_talk.values()))
         self._small_talk = np.concatenate(small_talk)
-        for name, vectors in zip(cues.small_talk, small_talk, strict=True):
-            if len(kept := self._apart(vectors, own)):
-                groups[Label("talk", name)] = kept
+        self._examples = {label: list(examples[label]) for label in groups}
+        for (name, texts), vectors in zip(cues.small_talk.items(), small_talk, strict=True):
+            if (kept := self._apart(vectors, own)).any():
+                groups[Label("talk", name)] = vectors[kept]
+                self._examples[Label("talk", name)] = list(compress(texts, kept))
         self._labels = list(groups)
         sizes = [len(vectors) for vectors in groups.values()]
         self._starts = np.cumsum([0, *sizes[:-1]])
         self._labelled = sum(sizes)
-        self._vectors = np.concatenate([*groups.values(), self._apart(elsewhere, own)])
+        self._vectors = np.concatenate([*groups.values(), elsewhere[self._apart(elsewhere, own)]])
         self._fitted = _evenly([*sizes, len(self._vectors) - self._labelled])
         self._weights = self._fit(sizes)
         # More examples give a stray sentence more chances to resemble one.
@@ -97,7 +102,13 @@ class Scorer:
         if best < bar - DOUBT:
             return Guess()
         close = tuple(label for label in ranked if best - scores[label] < MARGIN)
-        return Guess(close, sure=best >= bar and len(close) == 1, score=best)
+        return Guess(close, best >= bar and len(close) == 1, best, self.nearest(text, ranked[0]))
+
+    def nearest(self, text: str, label: Label) -> str:
+        """The label's example that is most like the words."""
+        start, examples = self._starts[self._labels.index(label)], self._examples[label]
+        own = self._vectors[start : start + len(examples)]
+        return examples[int(self._similarity(self._embed([text]), own).argmax())]
 
     def is_small_talk(self, text: str) -> bool:
         """Whether the words are a pleasantry, even one that the service has its own reply to."""
@@ -127,9 +138,8 @@ class Scorer:
             weights: Vectors = np.linalg.solve(kernel, targets[self._fitted])
         return weights
 
-    def _apart(self, built_in: Vectors, own: Vectors) -> Vectors:
-        kept: Vectors = built_in[self._similarity(built_in, own).max(axis=1, initial=0) < OVERLAP]
-        return kept
+    def _apart(self, built_in: Vectors, own: Vectors) -> NDArray[np.bool_]:
+        return np.asarray(self._similarity(built_in, own).max(axis=1, initial=0) < OVERLAP)
 
     def _similarity(self, some: Vectors, others: Vectors) -> Vectors:
         # Unlike `@`, einsum wakes no BLAS threads, which would spin after each turn.

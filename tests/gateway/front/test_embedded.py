@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from gateway.delegation.actions import AskFront, TurnFacts
-from gateway.delegation.events import Configured
+from gateway.delegation.events import Configured, Matched
 from gateway.front.embedded import create_embedded_front
 from gateway.service.types import Manners
 from holdless.language.turns import read_turn
@@ -51,6 +51,7 @@ class Talk:
             1, "desk/front", request, TurnFacts(text, read_turn(text, "en").act, **facts)
         )
         events = [event async for event in front.reply(ask, None)]
+        self.matches = [event for event in events if isinstance(event, Matched)]
         said = " ".join(event.text for event in events if isinstance(event, Configured))
         calls = [event for event in events if isinstance(event, ToolCall)]
         self.messages.append(assistant_message(said, calls))
@@ -220,3 +221,65 @@ async def test_cancel_that_with_no_job_open_goes_to_the_last_tool_unless_it_wrot
 )
 async def test_a_caller_who_urges_a_job_on_does_not_cancel_it(text):
     assert ("cancel_job", "ask_accounts") not in await Talk().say(text, meant=("ask_accounts",))
+
+
+def asked_by(tool, request, question):
+    call = ToolCall("1", tool, {"request": request})
+    return [
+        {"role": "user", "content": request},
+        assistant_message("", [call]),
+        tool_message(call, "Working."),
+        assistant_message(question),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "steps"),
+    [
+        ("Which account?", "Sorry, I need a replacement card too.", []),
+        ("Which account?", "No, I wanted a replacement card.", [("cancel_job", "ask_accounts")]),
+    ],
+)
+async def test_a_request_in_place_of_a_job_ends_that_job(question, text, steps):
+    talk = Talk()
+    talk.messages += asked_by("ask_accounts", "It's gone.", question)
+    done = await talk.say(text, meant=("ask_accounts",), run_asked=True)
+    assert done == [*steps, ("ask_cards", text)]
+
+
+async def test_a_request_moves_on_whole_from_a_subagent_that_was_the_wrong_guess():
+    talk = Talk()
+    talk.messages += asked_by("ask_accounts", "The blue one went.", "Would you like me to pay?")
+    assert await talk.say(
+        "I need a replacement card.", meant=("ask_accounts",), run_asked=True
+    ) == [
+        ("cancel_job", "ask_accounts"),
+        ("ask_cards", "The blue one went. I need a replacement card."),
+    ]
+
+
+async def test_the_first_request_outlasts_a_question_about_the_wrong_topic():
+    talk = Talk()
+    talk.messages += [
+        {"role": "user", "content": "The blue one went."},
+        assistant_message("Is that about your accounts?"),
+    ]
+    assert await talk.say("I lost my card.") == [
+        ("ask_cards", "The blue one went. I lost my card.")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "why"),
+    [
+        ("My card got stolen.", ("tool", "ask_cards", "My card was stolen.", None)),
+        ("Put me through to loans.", "it asks to be put through"),
+        ("Will it rain this weekend?", "nothing resembles it"),
+    ],
+)
+async def test_each_decision_says_why(text, why):
+    talk = Talk()
+    await talk.say(text)
+    [match] = talk.matches
+    told = (match.kind, match.name, match.example, match.reason)
+    assert match.reason.startswith(why) if isinstance(why, str) else told == why

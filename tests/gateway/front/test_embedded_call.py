@@ -15,9 +15,9 @@ async def test_a_caller_is_asked_what_they_mean_and_then_served_with_no_front_mo
         await caller.hears(CALLBACK)
         await caller.hears_quiet(2)
         await caller.say("Pay the water bill.", seconds=0.6)
-        await caller.hears("Is that about accounts?")
+        await caller.hears("Is that about accounts, or about cards that are missing or broken?")
         await caller.hears_quiet(2)
-        await caller.say("Yes, please.", seconds=0.6)
+        await caller.say("The first one.", seconds=0.6)
         await caller.hears(*ACKNOWLEDGEMENTS)
         await caller.hears(BALANCE)
     assert not line.front_prompts
