@@ -23,6 +23,7 @@ from audio.openai_models import transcription_fields
 from audio.reports import tokens_in
 from audio.settings import SttSettings
 from audio.sound import Sound
+from holdless.tasks import UNWIND_SECONDS
 from holdless.web import read_up_to
 
 ABANDONED_SECONDS = 1.0
@@ -91,7 +92,8 @@ class RemoteRecogniser(Recogniser):
     async def aclose(self) -> None:
         for request in self._requests:
             request.cancel()
-        await asyncio.gather(*self._requests, return_exceptions=True)
+        if self._requests:
+            await asyncio.wait(self._requests, timeout=UNWIND_SECONDS)
         await self._endpoint.aclose()
 
     def _send(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:

@@ -29,7 +29,7 @@ def heard_emails(text: str, setting: Setting, *, asked: bool) -> list[Mention]:
         plain or asked or setting.refused
     ):
         return plain
-    lead = pattern(r"^[^@]*(?<![.@])\b\w*{email_cues}\w* (?=\w[,-] ?\w\b)", language)
+    lead = pattern(r"^[^@]*(?<![.@])\b\w*{email_cues}\w* (?=\w[ ,-] ?\w\b)", language)
     tidy = lead.sub(lambda words: " " * len(words[0]), text)
     tidy = _with_provider(_with_dots_apart(tidy, language), language, is_whole=bool(plain))
     found = emails(with_misheard_letters(tidy, language), language, asked=asked)
@@ -67,6 +67,7 @@ def _with_dots_apart(text: str, language: str) -> str:
     )
     text = re.sub(glued, f" {names[0]} ", text)
     text = re.sub(r"(?<=\w-\w)\.(?=\w\b)", f" {names[0]} ", text)
+    text = re.sub(r"(?<= \d)-(?=\d(?:-\d)* )", " ", text)
     # The hyphens of a spelling run on into its digits.
     return re.sub(
         r"\b[^\W\d]-[^\W\d](?:-\d+)+", lambda run: run[0][:3] + run[0][3:].replace("-", " "), text

@@ -57,10 +57,24 @@ def test_one_sentence_gives_several_details():
         ("postcode", "order 90210"),
         ("time", "a table for 4"),
         ("date", "the first one"),
+        ("date", "I live on the 12th floor"),
+        ("date", "the 2nd letter never came"),
     ],
 )
 def test_a_sentence_must_mark_a_detail(kind, text):
     assert find(text, Detail(kind), SETTING) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "days"),
+    [
+        ("the 2nd instead", [2]),
+        ("the 26th suits me", [26]),
+        ("the 12th through the 15th", [12, 15]),
+    ],
+)
+def test_an_ordinal_is_a_day_though_words_follow_it(text, days):
+    assert [int(each.value[-2:]) for each in find(text, Detail("date"), SETTING)] == days
 
 
 @pytest.mark.parametrize(
