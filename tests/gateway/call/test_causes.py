@@ -77,6 +77,17 @@ async def test_calls_that_were_refused_or_declined_are_reported(tmp_path):
     assert (declined.tool, declined.data["outcome"]) == ("pay", "declined")
 
 
+async def test_the_embedded_front_gives_its_match_as_the_reason():
+    files = EMBEDDED | {"agents/accounts.yaml": {"model": "deep"}}
+    async with typed_call(files) as call:
+        await call.say("How much money is in my account?")
+        apology, *_ = await call.say("Sing me a song about penguins.")
+    (match,) = (each for each in call.why(BALANCE) if each.type == "match")
+    assert match.tool == "ask_accounts" and match.data["example"]
+    (miss,) = (each for each in call.why(apology) if each.type == "match")
+    assert not miss.data["sure"] and miss.reason
+
+
 @pytest.mark.parametrize(("policy", "status"), [("cancel", "cancelled"), ("finish", "done")])
 async def test_a_payment_under_way_at_the_hang_up_is_reported_after_it(tmp_path, policy, status):
     files = paying(tmp_path / "ledger", seconds=0.5, on_hangup=policy)
