@@ -51,7 +51,9 @@ class CallsOptions:
     "or the outcome.",
 )
 @click.option("--limit", default=20, type=click.IntRange(1), help="How many calls to list.")
-@click.option("--before", metavar="CALL", help="List the calls earlier than this one.")
+@click.option(
+    "--before", metavar="CALL", help="List the calls before this id, or a day such as 20260302."
+)
 @click.option(
     "--why",
     metavar="WORDS|TIME",

@@ -57,8 +57,9 @@ def intervention(event: Json) -> str:
     if event.get("text"):
         parts.append(f'"{event["text"]}"')
     if event.get("instead"):
-        parts.append(f'replaced by "{event["instead"]}"')
-    guards = [f"guard {event['guard']}"] if event.get("guard") else []
+        parts.append(f'-> "{event["instead"]}"')
+    named = event.get("guard") and not event.get("guardrail")  # A guardrail is in the reason.
+    guards = [f"guard {event['guard']}"] if named else []
     if why := [*filter(None, [event.get("reason")]), *guards]:
         parts.append(f"({'; '.join(map(str, why))})")
     return " ".join(parts)
@@ -67,7 +68,9 @@ def intervention(event: Json) -> str:
 def match(event: Json) -> str:
     kind = _MATCHED.get(str(event.get("kind")))
     if kind:
-        text = f"{'sure' if event.get('sure') else 'best'} match is the {kind} {event.get('name')}"
+        name = event.get("name")
+        name = f"replies[{name}]" if event["kind"] == "reply" and str(name).isdecimal() else name
+        text = f"{'sure' if event.get('sure') else 'best'} match is the {kind} {name}"
     else:
         text = "nothing fits"
     facts = [f"score {event['score']}"] if event.get("score") is not None else []

@@ -57,6 +57,8 @@ class OperatorRoutes:
             return json.dumps({"calls": page.calls} | ({"next": page.next} if page.next else {}))
 
         async with self._turn_to_search() if query else contextlib.nullcontext():
+            if request.transport is None:  # Whoever asked has typed on, or left.
+                raise web.HTTPRequestTimeout
             return web.json_response(text=await asyncio.to_thread(listing))
 
     async def call(self, request: web.Request) -> web.Response:

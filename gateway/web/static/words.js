@@ -86,7 +86,8 @@ function parts(event) {
 const written = ({ tool, summary, certain }) => note(certain === false ? "May have changed:" : "Changed:", summary || tool);
 
 function matched({ kind, name, sure, score, example, reason }) {
-  const title = MATCHED[kind] ? `${sure ? "Sure" : "Best"} match: ${MATCHED[kind]} ${name}` : "Nothing fitted the caller's words";
+  const label = kind === "reply" && /^\d+$/.test(name) ? `replies[${name}]` : name;
+  const title = MATCHED[kind] ? `${sure ? "Sure" : "Best"} match: ${MATCHED[kind]} ${label}` : "Nothing fitted the caller's words";
   return [title, note("Nearest example:", quoted(example)), note("Score:", score?.toFixed(2)), note("Reason:", reason)];
 }
 

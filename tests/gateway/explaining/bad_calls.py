@@ -29,6 +29,23 @@ NEW_CARD = "A new card is on its way."
 
 CHECKING, SAVINGS = "What is my checking balance?", "What is my savings balance?"
 LOST, BILL = "My card has gone missing.", "Make a payment of 40 to the gas company."
+MISROUTED, BREATHLESS = "I lost my library card.", "I can hardly breathe."
+
+AMBULANCE = "Please hang up and call an ambulance."
+HOOK = """
+from gateway import Replace
+
+def no_figures(sentence):
+    return Replace("Your balance is in the app.") if "forty" in sentence.text else None
+"""
+GUARDED = {
+    "checks.py": HOOK,
+    "agents/front.yaml": {
+        "guardrails": [{"name": "emergency", "examples": ["I can't breathe."], "say": AMBULANCE}],
+        "on_sentence": "checks.py:no_figures",
+    },
+}
+EMBEDDED = {"service.yaml": {"models": {"here": {"provider": "local"}}, "model": "here"}}
 
 
 def front(prompt):

@@ -63,7 +63,7 @@ async def test_each_bad_line_is_explained_by_its_own_causes_alone():
         assert "system | You look after cards" in await why("new card", "--requests")
 
         declined = await why("unpaid")
-        assert_in_order(declined, BILL, "No.", "[pay] declined", "the gas company")
+        assert_in_order(declined, BILL, "question", "No.", "[pay] declined", "the gas company")
 
         assert_in_order(await why("gone missing"), "What came of", "ask_cards", bad_calls.NEW_CARD)
         assert "(the greeting)" in await why("how can I help")
@@ -76,6 +76,24 @@ async def test_a_line_that_an_observing_guard_let_pass_says_so():
         await typed_call(line, LOST)
         shown = await holdless("calls", line.service.folder, "last", "--why", "cancelled")
     assert_in_order(shown.out, "observed only: sentence dropped", "guard claims", "reply")
+
+
+async def test_a_wrong_route_and_guardrails_are_explained_with_no_front_model():
+    async with bad_desk(bad_calls.GUARDED | bad_calls.EMBEDDED) as line:
+        turns = bad_calls.MISROUTED, "What is the weather on Mars?", bad_calls.BREATHLESS, CHECKING
+        await typed_call(line, *turns)
+
+        def why(words):
+            return calls(next(store.newest_first(store.folder_of(line.service))), "--why", words)
+
+        nearest = 'nearest example "I lost my card."'
+        assert_in_order(why("new card").stdout, "library", "the tool ask_cards", nearest)
+        assert_in_order(why("can't help").stdout, "Mars", "match", "can't help")
+        stopped = f'turn stopped "{bad_calls.BREATHLESS}" -> "{bad_calls.AMBULANCE}"'
+        assert_in_order(why("ambulance").stdout, "guardrail emergency", "I can't breathe.", stopped)
+        assert_in_order(why("in the app").stdout, f'sentence replaced "{bad_calls.FORTY}" ->')
+        found = await holdless("calls", line.service.folder, "--search", "emergency")
+    assert "guardrail emergency" in found.out
 
 
 def test_a_released_record_opens_whole_and_its_causes_are_inferred():

@@ -7,7 +7,7 @@ from playwright.async_api import expect
 from gateway.records import store
 from gateway.server import operator
 from tests.gateway.explaining import bad_calls
-from tests.gateway.explaining.bad_calls import BILL, CHECKING, LOST, SAVINGS, bad_desk
+from tests.gateway.explaining.bad_calls import BILL, CHECKING, LOST, SAVINGS, bad_desk, typed_call
 from tests.gateway.explaining.records import (
     CONCLUDED,
     PENDING,
@@ -81,6 +81,20 @@ async def explains_each_line(page):
     await choose(page, bad_calls.NOT_PAID)
     await expect(steps(page)).to_contain_text([BILL, "No.", "pay: declined by the caller"])
     await expect(page.locator("#activity")).not_to_contain_text("working")
+
+
+async def test_a_wrong_route_and_guardrails_are_explained_with_no_front_model(page):
+    async with bad_desk(bad_calls.GUARDED | bad_calls.EMBEDDED) as line:
+        await typed_call(line, bad_calls.MISROUTED, bad_calls.BREATHLESS, CHECKING)
+        await visit(page, line.url)
+        await open_past_call(page, "guardrail emergency")
+        await choose(page, bad_calls.NEW_CARD)
+        await expect(steps(page)).to_contain_text(["ask_cardsNearest example: I lost my card."])
+        await choose(page, bad_calls.AMBULANCE)
+        await expect(page.locator(".gist")).to_contain_text("it matches the guardrail emergency")
+        await expect(steps(page)).to_contain_text(["Nearest example: I can't breathe."])
+        await choose(page, "in the app")
+        await expect(steps(page)).to_contain_text([f"{bad_calls.FORTY}Replaced by Your balance"])
 
 
 async def test_a_released_record_is_explored_by_keyboard_and_from_the_timeline(page):
