@@ -33,12 +33,14 @@ export class Timeline {
     box.addEventListener("pointerover", explain);
     box.addEventListener("focusin", explain);
     box.addEventListener("keydown", (event) => this.#step(event));
-    let left = 0;
+    let [left, width] = [0, 0];
     box.addEventListener("scroll", () => {
       const atEnd = box.scrollWidth - box.scrollLeft - box.clientWidth < 24;
-      this.#following = atEnd || (this.#following && box.scrollLeft >= left);
-      left = box.scrollLeft;
+      const wentBack = box.scrollLeft < left && box.clientWidth === width;
+      this.#following = atEnd || (this.#following && !wentBack);
+      [left, width] = [box.scrollLeft, box.clientWidth];
     });
+    new ResizeObserver(() => this.#catchUp()).observe(box);
   }
 
   clear() {
@@ -74,6 +76,10 @@ export class Timeline {
     }
     this.#cursor.style.setProperty("--from", seconds);
     for (const track of this.#lanes.values()) track.style.setProperty("--now", seconds);
+    this.#catchUp();
+  }
+
+  #catchUp() {
     if (this.#following && this.#choice.id === undefined) this.#box.scrollLeft = this.#box.scrollWidth;
   }
 

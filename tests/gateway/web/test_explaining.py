@@ -123,6 +123,18 @@ async def test_a_released_record_is_explored_by_keyboard_and_from_the_timeline(p
         await expect(page.locator("[aria-current]")).to_have_count(0)
 
 
+async def test_the_timeline_stays_at_the_end_of_a_call_as_the_window_changes(page):
+    async with desk() as line:
+        write_record(store.folder_of(line.service), 0, said("First."), said("Last.") | {"t": 90})
+        await visit(page, line.url)
+        await open_past_call(page, "First.")
+        for width in (1900, 900, 1366):
+            await page.set_viewport_size({"width": width, "height": 630})
+            await expect(page.locator("#timeline").get_by_text("Last.")).to_be_in_viewport()
+        await choose(page, "First.")
+        await expect(page.locator("#timeline [aria-current]")).to_be_in_viewport()
+
+
 async def test_past_calls_are_told_apart_searched_and_concluded(page, monkeypatch):
     monkeypatch.setattr(operator, "PAGE_SECONDS", 0)
     async with desk() as line:
