@@ -1,7 +1,7 @@
 """The value of dictated digits, however they are spelled, and where a known value comes back."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -19,6 +19,8 @@ _PIECE = re.compile(r"(\d+)|[^\W\d_]+")
 _NEARBY = 32
 _LONGEST_FIGURE = 11
 _MOST_WEIGHED = 8
+_LOCAL_NUMBER = 7
+_LONGEST_PREFIX = 3
 _STATED = frozenset({"money", "date", "time", "percent", "count"})
 
 
@@ -97,17 +99,26 @@ def _spelled(
 ) -> list[tuple[int, int, str]]:
     in_words = any(character.isalpha() for character in stretch)
     longest, found = max(map(len, values)), list[tuple[int, int, str]]()
+    by_ending = {each[-_LOCAL_NUMBER:]: each for each in values if len(each) >= _LOCAL_NUMBER}
     for language in tags if in_words else tags[:1]:
         runs = dictated(stretch, language, loosely=True)
         groups = [group for run in runs for group in run.groups]
         for index, first in enumerate(groups):
             digits, best = "", None
-            for last in groups[index : index + longest]:
-                if (digits := digits + last.digits) in values:
-                    best = first.start, last.end, digits
+            for last in groups[index : index + longest + _LONGEST_PREFIX]:
+                digits += last.digits
+                if value := digits if digits in values else _redialled(digits, by_ending):
+                    best = first.start, last.end, value
             if best:
                 found.append(best)
     return _apart(sorted(found))
+
+
+def _redialled(digits: str, by_ending: Mapping[str, str]) -> str:
+    """The value that differs only by a country's code or a leading zero, as a phone number may."""
+    value = by_ending.get(digits[-_LOCAL_NUMBER:], "")
+    short, long = sorted((digits.lstrip("0"), value.lstrip("0")), key=len)
+    return value if long.endswith(short) and len(long) - len(short) <= _LONGEST_PREFIX else ""
 
 
 def _apart(found: list[tuple[int, int, str]]) -> list[tuple[int, int, str]]:
