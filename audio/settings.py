@@ -10,7 +10,7 @@ class ProviderSettings(BaseModel):
 
     provider: str = Field(
         default="local",
-        description="`local`, `openai` for any compatible server, or a LiveKit plugin.",
+        description="`local`, `openai` (any compatible server) or a LiveKit plugin.",
     )
     model: str | None = Field(
         default=None, description="The provider's name for it, or a local model's name or path."
@@ -31,21 +31,19 @@ class ProviderSettings(BaseModel):
 
 class SttSettings(ProviderSettings):
     api: Literal["transcriptions", "realtime"] | None = Field(
-        default=None,
-        description="Which of OpenAI's APIs to use, if not the usual one for the host and model.",
+        default=None, description="With `openai`. By default, chosen by host and model."
     )
     language: str | None = Field(
         default=None,
         description="What callers speak, if not the service's language. `auto` detects it.",
     )
-    vocabulary: list[str] = Field(
-        default_factory=list, description="Names and terms that the recogniser should expect."
-    )
+    vocabulary: list[str] = Field(default_factory=list, description="Names and terms to expect.")
     timeout: float | None = Field(
         default=None,
         gt=0,
         le=120,
-        description="Seconds to wait for a transcript: 3, or 20 if the last fallback is local.",
+        description="Seconds to wait for a transcript. By default 3, or 20 if the last choice is "
+        "local.",
     )
     patience: float = Field(
         default=1.7,
@@ -60,10 +58,7 @@ class SttSettings(ProviderSettings):
         description="Seconds of silence that end a turn which sounds finished.",
     )
     transcribe_after: float = Field(
-        default=0.1,
-        ge=0.02,
-        le=0.1,
-        description="Seconds of silence before transcription starts. Less means more requests.",
+        default=0.1, ge=0.02, le=0.1, description="Seconds of silence before transcription starts."
     )
     fallback: list["SttSettings"] = Field(
         default_factory=list, description="Tried in order when this one fails."
@@ -72,14 +67,13 @@ class SttSettings(ProviderSettings):
 
 class TtsSettings(ProviderSettings):
     api: Literal["speech", "realtime"] | None = Field(
-        default=None,
-        description="Which of OpenAI's APIs to use, if not the usual one for the host and model.",
+        default=None, description="With `openai`. By default, chosen by host and model."
     )
-    voice: str | None = Field(default=None, description="The provider's name for a voice.")
+    voice: str | None = Field(
+        default=None, description="The provider's voice, or a Piper voice's name or path."
+    )
     max_requests: int = Field(
-        default=100,
-        ge=1,
-        description="Sentences that a hosted voice is asked for at once. Others wait their turn.",
+        default=100, ge=1, description="Sentences that a hosted voice is asked for at once."
     )
     fallback: list["TtsSettings"] = Field(
         default_factory=list, description="Tried in order when this one fails."

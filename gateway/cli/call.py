@@ -53,7 +53,10 @@ class CallCommand(click.Command):
 @click.option("--key", envvar="HOLDLESS_KEY", help="An API key or the operator key.")
 @click.option("--from", "caller", default="", metavar="NUMBER", help="The caller's number.")
 def command(**given: Any) -> None:
-    """Call a service, one turn per option. With no turn, chat in the terminal."""
+    """Call a service, one turn per option. With no turn, chat in the terminal.
+
+    Each turn waits for the last one's answer.
+    """
     options = CallOptions(**given)
     turns = [(turn, _prepare(turn)) for turn in options.turns]
     if options.record and (options.record.is_dir() or not options.record.parent.is_dir()):

@@ -47,8 +47,7 @@ class CallsOptions:
 @click.option(
     "--search",
     metavar="WORDS",
-    help="List the calls with all of these words in what was said, the caller, the id, the tools "
-    "or the outcome.",
+    help="List the calls whose speech, caller, id, tools or outcome has all these words.",
 )
 @click.option("--limit", default=20, type=click.IntRange(1), help="How many calls to list.")
 @click.option(
@@ -57,8 +56,7 @@ class CallsOptions:
 @click.option(
     "--why",
     metavar="WORDS|TIME",
-    help="Show what led to the line with these words, or at this time, such as 12.34. For a line "
-    "of the caller's, show what it led to.",
+    help="Show what led to the agent's line with these words or time, or came of the caller's.",
 )
 @click.option("--requests", is_flag=True, help="Show each recorded model request in full.")
 @click.option("--paced", is_flag=True, help="Replay at the speed of the call.")
@@ -67,7 +65,7 @@ class CallsOptions:
 def command(**given: Any) -> None:
     """List or search a service's calls, or replay or explain one.
 
-    CALL is an id from the list, or `last`. A call that is still live is followed to its end.
+    CALL is an id from the list, or `last`. A live call is followed to its end.
     """
     options = CallsOptions(**given)
     is_file = options.source.is_file()

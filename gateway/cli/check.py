@@ -11,7 +11,7 @@ from gateway.service.loader import Examined, examine, service_folder
 
 @click.command("check")
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-@click.option("--live", is_flag=True, help="Also try each endpoint and MCP server.")
+@click.option("--live", is_flag=True, help="Also try each model, endpoint and MCP server.")
 def command(folder: Path, live: bool) -> None:
     """Report every fault in a service, with its file and line. Loads no model."""
     faults = Faults()

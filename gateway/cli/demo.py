@@ -20,9 +20,12 @@ REQUEST = "How much money is in my checking account?"
 
 
 @click.command("demo")
-@click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, a free one.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="0 picks a free one.")
 def command(port: int) -> None:
-    """Serve the bundled bank on the embedded models, and place one spoken call."""
+    """Serve the bundled bank on the embedded models, and place one spoken call.
+
+    On a terminal it then stays up for yours.
+    """
     asyncio.run(run_demo(port))
 
 

@@ -43,19 +43,22 @@ class DialOptions:
 @click.argument("target", metavar="DIR|URL")
 @click.argument("to", metavar="NUMBER")
 @click.option("--var", "variables", multiple=True, metavar="NAME=VALUE", help="A call variable.")
-@click.option("--greeting", metavar="TEXT", help="Replaces the service's.")
+@click.option("--greeting", metavar="TEXT", help="Replaces the service's greeting.")
 @click.option("--voicemail", metavar="TEXT", help="The message for an answering machine.")
 @click.option("--no-voicemail", is_flag=True, help="Hang up on an answering machine.")
 @click.option("--idempotency-key", metavar="KEY", help="Running it again does not ring again.")
-@click.option("--wait/--no-wait", default=True, help="Whether to wait until the call ends.")
+@click.option("--wait/--no-wait", default=True, help="With a URL, --no-wait prints the id at once.")
 @click.option("--json", "as_json", is_flag=True, help="Print the call's state as JSON.")
-@click.option("--service", help="Which service, if the gateway has several.")
+@click.option("--service", metavar="NAME", help="Which service, if the gateway has several.")
 @click.option("--key", envvar="HOLDLESS_KEY", help="An API key or the operator key.")
 @click.option("--host", default="127.0.0.1", help="With DIR: the address to listen on.")
 @click.option("--port", default=0, type=PORT, help="With DIR: where Twilio's public_url leads.")
-@click.option("--sip-port", default=0, type=PORT, help="With DIR: by default, any free port.")
+@click.option("--sip-port", default=0, type=PORT, help="With DIR: 0 picks a free one.")
 def command(**given: Any) -> None:
-    """Have a service call a number or a sip: address, and report how it went."""
+    """Have a service call a number or a sip: address, and report how it went.
+
+    Exits with 3 if the call is busy, unanswered or failed.
+    """
     options = DialOptions(**given)
     body = _body(options)
     with contextlib.redirect_stdout(sys.stderr):  # A tool may print.

@@ -1,4 +1,4 @@
-"""JSON Schemas for editors. `python -m gateway.cli.editors` writes the shipped ones again."""
+"""JSON Schemas for editors. `make docs` writes the shipped ones again."""
 
 import json
 import shutil
@@ -31,6 +31,10 @@ def copy_schemas(folder: Path) -> Path:
     except OSError as error:
         raise GatewayError(f"{target} cannot be written: {error.strerror}.") from None
     return target
+
+
+def schema_text(name: str) -> str:
+    return json.dumps(editor_schema(name), indent=2, sort_keys=True) + "\n"
 
 
 def editor_schema(name: str) -> JsonSchema:
@@ -76,9 +80,3 @@ def _widened_provider(entry: JsonSchema, name: str) -> JsonSchema:
     entry["if"] = {"properties": {"provider": {"enum": ["local", "openai", *SPEECH_TO_SPEECH]}}}
     entry["then"] = {"propertyNames": {"enum": list(entry["properties"])}}
     return {"anyOf": [entry, {"type": "array", "minItems": 1, "items": fallback}]}
-
-
-if __name__ == "__main__":
-    for each in FILES:
-        text = json.dumps(editor_schema(each), indent=2, sort_keys=True)
-        (SHIPPED / f"{each}.json").write_text(text + "\n", encoding="utf-8")

@@ -18,7 +18,7 @@ VARIABLES = ("LIVEKIT_URL", "LIVEKIT_API_KEY", "LIVEKIT_API_SECRET")
 @click.option("--every-room", is_flag=True, help="Join each new room, with no dispatch.")
 @click.option("--host", default="127.0.0.1", help="Where probes, metrics and the page are served.")
 @click.option("--port", default=8080, type=PORT, help="Their port.")
-@drain_option(default="10m", help="As for `serve`.")
+@drain_option(default="10m", help="How long calls may go on after SIGTERM.")
 def command(
     folder: Path, agent_name: str | None, every_room: bool, host: str, port: int, drain: float
 ) -> None:

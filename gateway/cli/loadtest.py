@@ -73,8 +73,12 @@ def seconds(text: str) -> float:
 
 @click.command("loadtest")
 @click.argument("target", metavar="URL|DIR")
-@click.option("--calls", type=click.IntRange(1, MOST_CALLS), help="Calls to place; 10 by default.")
-@click.option("--baseline", type=click.IntRange(1, MOST_CALLS), help="Compare with so many calls.")
+@click.option("--calls", type=click.IntRange(1, MOST_CALLS), help="Calls to place. 10 by default.")
+@click.option(
+    "--baseline",
+    type=click.IntRange(1, MOST_CALLS),
+    help="First measure so many calls, to compare with.",
+)
 @click.option(
     "--scenario",
     type=FILE,
@@ -82,23 +86,38 @@ def seconds(text: str) -> float:
     help="What callers do: a YAML file, or overload, busy-tools, huge-result or long-answer.",
 )
 @click.option("--over", type=click.Choice(PROTOCOLS), help="The protocol. By default, Twilio's.")
-@click.option("--ramp", type=seconds, help="Start the calls evenly over this time.")
+@click.option(
+    "--ramp", type=seconds, metavar="DURATION", help="Start the calls evenly over this time."
+)
 @click.option("--rate", type=float, help="Or start this many a second, at random.")
-@click.option("--duration", type=seconds, help="Keep each call talking for this long.")
-@click.option("--processes", type=click.IntRange(1, 64), default=1, help="To place calls from.")
+@click.option(
+    "--duration", type=seconds, metavar="DURATION", help="Keep each call talking for this long."
+)
+@click.option(
+    "--processes", type=click.IntRange(1, 64), default=1, help="Processes that place calls."
+)
 @click.option("--search", is_flag=True, help="Find the most calls, up to --calls, that pass.")
-@click.option("--threshold", multiple=True, metavar="NAME=LIMIT", help="As first_sound.p95=1s.")
+@click.option(
+    "--threshold", multiple=True, metavar="NAME=LIMIT", help="A limit, as in first_sound.p95=1s."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 @click.option("--html", type=FILE, help="Write a report with plots.")
 @click.option("--own-models", is_flag=True, help="DIR: use its providers, not the stand-ins.")
 @click.option("--workers", type=click.IntRange(1, 64), default=1, help="DIR: gateway processes.")
-@click.option("--stand-ins", type=click.IntRange(1, 65535), help="URL: serve them on this port.")
+@click.option(
+    "--stand-ins", type=click.IntRange(1, 65535), help="URL: serve the stand-ins on this port."
+)
 @click.option("--service", help="URL: the service's name, or the number to dial.")
 @click.option("--key", help="URL: the API key, Twilio auth token or SIP USER:PASSWORD.")
-@click.option("--public-url", envvar="PUBLIC_URL", help="URL: what Twilio signatures cover.")
+@click.option(
+    "--public-url", envvar="PUBLIC_URL", help="URL: the address that Twilio signatures cover."
+)
 @click.option("--remote", is_flag=True, help="URL: allow a gateway on another machine.")
 def command(**given: Any) -> None:
-    """Place real-time calls, and report what the callers heard."""
+    """Place real-time calls, and report what the callers heard.
+
+    Exits with 1 if a threshold is broken.
+    """
     scenario = read_scenario(given["scenario"])
     given |= {name: given[name] or getattr(scenario, name) for name in ("calls", "baseline")}
     options, log = LoadOptions(**given), Console(stderr=True, markup=False, highlight=False)

@@ -17,8 +17,7 @@ from gateway.cli.options import PORT, drain_option, log_level_option
 @click.option(
     "--watch",
     is_flag=True,
-    help="Reload a service when one of its files is saved. Faults are printed, and the last good "
-    "version goes on serving.",
+    help="Reload a service when one of its files is saved.",
 )
 @click.option("--max-calls", type=click.IntRange(1), help="Calls at once, over all services.")
 @drain_option(default="10m", help="How long calls may go on after SIGTERM.")
@@ -28,7 +27,7 @@ from gateway.cli.options import PORT, drain_option, log_level_option
     type=click.Choice(["json", "text"]),
     help="By default, text on a terminal and JSON elsewhere.",
 )
-@click.option("--log-transcripts", is_flag=True, help="Log what is said, with card numbers masked.")
+@click.option("--log-transcripts", is_flag=True, help="Log what is said, masked as in records.")
 def command(
     folders: tuple[Path, ...],
     host: str,
@@ -45,7 +44,7 @@ def command(
     """Answer calls.
 
     Each DIR is a service, or a folder of services. SIGHUP reloads them. SIGTERM or Ctrl-C lets
-    calls finish; a second Ctrl-C hangs up.
+    calls finish. SIGQUIT or a second Ctrl-C hangs up.
     """
     from gateway.admission.hosting import check_distinct
     from gateway.admission.occupancy import Worker

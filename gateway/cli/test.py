@@ -39,10 +39,10 @@ _FILE = click.Path(path_type=Path)
     "--pass-rate",
     default=1.0,
     type=click.FloatRange(0, 1),
-    help="The share of its calls that each script must pass, such as 0.8. By default, all.",
+    help="The share of its calls that each script must pass.",
 )
-@click.option("--caller", metavar="MODEL", help="Have this model play every simulated caller.")
-@click.option("--judge", metavar="MODEL", help="Have this model judge, whatever the scripts say.")
+@click.option("--caller", metavar="MODEL", help="The model that plays simulated callers.")
+@click.option("--judge", metavar="MODEL", help="The model that judges, whatever the scripts say.")
 @click.option("--save", type=_FILE, help="Write the run's counts, timing and cost here, as JSON.")
 @click.option("--compare", type=_FILE, help="Compare with a saved run. A worse script fails.")
 @click.option("--junit", "xml", type=_FILE, help="Write JUnit XML here.")

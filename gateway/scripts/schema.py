@@ -35,7 +35,7 @@ Arguments = dict[str, Any]
 
 class StandIn(Section):
     result: Any = Field(default=None, description="What the tool returns.")
-    error: str | None = Field(default=None, description="The tool fails with this message.")
+    error: str | None = Field(default=None, description="Or the message that it fails with.")
     variables: dict[str, Any] = Field(default={}, description="Call variables that it sets.")
     delay: Duration | None = Field(default=None, description="How long it takes.")
 
@@ -51,18 +51,16 @@ class Expectations(Section):
         dict[str, Arguments | Annotated[list[Arguments], Field(min_length=1)]], NamesAsMapping
     ] = Field(
         default={},
-        description="Tools that must be called, each with some of its arguments, "
-        "or with a list of those for several calls.",
+        description="Tools that must be called, each with some of its arguments, or a list of "
+        "those for several calls.",
     )
     not_tools: list[str] = Field(default=[], description="Tools that must not be called.")
-    hear: list[Words] = Field(default=[], description="Each must be heard.")
-    hear_any: list[Words] = Field(default=[], description="One of these must be heard.")
-    not_hear: list[Words] = Field(default=[], description="None of these may be heard.")
+    hear: list[Words] = Field(default=[], description="Phrases that must all be heard.")
+    hear_any: list[Words] = Field(default=[], description="Phrases of which one must be heard.")
+    not_hear: list[Words] = Field(default=[], description="Phrases that must not be heard.")
     transfer: str | None = Field(default=None, description="The agent or person who takes over.")
     ends: bool | None = Field(default=None, description="Whether the agent hangs up.")
-    judge: list[Words] = Field(
-        default=[], description="Statements about what happened, which a model must find true."
-    )
+    judge: list[Words] = Field(default=[], description="Statements that a model must find true.")
 
     def calls(self) -> dict[str, list[Arguments]]:
         return {tool: as_list(expected) for tool, expected in self.tools.items()}
@@ -70,13 +68,11 @@ class Expectations(Section):
 
 class Turn(Expectations):
     say: Words | None = Field(default=None, description="What the caller says.")
-    audio: str | None = Field(default=None, description="A recording, relative to this file.")
-    press: str | None = Field(default=None, pattern=f"^{KEYS}$", description="Keypad keys.")
-    hang_up: bool = Field(default=False, description="The caller hangs up.")
+    audio: str | None = Field(default=None, description="Or a recording, relative to this file.")
+    press: str | None = Field(default=None, pattern=f"^{KEYS}$", description="Or keypad keys.")
+    hang_up: bool = Field(default=False, description="Or the caller hangs up.")
     during: str | None = Field(
-        default=None,
-        description="Take this turn as soon as that tool is at work, "
-        "without waiting for the answer to the turn before.",
+        default=None, description="Take this turn as soon as that tool is at work."
     )
 
     @model_validator(mode="after")
@@ -93,76 +89,70 @@ class Turn(Expectations):
 class CallExpectations(Expectations):
     no_other_writes: bool = Field(
         default=False,
-        description="Every write must be one that `tools` expects, here or in a turn. "
-        "A writing tool that none names is not run.",
+        description="Allow only the writes that `tools` expects. "
+        "A writing tool that it never names is not run.",
     )
     outcome: dict[str, Any] = Field(
-        default={}, description="Values of some fields of the service's declared `outcome`."
+        default={}, description="Expected fields of the service's `outcome`."
     )
 
 
 class Simulation(Section):
-    goal: Words = Field(
-        description="What the caller wants. With no model it is said as the first turn, "
-        "so write it in the caller's words."
-    )
+    goal: Words = Field(description="What the caller wants, in their own words.")
     facts: dict[Words, Annotated[list[Words], Field(min_length=1)]] = Field(
         default={},
-        description="What the caller knows, by a tool's argument, a topic or a question. "
-        "A list gives the next answer each time that it is asked for.",
+        description="What they know, by argument, topic or question. A list gives successive "
+        "answers.",
     )
-    keyed: list[str] = Field(default=[], description="The facts that are entered on the keypad.")
+    keyed: list[str] = Field(default=[], description="Facts that are entered on the keypad.")
     model: str | None = Field(
         default=None,
-        description="The entry of `models` that plays the caller. Left out, the facts are "
-        "fixed answers and no model is used.",
+        description="The model that plays the caller. With none, the facts are fixed answers.",
     )
     agrees_to: list[Words] = Field(
         default=[],
-        description="The caller agrees only to a read-back that has all of these words. "
-        "Left out, fixed answers never agree, and a model decides for itself.",
+        description="Words that a read-back needs to get a yes. With none, only a model agrees.",
     )
-    agreement: Words = Field(default="Yes.", description="What the caller says to agree.")
-    refusal: Words = Field(default="No.", description="What it says to any other read-back.")
-    max_turns: Cap = Field(
-        default=20, le=200, description="The script fails if the caller needs more turns."
-    )
+    agreement: Words = Field(default="Yes.", description="Said to agree.")
+    refusal: Words = Field(default="No.", description="Said to any other read-back.")
+    max_turns: Cap = Field(default=20, le=200, description="The script fails if it needs more.")
 
 
 class ScriptFile(Section):
-    name: str | None = Field(default=None, description="Left out, the file's name.")
+    name: str | None = Field(default=None, description="By default, the file's.")
     caller: str = Field(default="", description="The caller's number.")
-    dialled: str = Field(default="", description="The number that was dialled.")
-    transport: str = Field(default="test", description="The transport that the service is told.")
-    outbound: bool = Field(default=False, description="Hooks are told that the gateway called.")
-    parameters: dict[str, str] = Field(default={}, description="Per-call parameters.")
+    dialled: str = Field(default="", description="The number dialled.")
+    transport: str = Field(default="test", description="The transport that the service sees.")
+    outbound: bool = Field(default=False, description="Hooks see an outbound call.")
+    parameters: dict[str, str] = Field(
+        default={}, description="The transport's per-call parameters."
+    )
     now: Annotated[str, AfterValidator(_moment)] | None = Field(
-        default=None,
-        description="The call's date and time, such as 2027-03-02T09:30. "
-        "Without an offset it is in the service's zone.",
+        default=None, description="The call's local time, as in `2027-03-02T09:30`."
     )
     stand_ins: dict[str, StandIn | Annotated[list[StandIn], Field(min_length=1)]] = Field(
         default={},
-        description="Replace tools, by name. A list serves one call after another, "
-        "and its last entry all the rest.",
+        description="Replacements for tools, by name. A list serves successive calls, and its "
+        "last entry the rest.",
     )
     transfer_outcome: TransferOutcome = Field(
         default="connected", description="How each transfer to a person ends."
     )
-    not_hear: list[Words] = Field(default=[], description="Never heard in the whole call.")
-    timeout: Duration = Field(default=120.0, description="The longest wait for one turn's answer.")
+    not_hear: list[Words] = Field(default=[], description="Phrases that must never be heard.")
+    timeout: Duration = Field(default=120.0, description="The longest wait for an answer.")
     turns: list[Turn] = Field(
-        default=[], min_length=1, description="A first turn that says nothing is the greeting."
+        default=[],
+        min_length=1,
+        description="The caller's turns. A first turn that says nothing checks the greeting.",
     )
     simulate: Simulation | None = Field(
-        default=None, description="A caller who answers what is asked. It follows any `turns`."
+        default=None, description="A caller who answers what is asked, after any `turns`."
     )
     expect: CallExpectations = Field(
         default_factory=CallExpectations, description="What must be true of the whole call."
     )
     judge_model: str | None = Field(
-        default=None,
-        description="The entry of `models` that judges. Left out, the service's own chat model.",
+        default=None, description="The model that judges. By default, the service's."
     )
 
 

@@ -12,9 +12,7 @@ Transport = Literal["twilio", "telnyx", "plivo", "sip", "webrtc", "realtime", "l
 
 
 class OutcomeSettings(Section):
-    model: str | None = Field(
-        None, description="The entry of `models` that reads each call. By default, the service's."
-    )
+    model: str | None = Field(None, description="An entry of `models`. By default, the service's.")
     summary: str = Field(
         "Two or three sentences: what the caller wanted, what was done, and what is left open.",
         min_length=1,
@@ -22,7 +20,7 @@ class OutcomeSettings(Section):
     )
     fields: dict[str, Any] = Field(
         default_factory=dict,
-        description="Typed fields, written as a tool's `args`. One the call did not give is null.",
+        description="Up to 40 typed fields. One that the call did not give is null.",
     )
     retry_for: Duration = Field(
         900, description="How long the hook and the webhook wait for a model that is down."
@@ -30,28 +28,26 @@ class OutcomeSettings(Section):
 
 
 class ModelPrices(Section):
-    input: Price | None = Field(None, description="For a million input tokens.")
+    input: Price | None = Field(None, description="Per million input tokens.")
     cached_input: Price | None = Field(
-        None, description="For a million input tokens read from a cache. By default, as `input`."
+        None, description="Per million cached ones. By default, `input`."
     )
-    output: Price | None = Field(
-        None, description="For a million output tokens, reasoning included."
-    )
-    audio_input: Price | None = Field(None, description="For a million input tokens of audio.")
+    output: Price | None = Field(None, description="Per million output tokens, reasoning included.")
+    audio_input: Price | None = Field(None, description="Per million input tokens of audio.")
     cached_audio_input: Price | None = Field(
-        None, description="For a million cached tokens of audio. By default, as `audio_input`."
+        None, description="Per million cached ones. By default, `audio_input`."
     )
-    audio_output: Price | None = Field(None, description="For a million output tokens of audio.")
-    minute: Price | None = Field(None, description="For a minute of audio heard or made.")
-    characters: Price | None = Field(None, description="For a million characters voiced.")
+    audio_output: Price | None = Field(None, description="Per million output tokens of audio.")
+    minute: Price | None = Field(None, description="Per minute heard or voiced.")
+    characters: Price | None = Field(None, description="Per million characters voiced.")
 
 
 class PriceSettings(Section):
-    currency: str = Field("USD", pattern=r"^[A-Z]{3}$", description="A code such as USD or EUR.")
+    currency: str = Field("USD", pattern=r"^[A-Z]{3}$", description="A three-letter code.")
     models: dict[str, ModelPrices] = Field(
         default_factory=dict,
-        description="Chat and speech models' prices, by the name that the provider knows.",
+        description="Chat and speech prices, by the provider's name for the model.",
     )
     line: dict[Transport, Price] = Field(
-        default_factory=dict, description="The price of each minute begun, by transport."
+        default_factory=dict, description="Per minute begun, by transport, such as `twilio`."
     )

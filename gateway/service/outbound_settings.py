@@ -31,15 +31,20 @@ def _allowed(entry: object) -> str:
 
 class OutboundSettings(Section):
     allow: list[Annotated[str, BeforeValidator(_allowed)]] = Field(
-        [], description="Numbers, prefixes such as +1415*, and addresses such as sip:*@pbx."
+        [],
+        description="Numbers, prefixes (`+1415*`) and addresses (`sip:*@pbx.example.com`). With "
+        "none, dialling is off.",
     )
     via: Via | None = Field(
-        None, description="By default, SIP if there is a trunk or a registration, else Twilio."
+        None,
+        description="By default, SIP if there is a trunk, a registration or a `sip:` destination.",
     )
     caller_id: PhoneNumber | None = Field(
-        None, description="By default, the trunk's, or the first of transports.numbers."
+        None,
+        description="The number shown. By default, the trunk's, or the first of "
+        "`transports.numbers`.",
     )
-    per_minute: int = Field(20, ge=1, description="Calls placed in any minute, over all workers.")
+    per_minute: int = Field(20, ge=1, description="Calls placed in any minute.")
     ring_seconds: int = Field(30, ge=1, le=600, description="How long a call rings.")
     hello_seconds: float = Field(
         3, gt=0, le=15, description="The silence after which the agent speaks first."

@@ -21,53 +21,59 @@ from subagents.runs.settings import RunSettings
 
 class ServiceFile(Section):
     # A file without a root is refused later, so that its other faults are found as well.
-    root: str = Field(default="", description="The agent that answers calls.")
-    description: str = Field(default="", description="What the service does, in a sentence.")
-    language: Language = Field(default="en", description="What it speaks, as in en or pt-BR.")
+    root: str = Field(default="", description="The agent that answers calls. Required.")
+    description: str = Field(default="", description="What the service does, for its quickstart.")
+    language: Language = Field(default="en", description="The language of its calls.")
     timezone: Timezone | None = Field(
-        default=None, description="As in Europe/London. By default, the machine's."
+        default=None, description="As in `Europe/London`. By default, the machine's."
     )
     models: dict[Name, ModelSettings] = Field(default={}, description="Chat models, by name.")
-    model: str | None = Field(default=None, description="Serves the agents that talk to callers.")
-    matcher: str | None = Field(default=None, description="The model that matches `examples`.")
+    model: str | None = Field(
+        default=None,
+        description="The model of agents that name none. By default `embedded`, or the only one "
+        "declared if no agent names it.",
+    )
+    matcher: str | None = Field(
+        default=None, description="The model that matches `examples`: a hub name or folder."
+    )
     speech: SpeechSettings = Field(
         default_factory=SpeechSettings, description="The recogniser and the voice."
     )
-    toolsets: dict[Name, ToolsetEntry] = Field(default={}, description="Shared by its agents.")
-    export: list[str] = Field(default=[], description="Toolsets that other services may use.")
+    toolsets: dict[Name, ToolsetEntry] = Field(
+        default={}, description="Toolsets that its agents share, by name."
+    )
+    export: list[str] = Field(default=[], description="Toolsets that sibling services may use.")
     on_call_start: str | None = Field(
-        default=None, description="FILE.py:FUNCTION, which gets a `CallInfo` and gives variables."
+        default=None, description="`FILE.py:FUNCTION` that gives a call's variables, or refuses it."
     )
     on_call_end: str | None = Field(
-        default=None, description="FILE.py:FUNCTION, which gets an `EndedCall` after each call."
+        default=None, description="`FILE.py:FUNCTION` that gets each ended call."
     )
     outcome: OutcomeSettings | None = Field(
-        default=None, description="A summary and fields that a model reads from each ended call."
+        default=None, description="What a model reads from each ended call."
     )
-    prices: PriceSettings | None = Field(
-        default=None, description="What models and lines cost, so that each call has its cost."
-    )
+    prices: PriceSettings | None = Field(default=None, description="Gives each call a cost.")
     variables: list[str] = Field(
-        default=[], description="Call variables that come from outside, so that check knows them."
+        default=[], description="Names of call variables that come from outside, for `check`."
     )
     transfers: dict[str, TransferEntry] = Field(
-        default={}, description="The people whom a call may be transferred to, by name."
+        default={}, description="People who may take a call, by name."
     )
     transports: TransportSettings = Field(
         default_factory=TransportSettings, description="The ways that calls come in."
     )
     outbound: OutboundSettings = Field(
-        default_factory=OutboundSettings, description="Who may be called, and how."
+        default_factory=OutboundSettings, description="Calls that the service places."
     )
-    access: AccessSettings = Field(
-        default_factory=AccessSettings, description="Who may call, and who may look inside."
-    )
+    access: AccessSettings = Field(default_factory=AccessSettings, description="Keys and origins.")
     limits: Limits = Field(default_factory=Limits, description="How many calls, and how long.")
     records: RecordSettings = Field(
         default_factory=RecordSettings, description="What is kept of each call."
     )
-    page: PageSettings = Field(
-        default_factory=PageSettings, description="What the browser page offers a visitor."
+    page: PageSettings = Field(default_factory=PageSettings, description="The browser page.")
+    runs: RunSettings = Field(
+        default_factory=RunSettings, description="The engine that runs subagents."
     )
-    runs: RunSettings = Field(default_factory=RunSettings, description="Where subagents run.")
-    quickstart: bool = Field(default=True, description="Write AGENTS_QUICKSTART.md.")
+    quickstart: bool = Field(
+        default=True, description="Whether `holdless docs` writes `AGENTS_QUICKSTART.md`."
+    )

@@ -17,10 +17,12 @@ Use = Literal["auto", "always", "never"]
 class TrunkSettings(Section):
     """The carrier or PBX through which numbers are called."""
 
-    server: Server = Field(description="HOST or HOST:PORT, and `;transport=tcp` or `tls` if so.")
-    user: SipUser | None = Field(None, description="The digest name, if the trunk asks for one.")
+    server: Server = Field(
+        description="`HOST[:PORT]`, optionally with `;transport=tcp` or `;transport=tls`."
+    )
+    user: SipUser | None = Field(None, description="The digest name.")
     password: SecretStr | None = Field(None, description="The digest password.")
-    caller_id: SipUser | None = Field(None, description="The number to show. By default, `user`.")
+    caller_id: SipUser | None = Field(None, description="The number shown. By default, `user`.")
 
     @model_validator(mode="after")
     def _whole_account(self) -> Self:
@@ -32,19 +34,21 @@ class TrunkSettings(Section):
 class TlsSettings(Section):
     """PEM files, relative to the service's folder."""
 
-    certificate: str | None = Field(None, description="Our chain. With it, calls come in by TLS.")
-    key: str | None = Field(None, description="Its private key, if that is in another file.")
-    port: Port = Field(5061, description="The port for TLS. Each further worker takes the next.")
-    trust: str | None = Field(None, description="Authorities to trust in place of the system's.")
+    certificate: str | None = Field(
+        None, description="The gateway's chain, for taking calls over TLS."
+    )
+    key: str | None = Field(None, description="Its private key, if separate.")
+    port: Port = Field(5061, description="Each further worker takes the next.")
+    trust: str | None = Field(None, description="Authorities that replace the system's.")
 
 
 class RegistrationSettings(Section):
     """An account at a provider or PBX, which then sends its calls here."""
 
-    server: Server = Field(description="The registrar, written like a trunk's `server`.")
-    user: SipUser = Field(description="The user part of the account's address.")
-    password: SecretStr = Field(description="The account's digest password.")
-    auth_user: SipUser | None = Field(None, description="The digest name, if it is not `user`.")
+    server: Server = Field(description="Written like a trunk's `server`.")
+    user: SipUser = Field(description="The account's name.")
+    password: SecretStr = Field(description="Its digest password.")
+    auth_user: SipUser | None = Field(None, description="The digest name, if not `user`.")
     expires: int = Field(300, ge=2, le=86400, description="Seconds that a registration lasts.")
 
 
@@ -53,36 +57,36 @@ class SipSettings(Section):
         (), description="Addresses and networks that may call without a password."
     )
     accounts: dict[str, SecretStr] = Field(
-        default_factory=dict, description="Digest passwords of those who may call, by user name."
+        default_factory=dict, description="Callers' digest passwords, by user name."
     )
-    registration: RegistrationSettings | None = None
-    trunk: TrunkSettings | None = None
-    proxy: Server | None = Field(
-        None, description="An outbound proxy for registrations and for the calls that are placed."
+    registration: RegistrationSettings | None = Field(
+        default=None, description="An account whose calls come here."
     )
+    trunk: TrunkSettings | None = Field(
+        default=None, description="The carrier through which numbers are called."
+    )
+    proxy: Server | None = Field(None, description="An outbound proxy.")
     nameservers: tuple[Nameserver, ...] = Field(
-        (), description="DNS servers, as ADDRESS or ADDRESS:PORT, in place of the system's."
+        (), description="DNS servers that replace the system's."
     )
-    tls: TlsSettings = TlsSettings()
+    tls: TlsSettings = Field(default=TlsSettings(), description="PEM files.")
     srtp: Use = Field(
         "auto", description="`auto` accepts encrypted or plain audio, and offers SRTP over TLS."
     )
-    wideband: bool = Field(False, description="Whether to prefer G.722 to PCMU and PCMA.")
+    wideband: bool = Field(False, description="Prefer G.722.")
     keypad_tones: Use = Field(
-        "auto", description="`auto` listens for tones when the peer has no RFC 4733 events."
+        "auto", description="`auto` listens for tones when the peer lacks RFC 4733."
     )
     public_address: IPv4Address | None = Field(
-        None, description="The address to put in SIP and SDP when the gateway is behind NAT."
+        None, description="The address that peers are told, behind NAT."
     )
     rtp_ports: tuple[Port, Port] | None = Field(
-        None, description="The first and last UDP port for audio. By default, any free port."
+        None, description="The first and last UDP port for audio."
     )
     media_timeout: float = Field(
         30, gt=0, description="Seconds without audio packets that end a call, except on hold."
     )
-    transfer_timeout: float = Field(
-        30, gt=0, description="Seconds to wait for a person to answer a transfer."
-    )
+    transfer_timeout: float = Field(30, gt=0, description="Seconds that a plain transfer rings.")
 
     @field_validator("nameservers")
     @classmethod

@@ -12,13 +12,15 @@ from subagents.durations import Duration
 
 
 class TransferSettings(Section):
-    to: Destination = Field(description="A phone number or a sip: address.")
+    to: Destination = Field(description="A number or `sip:` address.")
     warm: bool = Field(default=False, description="Brief the person, who may accept or decline.")
     ring_seconds: Duration = Field(
         default=20, ge=1, le=300, description="How long a warm transfer rings."
     )
-    hours: Hours = Field(default={}, description="As in mon-fri: 9:00-17:00. By default, always.")
-    closed: list[date] = Field(default=[], description="Days on which it does not open.")
+    hours: Hours = Field(
+        default={}, description="As in `mon-fri: 9:00-17:00`. By default, always open."
+    )
+    closed: list[date] = Field(default=[], description="Dates on which it is closed.")
 
 
 TransferEntry = Annotated[

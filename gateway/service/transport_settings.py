@@ -25,21 +25,23 @@ def _public_key(key: str) -> str:
 
 class TwilioSettings(Section):
     auth_token: OptionalSecret = Field(None, description="Checks Twilio's signatures.")
-    public_url: OptionalUrl = Field(None, description="Where Twilio reaches this gateway.")
+    public_url: OptionalUrl = Field(None, description="Where Twilio reaches the gateway.")
     account_sid: Annotated[
         Annotated[str, Field(pattern=r"^AC\w+$")] | None, BeforeValidator(blank_as_none)
-    ] = Field(None, description="Allows transfers, and an apology if the gateway fails.")
-    api_url: BaseUrl = Field("https://api.twilio.com", description="The API, or a region's.")
-    ring_seconds: int = Field(20, ge=5, le=120, description="How long a transfer rings.")
+    ] = Field(None, description="Allows transfers, hang-ups and apologies through Twilio's API.")
+    api_url: BaseUrl = Field("https://api.twilio.com", description="Twilio's API, or a region's.")
+    ring_seconds: int = Field(20, ge=5, le=120, description="How long a plain transfer rings.")
 
 
 class TelnyxSettings(Section):
     public_key: Annotated[
         Annotated[str, AfterValidator(_public_key)] | None, BeforeValidator(blank_as_none)
     ] = Field(None, description="Checks Telnyx's signatures.")
-    api_key: OptionalSecret = Field(None, description="Ends and transfers calls, and signs tokens.")
-    public_url: OptionalUrl = Field(None, description="Where Telnyx reaches this gateway.")
-    api_url: BaseUrl = Field("https://api.telnyx.com", description="Telnyx's REST API.")
+    api_key: OptionalSecret = Field(
+        None, description="Ends and transfers calls, and signs tokens. Required with `public_key`."
+    )
+    public_url: OptionalUrl = Field(None, description="Where Telnyx reaches the gateway.")
+    api_url: BaseUrl = Field("https://api.telnyx.com", description="Telnyx's API.")
 
     @model_validator(mode="after")
     def _both_keys(self) -> Self:
@@ -50,16 +52,17 @@ class TelnyxSettings(Section):
 
 class PlivoSettings(Section):
     auth_token: OptionalSecret = Field(None, description="Checks Plivo's signatures.")
-    public_url: OptionalUrl = Field(None, description="Where Plivo reaches this gateway.")
+    public_url: OptionalUrl = Field(None, description="Where Plivo reaches the gateway.")
     auth_id: Annotated[
         Annotated[str, Field(pattern=r"^[MS]A\w+$")] | None, BeforeValidator(blank_as_none)
-    ] = Field(None, description="Allows transfers, and an apology if the gateway fails.")
-    api_url: BaseUrl = Field("https://api.plivo.com", description="Plivo's REST API.")
+    ] = Field(None, description="Allows transfers, hang-ups and apologies through Plivo's API.")
+    api_url: BaseUrl = Field("https://api.plivo.com", description="Plivo's API.")
 
 
 class TransportSettings(Section):
     numbers: list[PhoneNumber] = Field(
-        default_factory=list, description="The dialled numbers that this service answers."
+        default_factory=list,
+        description="The dialled numbers that this service answers. By default, any.",
     )
     twilio: TwilioSettings | None = Field(default=None, description="Calls through Twilio.")
     telnyx: TelnyxSettings | None = Field(default=None, description="Calls through Telnyx.")

@@ -13,12 +13,12 @@ class IceServerSettings(Section):
 
     url: str = Field(
         pattern=r"^(stun:[^\s:?/]+(:\d+)?|turns?:[^\s:?/]+(:\d+)?(\?transport=(udp|tcp))?)$",
-        description="As in `stun:stun.example.com:3478` or `turn:turn.example.com?transport=tcp`.",
+        description="As in `turn:turn.example.com?transport=tcp`.",
     )
     username: str | None = Field(None, description="A fixed TURN user name.")
     password: SecretStr | None = Field(None, description="Its password, which callers can read.")
     secret: SecretStr | None = Field(
-        None, description="The TURN server's shared secret, from which passwords are made per call."
+        None, description="TURN's shared secret, from which each call gets a password."
     )
 
     @model_validator(mode="after")
@@ -29,17 +29,15 @@ class IceServerSettings(Section):
 
 
 class WebRtcSettings(Section):
-    ice_servers: tuple[IceServerSettings, ...] = Field(
-        (), description="STUN and TURN servers. By default there are none."
-    )
+    ice_servers: tuple[IceServerSettings, ...] = Field((), description="STUN and TURN servers.")
     addresses: tuple[IPvAnyAddress, ...] = Field(
-        (), description="This machine's addresses for audio. By default, every interface's."
+        (), description="This machine's addresses for audio. By default, all."
     )
     public_address: IPvAnyAddress | None = Field(
-        None, description="The address that callers are told, when the gateway is behind NAT."
+        None, description="The address that callers are told, behind NAT."
     )
     rtp_ports: tuple[Port, Port] | None = Field(
-        None, description="The first and last UDP port for audio. By default, any free port."
+        None, description="The first and last UDP port for audio, or `20000-20099`."
     )
 
     @field_validator("public_address", mode="before")

@@ -25,33 +25,38 @@ class ModelSettings(BaseModel):
 
     provider: str = Field(
         default="local",
-        description="`local`, `openai`, `openai-realtime`, `openai-live` or a LiveKit plugin.",
+        description="`local`, `openai` (any compatible server), `openai-realtime`, `openai-live` "
+        "or a LiveKit plugin.",
     )
     model: str | None = Field(
-        default=None, description="The provider's name for it, or a local model's name or path."
+        default=None, description="The provider's name for it. With `local`, a hub name or a path."
     )
     base_url: str | None = Field(default=None, description="The server, if not the provider's own.")
     api_key: SecretStr | None = Field(default=None, description="The provider's key.")
     api: Api | None = Field(
-        default=None,
-        description="With `openai`: chat completions or Responses, if not the model's usual one.",
+        default=None, description="With `openai`. By default, what the model needs."
     )
     headers: Annotated[dict[str, SecretStr], AfterValidator(_sendable)] = Field(
-        default_factory=dict, description="Added to every request. Their values are secrets."
+        default_factory=dict, description="Added to every request, and kept secret."
     )
     query: dict[str, SecretStr] = Field(
-        default_factory=dict, description="Added to every URL. Their values are secrets."
+        default_factory=dict, description="Added to every URL, and kept secret."
     )
     voice: str | None = Field(default=None, description="The voice of a speech-to-speech model.")
     context_tokens: int = Field(
         default=16_000, gt=0, description="Longer histories are shortened to fit."
     )
     first_output: Duration | None = Field(
-        default=None, description="How long a front on this model has for its first output."
+        default=None,
+        description="How long a front has for its first output. By default, set by provider.",
     )
     options: dict[str, Any] = Field(
-        default_factory=dict, description="Passed on to the provider as they are."
+        default_factory=dict,
+        description="More fields of OpenAI's request, a plugin's arguments, or a local model's "
+        "options.",
     )
     fallback: list["ModelSettings"] = Field(
-        default_factory=list, description="Tried in order when this one fails."
+        default_factory=list,
+        description="Entries, or other models' names, to try in order. A named model's own "
+        "`fallback` is not followed.",
     )

@@ -17,7 +17,7 @@ class WebhookSettings(_Settings):
     """Where signed events are posted."""
 
     url: str = Field(repr=False, description="Where events are posted.")
-    secret: SecretStr = Field(min_length=1, description="Signs each event.")
+    secret: SecretStr = Field(min_length=1, description="Signs each post.")
 
     @field_validator("url")
     @classmethod
@@ -31,30 +31,32 @@ class WebhookSettings(_Settings):
 class TlsSettings(_Settings):
     """PEM files. A relative path starts at the service's folder."""
 
-    ca: Path | None = Field(default=None, description="The authority that signed the server's.")
-    certificate: Path | None = Field(default=None, description="Ours, for mutual TLS.")
-    key: Path | None = Field(default=None, description="The private key of `certificate`.")
-    server_name: str | None = Field(default=None, description="If it is not the address's host.")
+    ca: Path | None = Field(default=None, description="The server's authority, as a PEM file.")
+    certificate: Path | None = Field(default=None, description="The client's, for mutual TLS.")
+    key: Path | None = Field(default=None, description="Its private key.")
+    server_name: str | None = Field(default=None, description="If not the address's host.")
 
 
 class RunSettings(_Settings):
     """Where subagents run."""
 
     engine: Literal["inline", "temporal"] = Field(
-        default="inline", description="In the gateway's own process, or on Temporal workers."
+        default="inline", description="In the gateway's process, or on Temporal workers."
     )
     webhook: WebhookSettings | None = Field(
         default=None, description="Receives the result of each job that may outlive its call."
     )
-    address: str = Field(default="127.0.0.1:7233", description="Temporal's HOST:PORT.")
-    namespace: str = Field(default="default", description="The Temporal namespace.")
-    task_queue: str | None = Field(default=None, description="Left out, holdless-SERVICE.")
+    address: str = Field(default="127.0.0.1:7233", description="Temporal's `HOST:PORT`.")
+    namespace: str = Field(default="default", description="Its namespace.")
+    task_queue: str | None = Field(default=None, description="By default, `holdless-SERVICE`.")
     tls: bool | TlsSettings | None = Field(
-        default=None, description="Left out, TLS is on when there is an api_key."
+        default=None, description="By default, on when there is an `api_key`."
     )
     api_key: SecretStr | None = Field(default=None, description="Temporal's API key.")
     encryption_key: SecretStr | None = Field(
-        default=None, min_length=MIN_KEY_LENGTH, description="Encrypts what Temporal stores."
+        default=None,
+        min_length=MIN_KEY_LENGTH,
+        description="Encrypts what Temporal stores. At least 16 characters.",
     )
     previous_encryption_keys: tuple[SecretStr, ...] = Field(
         default=(), description="Still read, so that a key can be replaced while jobs are open."

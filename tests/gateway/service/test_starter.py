@@ -112,7 +112,7 @@ def shipped(name):
 
 @pytest.mark.parametrize("name", FILES)
 def test_the_shipped_schemas_are_current(name):
-    assert shipped(name) == editor_schema(name), "Run: python -m gateway.cli.editors"
+    assert shipped(name) == editor_schema(name), "Run `make docs`."
 
 
 @pytest.mark.parametrize(
