@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint constraints
+.PHONY: demo test lint docs constraints
 
 demo: .venv/installed-local
 	$(BIN)/holdless demo
@@ -16,6 +16,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Writes the lists in docs/reference, and the JSON Schemas, from the code.
+docs: .venv/installed-dev
+	$(BIN)/python -m manual
 
 # Needs uv. Versions that are already pinned stay as they are.
 constraints:
