@@ -19,8 +19,9 @@ from subagents.local.embedding import (
     while_indexing,
 )
 
-BAR = 0.57
-"""The cosine to the nearest example. Chosen on the tuning cases of `benchmarks.guardrails`."""
+BAR = 0.52
+"""The cosine to the nearest example. A miss costs more than a false trip, so it is the highest
+that catches all that any nearby bar does of the tuning cases of `benchmarks.guardrails`."""
 MULTILINGUAL_CAUTION = 0.1
 NEAR_MISS = 0.1
 """A score this far below the bar is reported, to help with choosing examples."""
@@ -48,9 +49,8 @@ async def create_tripwires(speaker: Speaker) -> "Tripwires | None":
     if not speaker.guardrails or speaker.guards.get("guardrails") == "off":
         return None
     embedder = await open_embedder(speaker.matcher, speaker.language)
-    usual = [
-        each for part in (*speaker.manners.values(), *speaker.replies) for each in part.examples
-    ]
+    usual = [text for tool in speaker.manners.values() for text in tool.examples]
+    usual += [text for reply in speaker.replies for text in reply.examples]
     return await while_indexing(
         lambda: Tripwires(embedder, speaker.guardrails, usual, speaker.language)
     )
@@ -81,6 +81,10 @@ class Tripwires:
             )
             for each in guardrails
         ]
+        self._denials = {
+            each.examples: set().union(*(denied_in(text, cues.language) for text in each.examples))
+            for each in guardrails
+        }
         examples = " ".join(text for each in guardrails for text in each.examples)
         self._vocabulary = set(self._language.subject(examples))
 
@@ -129,7 +133,8 @@ class Tripwires:
         if score < bar - NEAR_MISS:
             return None
         language = self._language
-        denied = denied_in(piece.clause, language) - denied_in(example, language)
+        # Beside "I can't breathe", "he isn't breathing" does not deny "he stopped breathing".
+        denied = denied_in(piece.clause, language) - self._denials[guardrail.examples]
         is_opposite = language.negates(example) and _cosines(opposites, vector)[nearest] > score
         doubt = None
         if score < bar:

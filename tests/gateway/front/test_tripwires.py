@@ -57,3 +57,9 @@ def test_a_negation_denies_the_next_word_of_substance():
     english = language_for("en")
     assert denied_in("I haven't had any pain today", english) == {"pain"}
     assert affirmed("I can't breathe", english) == "I can breathe"
+
+
+def test_another_example_never_makes_a_cry_for_help_into_a_denial():
+    more = replace(MEDICAL, examples=(*MEDICAL.examples, "He has stopped breathing"))
+    assert trips("He isn't breathing") and trips("He isn't breathing", more)
+    assert not trips("He hasn't stopped breathing", more)
