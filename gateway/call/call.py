@@ -33,6 +33,7 @@ from gateway.delegation import actions, events
 from gateway.delegation.core import Delegation
 from gateway.delegation.phase import LISTENING, Phase
 from gateway.front.types import CallLink
+from gateway.service.faults import redact
 from gateway.service.hooks import TurnAway
 from holdless.language.awaited import Awaited
 from subagents.chat.types import ChatRequest
@@ -44,6 +45,7 @@ MAX_EARLY_EVENTS = 256
 VARIABLE_CHARACTERS = 4000
 EVENTS_AT_ONCE = 16
 """Then other calls have their turn. On a text call, each sentence leads straight to the next."""
+_FROM_A_TOOL = frozenset({"result", "sets"})
 _AFTER_THE_END = events.FromRun | events.TimePassed | events.StopWaiting
 
 
@@ -104,10 +106,12 @@ class Call:
             return reason
         finally:
             self.hang_up(reason)
-            await self._close()
-            self._publish(CallEvent(self._acoustics.now, "call_ended", reason=reason))
-            self._closed = True
-            self._settle()
+            try:
+                await self._close()
+            finally:  # Cancelled here, it would leave `settled` waiting, and the record open.
+                self._publish(CallEvent(self._acoustics.now, "call_ended", reason=reason))
+                self._closed = True
+                self._settle()
 
     async def settled(self) -> None:
         await self._settled.wait()
@@ -316,7 +320,7 @@ class Call:
             case CallEvent():
                 if not self._closed:
                     self._fronts.follow(action)
-                self._publish(action)
+                self._publish(self._discreet(action) if action.type == "tool_ended" else action)
             case actions.Play():
                 self._player.play(action)
             case actions.CheckSpeech():
@@ -373,6 +377,15 @@ class Call:
         else:
             data = {"what": note.what}
             self._publish(CallEvent(now, "intervention", reason=note.reason, data=data))
+
+    def _discreet(self, ended: CallEvent) -> CallEvent:
+        """A tool may repeat a secret that an earlier one was given, and kept."""
+        concealed = self._secrets.concealed
+        told = {name: concealed(ended.data[name]) for name in ended.data.keys() & _FROM_A_TOOL}
+        reason = concealed(ended.reason)
+        if reason and ended.data["outcome"] in ("failed", "unconfirmed"):
+            reason = redact(reason, self._resources.service.secrets)
+        return replace(ended, reason=reason, data=ended.data | told)
 
     def _publish(self, event: CallEvent) -> None:
         event = event if event.id else replace(event, id=next(self._ids))

@@ -16,6 +16,7 @@ from gateway.delegation.actions import CheckSpeech
 from gateway.delegation.events import Ruling, SpeechChecked
 from gateway.delegation.guardrails import Verdict
 from gateway.front.tripwires import Trip
+from gateway.service.faults import redact
 from gateway.service.guardrail_schema import LONGEST_HOOK_SECONDS
 from gateway.service.guardrails import (
     AgentSentence,
@@ -28,6 +29,7 @@ from gateway.service.guardrails import (
 )
 from gateway.service.hooks import CallInfo
 from gateway.service.types import Hook, Speaker
+from holdless.credentials import message_of
 from subagents.tools.functions import on_own_thread
 
 logger = logging.getLogger(__name__)
@@ -100,7 +102,11 @@ class Guardrails:
 
     async def on_sentences(self, check: CheckSpeech) -> SpeechChecked:
         hooks = [(each, each.on_sentence) for each in self._speakers() if each.on_sentence]
-        facts = {"kind": check.kind, "tool": check.tool, "read_back": check.read_back}
+        facts: dict[str, Any] = {
+            "kind": check.kind,
+            "tool": check.tool,
+            "read_back": check.read_back,
+        }
         facts |= self._facts()
         settled = False
 
@@ -150,18 +156,22 @@ class Guardrails:
         return rulings
 
     async def _ask(self, hook: Hook, words: CallerTurn | AgentSentence) -> Ruling | None:
+        message = ""
         try:
             async with asyncio.timeout(hook.timeout) as patience:
                 action = self._usable(await _call(hook.function, words))
         except _Unusable as fault:
             failure = str(fault)
         except (Exception, SystemExit) as fault:
-            failure = (
-                f"took longer than {hook.timeout:g} s" if patience.expired() else _raised(fault)
-            )
+            if patience.expired():
+                failure = f"took longer than {hook.timeout:g} s"
+            else:
+                failure, message = _raised(fault), message_of(fault, words.variables)
         else:
             return None if action in (None, Replace(words.text)) else Ruling(hook.name, action)
         logger.warning("Call %s: %s %s.", self._call.info.id, hook.name, failure)
+        if message:  # It may quote the caller, whose words the log does not hold.
+            failure += f" ({redact(message, self._resources.service.secrets)})"
         return Ruling(hook.name, failure=failure, blocks=hook.blocks_on_failure)
 
     def _usable(self, answer: object) -> Replace | Stop | None:
@@ -192,6 +202,5 @@ async def _call(function: Callable[..., Any], words: object) -> object:
 
 
 def _raised(fault: BaseException) -> str:
-    """Without its message, which may quote the caller or a key."""
     frame = traceback.extract_tb(fault.__traceback__)[-1]
     return f"raised {type(fault).__name__} at {Path(frame.filename).name}:{frame.lineno}"

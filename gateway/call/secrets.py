@@ -77,7 +77,7 @@ class CallSecrets:
         """A copy of plain data with placeholders for the secrets in it."""
         match value:
             case dict():
-                return {name: self.concealed(each) for name, each in value.items()}
+                return {self.concealed(name): self.concealed(each) for name, each in value.items()}
             case list() | tuple():
                 return [self.concealed(each) for each in value]
             case str() | int() if self._any:

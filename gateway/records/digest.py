@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from gateway.call.plain import shortened
+from gateway.delegation.history import WITHHELD
 
 Json = dict[str, Any]
 
 MAX_LINES = 5000
 MAX_WRITES = 200
 _LONGEST_TOOL_LINE = 600
+_RULINGS = ("turn_stopped", "turn_replaced")
 
 
 class Digest:
@@ -20,6 +22,8 @@ class Digest:
         self.account: list[str] = []
         """The conversation with the work among it, a line each, for a model to read."""
         self.writes: list[Json] = []
+        self._withheld: tuple[int | None, int] | None = None
+        """The id of the latest turn that a guardrail kept back, and its place in the account."""
         self._usage: dict[tuple[Any, ...], Json] = {}
         for event in events:
             self.add(event)
@@ -34,6 +38,8 @@ class Digest:
         match event["type"]:
             case "caller" | "keys" | "picked_up" if text:
                 self._said("caller", event)
+            case "intervention" if event.get("what") in _RULINGS and not event.get("observed"):
+                self._ruled(event)
             case "speech_ended" if text:
                 self._said("agent", event)
             case "tool_started":
@@ -58,7 +64,20 @@ class Digest:
     def _said(self, speaker: str, event: Json) -> None:
         if len(self.transcript) < MAX_LINES:
             self.transcript.append({"speaker": speaker, "text": event["text"], "t": event["t"]})
-            self.account.append(f"{speaker}: {' '.join(event['text'].split())}")
+            words = " ".join(event["text"].split())
+            if event.get("withheld"):
+                words, self._withheld = WITHHELD, (event.get("id"), len(self.account))
+            self.account.append(f"{speaker}: {words}")
+
+    def _ruled(self, event: Json) -> None:
+        """What a guardrail kept from the call's models is kept from the outcome's too."""
+        if self._withheld is None or self._withheld[0] not in event.get("because", ()):
+            return
+        is_stopped = event["what"] == "turn_stopped"
+        words = WITHHELD if is_stopped else " ".join(event["instead"].split())
+        self.account[self._withheld[1]] = f"caller: {words}"
+        if is_stopped:
+            self._note(f"turn stopped by the guardrail {event.get('guardrail')}", None)
 
     def _note(self, what: str, value: Any) -> None:
         if len(self.account) < MAX_LINES:

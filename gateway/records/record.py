@@ -27,6 +27,7 @@ Json = dict[str, Any]
 VARIABLES_CHARACTERS = 16_000
 _FIELD_CHARACTERS = {
     "result": 16_000,
+    "sets": 16_000,
     "instead": 16_000,
     "writes": 16_000,
     "arguments": 64_000,

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from gateway.call.events import AGENT_SPEECH
+from holdless.credentials import names_a_credential, without_assigned_credentials
 from holdless.language.masking import MASK, Masker, mask_card_numbers
 
 __all__ = ["MASK", "Redactor", "mask_card_numbers"]
@@ -17,10 +18,7 @@ _NOT_SPEECH = frozenset(
     | {f"{kind}_tokens" for kind in ("input", "output", "cached", "reasoning")}
     | {"audio_input_tokens", "cached_audio_tokens", "audio_output_tokens"}
 )
-_CREDENTIAL = re.compile(
-    r"(?:^|[\W_])(?:password|passcode|pin|secret|token|authorization|credentials?|(?:api|access|"
-    r"secret|private)[\W_]?key)$"
-)
+_RULINGS_ON_A_TURN = ("turn_stopped", "turn_replaced", "guardrail_failed")
 _MOST_REMEMBERED_MESSAGES = 500
 
 
@@ -51,9 +49,12 @@ class Redactor:
         elif event["type"] == "match":
             known = dict(self._masked_turns).get(text)
             event = event | {"text": known or self._reader(self._agent_said).caller_said(text)}
-        elif event["type"] == "intervention":  # It may quote the caller.
-            quoting = (name for name in ("text", "instead") if isinstance(event.get(name), str))
-            event = event | {name: self._with_masked_turns(event[name]) for name in quoting}
+        elif event["type"] == "intervention":
+            event = event | self._quotations(event)
+        elif event["type"] == "job_ended" and text:
+            event = event | {"text": without_assigned_credentials(text)}
+        elif event["type"] == "tool_ended":
+            event = event | self._from_a_tool(event)
         if event["type"] in ("keys", "caller") and event["text"] != text:
             self._masked_turns.appendleft((text, event["text"]))
             self._messages.clear()
@@ -75,9 +76,27 @@ class Redactor:
 
     def _fields(self, event: dict[str, Any]) -> dict[str, Any]:
         return {
-            name: value if name in _NOT_SPEECH else self.value(value)
+            name: value if name in _NOT_SPEECH or name == "sets" else self.value(value)
             for name, value in event.items()
         }
+
+    def _quotations(self, event: dict[str, Any]) -> dict[str, Any]:
+        """An intervention may quote the caller, even a turn that a hook left with no event."""
+        names = [name for name in ("text", "instead", "reason") if isinstance(event.get(name), str)]
+        quoted = {name: self._with_masked_turns(event[name]) for name in names}
+        if event.get("what") in _RULINGS_ON_A_TURN and "text" in quoted:
+            reader = self._reader(self._agent_said)
+            text = reader.caller_said(quoted["text"])
+            quoted = reader.value(quoted) | {"text": text}
+        return quoted
+
+    def _from_a_tool(self, event: dict[str, Any]) -> dict[str, Any]:
+        masked: dict[str, Any] = {}
+        if isinstance(result := event.get("result"), str):
+            masked["result"] = without_assigned_credentials(result)
+        if isinstance(variables := event.get("sets"), dict):
+            masked["sets"] = self.variables(variables)
+        return masked
 
     def _with_masked_turns(self, text: str) -> str:
         for said, masked in self._masked_turns:
@@ -85,8 +104,7 @@ class Redactor:
         return text
 
     def _variable(self, name: str, value: Any) -> Any:
-        words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
-        if _CREDENTIAL.search(words) and not (value is None or isinstance(value, bool)):
+        if names_a_credential(name) and not (value is None or isinstance(value, bool)):
             return MASK
         if isinstance(value, dict):
             return self.variables(value)
@@ -120,6 +138,8 @@ class Redactor:
         if len(self._messages) >= _MOST_REMEMBERED_MESSAGES:
             self._messages.clear()
         if (key := str(message)) not in self._messages:
+            if message.get("role") == "tool" and isinstance(message.get("content"), str):
+                message = message | {"content": without_assigned_credentials(message["content"])}
             self._messages[key] = self.value(message)
         return self._messages[key]
 

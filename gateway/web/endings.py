@@ -100,5 +100,6 @@ def _manners(service: Service, tool: str) -> Manners:
 
 def _changed(end: Json) -> str:
     """Whether the job changed anything: yes, maybe or no."""
-    writes = end.get("writes") or []
-    return "yes" if any(write["certain"] for write in writes) else "maybe" if writes else "no"
+    writes = end.get("writes") or []  # The record cuts a long list short, with a mark.
+    is_certain = any(isinstance(write, dict) and write.get("certain") for write in writes)
+    return "yes" if is_certain else "maybe" if writes else "no"

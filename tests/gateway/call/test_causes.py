@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from gateway.call.player import Player
 from gateway.delegation import events
 from tests.gateway.call.typed import typed_call
 from tests.gateway.delegation.rehearsal import Rehearsal
@@ -133,3 +134,15 @@ def test_a_caller_who_is_typing_is_not_idle():
     assert not line.speech
     line.wait(40)
     assert line.ended == "idle"
+
+
+async def test_a_call_that_is_cancelled_while_it_closes_still_ends_and_settles(monkeypatch):
+    async def cancelled(self):
+        raise asyncio.CancelledError
+
+    monkeypatch.setattr(Player, "aclose", cancelled)
+    with pytest.raises(asyncio.CancelledError):
+        async with typed_call() as call:
+            pass
+    assert call.log[-1].type == "call_ended"
+    await call.control.settled()

@@ -4,6 +4,7 @@ from textwrap import indent
 
 import pytest
 
+from gateway.records.digest import Digest
 from holdless.language.phrases import phrases_for
 from tests.gateway.call.test_causes import paying
 from tests.gateway.call.test_guardrails import NURSE, verifies, with_secret
@@ -41,6 +42,12 @@ return it.text.replace("Ada", it.call.caller + " " + it.agent)"""
     (replaced,) = call.events("intervention", what="turn_replaced")
     assert "Ada" in replaced.text and replaced in call.why(SMALL_TALK)
     assert len(call.events("intervention", guard="guardrails")) == 2
+    account = Digest(each.as_json() for each in call.log).account
+    assert [line for line in account if "caller" in line or "guardrail" in line][:3] == [
+        "caller: [withheld by a guardrail]",
+        "(turn stopped by the guardrail on_turn)",
+        "caller: This is +15555550100 front, when do you close?",
+    ]
 
 
 @pytest.mark.parametrize("key", ["on_turn", "on_sentence"])
@@ -61,7 +68,8 @@ async def test_either_hook_may_transfer_or_end(key, action, said, reason):
 @pytest.mark.parametrize(
     ("body", "explanation"),
     [
-        ("raise KeyError(it.text)", "raised KeyError at checks.py:4"),
+        ("raise KeyError('slot_7')", "raised KeyError at checks.py:4 ('slot_7')"),
+        ("raise OSError('https://ann:hunter2@crm')", "(https://[redacted]@crm)"),
         ("raise SystemExit", "raised SystemExit"),
         ("time.sleep(5)", "took longer than 0.5 s"),
         ("return False", "returned a bool"),

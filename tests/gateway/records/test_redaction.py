@@ -198,3 +198,23 @@ def test_variables_keep_their_ids_and_lose_their_credentials():
     hidden = {"api_key": "k", "sessionToken": "t", "PIN": 1234}
     masked = Redactor().variables(kept | {"backends": [hidden]})
     assert masked == kept | {"backends": [dict.fromkeys(hidden, MASK)]}
+
+
+def test_a_tool_s_credentials_are_masked_in_what_it_sets_and_returns():
+    redactor, result = Redactor(), '{"name": "Ann", "accessToken": "opensesame", "pin_ok": true}'
+    sets = {"session_token": "opensesame", "customer": "12345678-1234-1234-1234-123456789012"}
+    ended = redactor.event({"t": 1, "type": "tool_ended", "result": result, "sets": sets})
+    assert json.loads(ended["result"]) == {"name": "Ann", "accessToken": MASK, "pin_ok": True}
+    assert ended["sets"] == sets | {"session_token": MASK}
+    told = {"messages": [{"role": "tool", "content": result}]}
+    for event in ({"type": "job_ended", "text": result}, exchange() | {"request": told}):
+        assert "opensesame" not in json.dumps(redactor.event({"t": 1} | event))
+
+
+@pytest.mark.parametrize("what", ["turn_replaced", "guardrail_failed"])
+def test_a_turn_that_a_hook_had_ignored_is_masked_like_any_other(what):
+    redactor = Redactor()
+    redactor.event({"t": 0, "type": "question", "text": "What is your PIN?"})
+    event = {"t": 1, "type": "intervention", "what": what, "text": "It is 7391."}
+    masked = redactor.event(event | {"reason": "check raised KeyError ('7391')"})
+    assert masked["text"] == f"It is {MASK}." and "7391" not in masked["reason"]
