@@ -63,7 +63,7 @@ class Cues:
         self.next_day = self._pattern("next_day")
         self.go_ahead = self._pattern("go_ahead")
         self.same_time = self._pattern("same_time")
-        self.article = self._pattern("article", r"\b{} (?P<noun>\w+)")
+        self.article = self._pattern("article", r"\b{} (?=(?P<noun>\w+( \w+)?))")
         self.definite = self._pattern("definite")
         self.echo = self._pattern("echo")
         self.concerning = self._pattern("concerning", "^.*?\\b{} ")

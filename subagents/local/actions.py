@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from holdless.language import language_for
 from holdless.language.cues import cues_for
 from subagents.chat.types import ToolSchema
 from subagents.local.parameters import parameters_of
@@ -11,15 +12,15 @@ from subagents.runs.wording import spaced
 
 _MAX_SUMMARY = 160
 _MAX_KINDS = 8
-_LONGEST_TASK = 9
+_LONGEST_TASK = 13
 _QUOTED = re.compile(r'"([^"]{1,120}[.?!])"')
 """A sentence in quotes in a tool's description is an example of what callers say."""
 # Tools are named in English whatever the line speaks. The first match counts.
 _ACTIONS = {
-    "cancel": r"^(cancel|delete|remove)",
+    "cancel": r"^(cancel|delete|remove|drop|unsubscribe)",
     "change": r"^(reschedule|rebook|move|change|modify|amend|update|rearrange|postpone|extend)",
     "message": r"\b(message|call ?back)",
-    "book": r"^(book|reserve|schedule|arrange)"
+    "book": r"^(book|reserve|schedule|arrange|join|enroll?|sign up)"
     r"|^(make|create|add)(?=.* (booking|reservation|appointment))",
     "report": r"^(report|log|file|raise)",
     "reorder": r"^(refill|renew|reorder|repeat)|\b(refill|renewal|repeat)",
@@ -50,11 +51,17 @@ def wording_of(tool: ToolSchema) -> str:
     return f"{spaced(tool.name)} {summary_of(tool)}"
 
 
-def task_of(tool: ToolSchema) -> str:
+def task_of(tool: ToolSchema, language: str) -> str:
     """For "Would you like me to…?": the start of its description, or else its name."""
     first = re.split(r"[.:,;\n]", summary_of(tool))[0].strip()
     is_short = 1 < len(first.split()) <= _LONGEST_TASK
-    return first[0].lower() + first[1:] if is_short else spaced(tool.name)
+    task = first[0].lower() + first[1:] if is_short else spaced(tool.name)
+    # A look-up is as often described by what it gives: "Current balance".
+    spoken, name = language_for(language), spaced(tool.name)
+    frame, verbs = spoken.table("cues").get("look_up"), spoken.listed("cues", "looking_up")
+    if not (frame and tool.read_only) or verbs.occur_in(task.split()[:1]):
+        return task
+    return name if verbs.occur_in(name.split()[:1]) else str(frame).replace("{thing}", name)
 
 
 def examples_of(tool: ToolSchema) -> list[str]:

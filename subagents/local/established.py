@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from holdless.language import details
+from holdless.language.clauses import replaces_the_task
 from holdless.language.details import Detail
 from holdless.language.text import related
 from subagents.chat.types import Brief, ToolSchema
@@ -117,8 +118,16 @@ class Established:
                 told = self._filler.plain(draft.tool, use.request).values
                 draft.adopt(told, kinds=("choice", "number") if is_new else ())
         self._booking_just_found(draft)
-        if self.uses and self._cues.same_day.search(self._cues.words(" ".join(draft.heard))):
-            draft.adopt(self.uses[-1].step.arguments, self.uses[-1].tool, ("date",))
+        said = " ".join(draft.heard)
+        for last in self.uses[-1:]:
+            if self._cues.same_day.search(self._cues.words(said)):
+                draft.adopt(last.step.arguments, last.tool, ("date",))
+            if (
+                last.tool
+                and action_of(last.tool) == "cancel"
+                and replaces_the_task(said, self._cues)
+            ):
+                draft.adopt(last.step.arguments, last.tool, ("choice",))
 
     def _booking_just_found(self, draft: Draft) -> None:
         """The day and time of what is to be cancelled or moved, if a tool has just told them."""

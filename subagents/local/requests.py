@@ -72,7 +72,7 @@ class Requests:
         if self._unclear is None:
             return ""
         wording = wording_for(self._brief.language)
-        tasks = [task_of(tool) for tool in self._unclear.offered]
+        tasks = [task_of(tool, self._brief.language) for tool in self._unclear.offered]
         return wording.which_task.format(tasks=f", {wording.or_} ".join(tasks))
 
     async def clarified(self, answer: str) -> list[Draft]:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from holdless.language import details
+from holdless.language.clauses import split_clauses
 from holdless.language.conventions import conventions_for
 from holdless.language.cues import cues_for
 from holdless.language.details import Detail, Mention, Setting, meant, undenied
@@ -20,6 +21,7 @@ from subagents.grounding.surroundings import Surroundings, blanked, surroundings
 from subagents.local.parameters import MOMENTS, NUMERIC, Parameter, are_rivals
 
 _SECRET = re.compile(r"\[secret[^\]]*\]")
+_FULL_NAME = re.compile(r"[A-Z][a-z]+ [A-Z][a-z]+\b(?!['’]| [A-Z])")
 _IN_ORDER: tuple[details.Kind, ...] = (
     "email", "digits", "phone", "postcode", "birth_date", "name", "date", "time"
 )  # fmt: skip
@@ -89,8 +91,20 @@ class Scan:
         mentions = [each for detail in wanted for each in _find(self.rest, detail, self.setting)]
         if kind == "postcode" and not (mentions or self._of("reference", "digits", *NUMERIC)):
             mentions = [each for detail in wanted for each in self._unannounced(detail)]
+        if kind == "name" and self._of(kind) and not mentions:
+            mentions = self._opening_name()
         self.is_timed |= kind in MOMENTS and bool(mentions)
         self._take(kind, mentions)
+
+    def _opening_name(self) -> list[Mention]:
+        """A whole name straight after a greeting: "Hi, Jo Patel at number nine"."""
+        clauses = split_clauses(self.text, self._cues)
+        is_greeted = len(clauses) > 2 and not clauses[0].gist
+        name = _FULL_NAME.match(clauses[1].text) if is_greeted else None
+        start = self.rest.find(name[0]) if name else -1
+        if name and start >= 0 and details.read_answer(name[0], Detail("name"), self.setting).value:
+            return [Mention(name[0], start, start + len(name[0]))]
+        return []
 
     def _unannounced(self, detail: Detail) -> list[Mention]:
         """Codes that have its shape, where no other parameter could take them."""
@@ -141,11 +155,10 @@ class Scan:
         text = blanked(self.text, _find(self.text, Detail("name"), self.setting))
         about = f"{self.wording} {parameter.title}"
         found = choices.named(text, wordings) or choices.hinted(text, wordings, self._cues, about)
-        found = [
-            each
-            for each in undenied(found[-_MOST_MENTIONS:], text, language)
-            if self.around(each).clause and not self._greets(each)
-        ]
+        # What the caller can't do is the very thing to cancel.
+        kept = undenied(found[-_MOST_MENTIONS:], text, language)
+        kept = kept or (found[-_MOST_MENTIONS:] if self._action == "cancel" else [])
+        found = [each for each in kept if self.around(each).clause and not self._greets(each)]
         if parameter.many or any(are_rivals(parameter, other) for other in self.parameters):
             return found
         return [each for each in found if not self.around(each).in_a_story] or found
@@ -224,7 +237,8 @@ class Scan:
             free = [each for one, each in zip(in_order, free, strict=False) if one is parameter]
         elif idle and parameter.kind not in (*NUMERIC, "name"):
             return []
-        return [Sighting(each) for each in meant(free, self.text, language)]
+        kept = meant(free, self.text, language)
+        return [Sighting(each) for each in kept or (free if self._action == "cancel" else ())]
 
     def _end_told(self, before: str) -> str:
         """By the verb before a day: a usual one, or one that only its name or its question has."""

@@ -2,7 +2,7 @@
 # ruff: noqa: F811
 
 from datetime import date
-from typing import Annotated
+from typing import Annotated, Literal
 
 import pytest
 
@@ -52,6 +52,24 @@ def request_callback(account: Annotated[str, Digits(4)], reason: str) -> str:
     return "They will ring."
 
 
+@tool(confirm="{name}, {places} in {lesson} on {day:%A}?")
+def join_class(name: str, lesson: Literal["yoga", "spin"], day: date, places: int) -> str:
+    """Sign up for a class."""
+    return "You are on the list."
+
+
+@tool(confirm="Drop {lesson}?")
+def drop_class(lesson: Literal["yoga", "spin"]) -> str:
+    """Give up a class."""
+    return "You are off the list."
+
+
+@tool(read_only=True)
+def class_timetable() -> str:
+    """When the classes run."""
+    return "At seven."
+
+
 VET = (book_visit, cancel_visit, lab_results)
 
 
@@ -60,6 +78,20 @@ async def test_a_request_that_only_names_a_subject_is_asked_about(calls):
     heard = await caller.asks("I'm calling about the visit.")
     assert heard.startswith("Would you like me to") and "book" in heard and "cancel" in heard
     assert await caller.says("Cancel the visit.", "Milo.") == "Cancel the visit for Milo?"
+
+
+async def test_a_look_up_that_is_described_without_a_verb_is_offered_with_one(calls):
+    caller = await calls(drop_class, class_timetable)
+    assert "check the class timetable" in await caller.asks("It's about my class.")
+
+
+async def test_what_is_booked_instead_is_of_the_kind_that_was_cancelled(calls):
+    caller = await calls(join_class, drop_class)
+    await caller.asks("Please drop my spin class.")
+    await caller.says("Yes.")
+    heard = await caller.asks("This is Jo Patel. Sign up for the class on Friday instead.")
+    assert "places" in heard
+    assert await caller.says("Two.") == "Jo Patel, 2 in spin on Friday?"
 
 
 async def test_a_no_to_the_tasks_that_were_offered_gets_the_next(calls):
@@ -90,6 +122,12 @@ async def test_a_name_that_is_not_a_persons_lasts_for_the_call(calls):
         (reserve_room, "Reserve a room for my wife and I for three nights.", "2 guests for 3"),
         (outage_status, "When will the power be back in 60622?", "At four in 60622."),
         (book_visit, "I was told to book a visit for Rex on Friday, under Lee.", "Rex for Friday"),
+        (
+            join_class,
+            "Hi, Jo Patel at the mill, book a single place in yoga on Friday.",
+            "Jo Patel, 1 in yoga",
+        ),
+        (drop_class, "I can't do spin, so please drop the class.", "Drop spin?"),
         (request_callback, "Please ring back, account 4417. The meter is buzzing.", "is buzzing"),
     ],
 )
