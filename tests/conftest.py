@@ -1,8 +1,15 @@
 import os
 import socket
+import time
 from pathlib import Path
 
 import pytest
+import pytest_asyncio
+
+from tests.support import clock
+
+# Before any module can keep the real function as a default argument.
+time.monotonic = clock.monotonic
 
 
 @pytest.hookimpl(wrapper=True)
@@ -24,6 +31,21 @@ def private_folders(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOLDLESS_RECORDS", str(home / "records"))
     monkeypatch.setenv("XDG_STATE_HOME", str(home / "state"))
     monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
+
+
+@pytest.fixture
+async def steady_clock():
+    with clock.without_stalls():
+        yield
+
+
+@pytest.fixture(autouse=True)
+def no_stalls(request):
+    """Every test that has an event loop to itself gets the steady clock, unless it declines."""
+    shares_a_loop = any(mark.kwargs for mark in request.node.iter_markers("asyncio"))
+    declines = request.node.get_closest_marker("real_time")
+    if pytest_asyncio.is_async_test(request.node) and not (shares_a_loop or declines):
+        request.getfixturevalue("steady_clock")
 
 
 @pytest.fixture

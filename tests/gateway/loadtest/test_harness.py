@@ -43,16 +43,34 @@ async def rig_on_fake(faults=(), pace=0.03, **turn):
         yield Rig(target, scenario, sounds, Workload(scenario, sounds)), gateway
 
 
-@pytest.mark.parametrize("processes", [1, 2])
-async def test_the_measured_times_are_those_that_the_gateway_really_took(processes):
-    async with rig_on_fake(pace=0.4, barge_in={"say": "Stop.", "after": 0.3}) as (rig, gateway):
-        figures = await rig.run(Load(3, ramp=0.3, processes=processes))
+async def measure(processes, on_progress=lambda seen: None):
+    """The report, and each of its times beside the delay that was asked for and the true one."""
+    barge_in = {"say": "Stop.", "after": 0.3}
+    async with rig_on_fake(pace=0.4, barge_in=barge_in) as (rig, gateway):
+        figures = await rig.run(Load(3, ramp=0.3, processes=processes), on_progress)
     delays = (fake.ACKNOWLEDGE_AFTER, fake.ANSWER_AFTER, fake.STOP_AFTER)
-    for (name, truth), delay in zip(gateway.truth.items(), delays, strict=True):
-        assert figures[name]["count"] == 3
-        assert figures[name]["p50"] >= delay - 0.02
-        assert figures[name]["p50"] == pytest.approx(sorted(truth)[1], abs=SLACK)
+    assert [figures[name]["count"] for name in gateway.truth] == [3, 3, 3]
     assert thresholds.check(figures, thresholds.DEFAULTS)["passed"]
+    return [
+        (figures[name]["p50"], delay, sorted(truth)[1])
+        for (name, truth), delay in zip(gateway.truth.items(), delays, strict=True)
+    ]
+
+
+async def test_the_measured_times_are_those_that_the_gateway_really_took():
+    for measured, delay, truth in await measure(processes=1):
+        assert measured >= delay - 0.02
+        assert measured == pytest.approx(truth, abs=SLACK)
+
+
+@pytest.mark.real_time
+async def test_several_processes_err_by_no_more_than_the_lateness_that_they_report():
+    progress = []
+    times = await measure(processes=2, on_progress=progress.append)
+    stalls = sum(max(effort.lateness) for effort in progress[-1].efforts) / 1000
+    for measured, delay, truth in times:
+        assert measured >= delay - 0.02 - stalls
+        assert measured == pytest.approx(truth, abs=SLACK + stalls)
 
 
 async def test_each_known_fault_is_counted_once():
@@ -90,6 +108,7 @@ async def test_a_turn_that_the_caller_hangs_up_on_is_no_failure():
     assert gateway.events == []
 
 
+@pytest.mark.real_time
 async def test_a_generator_that_cannot_keep_time_says_so():
     async with rig_on_fake(hang_up={"after": 0}) as (rig, _):
         asyncio.get_running_loop().call_later(0.3, time.sleep, 0.5)
