@@ -15,7 +15,7 @@ async def stand_ins(tmp_path, monkeypatch):
         async def synthesise(texts, settings, rate):
             return [stand_ins.recogniser.speech(text) for text in texts]
 
-        monkeypatch.setattr(demo, "BANK", write_desk(tmp_path, examples=False))
+        monkeypatch.setattr(demo, "bundled", lambda name: write_desk(tmp_path, examples=False))
         monkeypatch.setattr(demo, "synthesise", synthesise)
         for name, value in environment(stand_ins).items():
             monkeypatch.setenv(name, value)
