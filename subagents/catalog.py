@@ -176,3 +176,9 @@ class Catalog:
         targets = [tool.target for agent in self.agents.values() for tool in agent.tools.values()]
         keys = dict.fromkeys(target.agent for target in targets if isinstance(target, AgentTarget))
         return [self.agents[key] for key in keys]
+
+    def spare_model(self, agent: Agent) -> str | None:
+        """For a front with no chat model: that of its first subagent, or else of anyone's."""
+        targets = (tool.target for tool in agent.tools.values())
+        own = (self.agents[each.agent] for each in targets if isinstance(each, AgentTarget))
+        return next((each.model for each in (*own, *self.subagents())), None)

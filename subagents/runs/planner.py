@@ -15,7 +15,7 @@ from subagents.chat.written import has_tool_markup, json_values, recover_calls, 
 from subagents.errors import ModelError
 from subagents.runs import intents, prompts
 from subagents.runs.exchanges import shown_reply, shown_request
-from subagents.runs.steps import Plan, PlanRequest
+from subagents.runs.steps import Plan, PlanRequest, Role
 from subagents.runs.types import ModelExchange
 from subagents.tools import validation
 from subagents.tools.faults import MAX_RESULT_CHARACTERS
@@ -45,13 +45,10 @@ class Planner:
         self, request: PlanRequest, on_opening: Callable[[str], None] | None = None
     ) -> Plan:
         role = request.role
-        agent = self._catalog.agents.get(role.agent)
-        model = self._models.get(agent.model) if agent else None
-        if agent and role.relays:  # A front may have no chat model to make its call again with.
-            model = model or next(iter(self._models.values()), None)
-        if model is None:
+        key = self._model_for(role)
+        if key is None or key not in self._models:
             return Plan(failure=f"The agent {role.agent} has no chat model here.")
-        chat = self._chat_request(request)
+        model, chat = self._models[key], self._chat_request(request)
         if not (role.returns or role.relays):
             chat = replace(chat, on_opening=on_opening)
         began = time.monotonic()
@@ -69,12 +66,19 @@ class Planner:
         answered = next((each.model for each in reversed(plan.usage) if each.model), "")
         exchange = ModelExchange(
             role.agent,
-            answered or self._catalog.agents[role.agent].model,
+            answered or key,
             shown_request(chat),
             shown_reply(text, calls, plan.failure or plan.fault),
             round(ended - began, 3),
         )
         return replace(plan, exchange=exchange)
+
+    def _model_for(self, role: Role) -> str | None:
+        """A front may have no chat model of its own to make its tool call again with."""
+        if (agent := self._catalog.agents.get(role.agent)) is None:
+            return None
+        borrows = role.relays and agent.model not in self._models
+        return self._catalog.spare_model(agent) if borrows else agent.model
 
     async def _checked(
         self,
