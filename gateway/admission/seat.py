@@ -75,6 +75,8 @@ class Seat:
         self._connected_at = time.monotonic()
         self._watchers = list(self._watch(self.service, line, call))
         call.subscribe(self._on_event)
+        if self._hung_up:
+            call.hang_up(self._hung_up)
         return call
 
     async def run(self) -> str:
@@ -84,8 +86,6 @@ class Seat:
         reason = "cancelled"
         context = current_call.set(self.id)
         try:
-            if self._hung_up:
-                call.hang_up(self._hung_up)
             reason = await call.run()
         except Exception:
             reason = INTERNAL_ERROR

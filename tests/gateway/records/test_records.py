@@ -17,6 +17,7 @@ from audio.sound import Sound
 from gateway.cli.calls import command
 from gateway.records import files, store
 from gateway.records.reader import RecordReader, UnreadableRecord, list_calls
+from tests.gateway.explaining.records import write_record
 from tests.gateway.server.puppets import KEYS, OPERATOR_KEY, puppet_gateway
 from tests.support.callers import until
 
@@ -94,6 +95,33 @@ async def test_an_operator_reads_only_the_records_of_their_own_service():
             assert (await stage.get(f"/v1/calls/{path}", "its")).status == 404
         assert await stage.json("/v1/calls?service=mine", "its") == {"calls": []}
         assert (await stage.get("/v1/calls?limit=-1", "its")).status == 400
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [("not JSON", "is not a call record"), ('{"type": "record", "version": 2}', "newer Holdless")],
+)
+async def test_a_record_that_cannot_be_read_is_a_404_that_says_why(content, cause):
+    async with puppet_gateway() as stage:
+        path = await finish(await start(stage))
+        path.write_text(content)
+        response = await stage.get(f"/v1/calls/{path.stem}")
+        assert response.status == 404 and cause in await response.text()
+
+
+async def test_paging_gives_every_call_once_though_ids_of_one_second_are_in_no_order():
+    async with puppet_gateway() as stage:
+        folder = store.folder_of(stage.gateway.switchboard.choose("desk"))
+        ids = [f"20300101T000000-{letter * 10}" for letter in "cafbed"]
+        for number, call_id in enumerate(ids):
+            written = write_record(folder, number)
+            text = written.read_text().replace(written.stem, call_id)
+            written.rename(store.path_of(folder, call_id)).write_text(text)
+        listed, page = [], {"next": ""}
+        while "next" in page:
+            page = await stage.json(f"/v1/calls?limit=2&before={page['next']}")
+            listed += [call["id"] for call in page["calls"]]
+    assert sorted(listed) == sorted(ids)
 
 
 async def test_a_recording_has_the_caller_left_and_the_agent_right():

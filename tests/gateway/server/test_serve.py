@@ -144,6 +144,38 @@ async def test_workers_share_limits_and_metrics_and_a_dead_one_is_replaced(tmp_p
         assert await served.exit_code() == 0
 
 
+SLOW_START = """
+import os, pathlib, time
+
+gate = pathlib.Path(__file__).with_name("gate")
+if gate.exists():
+    gate.with_suffix(f".{os.getpid()}").touch()
+while gate.exists():
+    time.sleep(0.05)
+
+def start(call): ...
+"""
+
+
+async def test_a_replacement_that_read_the_files_before_a_reload_is_started_again(tmp_path):
+    files = {"service.yaml": {"on_call_start": "hooks.py:start"}, "hooks.py": SLOW_START}
+    async with serve(tmp_path, "--workers", "2", files=files) as served:
+        gate, front = served.folder / "gate", served.folder / "agents/front.yaml"
+        gate.touch()
+        children = psutil.Process(served.process.pid).children()
+        next(each for each in children if "spawn_main" in " ".join(each.cmdline())).kill()
+        [waiting] = await until(lambda: list(gate.parent.glob("gate.*")), patience=START_SECONDS)
+
+        front.write_text(front.read_text().replace(GREETING, "Good morning."))
+        served.process.send_signal(signal.SIGHUP)
+        await until(lambda: not psutil.pid_exists(int(waiting.suffix[1:])))
+        gate.unlink()
+        await served.logs("Reloaded.")
+        await served.shows("/metrics", "holdless_workers 2.0")
+        for caller in [await served.call() for _ in range(8)]:
+            await caller.hears("Good morning.")
+
+
 async def test_workers_map_no_page_that_a_full_disk_could_deny_and_orphans_free_the_ports(tmp_path):
     options = ("--workers", "2", "--sip-port", str(sip_port := two_free_udp_ports()))
     async with serve(tmp_path, *options) as served:

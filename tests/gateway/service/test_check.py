@@ -172,6 +172,14 @@ def test_what_has_no_effect_is_a_warning(tmp_path):
     assert "cannot choose `loans`" in ran.err
 
 
+def test_async_on_a_subagent_s_own_tool_is_a_warning(tmp_path):
+    loans = "instructions: Lend.\nuse:\n  - agent: cards\n    async: false\n"
+    files = front("use: [{agent: loans, async: false}]") | {"agents/loans.yaml": loans}
+    ran = holdless("check", write(tmp_path, files))
+    [warning] = [line for line in ran.err.splitlines() if "has no effect" in line]
+    assert ran.code == 0 and "loans.yaml:4:" in warning and "`async`" in warning
+
+
 def test_a_folder_that_is_no_service_gets_one_sentence(tmp_path):
     write(tmp_path / "desk", {})
     assert "There is no folder" in holdless("check", tmp_path / "absent").err
