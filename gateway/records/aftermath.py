@@ -10,13 +10,14 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import Executor
 from datetime import datetime
 from functools import partial
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from gateway.errors import EXPLAINED
 from gateway.records import ending, outcome, store
 from gateway.records.courier import Courier, Gauges, Route, Undelivered
 from gateway.records.ending import Ending
 from gateway.records.files import append_to_closed
+from gateway.records.lines import Json
 from gateway.records.outbox import Outbox, Parcel
 from gateway.service.faults import redact
 from gateway.service.outcome import outcome_model
@@ -30,7 +31,6 @@ from subagents.webhooks import NotTaken, post_once
 
 logger = logging.getLogger(__name__)
 
-Json = dict[str, Any]
 T = TypeVar("T")
 
 HOOK_SECONDS = 30.0

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from gateway.records.lines import Json
 from gateway.service.after_settings import ModelPrices, PriceSettings
 
-Json = dict[str, Any]
 _Charge = tuple[str, float, float | None]
 """A unit, how many were used, and the price of one if it has any."""
 

@@ -6,8 +6,7 @@ from typing import Any
 
 from gateway.call.plain import shortened
 from gateway.delegation.history import WITHHELD
-
-Json = dict[str, Any]
+from gateway.records.lines import Json
 
 MAX_LINES = 5000
 MAX_WRITES = 200

@@ -4,16 +4,15 @@ import contextlib
 import json
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Self
+from typing import Self
 
 from gateway.call.plain import plain
 from gateway.records import outcome, store
 from gateway.records.cost import cost_of
 from gateway.records.digest import Digest
+from gateway.records.lines import Json, parse
 from gateway.service.hooks import CallInfo, Cost, EndedCall, Outcome, Said, Write
 from gateway.service.types import Service
-
-Json = dict[str, Any]
 
 MAX_POSTED_EVENTS = 20_000
 MAX_POSTED_BYTES = 8 * 2**20
@@ -109,9 +108,7 @@ def recover(service: Service, header: Json) -> tuple[Ending, bool]:
     path = store.path_of(store.folder_of(service), header["id"])
     with contextlib.suppress(OSError), path.open("rb") as file:
         for raw in file:
-            try:
-                line = json.loads(raw)
-            except ValueError:
+            if (line := next(parse([raw]), None)) is None:
                 continue
             if line["type"] == store.FOOTER:
                 footer, closed = {key: line[key] for key in line.keys() - {"type"}}, True

@@ -8,6 +8,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from gateway.call.plain import plain, shortened
+from gateway.records.lines import Json
 from gateway.service.outcome import outcome_model
 from gateway.service.types import Service
 from holdless.language import fold
@@ -18,8 +19,6 @@ from subagents.chat.reply import refuse_constant
 from subagents.chat.types import ChatModel, ChatRequest, TextDelta, ToolCall, ToolSchema, Usage
 from subagents.tools import validation
 from subagents.tools.details import types_of
-
-Json = dict[str, Any]
 
 TOOL = "record_outcome"
 ATTEMPTS = 3

@@ -5,7 +5,6 @@ import logging
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
-from typing import Any
 
 from gateway.call.events import CallEvent
 from gateway.call.line import CallControl
@@ -15,6 +14,7 @@ from gateway.records.aftermath import Aftermath, follows_calls
 from gateway.records.digest import Digest
 from gateway.records.ending import Ending, PostedEvents, footer_line
 from gateway.records.files import RecordFile
+from gateway.records.lines import Json
 from gateway.records.recording import Recording
 from gateway.records.redaction import Redactor
 from gateway.service.hooks import CallInfo
@@ -22,7 +22,6 @@ from gateway.service.types import Service
 
 logger = logging.getLogger(__name__)
 
-Json = dict[str, Any]
 
 VARIABLES_CHARACTERS = 16_000
 _FIELD_CHARACTERS = {

@@ -10,8 +10,8 @@ from gateway.service.parser import parse
 from gateway.service.text import read_text
 from gateway.service.validation import Model, validate
 
-_SUFFIXES = (".yaml", ".yml")
-_EDITORS_PREFIXES = (".", "#", "~")
+YAML_SUFFIXES = (".yaml", ".yml")
+EDITORS_PREFIXES = (".", "#", "~")
 
 
 def read_file(file: Path, model: type[Model]) -> Model:
@@ -40,7 +40,7 @@ def yaml_files(folder: Path, faults: Faults) -> dict[str, Path]:
         return {}
     files: dict[str, Path] = {}
     for file in entries:
-        if file.suffix.lower() not in _SUFFIXES or file.name.startswith(_EDITORS_PREFIXES):
+        if file.suffix.lower() not in YAML_SUFFIXES or file.name.startswith(EDITORS_PREFIXES):
             continue
         name = unicodedata.normalize("NFC", file.stem)
         if files.setdefault(name, file) is not file:

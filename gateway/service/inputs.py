@@ -11,6 +11,7 @@ from pathlib import Path
 
 from gateway.service import documents
 from gateway.service.directory import providers
+from gateway.service.document import EDITORS_PREFIXES, YAML_SUFFIXES
 from gateway.service.faults import Faults, ServiceError
 from gateway.service.loader import Examined, examine
 from gateway.service.providers import existing_path
@@ -22,8 +23,6 @@ from gateway.service.types import Service
 MAX_FOLDERS = 2000
 """Below any one folder."""
 
-_YAML = (".yaml", ".yml")
-_EDITORS_PREFIXES = (".", "#", "~")
 _NOT_SOURCES = ("__pycache__", "node_modules", "site-packages")
 
 Stamp = tuple[int, int, int]
@@ -93,12 +92,13 @@ class Inputs:
     def _suspect(self, error: Exception) -> None:
         """A load that failed may not have got as far as the file that will mend it."""
         self._files |= {self.folder / ".env", Path(".env")}
-        self._trees.add(Tree(self.folder, (*_YAML, ".py", ".toml", *documents.SUFFIXES)))
+        self._trees.add(Tree(self.folder, (*YAML_SUFFIXES, ".py", ".toml", *documents.SUFFIXES)))
         if isinstance(error, ServiceError):
             self._files |= {fault.file for fault in error.faults}
         with suppress(OSError):
             for sibling in filter(service_file, _real(self.folder).parent.iterdir()):
-                self._trees |= {Tree(each, _YAML, False) for each in (sibling, sibling / "agents")}
+                folders = (sibling, sibling / "agents")
+                self._trees |= {Tree(each, YAML_SUFFIXES, deep=False) for each in folders}
 
     def _now(self) -> dict[Path, Stamp]:
         found = (file for tree in self._trees for _, files in tree.walk() for file in files)
@@ -128,7 +128,7 @@ def _files_of(source: Source) -> Iterable[Path]:
 
 def _trees_of(source: Source) -> Iterable[Tree]:
     yield Tree(source.folder, (".py",))
-    yield Tree(source.folder / "agents", _YAML, deep=False)
+    yield Tree(source.folder / "agents", YAML_SUFFIXES, deep=False)
     yield Tree(source.folder / "languages", (".toml", ".npz"))
     for provider in providers(source):
         if provider.entry.documents:
@@ -146,7 +146,7 @@ def _real(path: Path) -> Path:
 
 
 def _may_be_source(name: str) -> bool:
-    return not name.startswith(_EDITORS_PREFIXES) and name not in (QUICKSTART, *_NOT_SOURCES)
+    return not name.startswith(EDITORS_PREFIXES) and name not in (QUICKSTART, *_NOT_SOURCES)
 
 
 def _digest(file: Path) -> bytes:
