@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Self
 
 from audio.sound import Sound
-from gateway.call.events import AGENT_SPEECH
+from gateway.call.events import AGENT_SPEECH, HOOK_FAILED, TURNED_AWAY
 from gateway.client.caller import Caller
 from gateway.client.ear import Ear
 from gateway.client.phone import Event, Phone
@@ -19,7 +19,6 @@ WORDLESS_SECONDS = 6.0
 """After this long, voice that brought no turn and no reply is not waited for."""
 STALL_SECONDS = 300.0
 FAULTS = ("internal error", "protocol error")
-TURNED_AWAY = ("turned away", "on_call_start failed")
 
 
 class Dialogue:
@@ -75,7 +74,7 @@ class Dialogue:
             await asyncio.sleep(POLL_SECONDS)
         if self._phone.complaint:
             raise GatewayError(f"The gateway refused the turn: {self._phone.complaint}")
-        if self._end_reason in TURNED_AWAY:
+        if self._end_reason in (TURNED_AWAY, HOOK_FAILED):
             raise GatewayError(f"The call was refused: {self._end_reason}.")
         if self.ended and self._end_reason in (None, *FAULTS):
             reason = self._phone.fault or self._end_reason or "the connection was lost"

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from gateway.call.events import CallEvent
+from gateway.call.events import TURNED_AWAY, CallEvent
 from gateway.delegation.guardrails import ENDED_BY_A_GUARDRAIL
 from gateway.errors import GatewayError
 from gateway.scripts.expectations import takers
@@ -19,7 +19,7 @@ from gateway.scripts.tool_uses import tool_uses
 from gateway.service.types import Service
 from holdless.clock import moment_in
 
-_AGENTS_ENDINGS = ("goodbye", "turned away", "transferred", ENDED_BY_A_GUARDRAIL)
+_AGENTS_ENDINGS = ("goodbye", TURNED_AWAY, "transferred", ENDED_BY_A_GUARDRAIL)
 
 
 @dataclass(frozen=True, slots=True)

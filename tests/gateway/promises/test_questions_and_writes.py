@@ -123,7 +123,7 @@ async def test_cancelling_after_a_write_tells_the_caller_of_it(tmp_path):
 
 async def test_a_write_that_times_out_is_reported_as_unconfirmed(tmp_path):
     ledger = tmp_path / "ledger"
-    async with paying_desk(ledger, seconds=1.5, timeout=0.3) as line:
+    async with paying_desk(ledger, seconds=600, timeout=0.3) as line:
         caller = await line.call()
         await caller.say("Make the gas payment.")
         await caller.hears(CONFIRM)

@@ -251,7 +251,7 @@ async def test_with_no_records_a_stop_and_a_start_still_lose_nothing():
 
 
 @pytest.mark.parametrize(
-    "body", ["time.sleep(5)", "raise SystemExit", "raise asyncio.CancelledError"]
+    "body", ["time.sleep(600)", "raise SystemExit", "raise asyncio.CancelledError"]
 )
 async def test_a_hook_that_hangs_or_exits_is_kept_for_a_version_that_works(
     monkeypatch, caplog, body
