@@ -100,7 +100,7 @@ async def test_the_process_dies_with_its_parent():
 async def test_a_quote_can_only_be_the_callers_words(llama):
     said = 'Send it to "Zoë" \\ in Évora.'
     quote = await Oracle(llama, Memory(), Tally()).quote(said, "city")
-    assert quote is None or set(quote.split()) <= {"Send", "it", "to", "Zoë", "\\", "in", "Évora"}
+    assert quote and f" {quote} " in " Send it to Zoë \\ in Évora "
 
 
 async def test_a_callers_words_stay_text_whatever_they_hold(llama):
