@@ -33,7 +33,8 @@ def without_stalls():
         nonlocal timer
         shown = monotonic()
         _beat = real_time(), shown
-        timer = loop.call_later(BEAT_SECONDS, beat)
+        # Not `call_later`: after a stall just here, that would be a time which never comes.
+        timer = loop.call_at(shown + BEAT_SECONDS, beat)
 
     timer = loop.call_soon(beat)
     try:
