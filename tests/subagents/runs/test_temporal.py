@@ -8,6 +8,7 @@ import pytest
 from temporalio.api.common.v1 import Payload
 from temporalio.client import Client
 from temporalio.worker import Replayer
+from temporalio.workflow import wait_condition
 
 from benchmarks.durability import kills
 from benchmarks.durability.server import free_port
@@ -160,13 +161,19 @@ async def test_a_job_rides_out_a_short_outage_and_owns_up_to_a_long_one(
 async def test_a_job_waiting_on_a_gateway_that_died_ends_by_its_policy(
     temporal, monkeypatch, outlives_call, status
 ):
-    poll = TemporalRun._poll
+    poll, watch = TemporalRun._poll, workflow.RunWorkflow._watch_gateway
 
     async def poll_once_and_die(run, handle):
         await poll(run, handle)
         await asyncio.Event().wait()
 
+    async def watch_once_asked(run):
+        """The short lease must not run out on a machine that is slow to get that far."""
+        await wait_condition(lambda: run._polls and any(e["event"] == "Asked" for e in run._events))
+        await watch(run)
+
     monkeypatch.setattr(TemporalRun, "_poll", poll_once_and_die)
+    monkeypatch.setattr(workflow.RunWorkflow, "_watch_gateway", watch_once_asked)
     monkeypatch.setattr(workflow, "LEASE_SECONDS", 1)
     async with shop_on(
         temporal, clerk=then(Call("ask_caller", {"question": "?"}), "Left.")
