@@ -28,38 +28,40 @@ class Part(BaseModel):
 
 
 class Speech(Part):
-    say: str = Field(min_length=1, max_length=500)
-    file: Path | None = None
-    """A recording of those words, relative to the scenario."""
+    say: str = Field(min_length=1, max_length=500, description="The caller's words.")
+    file: Path | None = Field(
+        default=None, description="A recording of them, relative to the scenario."
+    )
 
 
 class Remark(Speech):
-    after: Seconds
+    after: Seconds = Field(description="The wait before them.")
 
 
 class HangUp(Part):
-    after: Seconds = 0
-    within: Seconds = 0
-    """A further wait, chosen at random up to this."""
-    chance: Share = 1
-    abruptly: bool = False
+    after: Seconds = Field(default=0, description="The wait after the request.")
+    within: Seconds = Field(default=0, description="A further, random wait, up to this.")
+    chance: Share = Field(default=1, description="The share of calls that do.")
+    abruptly: bool = Field(default=False, description="Send no goodbye.")
 
 
 class Turn(Speech):
-    pause: Seconds = 0.5
-    """Silence before the caller speaks."""
-    go_on: Remark | None = None
-    """The rest of the request, after a pause in mid-sentence."""
-    keys: str = Field("", pattern=r"^[0-9*#]*$")
-    delegates: bool = True
-    tool: str | None = None
-    answer: str = "Here is what I found."
-    nudge: Remark | None = None
-    """Said while the caller waits, counted from the end of the request."""
-    barge_in: Remark | None = None
-    """Said over the answer, counted from its start."""
-    hang_up: HangUp | None = None
-    """Counted from the end of the request."""
+    pause: Seconds = Field(default=0.5, description="Silence before the turn.")
+    go_on: Remark | None = Field(
+        default=None, description="The rest of the request, after a pause in mid-sentence."
+    )
+    keys: str = Field("", pattern=r"^[0-9*#]*$", description="Keys pressed after the request.")
+    delegates: bool = Field(default=True, description="Whether the stand-in front calls a tool.")
+    tool: str | None = Field(default=None, description="Which. By default, the first.")
+    answer: str = Field(
+        default="Here is what I found.",
+        description="The stand-in's answer: one sentence, without digits.",
+    )
+    nudge: Remark | None = Field(
+        default=None, description="Said after the request, if no answer has begun."
+    )
+    barge_in: Remark | None = Field(default=None, description="Said after the answer begins.")
+    hang_up: HangUp | None = Field(default=None, description="Ends the call.")
 
     @field_validator("answer")
     @classmethod
@@ -75,26 +77,32 @@ class Turn(Speech):
 
 
 class Behaviour(Part):
-    delay: Seconds | None = None
-    faults: Share = 0
+    delay: Seconds | None = Field(default=None, description="How long it takes.")
+    faults: Share = Field(default=0, description="The share of requests that fail.")
 
 
 class RecogniserBehaviour(Behaviour):
-    streaming: bool = False
-    """It transcribes during speech. A gateway needs LiveKit's Deepgram plugin to reach it."""
+    streaming: bool = Field(
+        default=False, description="Transcribe during speech. Needs `livekit-plugins-deepgram`."
+    )
 
 
 class ModelBehaviour(Behaviour):
-    p99: Seconds | None = None
-    """Given, delays vary log-normally, and `delay` is their median."""
+    p99: Seconds | None = Field(
+        default=None, description="Makes delays log-normal, with `delay` as their median."
+    )
 
 
 class StandInSettings(Part):
-    stt: RecogniserBehaviour = RecogniserBehaviour()
-    front: ModelBehaviour = ModelBehaviour()
-    job: ModelBehaviour = ModelBehaviour()
-    tts: Behaviour = Behaviour()
-    seconds_per_character: float = Field(0.06, gt=0, le=1)
+    stt: RecogniserBehaviour = Field(
+        default=RecogniserBehaviour(), description="The recogniser, which takes 150ms by default."
+    )
+    front: ModelBehaviour = Field(default=ModelBehaviour(), description="The front's model: 300ms.")
+    job: ModelBehaviour = Field(default=ModelBehaviour(), description="The subagent: 4s.")
+    tts: Behaviour = Field(default=Behaviour(), description="The voice: 150ms.")
+    seconds_per_character: float = Field(
+        0.06, gt=0, le=1, description="The length of the agent's speech."
+    )
 
     def delay(self, name: str) -> float:
         given: float | None = getattr(self, name).delay
@@ -106,24 +114,33 @@ class StandInSettings(Part):
 class Neighbour(Part):
     """Text calls that burden the gateway while the others are measured."""
 
-    does: Literal["arithmetic", "rows", "rambling"]
-    calls: int = Field(1, ge=1, le=100)
+    does: Literal["arithmetic", "rows", "rambling"] = Field(
+        description="Busy tools, huge results or endless answers."
+    )
+    calls: int = Field(1, ge=1, le=100, description="How many.")
 
 
 class Scenario(Part):
-    turns: list[Turn] = Field(min_length=1, max_length=1000)
-    repeat: int = Field(1, ge=1, le=1000)
-    calls: int = Field(10, ge=1, le=MOST_CALLS)
-    baseline: int | None = Field(None, ge=1, le=MOST_CALLS)
-    """The calls of a first run to compare with. With a neighbour, as many as the run itself."""
-    neighbour: Neighbour | None = None
-    greeting: bool = True
-    """Whether the agent speaks first."""
-    patience: Seconds = 20
-    """How long the caller waits for an answer."""
-    voice: TtsSettings | None = None
-    stand_ins: StandInSettings = StandInSettings()
-    thresholds: dict[str, float] = Field(default_factory=dict)
+    turns: list[Turn] = Field(min_length=1, max_length=1000, description="What each caller does.")
+    repeat: int = Field(1, ge=1, le=1000, description="Times through the turns.")
+    calls: int = Field(10, ge=1, le=MOST_CALLS, description="The default for `--calls`.")
+    baseline: int | None = Field(
+        None, ge=1, le=MOST_CALLS, description="The default for `--baseline`."
+    )
+    neighbour: Neighbour | None = Field(
+        default=None, description="Text calls that burden the gateway meanwhile."
+    )
+    greeting: bool = Field(default=True, description="Wait for the agent to speak first.")
+    patience: Seconds = Field(default=20, description="The longest wait for an answer.")
+    voice: TtsSettings | None = Field(
+        default=None, description="The caller's voice, written like `speech.tts`."
+    )
+    stand_ins: StandInSettings = Field(
+        default=StandInSettings(), description="How the stand-in providers behave."
+    )
+    thresholds: dict[str, float] = Field(
+        default_factory=dict, description="Limits by figure, as in `{answer.p95: 5}`."
+    )
 
     @property
     def answers(self) -> list[str]:
