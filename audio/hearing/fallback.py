@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from audio.errors import AudioError
-from audio.hearing.recogniser import Hint, LiveTranscription, Recogniser, Transcript
+from audio.hearing.recogniser import Hint, LiveTranscription, Recogniser, SecondHearing, Transcript
 from audio.reports import Report, Retried, Usage, unreported
 from audio.sound import Sound
 
@@ -43,7 +43,7 @@ class Fallbacks:
     """
 
     def __init__(self, recognisers: Sequence[Recogniser], timeout: float | None) -> None:
-        self._timeout = timeout or _TIMEOUT
+        self.timeout = timeout or _TIMEOUT
         # A model in this process is slow on a busy machine, not broken, and is the last resort.
         local_last = timeout is None and recognisers[-1].in_process
         self._overtime = _LOCAL_TIMEOUT - _TIMEOUT if local_last else 0.0
@@ -75,10 +75,13 @@ class Fallbacks:
     def prepare(self) -> None:
         self._in_order()[0].recogniser.prepare()
 
+    def hear_again(self, sound: Sound) -> SecondHearing | None:
+        return self._in_order()[0].recogniser.hear_again(sound)
+
     async def glance(self, sound: Sound) -> str:
         """One attempt at something that can be done without. A failure is no text."""
         try:
-            async with asyncio.timeout(self._timeout):
+            async with asyncio.timeout(self.timeout):
                 return (await self._ask(self._in_order()[0].recogniser, sound)).text
         except Exception:
             return ""
@@ -90,7 +93,7 @@ class Fallbacks:
         untried = self._in_order()
         if len(untried) == 1 and not untried[0].recogniser.in_process:
             untried *= 2  # With nobody to fall back on, a second request is the best hope.
-        deadline = time.monotonic() + self._timeout - spent
+        deadline = time.monotonic() + self.timeout - spent
         asked: dict[asyncio.Task[Transcript], _Member] = {}
         reason = "The speech recogniser gave no answer in time."
         try:

@@ -3,16 +3,16 @@
 import asyncio
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from audio.errors import AudioError
 from audio.hearing.phantoms import first_of_repeats, has_number, without_phantoms
-from audio.hearing.recogniser import Hint, Recogniser, Transcript
+from audio.hearing.recogniser import Hint, Recogniser, SecondHearing, Transcript
 from audio.hearing.whisper import FULL_WINDOW, Reading, Whisper, shared_whisper
 from audio.settings import SttSettings
 from audio.sound import Sound
@@ -21,6 +21,7 @@ from holdless.queues import RECOGNISER
 DEFAULT_MODEL = "openai/whisper-base"
 
 _MAX_BATCH = 6
+_LONGEST_AGAIN = 20
 _DOUBLED_DIGITS = re.compile(r"^\D*(\d+(?=\D)|\d{2,})\D{0,3}\1\D*$")
 _NO_SPEECH, _GUESSWORK = 0.6, -1.0  # Whisper's own test for a window with no speech.
 
@@ -44,6 +45,45 @@ class _Request:
     window: int
     prompt: list[int]
     outcome: Future[Transcript]
+
+
+class _SecondHearing:
+    """Other callers' turns are read between its steps, and it gives up if they form a queue."""
+
+    def __init__(
+        self, model: Whisper, sound: Sound, language: str, waiting: Sequence[_Request]
+    ) -> None:
+        self._model = model
+        self._sound = sound
+        self._language = language
+        self._waiting = waiting
+        self._encoded: Any = None
+
+    async def guesses(self, example: str) -> list[str]:
+        prompt = self._model.prompt(self._language, (), example)
+        guesses: list[str] = await self._step(
+            self._model.guesses, await self._states(), prompt, self._sound
+        )
+        return guesses
+
+    async def scores(self, texts: Sequence[str]) -> list[float]:
+        prompt, states = self._model.prompt(self._language, ()), await self._states()
+        return [await self._step(self._model.score, states, prompt, text) for text in texts]
+
+    def rarity(self, words: str) -> int:
+        return len(self._model.tokens_of(words))
+
+    async def _states(self) -> Any:
+        if self._encoded is None:
+            window = self._model.window_for(self._sound)
+            self._encoded = await self._step(self._model.encode, [self._sound], window)
+        return self._encoded
+
+    async def _step(self, work: Callable[..., Any], *arguments: object) -> Any:
+        if len(self._waiting) > 1:
+            raise TimeoutError
+        with RECOGNISER.request():
+            return await asyncio.wrap_future(_thread.submit(work, *arguments))
 
 
 class LocalRecogniser(Recogniser):
@@ -74,6 +114,11 @@ class LocalRecogniser(Recogniser):
 
     async def transcribe_answer(self, sound: Sound, hint: Hint) -> Transcript:
         return await self._transcribe(sound, hint.prompt)
+
+    def hear_again(self, sound: Sound) -> SecondHearing | None:
+        if self._model is None or self._language is None or sound.seconds > _LONGEST_AGAIN:
+            return None
+        return _SecondHearing(self._model, sound, self._language, self._waiting)
 
     async def _transcribe(self, sound: Sound, said_before: str) -> Transcript:
         if self._model is None:

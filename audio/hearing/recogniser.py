@@ -1,7 +1,7 @@
 """What every speech recogniser offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -84,6 +84,19 @@ class LiveTranscription(Protocol):
     async def aclose(self) -> None: ...
 
 
+class SecondHearing(Protocol):
+    """One sound, to be heard with more care than there is time for in every turn."""
+
+    async def guesses(self, example: str) -> list[str]:
+        """Transcripts that are all nearly as likely as the first, written like the example."""
+
+    async def scores(self, texts: Sequence[str]) -> list[float]:
+        """The log probability that each is what was said."""
+
+    def rarity(self, words: str) -> int:
+        """A rough measure that costs nothing. Familiar words have less."""
+
+
 class Recogniser(ABC):
     name: str
     """The subject of a sentence about it."""
@@ -103,6 +116,10 @@ class Recogniser(ABC):
     async def transcribe_answer(self, sound: Sound, hint: Hint) -> Transcript:
         """The same, for a recogniser that can be told with each request what to expect."""
         return await self.transcribe(sound)
+
+    def hear_again(self, sound: Sound) -> SecondHearing | None:
+        """None if it cannot, or has no time to spare."""
+        return None
 
     async def try_out(self) -> None:  # noqa: B027
         """Make a real request, if `start` may not have."""

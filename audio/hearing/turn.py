@@ -15,6 +15,7 @@ from audio.hearing.hints import hint_for
 from audio.hearing.phantoms import without_phantoms
 from audio.hearing.recogniser import LiveTranscription, Transcript
 from audio.hearing.recording import Recording
+from audio.hearing.review import Review
 from audio.hearing.stops import judge_stop, steepest_fall
 from audio.hearing.types import HearingEvent, HearingFailed, NothingHeard, TurnEnded
 from audio.settings import SttSettings
@@ -241,7 +242,16 @@ class Turn:
         text = " ".join(filter(None, (self._cleaned(part.text) for part in parts)))
         if self._live is not None and text:
             self._live.drop()  # It missed words, or never finished them.
-        return Transcript(text, parts[-1].doubts)
+        return Transcript(await self._reviewed(text, began), parts[-1].doubts)
+
+    async def _reviewed(self, text: str, began: float) -> str:
+        shared, awaited = self._understanding, self._awaited()
+        if not (text and awaited.question):
+            return text
+        if (hearing := shared.recognisers.hear_again(self._recording.sound())) is None:
+            return text
+        review = Review(hearing, awaited, shared.lists, shared.language)
+        return await review.of(text, shared.recognisers.timeout - (time.monotonic() - began))
 
     def _cleaned(self, text: str) -> str:
         faint = self._surely_voiced < _SHORTEST_WORD

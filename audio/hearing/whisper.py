@@ -35,6 +35,9 @@ _SYLLABLE_SECONDS = 0.2
 _FAINTEST_SPEECH = 0.001  # Of the loudest syllable's power.
 _MAX_HINT_TOKENS = 64
 _TOKENS_PER_SECOND = 8
+_BEAMS = 5
+_NEARLY_AS_LIKELY = 3.0
+_ALIGNED_COLUMNS = 8  # Only an alignment's probabilities are used, and they take in every column.
 
 _WEIGHTS = ("model.bin", "model.safetensors", "model-0*.safetensors")
 
@@ -127,7 +130,7 @@ class Whisper:
         self, sounds: Sequence[Sound], prompt: list[int], window: int, *, detect: bool = False
     ) -> list[Reading]:
         """Sounds that are read together give what each would give alone."""
-        encoded = self._encode(sounds, window)
+        encoded = self.encode(sounds, window)
         prompts = [prompt] * len(sounds)
         if detect and self._model.is_multilingual:
             prompts = [
@@ -146,6 +149,43 @@ class Whisper:
             return_logits_vocab=True,
         )
         return [self._reading(*pair) for pair in zip(results, sounds, strict=True)]
+
+    def guesses(self, encoded: Any, prompt: list[int], sound: Sound) -> list[str]:
+        """The likeliest transcripts of an encoded sound, by beam search."""
+        limit = _most_tokens(sound)
+        [result] = self._model.generate(
+            encoded,
+            [[*prompt, self._token("<|notimestamps|>")]],
+            beam_size=_BEAMS,
+            num_hypotheses=_BEAMS,
+            max_length=min(448, max(2 * limit, len(prompt) + limit + 1)),
+            return_scores=True,
+        )
+        pairs = zip(result.sequences_ids, result.scores, strict=True)
+        ended = [(tokens, mean * len(tokens)) for tokens, mean in pairs if len(tokens) < limit]
+        return [
+            self._tokens.decode(tokens).strip()
+            for tokens, score in ended
+            if score > ended[0][1] - _NEARLY_AS_LIKELY
+        ]
+
+    def score(self, encoded: Any, prompt: list[int], text: str) -> float:
+        """The log probability of a transcript of an encoded sound."""
+        [result] = self._model.align(encoded, prompt, [self.tokens_of(text)], _ALIGNED_COLUMNS)
+        return float(np.log(np.maximum(result.text_token_probs, 1e-12)).sum())
+
+    def tokens_of(self, text: str) -> list[int]:
+        return self._tokens.encode(f" {text}", add_special_tokens=False).ids
+
+    def encode(self, sounds: Sequence[Sound], window: int) -> Any:
+        """A decoder that sees no long silence does not know to stop, so one is lent to it."""
+        features = np.stack([self._spectrograms.of(sound, window) for sound in sounds])
+        encoded = self._model.encode(ctranslate2.StorageView.from_array(features))
+        if self._silence is None or window == FULL_WINDOW:
+            return encoded
+        states = np.asarray(encoded)
+        silence = self._silence[:, states.shape[1] :: _SILENCE_STEP].repeat(len(sounds), axis=0)
+        return ctranslate2.StorageView.from_array(np.concatenate((states, silence), axis=1))
 
     def _token(self, text: str) -> int:
         token = self._tokens.token_to_id(text)
@@ -189,16 +229,6 @@ class Whisper:
         last_word = -np.log(np.exp(np.maximum(at, chosen - 50) - chosen).sum())
         trailing, closing = (np.logaddexp.reduce(after[marks]) for marks in self._end_marks)
         return Doubts(float(last_word), float(trailing - closing))
-
-    def _encode(self, sounds: Sequence[Sound], window: int) -> Any:
-        """A decoder that sees no long silence does not know to stop, so one is lent to it."""
-        features = np.stack([self._spectrograms.of(sound, window) for sound in sounds])
-        encoded = self._model.encode(ctranslate2.StorageView.from_array(features))
-        if self._silence is None or window == FULL_WINDOW:
-            return encoded
-        states = np.asarray(encoded)
-        silence = self._silence[:, states.shape[1] :: _SILENCE_STEP].repeat(len(sounds), axis=0)
-        return ctranslate2.StorageView.from_array(np.concatenate((states, silence), axis=1))
 
 
 _loading = threading.Lock()

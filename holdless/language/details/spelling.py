@@ -82,10 +82,15 @@ def spelled(pieces: list[Piece], language: str) -> list[Piece]:
     return joined
 
 
+def misheard_letters(language: str) -> dict[str, str]:
+    """Ordinary words that a recogniser writes for a letter, each with that letter."""
+    table = conventions_for(language).details.get("misheard_letters", {})
+    return {word: letter for letter in table for word in entries(table[letter])}
+
+
 def with_misheard_letters(text: str, language: str) -> str:
     """ "L as 6" is "L S 6", in an answer that can only be letters and digits. Places stay."""
-    table = conventions_for(language).details.get("misheard_letters", {})
-    letters = {word: letter for letter in table for word in entries(table[letter])}
+    letters = misheard_letters(language)
     pieces = [each for each in pieces_of(text, language) if each.kind != "mark"]
 
     def is_dictated(piece: Piece) -> bool:

@@ -34,6 +34,16 @@ def say(tmp_path):
     return speak
 
 
+async def test_a_second_hearing_tells_what_was_said_from_what_was_not(say):
+    recogniser = LocalRecogniser(SttSettings(options=ONE_THREAD), "en", ())
+    await recogniser.start()
+    hearing = recogniser.hear_again(say("What is my balance?"))
+    assert "balance" in (await hearing.guesses("It's on Monday."))[0]
+    said, other = await hearing.scores(["What is my balance?", "What is my name?"])
+    assert 0 > said > other
+    assert hearing.rarity("Smith") < hearing.rarity("Smtih")
+
+
 async def test_callers_at_once_each_get_their_own_words(say):
     sounds = [say("What is my balance?"), louder(say("I lost my credit card."), -25), say("Stop.")]
     async with listening(options=ONE_THREAD) as first:

@@ -1,0 +1,136 @@
+"""The names that a transcript may stand for, when a name and its spelling disagree in it."""
+
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from itertools import product
+
+from holdless.language.conventions import conventions_for
+from holdless.language.details.mending import divided, sounds_alike
+from holdless.language.details.spelling import (
+    Piece,
+    likeness,
+    misheard_letters,
+    pieces_of,
+    spelled,
+    with_misheard_letters,
+)
+from holdless.language.details.wording import is_ordinary
+from holdless.language.text import fold
+
+Name = tuple[str, ...]
+
+_LETTERS = range(3, 25)
+_NAMED_LETTER = 4
+_MOST_WORDS, _WORDS_BEFORE = 3, 5
+_ALIKE, _LEAST_SAID = 0.4, 0.6
+_MOST_DIFFERENCES, _MOST_LOST = 3, 2
+_A_LETTER = 0.03
+_SHORTEST_WORD, _SHORTEST_PAIR = 3, 7
+
+
+@dataclass(frozen=True, slots=True)
+class SpelledName:
+    """A transcript is `before`, the words, `between`, the letters and `after`."""
+
+    before: str
+    words: Name
+    between: str
+    letters: str
+    after: str
+
+    @property
+    def agrees(self) -> bool:
+        return fold("".join(self.words)) == self.letters
+
+    def could_spell(self, name: Name) -> bool:
+        return abs(len("".join(name)) - len(self.letters)) <= _MOST_LOST
+
+    def written(self, name: Name) -> str:
+        """The transcript, had the caller said and spelled this name."""
+        letters = ", ".join("-".join(fold(word).upper()) for word in name)
+        cased = {fold(word): word for word in self.words if not word.islower()}  # "McDonald"
+        said = " ".join(cased.get(fold(word), word.title()) for word in name)
+        return f"{self.before}{said}{self.between}{letters}{self.after}"
+
+    def names(self) -> list[Name]:
+        """Wherever the two differ, either may be right. The letters as they stand come first."""
+        said = [fold(word) for word in self.words]
+        found = [
+            name
+            for parts in self._partings()
+            for name in product(*map(_blends, parts, said if len(said) == len(parts) else parts))
+        ]
+        return list(dict.fromkeys(found))
+
+    def _partings(self) -> list[list[str]]:
+        letters, parts = self.letters, divided(self.letters, self.words)
+        last = self.before.split()[-1:]
+        if len(parts) == 2:
+            cuts = [len(parts[0]) - 1, len(parts[0]) + 1]
+        elif len(parts) == 1 and len(letters) >= _SHORTEST_PAIR and not "".join(last).istitle():
+            cuts = list(range(len(letters)))  # Two names may have been heard as one word.
+        else:
+            cuts = []
+        inner = (at for at in cuts if _SHORTEST_WORD <= at <= len(letters) - _SHORTEST_WORD)
+        return [parts, *([letters[:at], letters[at:]] for at in inner)]
+
+
+def spelled_name(text: str, language: str) -> SpelledName | None:
+    """Words and then one stretch of bare letters that is like them. Named letters need no help."""
+    pieces = spelled(pieces_of(with_misheard_letters(text, language), language), language)
+    runs = [each for each in pieces if each.kind == "letters" and len(each.text) > 1]
+    if not runs:
+        return None
+    pieces = [_as_letters(each, runs[0], text, language) for each in pieces]
+    leads = [each for each in pieces if each.kind == "letters" and each.end + 1 == runs[0].start]
+    start, end = (leads or runs)[0].start, runs[-1].end
+    within = [each for each in pieces if start <= each.start < end and each.kind != "mark"]
+    letters = fold("".join(each.text for each in within))
+    is_bare = all(each.kind == "letters" for each in within) and letters.isascii()
+    if not is_bare or len(letters) not in _LETTERS or end - start > _NAMED_LETTER * len(letters):
+        return None
+    words = [each for each in pieces if each.kind == "word" and each.end <= start]
+    said = _likest(words[-_WORDS_BEFORE:], letters, text, language)
+    if not said:
+        return None
+    spoken = tuple(each.text for each in said)
+    return SpelledName(
+        text[: said[0].start], spoken, text[said[-1].end : start], letters, text[end:]
+    )
+
+
+def _as_letters(piece: Piece, run: Piece, text: str, language: str) -> Piece:
+    """The first letters may be written as a word: "that's our U-T-H", "that's Vi-C-T-O-R"."""
+    if piece.kind != "word" or piece.end + 1 != run.start:
+        return piece
+    if text[piece.end] == "-" and len(piece.text) == 2:
+        return replace(piece, kind="letters")
+    letter = misheard_letters(language).get(fold(piece.text))
+    return replace(piece, kind="letters", text=letter) if letter else piece
+
+
+def _likest(words: list[Piece], letters: str, text: str, language: str) -> list[Piece]:
+    conventions = conventions_for(language)
+
+    def is_phrase(run: list[Piece]) -> bool:
+        is_plain = all(each.text.isalpha() for each in run)
+        unbroken = text[run[0].start : run[-1].end] == " ".join(each.text for each in run)
+        is_enough = sum(len(each.text) for each in run) >= _LEAST_SAID * len(letters)
+        return is_plain and unbroken and is_enough and not is_ordinary(run[0].text, conventions)
+
+    def fit(run: list[Piece]) -> float:
+        said = "".join(each.text for each in run)
+        return likeness(said, letters) - _A_LETTER * abs(len(said) - len(letters))
+
+    runs = (words[at : at + n + 1] for at in range(len(words)) for n in range(_MOST_WORDS))
+    best = max(filter(is_phrase, runs), key=fit, default=[])
+    return best if fit(best) >= _ALIKE else []
+
+
+def _blends(letters: str, said: str) -> list[str]:
+    """None sounds like the letters, since a read-back could not show that it was a wrong guess."""
+    edits = SequenceMatcher(None, letters, said).get_opcodes()
+    options = [dict.fromkeys([letters[a:b], said[c:d]]) for _, a, b, c, d in edits]
+    is_far = sum(len(each) > 1 for each in options) > _MOST_DIFFERENCES
+    blends = [said] if is_far else map("".join, product(*options))
+    return [letters, *(each for each in blends if each[1:] and not sounds_alike(each, letters))]
