@@ -20,7 +20,6 @@ from gateway.call.fronts import Fronts
 from gateway.call.guardrails import CallView, Guardrails
 from gateway.call.line import Line
 from gateway.call.opening import Opening
-from gateway.call.plain import plain
 from gateway.call.player import Player
 from gateway.call.resources import Kit, Resources
 from gateway.call.runs import Runs
@@ -36,6 +35,7 @@ from gateway.front.types import CallLink
 from gateway.service.faults import redact
 from gateway.service.hooks import TurnAway
 from holdless.language.awaited import Awaited
+from holdless.plain import plain
 from subagents.chat.types import ChatRequest
 
 logger = logging.getLogger(__name__)

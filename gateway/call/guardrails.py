@@ -1,7 +1,6 @@
 """Puts turns and sentences to the guardrails of the speaking agent and of the root."""
 
 import asyncio
-import inspect
 import logging
 import time
 import traceback
@@ -30,7 +29,7 @@ from gateway.service.guardrails import (
 from gateway.service.hooks import CallInfo
 from gateway.service.types import Hook, Speaker
 from holdless.credentials import message_of
-from subagents.tools.functions import on_own_thread
+from subagents.tools.threads import result_of
 
 logger = logging.getLogger(__name__)
 
@@ -159,7 +158,7 @@ class Guardrails:
         message = ""
         try:
             async with asyncio.timeout(hook.timeout) as patience:
-                action = self._usable(await _call(hook.function, words))
+                action = self._usable(await result_of(partial(hook.function, words)))
         except _Unusable as fault:
             failure = str(fault)
         except (Exception, SystemExit) as fault:
@@ -193,12 +192,6 @@ class Guardrails:
 
 def _observes(speaker: Speaker) -> bool:
     return speaker.guards.get("guardrails") == "observe"
-
-
-async def _call(function: Callable[..., Any], words: object) -> object:
-    call = partial(function, words)
-    answer = call() if inspect.iscoroutinefunction(function) else await on_own_thread(call)
-    return await answer if inspect.isawaitable(answer) else answer
 
 
 def _raised(fault: BaseException) -> str:

@@ -1,7 +1,6 @@
 """The variables that a call starts with, and those that follow the clock."""
 
 import asyncio
-import inspect
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -11,7 +10,7 @@ from gateway.service.hooks import CallInfo
 from gateway.service.types import Service
 from gateway.service.variables import trusted_variables
 from holdless.clock import now, time_variables
-from subagents.tools.functions import on_own_thread
+from subagents.tools.threads import result_of
 
 HOOK_SECONDS = 3.0
 
@@ -34,10 +33,7 @@ async def hook_variables(service: Service, info: CallInfo) -> dict[str, Any]:
     if hook is None:
         return {}
     async with asyncio.timeout(HOOK_SECONDS):
-        if inspect.iscoroutinefunction(hook):
-            found = await hook(info)
-        else:
-            found = await on_own_thread(partial(hook, info))
+        found = await result_of(partial(hook, info))
     if found is not None and not isinstance(found, Mapping):
         raise TypeError(f"on_call_start returned a {type(found).__name__}, not a dict or None")
     return dict(found or {})

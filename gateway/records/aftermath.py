@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import inspect
 import json
 import logging
 import time
@@ -26,7 +25,7 @@ from holdless.tasks import TaskSet
 from subagents.chat.settings import ModelSettings
 from subagents.chat.types import ChatModel
 from subagents.runs.settings import WebhookSettings
-from subagents.tools.functions import on_own_thread
+from subagents.tools.threads import result_of
 from subagents.webhooks import NotTaken, post_once
 
 logger = logging.getLogger(__name__)
@@ -245,10 +244,7 @@ class Aftermath:
         call = ending.ended_call(json.loads(parcel.body))
         try:
             async with asyncio.timeout(HOOK_SECONDS) as limit:
-                if inspect.iscoroutinefunction(hook):
-                    await hook(call)
-                elif inspect.isawaitable(result := await on_own_thread(partial(hook, call))):
-                    await result
+                await result_of(partial(hook, call))
         except (Exception, SystemExit, asyncio.CancelledError) as error:
             if (task := asyncio.current_task()) and task.cancelling():
                 raise

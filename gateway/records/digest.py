@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from gateway.call.plain import shortened
 from gateway.delegation.history import WITHHELD
 from gateway.records.lines import Json
+from holdless.plain import shortened
 
 MAX_LINES = 5000
 MAX_WRITES = 200

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
 
-from gateway.call.plain import plain
 from gateway.records import outcome, store
 from gateway.records.cost import cost_of
 from gateway.records.digest import Digest
 from gateway.records.lines import Json, parse
 from gateway.service.hooks import CallInfo, Cost, EndedCall, Outcome, Said, Write
 from gateway.service.types import Service
+from holdless.plain import plain
 
 MAX_POSTED_EVENTS = 20_000
 MAX_POSTED_BYTES = 8 * 2**20

@@ -7,12 +7,12 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from gateway.call.plain import plain, shortened
 from gateway.records.lines import Json
 from gateway.service.outcome import outcome_model
 from gateway.service.types import Service
 from holdless.language import fold
 from holdless.language.masking import MASK
+from holdless.plain import plain, shortened
 from subagents.catalog import JsonSchema
 from subagents.chat import history
 from subagents.chat.reply import refuse_constant

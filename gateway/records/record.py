@@ -8,7 +8,6 @@ from functools import partial
 
 from gateway.call.events import CallEvent
 from gateway.call.line import CallControl
-from gateway.call.plain import plain, shortened
 from gateway.records import store
 from gateway.records.aftermath import Aftermath, follows_calls
 from gateway.records.digest import Digest
@@ -19,6 +18,7 @@ from gateway.records.recording import Recording
 from gateway.records.redaction import Redactor
 from gateway.service.hooks import CallInfo
 from gateway.service.types import Service
+from holdless.plain import plain, shortened
 
 logger = logging.getLogger(__name__)
 

@@ -5,11 +5,13 @@ from contextlib import suppress
 from typing import Any
 
 from holdless.language.masking import Masker
+from holdless.plain import plain
 from subagents.runs.prompts import recent
 from subagents.runs.state import RunState
 from subagents.runs.types import Finished, RunRequest
 
 VERSION = 1
+VARIABLES_CHARACTERS = 256_000
 
 
 def job_ended(
@@ -33,7 +35,7 @@ def job_ended(
             {"tool": write.tool, "summary": masker.text(write.summary), "certain": write.certain}
             for write in finished.writes
         ],
-        "variables": masker.value(state.variables),
+        "variables": masker.value(plain(state.variables, VARIABLES_CHARACTERS)),
         "caller_gone": caller_gone,
     }
 

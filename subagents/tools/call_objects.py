@@ -13,8 +13,8 @@ from subagents.errors import ToolError
 from subagents.tools.authoring import ToolContext
 from subagents.tools.crashes import crash_of
 from subagents.tools.faults import NotReached
-from subagents.tools.functions import on_own_thread
 from subagents.tools.per_call import PerCall, name_of, needs_of
+from subagents.tools.threads import on_own_thread
 
 logger = logging.getLogger(__name__)
 
@@ -165,10 +165,5 @@ async def _living(make: Callable[..., Any], arguments: dict[str, Any]) -> AsyncI
 async def _called(function: Callable[[], Any]) -> Any:
     if inspect.iscoroutinefunction(function):
         return await function()
-    (result,) = await on_own_thread(partial(_boxed, function))
+    result = await on_own_thread(partial(function))
     return await result if inspect.iscoroutine(result) else result
-
-
-def _boxed(function: Callable[[], Any]) -> tuple[Any]:
-    """`on_own_thread` would read an object that is an iterator, such as a file, to its end."""
-    return (function(),)
