@@ -1,7 +1,6 @@
 """Every agent's tools, and one attempt at calling any of them."""
 
 import asyncio
-import copy
 import importlib
 import inspect
 import itertools
@@ -38,6 +37,7 @@ from subagents.tools.functions import call_function, provider
 from subagents.tools.python import takes_objects
 from subagents.tools.sizes import surely_longer
 from subagents.tools.types import Invocation, Outcome, OutcomeKind
+from subagents.tools.variables import ToolVariables
 
 if TYPE_CHECKING:
     from subagents.documents.library import Library
@@ -124,8 +124,9 @@ class Toolbox:
         tool = tools.get(invocation.tool) or wording_tool(tools, invocation.tool)
         if tool is None:
             return Outcome("rejected", f"There is no tool named {invocation.tool}.")
+        variables = ToolVariables(invocation.variables)
         context = ToolContext(
-            copy.deepcopy(invocation.variables),
+            variables.own,
             invocation.idempotency_key,
             invocation.call_id,
             self.catalog.agents[invocation.agent].language,
@@ -142,7 +143,7 @@ class Toolbox:
                 task.cancel()
         if not task.done() or task.cancelled():
             return Outcome("unknown", f"The tool did not answer in {invocation.timeout:g} s.")
-        outcome, changes = task.result(), _changes(invocation.variables, context.variables)
+        outcome, changes = task.result(), variables.changes(context.variables)
         if surely_longer(changes, MAX_VARIABLE_CHARACTERS):
             cause = f"It set variables of more than {MAX_VARIABLE_CHARACTERS} characters."
             ids = {"call": context.call_id, "tool": tool.name}
@@ -248,9 +249,3 @@ def _nothing_from(tool: Tool) -> dict[str, Any]:
     if tool.rules.read_only:
         return {"found": False, "message": "Nothing was found."}
     return {"message": "It ran and returned nothing. If it is a lookup, nothing was found."}
-
-
-def _changes(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
-    changed = {name: value for name, value in after.items() if before.get(name) != value}
-    removed = dict.fromkeys(name for name in before if name not in after)
-    return changed | removed
