@@ -14,7 +14,7 @@ The words after a fence's language say what happens to the block:
     text expect             Each line must be in the output of the sh block before it, or come
                             to be there if that runs in the background. `…` matches anything, and
                             spacing does not count.
-    yaml, python, json, toml   With no title, a fragment that is only parsed.
+    yaml, python, json, toml   With no title, a fragment. It is parsed, and its keys must exist.
 
 Ports. 8080, and any port given to `--port`, `--sip-port` or `--stand-ins`, is swapped for a free
 one in commands and files, and swapped back in the output.

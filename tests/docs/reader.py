@@ -11,7 +11,9 @@ import tomllib
 from pathlib import Path
 
 import yaml
+from pydantic import ValidationError
 
+from gateway.cli.editors import FILES
 from tests.docs.surroundings import PLACEHOLDER, Ports, environment
 
 STOP_SECONDS = 20
@@ -158,8 +160,27 @@ def _json_values(text):
         text = text[json.JSONDecoder().raw_decode(text)[1] :]
 
 
+def _yaml_fragment(text):
+    """One that looks like part of a service's file may have only the keys of such a file."""
+    for part in yaml.safe_load_all(text):
+        keys = part.keys() if isinstance(part, dict) else {None}
+        kinds = [kind for kind in FILES.values() if keys <= kind.model_fields.keys()]
+        if kinds and all(unknown := [_unknown_keys(kind, part) for kind in kinds]):
+            raise ValueError(f"unknown keys {unknown[0]}")
+
+
+def _unknown_keys(kind, part):
+    try:
+        kind.model_validate(part)
+    except ValidationError as error:
+        places = [each["loc"] for each in error.errors() if each["type"] == "extra_forbidden"]
+        # A plugin takes keys of its own.
+        return [place for place in places if place[0] not in ("models", "speech")]
+    return []
+
+
 _PARSERS = {
-    "yaml": lambda text: list(yaml.safe_load_all(text)),
+    "yaml": _yaml_fragment,
     "python": ast.parse,
     "json": _json_values,
     "toml": tomllib.loads,

@@ -39,6 +39,7 @@ async def test_files_variables_and_the_folder_carry_over(read):
         (["sh\necho one", "text expect\ntwo"], "page.md:4: .'two'. not in the output"),
         (["sh background\necho broken"], "broken"),
         (["yaml\na: [b"], "page.md:1"),
+        (["yaml\nlimits: {max_cals: 3}"], "unknown keys.*max_cals"),
         (["sh skipped\ntrue"], "the marks of a block"),
     ],
 )
