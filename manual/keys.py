@@ -26,7 +26,7 @@ ROOTS: dict[str, type[BaseModel]] = FILES | {
     "scenario": Scenario,
 }
 _MARKER = re.compile(r"(<!--keys:([\w.]+)(?:,except:([\w.]+))?-->\n)(?:.+\n)*")
-_TYPES = {"array": "list", "object": "map", "string": "text", "null": ""}
+_TYPES = {"array": "list", "object": "map", "string": "text"}
 
 
 def with_keys(page: str) -> str:
@@ -117,7 +117,8 @@ def _is_duration(branch: Schema) -> bool:
 def _type(branch: Schema) -> str:
     if _is_duration(branch):
         return "duration"
-    return _TYPES.get(branch["type"], branch["type"]) if "type" in branch else ""
+    kind: str = branch.get("type", "")
+    return _TYPES.get(kind, kind)
 
 
 def _written(default: Any, branch: Schema) -> str:

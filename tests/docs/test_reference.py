@@ -87,8 +87,7 @@ def test_the_interventions_are_those_that_are_reported():
     named = set(re.findall(r"`(\w+)`", section("routes.md", "Interventions").partition(":")[2]))
     reported = re.findall(r'\.(?:intervene\(|guard\(\s*"\w+",)\s*"(\w+)"', source)
     assert set(reported) - named == set()
-    composed = {f"{a}_{b}" for a in ("turn", "sentence") for b in ("stopped", "replaced")}
-    assert {name for name in named if f'"{name}"' not in source} == composed
+    assert {name for name in named if f'"{name}"' not in source} == set()
 
 
 async def test_the_metrics_are_those_that_are_scraped(server):
