@@ -11,6 +11,10 @@ from gateway.service.starter import TEMPLATES, write_starter
 
 _FIRST_WORDS = {"bank": "What is my balance?", "clinic": "What times are free on Friday?"}
 """Of the templates that need no key."""
+_HOSTED = {
+    "hosted": ("a restaurant's line", "Do you have a table for two on Friday?"),
+    "frontdesk": ("a studio's front desk", "Can I come in tomorrow?"),
+}
 
 
 @click.command("init")
@@ -20,7 +24,7 @@ _FIRST_WORDS = {"bank": "What is my balance?", "clinic": "What times are free on
     type=click.Choice(TEMPLATES),
     default="bank",
     show_default=True,
-    help="bank and clinic need no key. hosted is a restaurant on OpenAI's models.",
+    help="bank and clinic need no key. hosted and frontdesk use OpenAI's models.",
 )
 def command(folder: Path, template: str) -> None:
     """Write a bundled service to start from."""
@@ -31,6 +35,7 @@ def command(folder: Path, template: str) -> None:
         click.echo(f"Wrote the {template} to {folder}. Read {page}, or call it:")
         click.echo(f"  holdless call {quoted} --say '{request}'")
     else:
-        click.echo(f"Wrote a restaurant's line to {folder}. Read {page}, or try it:")
+        what, request = _HOSTED[template]
+        click.echo(f"Wrote {what} to {folder}. Read {page}, or try it:")
         click.echo(f"  export OPENAI_API_KEY=...\n  holdless check {quoted} --live")
-        click.echo(f"  holdless call {quoted} --say 'Do you have a table for two on Friday?'")
+        click.echo(f"  holdless call {quoted} --say '{request}'")
