@@ -2,7 +2,7 @@
 #
 #   HOLDLESS_API_KEY=... HOLDLESS_OPERATOR_KEY=... docker compose up --build
 #
-# It serves the bundled bank. For your own service, see docs/deployment.md.
+# It serves the bundled bank. For your own service, see docs/guides/deploying.md.
 name: holdless
 
 x-holdless: &holdless

@@ -10,7 +10,7 @@ from holdless.installation import ROOT
 BANK = ROOT / "configs" / "bank"
 """Found by its path, since a project may well have a package of its own named `configs`."""
 
-TEMPLATES = ("bank", "clinic", "hosted")
+TEMPLATES = ("bank", "clinic", "hosted", "frontdesk")
 
 _LEFT_OUT = shutil.ignore_patterns("__pycache__", ".*", "*.sqlite3*", "AGENTS_QUICKSTART.md")
 
