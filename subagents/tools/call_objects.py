@@ -110,7 +110,8 @@ class Objects:
             if not made.done() and isinstance(error, ToolError | NotReached):
                 failure = error
                 return
-            failure = NotReached(str(failure), cause=f"{name} failed with {crash_of(error)}.")
+            cause = f"{name} failed with {crash_of(error, context.variables)}"
+            failure = NotReached(str(failure), cause=cause)
             doing = "Cleaning up" if made.done() else "Making"
             logger.exception("%s %s failed.", doing, name, extra={"call": self._call_id})
         finally:

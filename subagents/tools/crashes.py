@@ -1,15 +1,25 @@
-"""Where a tool's exception came from."""
+"""What a developer is told of a tool's exception."""
 
 import sysconfig
 import traceback
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
+
+from holdless.credentials import message_of
 
 _OURS = Path(__file__).parents[1]
 _LIBRARIES = tuple(Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib"))
 
 
-def crash_of(error: BaseException) -> str:
-    """The exception and the author's innermost line. Its message may hold a key, so is left out."""
+def crash_of(error: BaseException, variables: Mapping[str, Any]) -> str:
+    """The exception, its place, and its message without credentials. For no model of the call."""
+    message = message_of(error, variables)
+    return f"{_placed(error)}: {message}" if message else f"{_placed(error)}."
+
+
+def _placed(error: BaseException) -> str:
+    """At the author's innermost line."""
     places = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)]
     theirs = [each for each in places if not Path(each[0].co_filename).is_relative_to(_OURS)]
     own = [each for each in theirs if not _is_library(each[0].co_filename)]

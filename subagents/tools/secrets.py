@@ -67,7 +67,8 @@ def _without_values(outcome: Outcome, values: Mapping[str, str], language: str) 
     else:
         text = concealed(outcome.text, values, language)
     variables = concealed_json(outcome.variables, values, language)
-    return replace(outcome, text=text, variables=variables)
+    cause = concealed(outcome.cause, values, language)
+    return replace(outcome, text=text, variables=variables, cause=cause)
 
 
 @cache

@@ -185,7 +185,8 @@ class Toolbox:
         except Exception as error:
             logger.exception("The tool %s raised an exception.", tool.name, extra=ids)
             told = f"The tool failed with {type(error).__name__}."
-            return Outcome("unknown", told, cause=f"The tool failed with {crash_of(error)}.")
+            cause = f"The tool failed with {crash_of(error, context.variables)}"
+            return Outcome("unknown", told, cause=cause)
 
     async def _dispatch(self, tool: Tool, arguments: dict[str, Any], context: ToolContext) -> Any:
         if stand_in := self.catalog.stand_ins.get(tool.name):

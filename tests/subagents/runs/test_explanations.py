@@ -42,7 +42,7 @@ async def test_each_call_of_a_nested_agent_ends_with_its_result_or_its_reason(be
     assert nails.result.endswith("more characters)") and len(nails.result) < 2100
     line = stock.__code__.co_firstlineno + 5
     place = f"runs/test_explanations.py:{line}, in stock"
-    assert crash.detail == f"The tool failed with KeyError at {place}."
+    assert crash.detail == f"The tool failed with KeyError at {place}: 'key-4471'"
     assert "test_explanations" not in str(shop.prompts("store"))
     assert (unknown.outcome, unknown.arguments) == ("refused", {"item": "hats"})
     assert (store.tool, store.result) == ("ask_store", "Six.")
