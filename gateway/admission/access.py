@@ -38,7 +38,9 @@ class Visitor:
         if self.operator:
             return event.as_json()
         if event.type in PUBLIC_EVENTS:
-            return CallEvent(event.t, event.type, event.text, reason=event.reason).as_json()
+            # Why a sentence was said is a part of how the service works.
+            reason = event.reason if event.type == "call_ended" else None
+            return CallEvent(event.t, event.type, event.text, reason=reason).as_json()
         return None
 
 

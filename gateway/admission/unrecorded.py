@@ -26,7 +26,10 @@ class UnrecordedCalls:
         def keep(event: CallEvent) -> None:
             if event.type in _KEPT:
                 told = event.as_json()
-                events.append({name: told[name] for name in told.keys() - {"text", "arguments"}})
+                kept = {name: told[name] for name in told.keys() - {"text", "arguments"}}
+                if writes := told.get("writes"):
+                    kept["writes"] = [each | {"summary": ""} for each in writes]
+                events.append(kept)
 
         call.subscribe(keep)
 

@@ -16,6 +16,7 @@ from gateway.call.line import CallControl, Line
 from gateway.service.hooks import CallInfo
 from gateway.transports import page
 from gateway.transports.realtime.conversation import Conversation, Json
+from gateway.transports.realtime.event_stream import EventStream
 from gateway.transports.realtime.requests import SessionSettings
 from gateway.transports.realtime.session import RealtimeSession
 from gateway.transports.socket import CallSocket, ProtocolError
@@ -37,6 +38,7 @@ class SocketLine(Line):
         self._with_events = request.query.get("events") in ("1", "true")
         self._app = request.app
         self._from_page = request.query.get("page") == "1"
+        self._stream = EventStream()
         self._redials = request.headers.get("User-Agent", "").startswith("LiveKit")
         offered = request.headers.get("Sec-WebSocket-Protocol", "")
         beta = "realtime=v1" in request.headers.get("OpenAI-Beta", "") or "openai-beta." in offered
@@ -87,8 +89,10 @@ class SocketLine(Line):
         self._conversation.emit("holdless.page", message=message)
 
     def _on_event(self, event: CallEvent) -> None:
-        if self._with_events and (view := self._visitor.view(event)):
-            self._conversation.emit("holdless.event", event=view)
+        if self._with_events:
+            for each in [event] if self._from_page else self._stream.told(event):
+                if view := self._visitor.view(each):
+                    self._conversation.emit("holdless.event", event=view)
         if self._redials and event.type == "call_ended" and event.reason != SHUT_DOWN:
             # LiveKit's client calls again after any close, unless told of a fault in its account.
             self._narrator.responses.finish()
