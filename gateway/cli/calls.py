@@ -1,6 +1,7 @@
 """`holdless calls`."""
 
 import json
+import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -170,7 +171,8 @@ def _explain(events: list[Json], wanted: str, options: CallsOptions) -> None:
 def _lines_meant(events: Iterable[Json], wanted: str) -> list[Json]:
     said = [each for each in events if each["type"] in (*AGENT_SPEECH, *causes.TURNS)]
     phrase = " ".join(fold(wanted).split())
-    lines = [each for each in said if f"{each['t']:.2f}" == phrase]
+    time_meant = f"{float(phrase):.2f}" if re.fullmatch(r"[0-9]+\.[0-9]+", phrase) else None
+    lines = [each for each in said if f"{each['t']:.2f}" == time_meant]
     lines = lines or [each for each in said if phrase and phrase in fold(str(each.get("text")))]
     if not lines:
         raise GatewayError(

@@ -113,6 +113,8 @@ class Job:
     outcome: Finished | None = None
     causes: Causes = field(default_factory=Causes)
     """What asked for it; from its start, that and each step since; and then its end."""
+    prompted_by: tuple[int, ...] = ()
+    """The latest turn that answered or changed it."""
     tools_begun: dict[tuple[str, str, str], list[int]] = field(default_factory=dict)
     """By agent, tool and call, the `tool_started` events that have no end yet."""
 
@@ -170,11 +172,13 @@ class Job:
     def answer(self, turn: Turn, now: float) -> None:
         self.move(Trigger.ANSWER, now)
         self.causes.add(*turn.because, *filter(None, [self.deliveries[-1].announced]))
+        self.prompted_by = turn.because
         self.turns.append(turn)
 
     def change(self, turn: Turn, now: float) -> None:
         self.move(Trigger.CHANGE, now)
         self.causes.add(*turn.because)
+        self.prompted_by = turn.because
         self.turns.append(turn)
         self.corrections.append(turn.text)
 

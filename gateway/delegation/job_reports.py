@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from gateway.delegation.causes import merged
 from gateway.delegation.context import Context
 from gateway.delegation.job import STOPPING_SECONDS, Job
 from subagents.chat.types import Usage
@@ -24,7 +25,7 @@ def report_start(context: Context, job: Job) -> None:
 
 
 def report_step(context: Context, job: Job, event: runs.RunEvent) -> None:
-    report, started = context.report, job.causes.ids[:1]
+    report, started = context.report, merged(job.causes.ids[:1], job.prompted_by)
     match event:
         case runs.Progressed(text):
             report("job_progress", text, tool=job.tool.name, job=job.id, because=started)

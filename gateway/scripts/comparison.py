@@ -72,8 +72,12 @@ def _figures(old: SavedScript | None, new: SavedScript | None) -> Iterator[str]:
         if old.tokens or new.tokens:
             yield f"tokens a call {old.tokens} -> {new.tokens}"
         if old.cost is not None and new.cost is not None:
-            yield f"cost a call {old.cost:.6f} -> {new.cost:.6f}"
+            yield f"cost a call {_cost(old)} -> {_cost(new)}"
         if old.digest != new.digest:
             yield "the test itself has changed"
     if models := dict.fromkeys(v.model for each in both for v in each.model_verdicts):
         yield f"judged by model {' and '.join(models)}"
+
+
+def _cost(script: SavedScript) -> str:
+    return f"{'at least ' if script.has_unpriced_tokens else ''}{script.cost:.6f}"

@@ -13,6 +13,7 @@ from gateway.scripts.tool_uses import tool_uses
 from gateway.service.node import Key
 
 HUNG_UP = "caller hung up"
+FILLERS = ("acknowledgement", "reassurance")
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,7 +24,7 @@ from gateway.scripts.results import Attempt
 from gateway.scripts.schema import Expectations, Simulation, Turn
 from gateway.scripts.service_tools import ServiceTools
 from gateway.scripts.simulation.fixed import FixedCaller
-from gateway.scripts.simulation.moves import Heard, Leave, SimulatedCaller, heard_from
+from gateway.scripts.simulation.moves import Heard, Leave, SimulatedCaller, heard_from, why_refused
 from gateway.scripts.simulation.played import PlayedCaller
 from gateway.scripts.simulation.topics import Topics
 from gateway.scripts.tool_uses import tool_uses
@@ -62,6 +62,8 @@ class Play:
         self._script = script
         self._attempt = Attempt(self._caller.events)
         self._claims: list[Claim] = []
+        self._refusals: list[Fault] = []
+        """The read-backs that the simulated caller said no to, which may explain a failure."""
         self._turn_began = 0
 
     async def run(self) -> Attempt:
@@ -75,6 +77,8 @@ class Play:
             self._miss(node, *other_writes(expected, attempt.events, writing))
         if whole:
             self._expect(file.expect, node, None)
+        if attempt.faults:
+            attempt.faults += self._refusals
         # After the call, so that the caller is not idle while the judge thinks.
         for claim in self._claims:
             assert file.judge_model
@@ -88,6 +92,9 @@ class Play:
         if prices := service.settings.prices:
             cost = cost_of(prices, Digest(event.as_json() for event in attempt.events).usage)
             attempt.cost = cost["total"] if cost["items"] else None
+            attempt.has_unpriced_tokens = any(
+                each["unit"].endswith("_tokens") for each in cost["unpriced"]
+            )
         return attempt
 
     async def _converse(self) -> bool:
@@ -173,6 +180,8 @@ class Play:
                 if move.unanswered:
                     self._fail(node.at("facts"), f'The caller has no answer to "{move.unanswered}"')
                 return
+            if heard.read_back and move.say == plan.refusal and (why := why_refused(heard, plan)):
+                self._refusals.append(Fault(node.file, node.at("agrees_to").line, why))
             if taken < plan.max_turns:
                 await self._turn(move, await self._sound(move), node)
         self._fail(node.at("max_turns"), f"The caller was not done after {plan.max_turns} turns.")

@@ -38,6 +38,7 @@ class Attempt:
     verdicts: list[Verdict] = field(default_factory=list)
     seconds: float = 0.0
     cost: float | None = None
+    has_unpriced_tokens: bool = False
 
     @property
     def status(self) -> Status:

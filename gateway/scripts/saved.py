@@ -34,6 +34,7 @@ class SavedScript(Counts):
     answer_seconds: float | None = None
     tokens: int = 0
     cost: float | None = None
+    has_unpriced_tokens: bool = False
 
 
 class SavedRun(BaseModel):
@@ -90,4 +91,5 @@ def _saved_script(result: ScriptResult) -> SavedScript:
         answer_seconds=result.answer_seconds,
         tokens=result.tokens,
         cost=result.cost,
+        has_unpriced_tokens=any(each.has_unpriced_tokens for each in result.attempts),
     )

@@ -9,10 +9,10 @@ from itertools import islice, pairwise, takewhile
 from typing import Any
 
 from gateway.call.events import AGENT_SPEECH, CallEvent
+from gateway.scripts.expectations import FILLERS
 from gateway.scripts.tool_uses import tool_uses
 
 _OWN_FIELDS = ("t", "type", "text", "tool", "job", "reason")
-_FILLERS = ("acknowledgement", "reassurance")
 _WORK = ("job_started", "job_ended", "tool_started", "tool_ended", "transfer")
 
 
@@ -33,7 +33,7 @@ class Exchange:
         return list(takewhile(lambda event: event.type != "answered", self.events))
 
     def spoken(self) -> list[CallEvent]:
-        kinds = AGENT_SPEECH.difference(_FILLERS)
+        kinds = AGENT_SPEECH.difference(FILLERS)
         return [event for event in self.until_answered() if event.type in kinds]
 
     def has(self, *types: str) -> bool:

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from gateway.call.events import AGENT_SPEECH, CallEvent
-from gateway.scripts.expectations import contains
+from gateway.scripts.expectations import FILLERS, contains
 from gateway.scripts.schema import Simulation, Turn
 
-_FILLERS = ("acknowledgement", "reassurance")
 _QUESTION_MARKS = ("?", "؟")
 
 
@@ -41,7 +40,7 @@ class SimulatedCaller(Protocol):
 
 
 def heard_from(events: Sequence[CallEvent]) -> Heard:
-    said = [each for each in events if each.type in AGENT_SPEECH and each.type not in _FILLERS]
+    said = [each for each in events if each.type in AGENT_SPEECH and each.type not in FILLERS]
     text = " ".join(each.text or "" for each in said)
     if asked := [each for each in said if each.type == "question"]:
         last = asked[-1]
@@ -65,3 +64,12 @@ def is_agreeable(text: str, plan: Simulation) -> bool:
 
 def to_read_back(heard: Heard, plan: Simulation) -> Turn:
     return Turn(say=plan.agreement if is_agreeable(heard.question or "", plan) else plan.refusal)
+
+
+def why_refused(heard: Heard, plan: Simulation) -> str | None:
+    """None if a model, and no rule, answered the read-back."""
+    lacking = [f'"{each}"' for each in plan.agrees_to if not contains(heard.question or "", each)]
+    lead = f'The caller refused the read-back "{heard.question}"'
+    if lacking:
+        return f"{lead}, as it lacks {' and '.join(lacking)} of `agrees_to`."
+    return None if plan.model or plan.agrees_to else f"{lead}, as there is no `agrees_to`."

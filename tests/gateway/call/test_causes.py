@@ -98,6 +98,7 @@ async def test_a_payment_under_way_at_the_hang_up_is_reported_after_it(tmp_path,
         await call.until("tool_started")
         call.control.hang_up()
         await call.control.settled()
+    assert call.events("caller")[-1].id in call.events("tool_started")[0].because
     (ended,) = call.events("job_ended")
     assert ended is call.log[-1] and ended.data["status"] == status
     assert [(each["tool"], each["certain"]) for each in ended.data["writes"]] == [("pay", True)]

@@ -54,7 +54,7 @@ async def test_each_bad_line_is_explained_by_its_own_causes_alone():
 
         raised = await why("cannot reach")
         assert_in_order(raised, SAVINGS, "[balance] failed", "ConnectionError at desk/tools.py:8")
-        assert "checking" not in raised
+        assert "checking" not in raised and "the ledger is down" in raised
 
         invented = await why("NEW CARD")
         dropped = f'sentence dropped "{bad_calls.INVENTED}" (it claims an action'
@@ -68,6 +68,7 @@ async def test_each_bad_line_is_explained_by_its_own_causes_alone():
         assert_in_order(await why("gone missing"), "What came of", "ask_cards", bad_calls.NEW_CARD)
         assert "(the greeting)" in await why("how can I help")
         explained = json.loads(await why("cannot reach", "--json"))
+        assert "cannot reach" in await why(f"{explained['line']['t']:.4f}")
         assert explained["events"][-1] == explained["line"]
 
 

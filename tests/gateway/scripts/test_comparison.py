@@ -104,3 +104,11 @@ def test_an_unchanged_script_is_called_worse_less_than_once_in_forty_times(calls
         if change_between(counts(old, calls), counts(new, calls)) == "worse"
     )
     assert 0 < alarms < 0.025
+
+
+async def test_a_cost_that_leaves_out_a_model_says_so(billing, tmp_path):
+    bench = await billing({"prices": {"models": {"fast-model": {"input": 1, "output": 2}}}})
+    bench.scripts(asks="turns: [{say: Make a payment.}]")
+    await bench.holdless("test", "--save", tmp_path / "run.json")
+    ran = await bench.holdless("test", "--compare", tmp_path / "run.json")
+    assert re.search(r"cost a call at least \S+ -> at least", ran.out), ran

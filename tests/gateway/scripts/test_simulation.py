@@ -53,6 +53,8 @@ async def test_fixed_answers_agree_to_no_read_back_but_the_one_they_were_told_of
     bench.scripts(pays=script)
     ran = await bench.holdless("test")
     assert ran.code == 1 and "pay was not called" in ran.out and not bench.written
+    why = 'it lacks "40 dollars" of' if "agrees_to" in script else "there is no"
+    assert "The caller refused the read-back" in ran.out and f"as {why} `agrees_to`" in ran.out
 
 
 async def test_a_question_that_no_fact_answers_fails_and_is_quoted(billing):
