@@ -13,6 +13,7 @@ Outcome = Literal["answered", "apology", "unanswered", "abandoned"]
 Breach = Literal[
     "no_acknowledgement", "lost_result", "doubled_result", "talk_over", "pending_heard"
 ]
+"""Only the stand-ins' tones reveal `doubled_result` and `pending_heard`."""
 BREACHES = get_args(Breach)
 
 SILENCE_LIMIT = 4.0
@@ -83,7 +84,9 @@ class TurnResult:
     answer: float | None
     longest_silence: float
     barge_in_stop: float | None = None
+    """From the caller's first sample over the agent, until the agent's sound stops."""
     gaps: tuple[float, ...] = ()
+    """Breaks inside a sentence, in a turn with no nudge or barge-in."""
     breaches: tuple[Breach, ...] = ()
 
 
