@@ -13,37 +13,31 @@ LONGEST_HOOK_SECONDS = 3.0
 
 class GuardrailEntry(Section):
     name: Speech | None = Field(
-        default=None, description="How the record names it. Left out, by its first example."
+        default=None, description="For the record. By default, its first example."
     )
     examples: list[Speech] = Field(
-        min_length=1, description="A turn, or a clause of it, that means one of these trips it."
+        min_length=1, description="A turn or clause that means one of these trips it."
     )
-    unless: list[Speech] = Field(
-        default=[], description="Harmless turns that resemble the examples and must not trip it."
-    )
+    unless: list[Speech] = Field(default=[], description="Harmless turns that resemble them.")
     say: Speech | None = Field(
         default=None, description="Said at once and in full, before any transfer or hang-up."
     )
-    transfer: str | None = Field(
-        default=None, description="Put the caller through to this one of the service's `transfers`."
-    )
+    transfer: str | None = Field(default=None, description="One of the service's `transfers`.")
     otherwise: Speech | None = Field(
-        default=None, description="Said if the transfer reaches nobody, or is outside its hours."
+        default=None, description="Said if the transfer reaches nobody."
     )
-    end_call: bool = Field(default=False, description="Hang up after `say`, or after a goodbye.")
+    end_call: bool = Field(default=False, description="Hang up afterwards.")
     threshold: float | None = Field(
         default=None,
         gt=0,
         lt=1,
-        description="The least similarity to an example: 0.57 in English, 0.67 in other languages.",
+        description="The least similarity that trips it. By default 0.52 in English, else 0.62.",
     )
 
 
 class HookEntry(Section):
-    function: str = Field(description="FILE.py:FUNCTION, sync or async, with one parameter.")
-    timeout: Duration = Field(
-        default=1.0, description="Slower than this, it has failed. At most 3s."
-    )
+    function: str = Field(description="`FILE.py:FUNCTION`.")
+    timeout: Duration = Field(default=1.0, description="Slower, it has failed. At most 3s.")
     on_failure: Literal["block", "pass"] = Field(
-        default="block", description="Whether words are held back, with an apology, if it fails."
+        default="block", description="Hold the words back with an apology, or let them pass."
     )
