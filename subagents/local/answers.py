@@ -33,6 +33,8 @@ _SHORTEST_MESSAGE = 3
 _SHORTEST_ACCOUNT = 2
 _SHORTEST_DICTATED = 4
 _MEANS_IT = 0.3
+_AKIN = 0.28
+_MOST_WEIGHED = 6
 _CLEARLY_AHEAD = 0.08
 
 
@@ -108,6 +110,30 @@ class Answers:
         if quoted and parameter.is_a_proper_name:
             quoted = next(iter(proper_names(f", {quoted}", cues, about)), quoted)
         return parameter.fitted(quoted) if quoted and quoted in scan.rest else None
+
+    async def instance(self, parameter: Parameter, scan: Scan, about: str) -> str | None:
+        """The name or rare word that is most akin to the title: "metformin", for `medication`.
+
+        A common word is as likely only related, as "doctor" is.
+        """
+        cues, embedder, text = self._cues, self.embedder, scan.rest[-MAX_HEARD:]
+        about = f"{about} {parameter.title}"
+
+        def nearest() -> str | None:
+            names = proper_names(text, cues, about)
+            words = re.findall(r"(?<![\w'’-])[^\W\d_]{4,}(?![\w'’-])", text)
+            rare = [
+                w for w in words if w.islower() and embedder.is_rare(w) and residue(w, cues, about)
+            ]
+            title = embedder.embed(parameter.title)
+            akin = {
+                each: float(embedder.embed(each) @ title)
+                for each in (*names, *rare)[:_MOST_WEIGHED]
+            }
+            best = max(akin, key=akin.__getitem__, default=None)
+            return best if best and akin[best] >= _AKIN else None
+
+        return await in_background(nearest)
 
     def _lone_name(self, scan: Scan, about: str) -> str | None:
         """One that no reader took, or that follows "for" and is no other argument's."""

@@ -62,6 +62,10 @@ class Embedder:
         words: Vectors = self._pooled(text)[1]
         return words
 
+    def is_rare(self, word: str) -> bool:
+        """Whether the model's vocabulary lacks it, as it lacks most brands and trade terms."""
+        return len(self._tokenizer.encode(word, add_special_tokens=False).ids) > 1
+
     def embed_all(self, texts: Sequence[str]) -> Vectors:
         return np.stack([self.embed(text) for text in texts])
 

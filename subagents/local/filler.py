@@ -66,6 +66,9 @@ class Filler:
                 # It is a guess at where the account begins and ends, so it needs a read-back.
                 if value is None and parameter.is_an_account and tool.confirms:
                     value = parameter.fitted(self.answers.account(scan, scan.wording))
+                is_plain = parameter.kind == "phrase" and parameter.required and not parameter.role
+                if value is None and is_plain and (tool.confirms or tool.read_only):
+                    value = parameter.fitted(await self.answers.instance(parameter, scan, about))
                 found.put(parameter, value)
             elif parameter.required and parameter.kind in ("choice", *NUMERIC):
                 values = [each.mention.value for each in scan.seen(parameter)]

@@ -61,9 +61,10 @@ class Replies:
         text = text[-MAX_READ:]
         # Any words would pass for a name, so a request is looked for first.
         is_open = wanted.kind in ("name", "phrase", "address")
-        asks = act is Act.QUESTION or (is_open and act in (Act.REQUEST, Act.WITHDRAWAL))
+        replaces = is_open and replaces_the_task(text, filler.cues)
+        asks = act is Act.QUESTION or replaces or (is_open and act in (Act.REQUEST, Act.WITHDRAWAL))
         asks &= not (wanted.kind == "name" and is_plainly_a_name(text, filler.setting.language))
-        if asks and await self._turn_to(goal, text, only_aside=not is_open):
+        if asks and await self._turn_to(goal, text, only_aside=not is_open, unexplained=replaces):
             return
         if several := self.requests.one_for_each(draft.tool, text):
             agenda.drafts[:1] = several

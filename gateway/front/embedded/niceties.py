@@ -22,7 +22,10 @@ def nicety_in(text: str, cues: Cues, scorer: Scorer) -> Act | None:
     whole = likeliest_act(text, cues.language.code)
     # The reader may be sure of a whole farewell in which one clause is new to it.
     unknown = [each for each, act in zip(clauses, acts, strict=True) if act is None and each.gist]
-    if unknown and not (whole in _BY_WEIGHT[:2] or Act.FAREWELL in acts):
+    says_nothing = not any(cues.language.subject(each.words) for each in unknown)
+    if unknown and not (
+        whole in _BY_WEIGHT[:2] or Act.FAREWELL in acts or (says_nothing and acts[-1] is Act.THANKS)
+    ):
         return None
     if any(cues.wish.search(each.words) or scorer.guess(each.gist).tool for each in unknown):
         return None

@@ -70,6 +70,12 @@ def class_timetable() -> str:
     return "At seven."
 
 
+@tool(confirm="Refill {medication}?")
+def refill(medication: str) -> str:
+    """Refill a prescription."""
+    return "It is ordered."
+
+
 VET = (book_visit, cancel_visit, lab_results)
 
 
@@ -128,10 +134,12 @@ async def test_a_name_that_is_not_a_persons_lasts_for_the_call(calls):
             "Jo Patel, 1 in yoga",
         ),
         (drop_class, "I can't do spin, so please drop the class.", "Drop spin?"),
+        (refill, "I need my amoxicillin refilled.", "Refill amoxicillin?"),
+        (refill, "My doctor told me to get a refill.", "tell me the medication"),
         (request_callback, "Please ring back, account 4417. The meter is buzzing.", "is buzzing"),
     ],
 )
-async def test_what_a_request_gives_is_not_asked_for(calls, one, request_, heard):
+async def test_only_what_a_request_leaves_out_is_asked_for(calls, one, request_, heard):
     assert heard in await (await calls(one)).asks(request_)
 
 
