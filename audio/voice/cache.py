@@ -1,4 +1,7 @@
-"""Rendered phrases on disk. The cache only saves time, so none of its faults is an error."""
+"""Rendered phrases on disk. The cache only saves time, so none of its faults is an error.
+
+Processes may share the folder. A damaged file is rendered again.
+"""
 
 import hashlib
 import json

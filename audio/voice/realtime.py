@@ -21,7 +21,10 @@ from holdless.language.recital import Recital
 logger = logging.getLogger(__name__)
 
 FASTEST_LETTERS_A_SECOND = 18
-"""Half as fast again as usual speech, so that the audio for some letters holds no later ones."""
+"""Half as fast again as usual speech, so that the audio for some letters holds no later ones.
+
+The API does not say when a word sounds. A voice faster than this could get a wrong word out.
+"""
 _SLOWEST_LETTERS_A_SECOND = 2
 _SHORT_TEXT = 300
 _INSTRUCTIONS = (

@@ -1,4 +1,7 @@
-"""Joins a retried reply to what has already gone out, so that nothing is said twice."""
+"""Joins a retried reply to what has already gone out, so that nothing is said twice.
+
+A retry that is worded differently may still restate a sentence that was heard.
+"""
 
 import re
 from collections import Counter

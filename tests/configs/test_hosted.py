@@ -1,4 +1,4 @@
-"""The template on hosted models, and each block that its docs page offers for it."""
+"""The template on hosted models, and each block that the guide to models offers for it."""
 
 import asyncio
 import re
@@ -14,7 +14,7 @@ from tests.gateway.service.folders import holdless
 from tests.support.hosted import KEY, hosted
 from tests.support.scripts import Call
 
-PAGE = (Path(__file__).parents[2] / "docs" / "hosted.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs" / "guides" / "models.md").read_text()
 BLOCKS = re.findall(r"```yaml\n(.*?)```", PAGE, re.DOTALL)
 PARTY = {"day": "Friday", "guests": 2}
 

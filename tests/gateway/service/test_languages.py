@@ -18,8 +18,8 @@ from tests.gateway.service.folders import TOOLS, faults, load
 from tests.support.line import desk
 from tests.support.scripts import Call
 
-PAGE = (Path(__file__).parents[3] / "docs/languages.md").read_text("utf-8")
-DUTCH = dict(re.findall(r"```\w+\n# (\S+)\n(.*?)```", PAGE, re.DOTALL))
+PAGE = (Path(__file__).parents[3] / "docs/guides/languages.md").read_text("utf-8")
+DUTCH = dict(re.findall(r'```\w+ title="bank/(\S+)"\n(.*?)```', PAGE, re.DOTALL))
 FOLDER = {name: text for name, text in DUTCH.items() if name.startswith("languages/")}
 ITALIAN = {"service.yaml": "root: front\nlanguage: it-CH\n"}
 CIAO = ITALIAN | {"languages/it/phrases.toml": 'goodbye = ["Ciao ciao."]'}
