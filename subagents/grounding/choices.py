@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
+from itertools import product, starmap
 from typing import Any
 
 from holdless.language import words_of
@@ -48,7 +49,9 @@ def hinted(
     found, idle = [], set(subject(besides))
     for word in _WORD.finditer(text):
         said = {stem for stem in subject(word[0]) if len(stem) > 2} - idle
-        owners = [value for value, own in stems.items() if said & own]
+        owners = [
+            value for value, own in stems.items() if any(starmap(_begins, product(said, own)))
+        ]
         if len(owners) == 1:
             found.append(Mention(owners[0], *word.span()))
     return found
@@ -60,6 +63,12 @@ def at_position(text: str, count: int, cues: Cues) -> int | None:
     places = ((cues.last, count), (cues.first, 1), (cues.second, 2), (cues.third, 3))
     place = next((place for cue, place in places if cue.search(words)), None)
     return place if place and place <= count and not cues.language.negates(text) else None
+
+
+def _begins(said: str, stem: str) -> bool:
+    """A verb's stem may be shorter than its noun's, as that of "delivered" is."""
+    is_near = len(said) >= _SHORTEST_STEM - 1 and len(stem) - len(said) <= 3
+    return said == stem or (is_near and stem.startswith(said))
 
 
 def _alike(text: str, names: Mapping[Any, Sequence[str]], bar: float) -> list[Mention]:

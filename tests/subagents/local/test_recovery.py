@@ -76,6 +76,12 @@ def refill(medication: str) -> str:
     return "It is ordered."
 
 
+@tool(confirm="By {method}?")
+def order_cake(method: Literal["collection", "delivery"]) -> str:
+    """Order a cake."""
+    return "It is ordered."
+
+
 VET = (book_visit, cancel_visit, lab_results)
 
 
@@ -136,6 +142,7 @@ async def test_a_name_that_is_not_a_persons_lasts_for_the_call(calls):
         (drop_class, "I can't do spin, so please drop the class.", "Drop spin?"),
         (refill, "I need my amoxicillin refilled.", "Refill amoxicillin?"),
         (refill, "My doctor told me to get a refill.", "tell me the medication"),
+        (order_cake, "I'd like to order a cake and have it delivered.", "By delivery?"),
         (request_callback, "Please ring back, account 4417. The meter is buzzing.", "is buzzing"),
     ],
 )
