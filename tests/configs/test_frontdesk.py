@@ -11,7 +11,6 @@ import yaml
 from benchmarks.understanding.line import InstantLine
 from gateway.runtime import ServiceRuntime
 from gateway.service.loader import load_service
-from gateway.service.starter import write_starter
 from holdless import clock
 from tests.gateway.service.folders import holdless
 from tests.support.hosted import KEY, hosted
@@ -27,7 +26,7 @@ READ_BACK = "Shall I book your visit for Wednesday, March 3 at {}?"
 def studio(tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     folder = tmp_path / "studio"
-    write_starter(folder, "frontdesk")
+    assert "front desk" in holdless("init", folder, "--template", "frontdesk").out
     return folder
 
 
