@@ -86,8 +86,8 @@ def warn_of_an_unused_prompt(agent: AgentSource, model: ModelSettings, *, is_roo
 def warn_of_tools_without_examples(agent: AgentSource, uses: Uses) -> None:
     for name, manners in uses.manners.items():
         if not manners.examples:
-            problem = f"The embedded front cannot choose {quoted(name)}, which has no `examples`."
-            agent.service.faults.warn(uses.places[name], problem)
+            so = "so the embedded front can go only by its description"
+            agent.service.faults.warn(uses.places[name], f"{quoted(name)} has no `examples`, {so}.")
 
 
 def _phrases(agent: AgentSource) -> dict[str, tuple[str, ...]]:

@@ -121,7 +121,7 @@ def embedded_front():
         Tool(name, tool.schema.description, tool.schema.parameters, AgentTarget(name))
         for name, tool in FRONT.tools.items()
     ]
-    return Decider(speaker, tools, asyncio.run(create_reader(speaker)))
+    return Decider(speaker, tools, asyncio.run(create_reader(speaker)), {})
 
 
 @pytest.mark.parametrize("front", [lambda: None, embedded_front], ids=["chat", "embedded"])

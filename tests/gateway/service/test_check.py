@@ -169,7 +169,7 @@ def test_what_has_no_effect_is_a_warning(tmp_path):
     ran = holdless("check", write(tmp_path, files))
     assert ran.code == 0
     assert "Nothing uses the agent `cards`" in ran.err and "`greeting` has no effect" in ran.err
-    assert "cannot choose `loans`" in ran.err
+    assert "`loans` has no `examples`" in ran.err
 
 
 def test_async_on_a_subagent_s_own_tool_is_a_warning(tmp_path):
