@@ -31,7 +31,7 @@ class Said:
     text: str
     """The agent's is what the caller heard of it."""
     t: float
-    """Seconds into the call."""
+    """Seconds into the call at which it ended."""
 
 
 @dataclass(frozen=True, slots=True)

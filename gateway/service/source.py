@@ -33,6 +33,8 @@ class Needs(Enum):
     SERVE = ()
     CALL = _SERVER_SECTIONS
     TEXT = (*_SERVER_SECTIONS, "speech")
+    SCRIPTS = (*_SERVER_SECTIONS, "speech", "runs")
+    SPOKEN_SCRIPTS = (*_SERVER_SECTIONS, "runs")
     NOTHING = None
 
 
@@ -109,7 +111,8 @@ class Source:
         """A way in whose credential is unset must not open with `${NAME}` as that credential."""
         if self.needs is Needs.SERVE:
             return
-        for section in filter(None, map(root.child, _SERVER_SECTIONS)):
+        unused = [*_SERVER_SECTIONS, *{"runs"}.intersection(self.needs.value or ())]
+        for section in filter(None, map(root.child, unused)):
             for entry in section.children():
                 if any(node.unset for node in entry.walk()):
                     section.drop(entry)

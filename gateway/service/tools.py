@@ -12,6 +12,7 @@ from gateway.service.source import Source
 from gateway.service.toolset_schema import FunctionEntry, HttpEntry, Passthrough, ToolEntry
 from subagents.catalog import FIELD, AgentTarget, HttpTarget, JsonSchema, Rules, Tool
 from subagents.errors import SubagentError
+from subagents.runs.formats import formatted
 from subagents.tools import details
 from subagents.tools.authoring import declared_rules, overridden
 from subagents.tools.python import describe
@@ -21,6 +22,8 @@ from subagents.tools.schemas import without
 RULE_KEYS = tuple(field.name for field in fields(Rules) if field.name != "computed")
 
 _NO_ARGUMENTS: JsonSchema = {"type": "object", "properties": {}, "required": []}
+_NUMBERS = (1, 1.5)
+_ANY_VALUES = (*_NUMBERS, "text", "2027-03-02T09:30:00")
 
 
 class ToolBuilder:
@@ -162,3 +165,12 @@ def check_fields(
         if name not in known and not template.endswith(("$", "{"), 0, field.start()):
             advice = suggestion(name, known, "Declare it under `args`.")
             faults.add(where, f"{quoted(tool.name)} has no argument {quoted(name)}.", advice)
+        elif formats and field[2] and name in known and not _may_apply(field[2], tool, name):
+            faults.warn(where, f"The format in {quoted(field[0])} fits no value, and is ignored.")
+
+
+def _may_apply(spec: str, tool: Tool, name: str) -> bool:
+    """A string may turn out to hold a date or a decimal number."""
+    kind = tool.parameters["properties"].get(name, {}).get("type")
+    samples = _NUMBERS if kind in ("integer", "number") else _ANY_VALUES
+    return any(formatted(sample, spec, "en") is not None for sample in samples)

@@ -1,12 +1,14 @@
 """`holdless check`."""
 
+import json
 import subprocess
 import sys
 
 import pytest
 
+from gateway.service.loader import Needs, ServiceError
 from gateway.service.starter import BANK
-from tests.gateway.service.folders import TOOLS, faults, holdless, write
+from tests.gateway.service.folders import TOOLS, faults, holdless, load, write
 from tests.support import commands
 
 BROKEN = {
@@ -178,6 +180,31 @@ def test_async_on_a_subagent_s_own_tool_is_a_warning(tmp_path):
     ran = holdless("check", write(tmp_path, files))
     [warning] = [line for line in ran.err.splitlines() if "has no effect" in line]
     assert ran.code == 0 and "loans.yaml:4:" in warning and "`async`" in warning
+
+
+@pytest.mark.parametrize(
+    ("field", "warns"),
+    [
+        ("{amount:%d}", True),
+        ("{payee:zz}", True),
+        ("{amount:,.2f}", False),
+        ("{payee:%A}", False),
+        ("{payee:.2f}", False),
+    ],
+)
+def test_a_read_back_s_format_that_can_never_apply_is_a_warning(tmp_path, field, warns):
+    toolset = {"python": "tools.py", "tools": {"pay": {"confirm": f"Pay {field}?"}}}
+    files = {"tools.py": TOOLS, "agents/front.yaml": json.dumps({"use": [{"toolset": toolset}]})}
+    assert any(field in each for each in load(tmp_path, files).warnings) == warns
+
+
+@pytest.mark.parametrize("needs", [Needs.SCRIPTS, Needs.SPOKEN_SCRIPTS])
+def test_scripts_need_no_variable_of_the_run_engine_and_a_worker_does(tmp_path, needs):
+    runs = "runs:\n  engine: temporal\n  address: ${TEMPORAL}\n  encryption_key: ${RUNS_KEY}\n"
+    files = {"service.yaml": f"root: front\n{runs}"}
+    assert load(tmp_path, files, needs).settings.runs.encryption_key is None
+    with pytest.raises(ServiceError, match="RUNS_KEY"):
+        load(tmp_path, files, Needs.TEXT)
 
 
 def test_a_folder_that_is_no_service_gets_one_sentence(tmp_path):
