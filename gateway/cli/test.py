@@ -65,7 +65,7 @@ def command(
     faults.raise_any()
     scripts = _chosen(existing, names, folder)
     hears = audio or any(script.has_recordings for script in scripts)
-    service = load_service(folder, Needs.CALL if hears else Needs.TEXT)
+    service = load_service(folder, Needs.SPOKEN_SCRIPTS if hears else Needs.SCRIPTS)
     scripts = _cast(scripts, service, caller, judge)
     earlier = read_run(compare) if compare else None
     if xml:
