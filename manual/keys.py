@@ -99,7 +99,11 @@ def _notes(field: Schema, *, required: bool) -> list[str]:
     if default not in (None, "", [], {}) and not isinstance(default, dict):
         notes.append(f"**`{_written(default, first)}`**")
     elif (types := [_type(each) for each in branches]) not in (["text"], [""]):
-        notes.append("/".join(sorted({each or "map" for each in types}, key="map".__eq__)))
+        notes.append(
+            "/".join(
+                sorted({each or "map" for each in types}, key=lambda name: (name == "map", name))
+            )
+        )
     if "maximum" in first and not _is_duration(first):
         least = f"{first['minimum']:g}–" if "minimum" in first else "≤"
         notes.append(f"{least}{first['maximum']:g}")
