@@ -8,6 +8,7 @@ from holdless.language import details
 from holdless.language.clauses import replaces_the_task, split_clauses
 from holdless.language.details.names import is_plainly_a_name
 from holdless.language.details.wording import phrase
+from holdless.language.numbers import with_digits
 from holdless.language.turns import Act, read_turn
 from subagents.chat.types import ToolSchema
 from subagents.grounding.choices import guessed
@@ -30,6 +31,8 @@ _ANOTHER_WAY |= dict.fromkeys(("digits", "phone"), "key_it")
 _AN_EXAMPLE = 0.8
 """Words this like a tool's own phrase ask for it, though none of them is telling: "all of it"."""
 _A_HINT = 0.2
+_A_FIGURE = 4
+"""So few words around a number change an argument, whatever other tool has one of them."""
 _A_SECRET = Parameter("secret", "secret", "", True, "other", False, {"not": {}})
 """Stands for an argument that the runtime asks for, and hides from every model."""
 
@@ -79,8 +82,11 @@ class Replies:
     async def not_approved(self, draft: Draft, text: str) -> None:
         """Words that are neither a no nor a change get the read-back once more."""
         text = text[-MAX_READ:]
+        figures = with_digits(text, self.filler.setting.language)
+        is_a_figure = len(text.split()) <= _A_FIGURE and any(map(str.isdigit, figures))
         if (
-            await self._turn_to(draft, text)
+            (is_a_figure and await self._revise(draft, text))
+            or await self._turn_to(draft, text)
             or await self._revise(draft, text)
             or await self._turn_to(draft, text, unexplained=True)
         ):

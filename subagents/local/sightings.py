@@ -89,6 +89,10 @@ class Scan:
         if kind in _ALWAYS or (kind == "phone" and not self._of("reference", "digits")):
             wanted = wanted or {Detail(kind)}
         mentions = [each for detail in wanted for each in _find(self.rest, detail, self.setting)]
+        if kind == "time" and not self._of(kind):  # "One night" is a length.
+            mentions = [
+                each for each in mentions if self.around(each).noun not in self._cues.measures
+            ]
         if kind == "postcode" and not (mentions or self._of("reference", "digits", *NUMERIC)):
             mentions = [each for detail in wanted for each in self._unannounced(detail)]
         if kind == "name" and self._of(kind) and not mentions:

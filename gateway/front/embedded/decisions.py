@@ -121,7 +121,10 @@ class Decider:
 
     def _is_aside(self, reading: Reading, facts: TurnFacts, others: Sequence[Part]) -> bool:
         """Whether a turn after a run's question is for someone else. In doubt the run gets it."""
-        if self._follow_ups.is_fragment(facts.text):
+        is_a_word_or_two = len(facts.text.split()) <= 2 and "?" not in facts.text
+        if self._follow_ups.is_fragment(facts.text) or (
+            is_a_word_or_two and facts.act is Act.QUESTION
+        ):
             return False
         asks = facts.act in ASKING_FOR_MORE or self._cues.wish.search(self._cues.words(facts.text))
         if others:

@@ -143,6 +143,7 @@ async def test_a_name_that_is_not_a_persons_lasts_for_the_call(calls):
         (refill, "I need my amoxicillin refilled.", "Refill amoxicillin?"),
         (refill, "My doctor told me to get a refill.", "tell me the medication"),
         (order_cake, "I'd like to order a cake and have it delivered.", "By delivery?"),
+        (reserve_room, "Reserve a room for one night, just me.", "1 guests for 1 nights"),
         (request_callback, "Please ring back, account 4417. The meter is buzzing.", "is buzzing"),
     ],
 )
