@@ -224,7 +224,8 @@ async def test_a_spoken_secret_is_blanked_whatever_ends_a_turn_meanwhile(meanwhi
     )
     kit = SimpleNamespace(role=SimpleNamespace(language="en"), matcher=None)
     tasks = Tasks(fed.append)
-    caller = CallerInput(lambda: kit, tasks, fed.append, lambda _: None, secrets)
+    no_guardrails = SimpleNamespace(read_turns=False, has_turn_hook=False)
+    caller = CallerInput(lambda: kit, tasks, fed.append, lambda _: None, secrets, no_guardrails)
     caller.start()
     for now in range(20):
         before = len(fed)
