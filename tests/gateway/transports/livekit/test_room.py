@@ -67,7 +67,8 @@ class Participant(Wire):
         super().__init__()
         self._subscribes_after = subscribes_after
         self._worker = RoomWorker(Cluster("", "", ""), line.gateway.switchboard)
-        self._source, self._frames = rtc.AudioSource(8000, 1), asyncio.Queue()
+        self._source = rtc.AudioSource(8000, 1, queue_size_ms=10_000)
+        self._utterances, self._said = asyncio.Queue(), b""
         track = rtc.LocalAudioTrack.create_audio_track("microphone", self._source)
         publication = SimpleNamespace(track=track, source=rtc.TrackSource.SOURCE_MICROPHONE)
         self.sid, self.identity, self.kind = "PA_1", "ana", kind
@@ -97,7 +98,12 @@ class Participant(Wire):
         self._job_loop.call_soon_threadsafe(function, *arguments)
 
     def send(self, frame):
-        self._frames.put_nowait(bytes(320) if frame is None else frame.tobytes())
+        """LiveKit keeps its own time, and would put silence before any frame that came late."""
+        if frame is not None:
+            self._said += frame.tobytes()
+        elif self._said:
+            self._utterances.put_nowait(self._said)
+            self._said = b""
 
     def press(self, key):
         self.in_room(self.room.emit, "sip_dtmf_received", rtc.SipDTMF(0, key, self))
@@ -116,7 +122,8 @@ class Participant(Wire):
 
     async def _talk(self):
         while True:
-            await self._source.capture_frame(rtc.AudioFrame(await self._frames.get(), 8000, 1, 160))
+            pcm = await self._utterances.get()
+            await self._source.capture_frame(rtc.AudioFrame(pcm, 8000, 1, len(pcm) // 2))
 
 
 async def test_a_call_in_a_room_is_delegated_and_interrupted():
