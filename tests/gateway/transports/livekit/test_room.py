@@ -31,6 +31,8 @@ from tests.support.scripts import (
     delegating_front,
 )
 
+pytestmark = pytest.mark.real_time  # LiveKit keeps its own.
+
 APP, PHONE = rtc.ParticipantKind.PARTICIPANT_KIND_STANDARD, rtc.ParticipantKind.PARTICIPANT_KIND_SIP
 
 

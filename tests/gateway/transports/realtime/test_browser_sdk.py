@@ -6,6 +6,7 @@ import contextlib
 
 import aiohttp
 import numpy as np
+import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
@@ -17,6 +18,8 @@ from tests.gateway.transports.webrtc.test_page import KEYS
 from tests.support.line import desk
 from tests.support.programs import require_installed
 from tests.support.scripts import ACKNOWLEDGEMENTS, BALANCE, SMALL_TALK, after
+
+pytestmark = pytest.mark.real_time  # Chromium keeps its own.
 
 FILES = {"service.yaml": ON_LOOPBACK | KEYS}
 ROOM = """

@@ -29,6 +29,8 @@ from tests.support.scripts import (
     delegating_front,
 )
 
+pytestmark = pytest.mark.real_time  # Each client keeps its own.
+
 KEY = "api-key-of-the-client"
 FILES = {"service.yaml": {"access": {"api_keys": [KEY]}}}
 

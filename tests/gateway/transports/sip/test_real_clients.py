@@ -4,6 +4,8 @@ import asyncio
 import socket
 from pathlib import Path
 
+import pytest
+
 from gateway.loadtest.launch import free_port
 from tests.gateway.transports.sip.baresip import Baresip, get_across
 from tests.gateway.transports.sip.carrier import place_a_call
@@ -12,6 +14,8 @@ from tests.gateway.transports.sip.phone import sip_desk
 from tests.gateway.transports.watching import events_of_the_call, front_was_told
 from tests.support.programs import require
 from tests.support.scripts import ACKNOWLEDGEMENTS, BALANCE, SMALL_TALK, after, delegating_front
+
+pytestmark = pytest.mark.real_time  # Each client keeps its own.
 
 
 async def test_baresip_answers_a_challenge_delegates_barges_in_and_keys(tmp_path):

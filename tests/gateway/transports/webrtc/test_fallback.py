@@ -2,6 +2,7 @@
 
 import socket
 
+import pytest
 from playwright.async_api import expect
 
 from tests.gateway.transports.watching import events_of_the_call, front_was_told
@@ -16,6 +17,8 @@ from tests.support.scripts import (
     after,
     delegating_front,
 )
+
+pytestmark = pytest.mark.real_time  # Chromium keeps its own.
 
 # With no candidates on either side, no packet finds the other end.
 NO_UDP = """

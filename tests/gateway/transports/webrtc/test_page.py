@@ -2,6 +2,7 @@ import contextlib
 
 import aiohttp
 import numpy as np
+import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 from playwright.async_api import expect
@@ -19,6 +20,8 @@ from tests.support.scripts import (
     after,
     delegating_front,
 )
+
+pytestmark = pytest.mark.real_time  # Chromium keeps its own.
 
 KEYS = {"access": {"api_keys": ["api-key-of-the-site"], "operator_key": "key-of-the-operator"}}
 MARKUP = "<img src=x onerror=alert(1)> what is my balance?"
