@@ -4,16 +4,18 @@ from gateway.delegation import questions
 from gateway.delegation.caller import Stretch
 from gateway.delegation.context import Context
 from gateway.delegation.events import Match
-from gateway.delegation.job import BUSY, Stage
+from gateway.delegation.job import BUSY, Job, Stage
 from gateway.delegation.phase import Phase
 from gateway.delegation.routing import OpenQuestion, Scene
 from gateway.delegation.state import CallState
 from gateway.delegation.turn import AGREEING, Turn
 from holdless.language.clauses import asks_for_a_person
+from holdless.language.comments import is_commented_yes
 from holdless.language.consent import Consent, Verdict, read_consent
 from holdless.language.cues import cues_for
 from holdless.language.details import Detail, Setting, find
 from holdless.language.details.names import is_plainly_a_name
+from holdless.language.sentences import named_in
 from holdless.language.turns import Act, TurnReading, read_turn
 
 GOES_ON_WITHIN = 1.5
@@ -115,6 +117,8 @@ def _open_question(
         own = read_consent(turn.as_said, text, context.role.language)
         if own.verdict is not Verdict.YES:
             consent = Consent(Verdict.UNCLEAR)  # Only the caller can say yes.
+    if consent and consent.verdict is Verdict.OTHER:
+        consent = _said_twice(job, turn, text, context) or consent
     return OpenQuestion(
         job.tool.name,
         frozenset(context.language.subject(text)),
@@ -126,6 +130,22 @@ def _open_question(
         answered=detail is not None and _gives(context, turn, detail),
         wants_a_person=asks_for_a_person(turn.text, cues_for(context.role.language), is_free_text),
     )
+
+
+def _said_twice(job: Job, turn: Turn, read_back: str, context: Context) -> Consent | None:
+    """A yes with a comment counts once the run has seen one and read the same back again.
+
+    "Yes, I found it" may mean to keep what would be cancelled, so that needs a plain yes.
+    """
+    replies = (text for each in (job.turn, turn) for text in (each.text, each.as_said) if text)
+    # The first may have opened with news of a correction.
+    said = [" ".join(each.written or each.sentences) for each in job.deliveries]
+    if sum(each.endswith(read_back) for each in said) < 2 or not all(
+        is_commented_yes(text, read_back, context.role.language) for text in replies
+    ):
+        return None
+    cancels = "stop" in named_in(read_back, "actions", context.language)
+    return Consent(Verdict.UNCLEAR if cancels else Verdict.YES)
 
 
 def _gives(context: Context, turn: Turn, detail: Detail) -> bool:

@@ -53,6 +53,15 @@ def read_consent(reply: str, read_back: str, tag: str) -> Consent:
     return _Reply(reply, read_back[:_LONGEST_READ_BACK], tag, language, model).read()
 
 
+def may_object(reply: str, read_back: str, tag: str) -> bool:
+    """Whether a rule keeps the reply from being a yes, however it opens."""
+    language = language_for(tag)
+    model = model_for(language, "consent", LABELS, fit_consent)
+    if model is None or len(reply) > _LONGEST_REPLY:
+        return True
+    return _Reply(reply, read_back[:_LONGEST_READ_BACK], tag, language, model).may_object()
+
+
 def fit_consent(language: Language, texts: list[Labelled]) -> LinearModel:
     """The notes hold each label's words, short yeses, how requests begin, and remarks' pairs."""
     examples, notes = [], set[str]()
@@ -116,6 +125,9 @@ class _Reply:
         if "?" not in self._text and odds.get("no", 0) >= _SURE and only_refuses:
             return Consent(Verdict.NO)
         return Consent(Verdict.UNCLEAR if empty or not words else Verdict.OTHER)
+
+    def may_object(self) -> bool:
+        return self._has_new_figure or self._objects(self._language.words(self._text))
 
     def _objects(self, words: Sequence[str]) -> bool:
         """The rules that hold for the whole reply."""
@@ -186,6 +198,12 @@ class _Reply:
         language = self._language
         if "stop" not in named_in(self._read_back, "actions", language):
             return False
+        rest = self._text[end:]
+        stopped = set(named_in(self._read_back, "actions", language)) - {"stop"}
+        # "Go ahead and pay Acme" is no yes to stopping that payment, with a further request.
+        redoes = "?" not in rest and not stopped.isdisjoint(named_in(rest, "actions", language))
+        if redoes and any(map(self._echoed, language.words(rest))):
+            return True
         yes = self._listed("firm").removed_from(language.words(self._text[:end]))
         forms = (form for word in yes for form in self._forms(word))
         actions = named_in(" ".join(forms), "actions", language)

@@ -30,6 +30,8 @@ def proper_names(text: str, cues: Cues, besides: str = "") -> list[str]:
 def unframed(text: str, cues: Cues) -> str:
     """The value in "Oh, it's for Lisbon, please". "The Hague" keeps its article."""
     clauses = [each for each in split_clauses(text.replace(GAP, ""), cues) if each.gist]
+    while len(clauses) > 1 and _only_hedges(clauses[-1].text, cues):
+        clauses.pop()
     said = " ".join(each.text if at else each.gist for at, each in enumerate(clauses))
     tokens = after(cues.frame, said.split(), cues)
     common = cues.language.listed("words", "common")
@@ -38,3 +40,7 @@ def unframed(text: str, cues: Cues) -> str:
     while len(tokens) > 1 and cues.words(tokens[-1]) in common and not tokens[-1].isupper():
         tokens.pop()
     return " ".join(tokens).strip(" .,!?;")
+
+
+def _only_hedges(text: str, cues: Cues) -> bool:
+    return bool(cues.hedges.search(cues.words(text))) and not residue(text, cues)

@@ -14,6 +14,7 @@ _LONGEST = 32
 _TOKEN = re.compile(r"[^\W_]+(?:[-_'][^\W_]+)*")
 _SPELLED = re.compile(r"\w(-\w)+")
 _NUMBERED = re.compile(r"\b\d{1,5}[A-Za-z]?(?=((?: [^\W\d_][\w'-]*){2,4}))")
+_CAPITALISED = re.compile(r"(?<=[a-z] )[A-Z][a-z]+(?: [A-Z][a-z]+){1,3}")
 _BETWEEN = re.compile(r"[ ,.]*")
 
 
@@ -58,6 +59,12 @@ def addresses(text: str, cues: Cues) -> list[Mention]:
         if ends and language.subject(words[0][0]):
             found.append(Mention(text[match.start() : ends[-1]], match.start(), ends[-1]))
     return found
+
+
+def streets(text: str, cues: Cues) -> list[Mention]:
+    """A street with no house, known by its capitals: "Mill Lane"."""
+    names = _CAPITALISED.finditer(text)
+    return [Mention(m[0], *m.span()) for m in names if cues.words(m[0].split()[-1]) in cues.streets]
 
 
 def bare(code: object) -> str:

@@ -25,6 +25,7 @@ _ACTIONS = {
     "report": r"^(report|log|file|raise)",
     "reorder": r"^(refill|renew|reorder|repeat)|\b(refill|renewal|repeat)",
     "hours": r"\b(hours|opening times)",
+    "stock": r"^(check|in|is in) stock$|\b(stock levels?|stock check|inventory)",
     "openings": r"\b(availab\w+|slots?|free|openings|vacanc\w+|open times)",
     "price": r"\b(prices?|pricing|costs?|quote|fees?|rates?)",
     "find": r"^(find|look ?up|track|my|next|upcoming)|\bstatus",

@@ -21,6 +21,7 @@ from subagents.grounding.leftovers import proper_names, residue, unframed
 from subagents.grounding.references import references
 from subagents.grounding.surroundings import GAP
 from subagents.local.embedding import Embedder, in_background
+from subagents.local.kinds import one_of_the_kind
 from subagents.local.oracle import Oracle
 from subagents.local.parameters import Parameter
 from subagents.local.sightings import Scan, Sighting
@@ -114,7 +115,7 @@ class Answers:
     async def instance(self, parameter: Parameter, scan: Scan, about: str) -> str | None:
         """The name or rare word that is most akin to the title: "metformin", for `medication`.
 
-        A common word is as likely only related, as "doctor" is.
+        A common word is as likely only related, as "doctor" is, so it needs more.
         """
         cues, embedder, text = self._cues, self.embedder, scan.rest[-MAX_HEARD:]
         about = f"{about} {parameter.title}"
@@ -131,7 +132,15 @@ class Answers:
                 for each in (*names, *rare)[:_MOST_WEIGHED]
             }
             best = max(akin, key=akin.__getitem__, default=None)
-            return best if best and akin[best] >= _AKIN else None
+            if best and akin[best] >= _AKIN:
+                return best
+            if (
+                parameter.is_a_proper_name
+                or cues.language.code != "en"
+                or cues.language.negates(text)
+            ):
+                return None
+            return one_of_the_kind(parameter.title, text, about, cues, embedder)
 
         return await in_background(nearest)
 

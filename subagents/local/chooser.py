@@ -24,7 +24,7 @@ from subagents.local.actions import (
 from subagents.local.answers import MAX_HEARD
 from subagents.local.embedding import Embedder, in_background
 from subagents.local.oracle import Oracle
-from subagents.local.parameters import parameters_of
+from subagents.local.parameters import PERSONAL, parameters_of
 from subagents.local.sightings import Scan
 from subagents.runs.wording import spaced
 
@@ -40,6 +40,7 @@ _ARGUMENT_WEIGHT = 0.7
 _VERB_WEIGHT = 1.2
 _WORD_WEIGHT = 0.7
 _LIKELY = 0.8
+_MORE_THAN_EVEN = 0.6
 _DECISIVE = 2.0
 _CLEAR_LEAD = 1.5
 _QUESTION_WEIGHT = 1.0
@@ -101,7 +102,8 @@ class Chooser:
         best, *others = sorted(self.tools, key=lambda tool: fit[tool.name], reverse=True)
         ahead = all(fit[best.name] - fit[other.name] >= _DECISIVE for other in others)
         is_vague = bool(others) and self._only_names_a_subject(text)
-        if by_matcher or (ahead and likeness[best.name] >= _PLAINLY_LIKE):
+        is_plain = ahead and likeness[best.name] >= _PLAINLY_LIKE
+        if by_matcher or (is_plain and (best.read_only or not self._asks_after(text))):
             odds_for = float(ahead and not by_matcher)
             return Choice(best, odds_for, likeness[best.name], tuple(others), is_vague)
         tools = [tool for tool in self.tools if tool in (best, *others[: MAX_TOOLS - 1])]
@@ -116,6 +118,9 @@ class Chooser:
             score[first.tool.name] - score[each.tool.name] < _lead_needed(first, each.tool, text)
             for each in rest
         )
+        contested |= bool(rest) and self._is_a_guess(text, first)
+        if rival := self._takes_the_day(text, first, rest) or self._tells(text, first, rest):
+            rest, contested = [rival, *(each for each in rest if each is not rival)], True
         is_borne_out = self._bears_out(text, first.tool) or (
             self.names(text, first.tool) and first.odds >= _LIKELY
         )
@@ -206,6 +211,41 @@ class Chooser:
             + _WORD_WEIGHT * self._has_its_word(text, tool)
             + _QUESTION_WEIGHT * (tool.read_only and self._only_inquires(text))
         )
+
+    def _is_a_guess(self, text: str, choice: Choice) -> bool:
+        """A write that the words are only somewhat like, with neither its verb nor a value."""
+        tool = choice.tool
+        if tool.read_only or choice.likeness >= _PLAINLY_LIKE or choice.odds >= _MORE_THAN_EVEN:
+            return False
+        scan = Scan(parameters_of(tool), text, self.setting, action_of(tool))
+        told = any(scan.seen(each) for each in scan.parameters if each.kind not in PERSONAL)
+        return not (told or self.names(text, tool) or self._has_its_word(text, tool))
+
+    def _tells(self, text: str, first: Choice, rest: Sequence[Choice]) -> Choice | None:
+        """The likeliest look-up, if a write leads for a question about how something stands."""
+        if first.tool.read_only or not self._asks_after(text):
+            return None
+        return next((each for each in rest if each.tool.read_only), None)
+
+    def _asks_after(self, text: str) -> bool:
+        """As "Has my parcel gone yet?" does."""
+        cues = cues_for(self.language)
+        clauses = [each.words for each in split_clauses(text, cues) if each.gist]
+        return bool(clauses) and all(map(cues.asks_after.match, clauses))
+
+    def _takes_the_day(self, text: str, first: Choice, rest: Sequence[Choice]) -> Choice | None:
+        """A write that has a use for the day of a wish, if the likeliest tool has none."""
+        cues = cues_for(self.language)
+        if first.likeness >= _PLAINLY_LIKE or self.names(text, first.tool):
+            return None
+        if any(each.kind == "date" for each in parameters_of(first.tool)):
+            return None
+        wishes = [each.text for each in split_clauses(text, cues) if cues.wish.search(each.words)]
+        for rival in (each for each in rest if not each.tool.read_only):
+            scan = Scan(parameters_of(rival.tool), " ".join(wishes), self.setting)
+            if any(scan.seen(each) for each in scan.parameters if each.kind == "date"):
+                return rival
+        return None
 
     def _only_names_a_subject(self, text: str) -> bool:
         """As "I'm calling about my booking" does, which could be for any tool."""

@@ -153,7 +153,10 @@ class Requests:
     def _doubt(self, text: str, choice: Choice) -> _Unclear | None:
         """Only a question that is like no tool is turned down unasked."""
         asks = "?" in text or self._cues.asking.match(self._cues.words(text))
-        if asks and not (choice.plausible or choice.possible):
+        said = [line for speaker, line in self._brief.conversation if speaker == "caller"]
+        # The caller has since told the front that this is the topic.
+        is_meant = any(text in line for line in said[:-1]) and text not in said[-1]
+        if asks and not (choice.plausible or choice.possible or is_meant):
             return None
         tools = [choice.tool, *choice.others]
         return _Unclear(text, tools[:_MOST_OFFERED], tools[_MOST_OFFERED:])

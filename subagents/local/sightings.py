@@ -16,7 +16,8 @@ from holdless.language.details.numbers import quantities
 from holdless.language.numbers import number_words, with_digits
 from holdless.language.text import related
 from subagents.grounding import choices
-from subagents.grounding.references import addresses, references
+from subagents.grounding.leftovers import residue
+from subagents.grounding.references import addresses, references, streets
 from subagents.grounding.surroundings import Surroundings, blanked, surroundings
 from subagents.local.parameters import MOMENTS, NUMERIC, Parameter, are_rivals
 
@@ -29,6 +30,7 @@ _IN_ORDER: tuple[details.Kind, ...] = (
 _ALWAYS = ("email", "birth_date", "name", "date", "time")
 """Taken out even if no parameter wants them, so that they are not read as something else."""
 _MONEY = {"amount", "price", "cost", "budget", "value", "total"}
+_CHILDREN = {"child", "pupil", "student"}
 _NEAR = 4
 _MOST_MENTIONS = 8
 """Of one kind, from the end. It bounds the work on a turn that is all figures."""
@@ -66,7 +68,7 @@ class Scan:
         self._action = action
         self._cues = cues_for(setting.language)
         self._found: dict[str, list[Mention]] = {}
-        self._take("address", addresses(self.rest, self._cues))
+        self._take("address", addresses(self.rest, self._cues) or self._streets())
         for kind in _IN_ORDER:
             self._take_details(kind)
         if self._of("reference"):
@@ -96,9 +98,17 @@ class Scan:
         if kind == "postcode" and not (mentions or self._of("reference", "digits", *NUMERIC)):
             mentions = [each for detail in wanted for each in self._unannounced(detail)]
         if kind == "name" and self._of(kind) and not mentions:
-            mentions = self._opening_name()
+            mentions = self._opening_name() or self._name_of_another()
         self.is_timed |= kind in MOMENTS and bool(mentions)
         self._take(kind, mentions)
+
+    def _streets(self) -> list[Mention]:
+        """Only for a tool that wants no house, and not a name such as "Jo Hill" that is given."""
+        wanted = self._of("address")
+        if not wanted or any("address" in each.words for each in wanted):
+            return []
+        people = {each.start for each in _find(self.rest, Detail("name"), self.setting)}
+        return [each for each in streets(self.rest, self._cues) if each.start not in people]
 
     def _opening_name(self) -> list[Mention]:
         """A whole name straight after a greeting: "Hi, Jo Patel at number nine"."""
@@ -109,6 +119,27 @@ class Scan:
         if name and start >= 0 and details.read_answer(name[0], Detail("name"), self.setting).value:
             return [Mention(name[0], start, start + len(name[0]))]
         return []
+
+    def _name_of_another(self) -> list[Mention]:
+        """A whole name that opens the words, if it can only be a child's: "Jo Patel is ill"."""
+        if not (name := _FULL_NAME.match(self.rest)):
+            return []
+        mention = Mention(name[0], *name.span())
+        is_theirs = any(self._is_spoken_of(each, mention) for each in self._of("name"))
+        if not is_theirs or _find(name[0], Detail("date"), self.setting):
+            return []
+        tells = all(residue(word, self._cues) for word in name[0].split())
+        reading = details.read_answer(name[0], Detail("name"), self.setting)
+        return [mention] if tells and reading.value == name[0] else []
+
+    def _is_spoken_of(self, parameter: Parameter, name: Mention) -> bool:
+        """For a `child_name`: "the bill for Jo Patel" and "Jo Patel is ill", but not "Jo here"."""
+        cues = self._cues
+        if not parameter.words & _CHILDREN:
+            return False
+        before, after = cues.words(self.text[: name.start]), cues.words(self.text[name.end :])
+        is_subject = not before and cues.third_person.match(after)
+        return bool(is_subject or cues.on_behalf.search(before))
 
     def _unannounced(self, detail: Detail) -> list[Mention]:
         """Codes that have its shape, where no other parameter could take them."""
@@ -280,6 +311,8 @@ class Scan:
         theirs = subject(" ".join(each.title for each in self.parameters if each is not parameter))
         own, before = set(subject(parameter.title)).difference(theirs), around.before.split()
         if parameter.kind == "name":
+            if self._is_spoken_of(parameter, mention):
+                return True
             is_theirs = cues.somebody_else.search(" ".join(before[-_NEAR:]))
             return bool(is_theirs) and parameter.is_personal(self.parameters)
         if parameter.kind not in NUMERIC:

@@ -22,6 +22,7 @@ _MAX_DATA = 700
 _MAX_FIELDS_ALOUD = 6
 _BESIDE_A_LIST = 2
 _SENTENCE = re.compile(r".+?[.!?]+(?=\s|$)", re.DOTALL)
+_ONE_WORD = re.compile(r"[^\W\d_]+[.!]")
 _REPORTING = (
     {"role": "system", "content": "Answer the caller in one short sentence, from the data alone."},
     {"role": "user", "content": 'Caller: Where is my parcel?\nData: {"at": "Leeds", "days": 2}'},
@@ -108,6 +109,8 @@ def _told_plainly(result: Returned, language: str) -> str:
         return result.text.strip()
     if isinstance(value, str) and " " in value.strip() and len(value) < _MAX_DATA:
         return f"{value.strip()}."
+    if isinstance(value, str) and _ONE_WORD.fullmatch(value.strip()):
+        return value.strip()
     if isinstance(value, dict):
         news = [each for each in value.values() if each not in result.arguments.values()]
         lists = [each for each in news if isinstance(each, list)]

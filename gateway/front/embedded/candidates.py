@@ -71,7 +71,9 @@ class Candidates:
     def _is_for_nobody(self, text: str, nearest: str, *, asks: bool) -> bool:
         """A general question gets a plain no. Anything else is worth a question back."""
         is_near = self.scorer.scores(text).get(Label("tool", nearest), 0) >= WORTH_ASKING
-        if is_near and self.cues.own.search(self.cues.words(text)):
+        words = self.cues.words(text)
+        only_tells = not (asks or self.cues.wish.search(words) or self.cues.asking.match(words))
+        if (is_near and self.cues.own.search(words)) or (only_tells and self.cues.own.match(words)):
             return False
         return self.scorer.is_off_topic(text) or (asks and not is_near)
 

@@ -45,6 +45,48 @@ def test_nothing_else_does(words):
     assert not any(approved for approved, _ in answers(line))
 
 
+def replied_twice(read_back, first, second):
+    line = reading_back(f"It is blue now. {read_back}")
+    line.wait(1)
+    reply(line, first)
+    assert answers(line) == [(False, False)]
+    line.run_gives("cards", Asked(read_back, confirmation=True))
+    line.wait(3)
+    reply(line, second)
+    return line
+
+
+@pytest.mark.parametrize("words", ["Yes, he'll love it.", "Yes, that should be enough."])
+def test_a_yes_with_a_comment_approves_the_second_time(words):
+    line = replied_twice("Shall I send the card?", words, words)
+    assert answers(line)[-1] == (True, False)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Yes, to my office.",
+        "Yes, he wants the gold one.",
+        "Yes, I already did it.",
+        "Yes, I'm away on Friday.",
+        "Yes, it goes to Maria.",
+        "Yes, he won't like it.",
+        "Yes, it was 300.",
+        "Okay, I will see.",
+    ],
+)
+def test_a_comment_that_may_object_never_approves(words):
+    line = replied_twice("Shall I send the card?", "Yes, he'll love it.", words)
+    assert not any(approved for approved, _ in answers(line))
+
+
+def test_a_comment_on_a_cancellation_is_asked_about_and_never_approves():
+    line = replied_twice(READ_BACK, "Yes, I found it.", "Yes, I found it.")
+    assert (line.heard[-1], answers(line)) == ("Was that a yes?", [(False, False)])
+    reply(line, "Yes, I found it.")
+    assert not any(approved for approved, _ in answers(line))
+
+
 @pytest.mark.parametrize(("language", "words"), [("fr", "Oui."), ("de", "Ja, bitte.")])
 def test_each_language_has_its_yes(language, words):
     line = reading_back("Okay?", language=language)

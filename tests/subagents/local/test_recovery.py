@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import pytest
 
-from subagents import Digits, tool
+from subagents import Digits, PersonName, tool
 from tests.subagents.local.test_answers import calls  # noqa: F401
 
 
@@ -68,6 +68,30 @@ def drop_class(lesson: Literal["yoga", "spin"]) -> str:
 def class_timetable() -> str:
     """When the classes run."""
     return "At seven."
+
+
+@tool(confirm="Send {flowers}?")
+def send_bouquet(flowers: str) -> str:
+    """Send a bouquet."""
+    return "Sent."
+
+
+@tool(read_only=True)
+def check_stock(item: str) -> str:
+    """Check whether something is in stock."""
+    return f"We have {item}."
+
+
+@tool(confirm="Report {street}?")
+def report_pothole(street: str) -> str:
+    """Report a pothole."""
+    return "It is reported."
+
+
+@tool(confirm="Mark {child_name}?")
+def report_absence(child_name: PersonName) -> str:
+    """Report that a child is absent."""
+    return "It is noted."
 
 
 @tool(confirm="Refill {medication}?")
@@ -142,6 +166,17 @@ async def test_a_name_that_is_not_a_persons_lasts_for_the_call(calls):
         (drop_class, "I can't do spin, so please drop the class.", "Drop spin?"),
         (refill, "I need my amoxicillin refilled.", "Refill amoxicillin?"),
         (refill, "My doctor told me to get a refill.", "tell me the medication"),
+        (refill, "I'm at the pharmacy and need a refill.", "tell me the medication"),
+        (send_bouquet, "I'd like to send some roses to my mum.", "Send roses?"),
+        (send_bouquet, "I'd like to send a bouquet to my wife.", "tell me the flowers"),
+        (check_stock, "Do you sell compost?", "We have compost."),
+        (check_stock, "I'm looking for a cactus.", "We have cactus."),
+        (check_stock, "Can you check the stock in your shop?", "tell me the item"),
+        (report_pothole, "I want to report a pothole on Mill Lane.", "Report Mill Lane?"),
+        (report_pothole, "This is Jo Hill, I want to report a pothole.", "tell me the street"),
+        (report_absence, "Leo Patel is absent from school.", "Mark Leo Patel?"),
+        (report_absence, "Please report an absence for Ada Okafor.", "Mark Ada Okafor?"),
+        (report_absence, "Good Morning, I must report an absence.", "tell me the child name"),
         (order_cake, "I'd like to order a cake and have it delivered.", "By delivery?"),
         (reserve_room, "Reserve a room for one night, just me.", "1 guests for 1 nights"),
         (request_callback, "Please ring back, account 4417. The meter is buzzing.", "is buzzing"),
@@ -165,3 +200,21 @@ async def test_a_farewell_at_a_read_back_ends_the_task(calls):
     await caller.asks("Pay 350 dollars on my bill.")
     assert await caller.says("Someone is at the door. Bye.") == "All right, I haven't done that."
     assert not caller.talk.calls
+
+
+async def test_a_hedge_is_no_part_of_a_value_and_a_result_of_one_word_is_spoken(calls):
+    caller = await calls(send_bouquet)
+    await caller.asks("I'd like to send a bouquet.")
+    assert await caller.says("Lilies, I think.") == "Send Lilies?"
+    assert await caller.says("Yes.") == "Sent."
+
+
+@tool(read_only=True)
+def delivery_progress() -> str:
+    """Say where the van is."""
+    return "It is on its way."
+
+
+async def test_a_question_about_how_something_stands_starts_no_write(calls):
+    caller = await calls(send_bouquet, delivery_progress)
+    assert "say where the van is" in await caller.asks("Has my bouquet gone out yet?")
