@@ -15,7 +15,6 @@ from holdless.language.consent import Consent, Verdict, read_consent
 from holdless.language.cues import cues_for
 from holdless.language.details import Detail, Setting, find
 from holdless.language.details.names import is_plainly_a_name
-from holdless.language.sentences import named_in
 from holdless.language.turns import Act, TurnReading, read_turn
 
 GOES_ON_WITHIN = 1.5
@@ -133,9 +132,9 @@ def _open_question(
 
 
 def _said_twice(job: Job, turn: Turn, read_back: str, context: Context) -> Consent | None:
-    """A yes with a comment counts once the run has seen one and read the same back again.
+    """A second yes with a comment gets "Was that a yes?", as the run found no change in the first.
 
-    "Yes, I found it" may mean to keep what would be cancelled, so that needs a plain yes.
+    It is never consent: "Yes, it's the blue one" may be a change that the run has missed.
     """
     replies = (text for each in (job.turn, turn) for text in (each.text, each.as_said) if text)
     # The first may have opened with news of a correction.
@@ -144,8 +143,7 @@ def _said_twice(job: Job, turn: Turn, read_back: str, context: Context) -> Conse
         is_commented_yes(text, read_back, context.role.language) for text in replies
     ):
         return None
-    cancels = "stop" in named_in(read_back, "actions", context.language)
-    return Consent(Verdict.UNCLEAR if cancels else Verdict.YES)
+    return Consent(Verdict.UNCLEAR)
 
 
 def _gives(context: Context, turn: Turn, detail: Detail) -> bool:

@@ -1,4 +1,4 @@
-"""What a caller's turn is for. docs/readers.md has the rules and the figures."""
+"""What a caller's turn is for."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -16,7 +16,7 @@ from subagents.local.embedding import (
     while_indexing,
 )
 
-# Tuned on two folders; see docs/documents.md.
+# Tuned on two folders; see docs/measurements.md.
 BAR = 0.37
 WORDS_WEIGHT = 0.1
 SLACK = 0.1

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from holdless.language.cues import Cues
 from subagents.local.embedding import Embedder, Vectors
 
-# Tuned on CLINC150's train split; see docs/front.md.
+# Tuned on CLINC150's train split; see docs/measurements.md.
 SHARPNESS = 2.0
 RIDGE = 0.05
 MARGIN = 0.08

@@ -57,8 +57,10 @@ def replied_twice(read_back, first, second):
 
 
 @pytest.mark.parametrize("words", ["Yes, he'll love it.", "Yes, that should be enough."])
-def test_a_yes_with_a_comment_approves_the_second_time(words):
+def test_a_second_yes_with_a_comment_is_asked_about_and_a_plain_yes_then_approves(words):
     line = replied_twice("Shall I send the card?", words, words)
+    assert (line.heard[-1], answers(line)) == ("Was that a yes?", [(False, False)])
+    reply(line, "Yes.")
     assert answers(line)[-1] == (True, False)
 
 
@@ -66,6 +68,7 @@ def test_a_yes_with_a_comment_approves_the_second_time(words):
     "words",
     [
         "Yes, to my office.",
+        "Yes, it's the gold one.",
         "Yes, he wants the gold one.",
         "Yes, I already did it.",
         "Yes, I'm away on Friday.",
