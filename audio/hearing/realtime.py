@@ -1,4 +1,8 @@
-"""Recognition by the Realtime API's transcription sessions. Turns are ours, so its VAD is off."""
+"""Recognition by the Realtime API's transcription sessions. Turns are ours, so its VAD is off.
+
+`options` are fields of the session's `transcription`. A gateway that routes by URL needs the model
+in `query` too.
+"""
 
 import asyncio
 import base64

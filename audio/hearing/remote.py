@@ -1,4 +1,7 @@
-"""Recognition by any server with OpenAI's `/audio/transcriptions`."""
+"""Recognition by any server with OpenAI's `/audio/transcriptions`.
+
+`options` are further fields of the form.
+"""
 
 import asyncio
 import json

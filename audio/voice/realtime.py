@@ -1,4 +1,7 @@
-"""Speech from a Realtime model, which is asked to read a text aloud and may say something else."""
+"""Speech from a Realtime model, which is asked to read a text aloud and may say something else.
+
+In a language with no folder, a figure that it puts into words counts as a departure from the text.
+"""
 
 import asyncio
 import base64

@@ -1,4 +1,8 @@
-"""What the instructions, the caller and the tools so far give the front the right to say."""
+"""What the instructions, the caller and the tools so far give the front the right to say.
+
+Sums and differences are not worked out. Of a text with very many numerals only the parts most like
+the figure are read, which now and then misses a true date or a rounded amount.
+"""
 
 import json
 import re

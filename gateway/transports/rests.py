@@ -1,6 +1,8 @@
 """Lets sockets whose calls can wait gather a few messages, and wakes them together.
 
 Waking the process costs several times as much as the frame that it wakes for.
+
+The price is that a key may be noticed one rest late.
 """
 
 import asyncio

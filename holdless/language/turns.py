@@ -1,4 +1,8 @@
-"""What a caller's turn is for."""
+"""What a caller's turn is for.
+
+A turn is bare only if the chance that it has content is 10% at most, and each pair of its
+neighbouring words is in that act's examples or joins two of them.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

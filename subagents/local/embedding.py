@@ -1,4 +1,7 @@
-"""Sentence embeddings from a small encoder, shared by every call in the process."""
+"""Sentence embeddings from a small encoder, shared by every call in the process.
+
+A model needs tokenizer.json, and weights in ONNX or, for a BERT, in safetensors.
+"""
 
 import asyncio
 import json

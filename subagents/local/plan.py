@@ -2,6 +2,9 @@
 
 The model is never asked to write a tool call. It picks the tool, values are found in the caller's
 words, and whatever is not there is asked for.
+
+With many tools, or a variable in the instructions, the model reads its prompt anew on each call,
+which takes seconds.
 """
 
 from collections.abc import Awaitable, Callable

@@ -1,4 +1,7 @@
-"""Find a model's GGUF file: on disk, on the hub, or converted once from safetensors."""
+"""Find a model's GGUF file: on disk, on the hub, or converted once from safetensors.
+
+Converted files may be deleted, and so may a download once it has been converted.
+"""
 
 import glob
 import hashlib

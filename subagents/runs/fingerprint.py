@@ -1,4 +1,7 @@
-"""Tells whether two tool calls are the same, however the model spelled their arguments."""
+"""Tells whether two tool calls are the same, however the model spelled their arguments.
+
+A caller who wants two identical writes must therefore ask twice.
+"""
 
 import hashlib
 import json

@@ -1,4 +1,8 @@
-"""Asks the caller for secret arguments. No model does, and a run sees only placeholders."""
+"""Asks the caller for secret arguments. No model does, and a run sees only placeholders.
+
+A model that asks in its own words must name the secret. An encoded form of a value is not found,
+and neither is a spoken password that reads as a command or a request.
+"""
 
 import re
 from collections.abc import Mapping

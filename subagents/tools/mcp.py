@@ -1,4 +1,8 @@
-"""A connection to one MCP server, made again whenever it is found broken."""
+"""A connection to one MCP server, made again whenever it is found broken.
+
+Its tools are listed at start-up, and its `idempotentHint` is not trusted. Only text and structured
+content are passed on.
+"""
 
 import asyncio
 import logging

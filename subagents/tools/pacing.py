@@ -4,6 +4,9 @@ Python runs one thread at a time. The event loop lets go of the interpreter at e
 write, and then waits for a whole switch interval behind each thread that computes. So such threads
 are held still, and run one at a time for a few milliseconds, when the process has nothing else to
 do. A tool that waits is left alone.
+
+It needs Linux, and reaches neither a tool's own threads nor one long step in C. Such work belongs
+in an MCP server or on a Temporal worker.
 """
 
 import sys

@@ -1,4 +1,8 @@
-"""`PerCall`, and the parameters of a function that it marks."""
+"""`PerCall`, and the parameters of a function that it marks.
+
+A head start that is later discarded may have made the object, so a maker should have no side
+effect.
+"""
 
 import inspect
 import typing

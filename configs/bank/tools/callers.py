@@ -1,4 +1,8 @@
-"""Who is calling, and whether they have proved it."""
+"""Who is calling, and whether they have proved it.
+
+This is an example and no real check: a caller's number can be forged, the PINs are stored as they
+are, and each new call gets three more tries.
+"""
 
 import hmac
 from typing import Annotated

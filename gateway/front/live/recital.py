@@ -1,4 +1,7 @@
-"""Commentary in the model's voice, let through only for as long as it keeps to our words."""
+"""Commentary in the model's voice, let through only for as long as it keeps to our words.
+
+When it strays, the voice takes over, so the start of that sentence can be heard twice.
+"""
 
 import asyncio
 import re

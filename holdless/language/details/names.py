@@ -1,4 +1,7 @@
-"""People's names, with the spellings that correct them."""
+"""People's names, with the spellings that correct them.
+
+There is no list of names, so a short answer of unfamiliar words can pass for one.
+"""
 
 import re
 from collections.abc import Sequence
