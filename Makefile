@@ -8,8 +8,10 @@ demo: .venv/installed-local
 	$(BIN)/holdless demo
 
 # Most tests spend their time listening to a call, so more workers than cores pay off.
+# Hundreds start the command, which would compile itself each time where bytecode is not written.
 test: .venv/installed-dev
-	$(BIN)/python -m pytest --numprocesses 4 --dist loadfile
+	$(BIN)/python -m compileall -q holdless audio subagents gateway
+	$(BIN)/python -m pytest --numprocesses 6 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

@@ -64,7 +64,7 @@ async def environment(page, programs, closed_port):
     variables |= {
         "no_proxy": f"127.0.0.1,localhost,{hub},hf.co",
         "PATH": f"{programs}{os.pathsep}{os.environ['PATH']}",
-        "PYTHONPATH": str(ROOT),
+        "PYTHONPATH": f"{Path(__file__).with_name('startup')}{os.pathsep}{ROOT}",
         "PYTHONUNBUFFERED": "1",
         "COLUMNS": "120",
     }
@@ -76,7 +76,6 @@ async def environment(page, programs, closed_port):
         async with hosted(**scripts) as chat, speech.SpeechProvider() as voices:
             yield variables | {
                 "OPENAI_API_KEY": KEY,
-                "PYTHONPATH": f"{Path(__file__).with_name('startup')}{os.pathsep}{ROOT}",
                 "STAND_IN_CHAT": chat.url.removesuffix("/v1"),
                 "STAND_IN_SPEECH": voices.url,
             }

@@ -3,7 +3,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from tests.docs.command_lines import command_lines, fault_in
-from tests.docs.pages import Page, page_paths
+from tests.docs.pages import Page
 from tests.docs.reader import follow
 
 
@@ -33,8 +33,6 @@ def leads_somewhere(link, origin):
     if parts.scheme:
         return True
     target = (origin.parent / unquote(parts.path)).resolve() if parts.path else origin.resolve()
-    if target.suffix == ".md" and target.parent.name == "docs" and target not in page_paths():
-        return False
     return target.exists() and (
         not parts.fragment or unquote(parts.fragment) in Page(target).anchors
     )
