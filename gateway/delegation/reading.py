@@ -15,7 +15,7 @@ from holdless.language.consent import Consent, Verdict, read_consent
 from holdless.language.cues import cues_for
 from holdless.language.details import Detail, Setting, find
 from holdless.language.details.names import is_plainly_a_name
-from holdless.language.turns import Act, TurnReading, read_turn
+from holdless.language.turns import Act, TurnReading, likeliest_act, read_turn
 
 GOES_ON_WITHIN = 1.5
 """Speech that starts this soon after a turn may be the rest of it."""
@@ -42,7 +42,7 @@ def read(
     answers_front = front_asked and reading.act in (*AGREEING, Act.NO)
     soon = latest is not None and stretch.onset - latest.spoke_until <= GOES_ON_WITHIN
     after_yes = soon and latest is not None and latest.act in AGREEING and reading.act is Act.OTHER
-    if after_yes and read_consent(text, "", context.role.language) == Consent(Verdict.YES):
+    if after_yes and _only_agrees(text, context.role.language):
         reading = TurnReading(Act.YES)  # The second half of "Yes... that's fine" changes nothing.
     goes_on = soon and reading.act is Act.OTHER and not (stretch.typed or follows)
     return Turn(
@@ -58,6 +58,11 @@ def read(
         continues=latest if goes_on else None,
         said=[stretch.cover] if stretch.cover else [],
     )
+
+
+def _only_agrees(text: str, language: str) -> bool:
+    is_yes = read_consent(text, "", language) == Consent(Verdict.YES)
+    return is_yes and likeliest_act(text, language) is not Act.FAREWELL
 
 
 def is_nicety(context: Context, text: str) -> bool:

@@ -3,6 +3,7 @@
 import pytest
 
 from gateway.delegation import actions
+from holdless.language.turns import Act
 from subagents.runs.types import Asked
 from tests.gateway.delegation.rehearsal import Rehearsal, call, role
 
@@ -171,3 +172,13 @@ def test_the_rest_of_a_yes_after_a_pause_changes_the_job_only_if_it_says_more(re
     if line.asked:
         line.front_gives(call("cards", rest))
     assert bool(line.did(actions.CorrectRun)) == changes
+
+
+@pytest.mark.parametrize(
+    "words", ["Brilliant, cheers. Goodbye.", "Wonderful, thanks a lot. Bye now."]
+)
+def test_a_farewell_soon_after_a_yes_is_not_more_of_that_yes(words):
+    line = reading_back()
+    line.say("Yes.", seconds=0.3)
+    line.say(words, seconds=0.5)
+    assert line.did(actions.AskFront)[-1].facts.act is not Act.YES

@@ -247,9 +247,10 @@ async def test_a_request_in_place_of_a_job_ends_that_job(question, text, steps):
     assert done == [*steps, ("ask_cards", text)]
 
 
-async def test_a_request_moves_on_whole_from_a_subagent_that_was_the_wrong_guess():
-    talk = Talk()
-    talk.messages += asked_by("ask_accounts", "The blue one went.", "Would you like me to pay?")
+@pytest.mark.parametrize("before", ["", "One second. "])
+async def test_a_request_moves_on_whole_from_a_subagent_that_was_the_wrong_guess(before):
+    talk, question = Talk(), f"{before}Would you like me to pay?"
+    talk.messages += asked_by("ask_accounts", "The blue one went.", question)
     assert await talk.say(
         "I need a replacement card.", meant=("ask_accounts",), run_asked=True
     ) == [
