@@ -11,7 +11,7 @@ demo: .venv/installed-local
 # Hundreds start the command, which would compile itself each time where bytecode is not written.
 test: .venv/installed-dev
 	$(BIN)/python -m compileall -q holdless audio subagents gateway
-	$(BIN)/python -m pytest --numprocesses 6 --dist loadfile
+	$(BIN)/python -m pytest --numprocesses 5 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

@@ -22,6 +22,8 @@ one in commands and files, and swapped back in the output.
 Variables. A `${NAME}` with no default that the page does not set gets a made-up value, and a line
 such as `export NAME=...` is left out. See `surroundings.py`.
 
+The embedded chat model is a smaller one than the default.
+
 Outside hosts cannot be reached, but for the hub that the embedded models come from. On a page that
 mentions OpenAI, `provider: openai` with no `base_url` reaches the strict stand-ins of
 `tests/support`, which know `gpt-6-luna`, `gpt-6.2-sol` and OpenAI's speech models. To script them

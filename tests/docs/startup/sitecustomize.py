@@ -2,6 +2,10 @@
 
 import os
 
+from subagents.local import settings
+
+# The default is ten times the size, and would take a fifth of the suite's time.
+settings.DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 # The embedded model gives way to all else, so beside the other tests it would hardly run.
 os.nice = lambda increment: 0
 
