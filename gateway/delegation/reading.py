@@ -121,8 +121,8 @@ def _open_question(
         own = read_consent(turn.as_said, text, context.role.language)
         if own.verdict is not Verdict.YES:
             consent = Consent(Verdict.UNCLEAR)  # Only the caller can say yes.
-    if consent and consent.verdict is Verdict.OTHER:
-        consent = _said_twice(job, turn, text, context) or consent
+    if consent and consent.verdict is Verdict.OTHER and _said_twice(job, turn, text, context):
+        consent = Consent(Verdict.UNCLEAR)
     return OpenQuestion(
         job.tool.name,
         frozenset(context.language.subject(text)),
@@ -136,7 +136,7 @@ def _open_question(
     )
 
 
-def _said_twice(job: Job, turn: Turn, read_back: str, context: Context) -> Consent | None:
+def _said_twice(job: Job, turn: Turn, read_back: str, context: Context) -> bool:
     """A second yes with a comment gets "Was that a yes?", as the run found no change in the first.
 
     It is never consent: "Yes, it's the blue one" may be a change that the run has missed.
@@ -144,11 +144,9 @@ def _said_twice(job: Job, turn: Turn, read_back: str, context: Context) -> Conse
     replies = (text for each in (job.turn, turn) for text in (each.text, each.as_said) if text)
     # The first may have opened with news of a correction.
     said = [" ".join(each.written or each.sentences) for each in job.deliveries]
-    if sum(each.endswith(read_back) for each in said) < 2 or not all(
+    return sum(each.endswith(read_back) for each in said) >= 2 and all(
         is_commented_yes(text, read_back, context.role.language) for text in replies
-    ):
-        return None
-    return Consent(Verdict.UNCLEAR)
+    )
 
 
 def _gives(context: Context, turn: Turn, detail: Detail) -> bool:
