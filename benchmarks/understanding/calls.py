@@ -25,6 +25,7 @@ from gateway.runtime import ServiceRuntime
 
 SETS = {
     "tuning": Path(__file__).with_name("tuning") / "clinic.yaml",
+    "box-office": Path(__file__).with_name("tuning") / "box_office.yaml",
     "held-out": Path(__file__).with_name("held_out") / "conversations.yaml",
 }
 TARGETS = {"typed": 0.85, "spoken": 0.75}
@@ -57,7 +58,7 @@ def score(data: Path) -> list[Row]:
     "--busy", is_flag=True, help="One thread a model and no niceness, for a busy machine."
 )
 def main(name: str, spoken: bool, only: tuple[str, ...], show: str | None, busy: bool) -> None:
-    """Score NAME: `tuning`, `held-out`, or a file of conversations with a service of your own."""
+    """Score NAME: a set such as `tuning`, or a file of conversations with a service of your own."""
     if not (file := SETS.get(name, Path(name))).is_file():
         raise click.UsageError(f"{name} is not a file, nor one of {', '.join(SETS)}.")
     book = Conversations.load(file)

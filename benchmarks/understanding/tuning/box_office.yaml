@@ -1,4 +1,4 @@
-# Model-written calls to a box office that was built from the manual alone. Do not tune on them.
+# Model-written calls to a box office that was built from the manual alone.
 # ../conversations.py explains the keys.
 service: box_office
 now: 2027-03-09T15:00:00Z  # A Tuesday.
