@@ -116,18 +116,11 @@ def _open_question(
     front_asked = last is not None and last.job is None and last.is_question
     detail = job.question.detail
     is_free_text = detail is not None and detail.kind == "text"
-    consent = read_consent(turn.text, text, context.role.language) if confirms else None
-    if consent and consent.verdict is Verdict.YES and turn.as_said is not None:
-        own = read_consent(turn.as_said, text, context.role.language)
-        if own.verdict is not Verdict.YES:
-            consent = Consent(Verdict.UNCLEAR)  # Only the caller can say yes.
-    if consent and consent.verdict is Verdict.OTHER and _said_twice(job, turn, text, context):
-        consent = Consent(Verdict.UNCLEAR)
     return OpenQuestion(
         job.tool.name,
         frozenset(context.language.subject(text)),
         is_last=not front_asked,
-        consent=consent,
+        consent=_consent(context, job, turn, text) if confirms else None,
         heard_whole=questions.heard_whole(state, job, stretch, disturbed_at),
         asked_if_yes=questions.asked_if_yes(job),
         worn_out=questions.times_read_back(job) >= MAX_READ_BACKS,
@@ -136,7 +129,20 @@ def _open_question(
     )
 
 
-def _said_twice(job: Job, turn: Turn, read_back: str, context: Context) -> bool:
+def _consent(context: Context, job: Job, turn: Turn, read_back: str) -> Consent:
+    """How a turn reads as the reply to a read-back."""
+    language = context.role.language
+    consent = read_consent(turn.text, read_back, language)
+    if consent.verdict is Verdict.YES and turn.as_said is not None:
+        # A guardrail has replaced the words, and only the caller can say yes.
+        own = read_consent(turn.as_said, read_back, language)
+        return consent if own.verdict is Verdict.YES else Consent(Verdict.UNCLEAR)
+    if consent.verdict is Verdict.OTHER and _said_twice(context, job, turn, read_back):
+        return Consent(Verdict.UNCLEAR)
+    return consent
+
+
+def _said_twice(context: Context, job: Job, turn: Turn, read_back: str) -> bool:
     """A second yes with a comment gets "Was that a yes?", as the run found no change in the first.
 
     It is never consent: "Yes, it's the blue one" may be a change that the run has missed.
