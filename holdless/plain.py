@@ -1,6 +1,7 @@
 """Any Python value as JSON of a bounded size."""
 
 import math
+import re
 from collections.abc import Mapping, Set
 from dataclasses import fields, is_dataclass
 from datetime import date, time, timedelta
@@ -17,6 +18,7 @@ _DEEPEST = 16
 _LONGEST_KEY = 200
 _LARGEST_WHOLE = 10**30
 _OVERHEAD = 4
+_OPEN_NUMBER = re.compile(r"[\d\s.,/-]*")
 
 
 def plain(value: Any, characters: int, longest_text: int | None = None) -> Any:
@@ -27,11 +29,23 @@ def plain(value: Any, characters: int, longest_text: int | None = None) -> Any:
     return _Budget(characters, longest_text or characters).spend(value, 0)
 
 
-def shortened(text: str, characters: int) -> str:
+def start_of(text: str, characters: int) -> str:
     """A number is never cut in two, as half of a secret would no longer be known for one."""
     if len(text) <= characters:
         return text
-    return text[: max(0, characters)].rstrip("0123456789 -.,") + CUT
+    start = text[: max(0, characters)]
+    number = _OPEN_NUMBER.match(start[::-1])
+    return start[: len(start) - (number.end() if number else 0)]
+
+
+def shortened(text: str, characters: int) -> str:
+    """For text that has yet to be masked."""
+    return text if len(text) <= characters else start_of(text, characters) + CUT
+
+
+def clipped(text: str, width: int) -> str:
+    """For a line of a list or a terminal. The mark of the cut counts towards the width."""
+    return text if len(text) <= width else text[: width - 1] + CUT
 
 
 class _Budget:

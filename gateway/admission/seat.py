@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from typing import Protocol, Self
 
 from gateway.admission.hosting import HostedService
+from gateway.call.events import INTERNAL_ERROR as INTERNAL_ERROR
 from gateway.call.events import CallEvent
 from gateway.call.line import CallControl, Line
 from gateway.call.resources import Kit
@@ -16,7 +17,6 @@ from gateway.service.types import Service
 
 logger = logging.getLogger(__name__)
 
-INTERNAL_ERROR = "internal error"
 SHUT_DOWN = "gateway shut down"
 
 current_call: ContextVar[str | None] = ContextVar("current_call", default=None)

@@ -15,7 +15,7 @@ from audio.reports import Retried, Usage
 from audio.sound import Samples, Sound
 from gateway.call.acoustics import Acoustics, Tap
 from gateway.call.caller_input import CallerInput
-from gateway.call.events import HOOK_FAILED, TURNED_AWAY, CallEvent
+from gateway.call.events import HOOK_FAILED, HUNG_UP, INTERNAL_ERROR, TURNED_AWAY, CallEvent
 from gateway.call.fronts import Fronts
 from gateway.call.guardrails import CallView, Guardrails
 from gateway.call.line import Line
@@ -195,7 +195,7 @@ class Call:
     def interrupt(self) -> None:
         self._feed(events.Interrupted())
 
-    def hang_up(self, reason: str = "caller hung up") -> None:
+    def hang_up(self, reason: str = HUNG_UP) -> None:
         if self._core is None:
             self._finish(reason)
         self._feed(events.HungUp(reason))
@@ -398,7 +398,7 @@ class Call:
     def _fault(self, fault: BaseException) -> None:
         logger.error("Call %s failed", self._line.info.id, exc_info=fault)
         self._broken = True
-        self._finish("internal error")
+        self._finish(INTERNAL_ERROR)
         self._runs.abandon()
 
     def _finish(self, reason: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from audio.hearing import types as hearing
+from gateway.call.events import KEYS
 from holdless.language.awaited import Awaited
 from holdless.language.details import Detail
 from holdless.language.dictation import digit_runs
@@ -19,7 +20,7 @@ REMARK_SECONDS = 15.0
 MAX_KEYS = 64
 _HELD_FOR = 2.0
 """A key counts as speech this long, which stops the agent at once."""
-_KEYS = frozenset("0123456789*#ABCD")
+_KEYS = frozenset(KEYS)
 _CALLS_OFF = (Act.DISMISS, Act.CANCEL, Act.STOP, Act.WITHDRAWAL, Act.FAREWELL)
 _WANTS_A_REPLY = (Act.QUESTION, Act.REQUEST, Act.CORRECTION, Act.REPEAT)
 _CLOSING = (hearing.TurnEnded, hearing.NothingHeard, hearing.HearingFailed)

@@ -7,7 +7,7 @@ from typing import Any, Literal, Protocol
 
 from audio.hearing.types import REST_SECONDS
 from audio.sound import Samples, Sound
-from gateway.call.events import CallEvent, TransferOutcome
+from gateway.call.events import HUNG_UP, CallEvent, TransferOutcome
 from gateway.call.transfers.types import Ending, WarmTransfer
 from gateway.service.hooks import CallInfo
 
@@ -45,6 +45,11 @@ class Line(ABC):
     manual_turns: bool = False
     text_only: bool = False
     """If set, nothing is synthesised, and a sentence counts as heard once its event is sent."""
+
+    @property
+    def can_transfer(self) -> bool:
+        """If not, the caller is told so, and no transfer is announced or tried."""
+        return self.consults or type(self).transfer is not Line.transfer
 
     @abstractmethod
     def send(self, sound: Sound) -> None:
@@ -142,4 +147,4 @@ class CallControl(Protocol):
     def interrupt(self) -> None:
         """Stop speaking, as if the caller had cut in."""
 
-    def hang_up(self, reason: str = "caller hung up") -> None: ...
+    def hang_up(self, reason: str = HUNG_UP) -> None: ...

@@ -13,7 +13,7 @@ from gateway.delegation.job import Job, Stage
 from gateway.delegation.jobs import Jobs
 from gateway.delegation.opening_hours import reopens
 from gateway.delegation.recap import recap_of
-from gateway.delegation.reports import TransferOutcome
+from gateway.delegation.reports import HUNG_UP, TransferOutcome
 from gateway.delegation.utterance import Utterance
 from gateway.service.transfer_settings import TransferSettings
 
@@ -136,7 +136,7 @@ class Closing:
         not_free = self._consulting and outcome in _NOT_FREE
         self._context.causes.add(self._report_transfer(outcome, reason))
         if outcome in ("connected", "abandoned"):
-            self.end("transferred" if outcome == "connected" else "caller hung up")
+            self.end("transferred" if outcome == "connected" else HUNG_UP)
         elif self._enter(Phase.TALKING):
             apology = phrases.transfer_unavailable if not_free else phrases.transfer_failed
             if self._otherwise is None:

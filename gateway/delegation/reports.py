@@ -44,6 +44,9 @@ EventType = (
     ]
 )
 
+HUNG_UP = "caller hung up"
+"""The reason of a `call_ended` that the caller brought about."""
+
 AGENT_SPEECH: frozenset[str] = frozenset(get_args(SpeechKind))
 
 PUBLIC_EVENTS = AGENT_SPEECH | {

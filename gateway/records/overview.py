@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from gateway.records.lines import Json
+from holdless.plain import clipped
 
 REQUEST_CHARACTERS = 200
 GREETING_WORDS = 3
@@ -36,10 +37,8 @@ def overview(events: Iterable[Json], *, live: bool) -> Json:
             case "intervention" if event.get("guardrail") and not event.get("observed"):
                 guardrails.append(str(event["guardrail"]))
     request = next(iter(requests or turns), None)
-    if request and len(request) > REQUEST_CHARACTERS:
-        request = f"{request[: REQUEST_CHARACTERS - 1]}…"
     return {
-        "request": request,
+        "request": request and clipped(request, REQUEST_CHARACTERS),
         "jobs": _endings(jobs.values()),
         "tools_not_done": _endings(tools),
         "guardrails": list(dict.fromkeys(guardrails))[:MOST_ENDINGS],

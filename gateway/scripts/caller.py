@@ -6,9 +6,8 @@ import time
 import numpy as np
 
 from audio.sound import Samples, Sound
-from gateway.call.events import CallEvent
+from gateway.call.events import HUNG_UP, CallEvent
 from gateway.call.line import CallControl, Line, TransferOutcome
-from gateway.scripts.expectations import HUNG_UP
 from gateway.scripts.tool_uses import tool_uses
 from gateway.service.hooks import CallInfo
 

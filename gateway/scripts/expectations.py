@@ -7,12 +7,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from gateway.call.events import CallEvent
+from gateway.call.events import HUNG_UP, CallEvent
 from gateway.scripts.schema import Arguments, Expectations
 from gateway.scripts.tool_uses import tool_uses
 from gateway.service.node import Key
 
-HUNG_UP = "caller hung up"
 FILLERS = ("acknowledgement", "reassurance")
 
 
