@@ -4,14 +4,12 @@ import asyncio
 import logging
 from collections import deque
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
-from itertools import count
 from typing import Any
 
 from audio.hearing.pickup import Answer
 from audio.hearing.types import HearingEvent, NothingHeard
-from audio.reports import Retried, Usage
 from audio.sound import Samples, Sound
 from gateway.call.acoustics import Acoustics, Tap
 from gateway.call.caller_input import CallerInput
@@ -21,18 +19,19 @@ from gateway.call.guardrails import CallView, Guardrails
 from gateway.call.line import Line
 from gateway.call.opening import Opening
 from gateway.call.player import Player
+from gateway.call.publisher import Publisher
 from gateway.call.resources import Kit, Resources
 from gateway.call.runs import Runs
 from gateway.call.secrets import CallSecrets
+from gateway.call.settling import Settling
 from gateway.call.tasks import CLOSING_SECONDS, Tasks
 from gateway.call.transfers.driver import Transfers
 from gateway.call.variables import call_variables, follow_clock, hook_variables
 from gateway.call.voices import Voices
 from gateway.delegation import actions, events
 from gateway.delegation.core import Delegation
-from gateway.delegation.phase import LISTENING, Phase
+from gateway.delegation.phase import LISTENING
 from gateway.front.types import CallLink
-from gateway.service.faults import redact
 from gateway.service.hooks import TurnAway
 from holdless.language.awaited import Awaited
 from holdless.plain import plain
@@ -45,8 +44,7 @@ MAX_EARLY_EVENTS = 256
 VARIABLE_CHARACTERS = 4000
 EVENTS_AT_ONCE = 16
 """Then other calls have their turn. On a text call, each sentence leads straight to the next."""
-_FROM_A_TOOL = frozenset({"result", "sets"})
-_AFTER_THE_END = events.FromRun | events.TimePassed | events.StopWaiting
+_TOO_LONG = "the call reached its longest allowed length"
 
 
 class Call:
@@ -57,12 +55,11 @@ class Call:
         self._line = line
         self._loop = asyncio.get_running_loop()
         self._reason: asyncio.Future[str] = self._loop.create_future()
-        self._subscribers: list[Callable[[CallEvent], None]] = []
+        self._publisher = publisher = Publisher(lambda: self._acoustics.now)
+        self._settling = Settling(self._let_go)
         self._core: Delegation | None = None
         self._inbox: deque[events.Event] = deque()
-        self._handling = self._held = self._broken = self._closed = False
-        self._ids = count(1)
-        self._settled = asyncio.Event()
+        self._handling = self._held = False
         self._timer: tuple[float, asyncio.TimerHandle] | None = None
         self._tasks = tasks = Tasks(self._fault)
         self._secrets = CallSecrets(
@@ -73,7 +70,7 @@ class Call:
         )
         self._runs = Runs(resources.engine, self._feed, self._secrets.vault)
         self._transfers = Transfers(line, tasks, self._secrets.vault, self._feed)
-        link = CallLink(self._chat, lambda: self._acoustics.now, self._publish)
+        link = CallLink(self._chat, lambda: self._acoustics.now, publisher.publish)
         self._fronts = Fronts(resources.kits, tasks, self._feed, link)
         view = CallView(line.info, lambda: self._kit().role.key, lambda: self.variables, self._said)
         self._guardrails = Guardrails(resources, view)
@@ -81,14 +78,14 @@ class Call:
             self._kit,
             tasks,
             self._feed,
-            partial(self._timed, "stt"),
+            partial(publisher.timed, "stt"),
             self._secrets,
             self._guardrails,
         )
-        self._acoustics = Acoustics(line, self._feed, self._take, self._note_speech, self._pace)
-        voices = Voices(line, resources.kits, self._fronts.front, self._note_speech)
+        self._acoustics = Acoustics(line, self._feed, self._take, publisher.note_speech, self._pace)
+        voices = Voices(line, resources.kits, self._fronts.front, publisher.note_speech)
         self._player = Player(
-            line, voices, self._acoustics, tasks, self._feed, partial(self._timed, "tts")
+            line, voices, self._acoustics, tasks, self._feed, partial(publisher.timed, "tts")
         )
         self._opening: Opening | None = None
         if line.placed:
@@ -99,7 +96,7 @@ class Call:
     async def run(self) -> str:
         info, reason = self._line.info, "the call was cancelled"
         details = {"transport": info.transport, "service": self._resources.service.name}
-        self._publish(CallEvent(0.0, "call_started", data=details))
+        self._publisher.publish(CallEvent(0.0, "call_started", data=details))
         try:
             self._tasks.start(self._converse(), "call")
             reason = await asyncio.shield(self._reason)
@@ -109,12 +106,11 @@ class Call:
             try:
                 await self._close()
             finally:  # Cancelled here, it would leave `settled` waiting, and the record open.
-                self._publish(CallEvent(self._acoustics.now, "call_ended", reason=reason))
-                self._closed = True
-                self._settle()
+                self._publisher.publish(CallEvent(self._acoustics.now, "call_ended", reason=reason))
+                self._settling.close()
 
     async def settled(self) -> None:
-        await self._settled.wait()
+        await self._settling.wait()
 
     def stop_waiting(self) -> None:
         self._feed(events.StopWaiting())
@@ -132,7 +128,7 @@ class Call:
         return self._secrets.asked_for
 
     def subscribe(self, on_event: Callable[[CallEvent], None]) -> None:
-        self._subscribers.append(on_event)
+        self._publisher.subscribe(on_event)
 
     def tap(self, on_audio: Tap) -> None:
         self._acoustics.taps.append(on_audio)
@@ -226,15 +222,16 @@ class Call:
             self._tasks.start(self._opening.run(greet, may_leave_message=welcome), "opening")
             opening = events.Screening(True)
         idle = limits.idle_seconds
-        self._core = Delegation(info.id, roles, service.root, variables, idle, self._ids)
+        self._core = Delegation(info.id, roles, service.root, variables, idle, self._publisher.ids)
+        self._settling.follow(self._core)
         self._fronts.front(service.root)
         self._inbox.appendleft(opening)
         self._feed(events.TimePassed())
         self._input.start()
         await asyncio.sleep(limits.max_call_seconds)
-        self._feed(events.Dismiss("the call reached its longest allowed length"))
+        self._feed(events.Dismiss(_TOO_LONG))
         await asyncio.sleep(LAST_WORDS_SECONDS)
-        self.hang_up("the call reached its longest allowed length")
+        self.hang_up(_TOO_LONG)
 
     def _take(self, event: HearingEvent) -> None:
         if self._opening is None or self._opening.lets_through(event):
@@ -243,7 +240,7 @@ class Call:
     def _picked_up(self, answer: Answer) -> None:
         data = {"outcome": "voicemail" if answer.machine else "answered"}
         words = self._secrets.screen(answer.words, final=False, heard=False)
-        self._publish(
+        self._publisher.publish(
             CallEvent(self._acoustics.now, "picked_up", words, None, None, answer.why, data)
         )
 
@@ -279,7 +276,7 @@ class Call:
 
     def _feed(self, event: events.Event) -> None:
         """Events that arise while one is being handled wait their turn."""
-        if self._reason.done() and not (self._jobs_remain and isinstance(event, _AFTER_THE_END)):
+        if self._reason.done() and not self._settling.awaits(event):
             return
         if self._core is None and len(self._inbox) >= MAX_EARLY_EVENTS:
             return
@@ -301,26 +298,16 @@ class Call:
             self._fault(fault)
         finally:
             self._handling = False
-        self._settle()
-
-    @property
-    def _jobs_remain(self) -> bool:
-        core = None if self._broken else self._core
-        return core is not None and core.phase is Phase.ENDED and core.deadline() is not None
-
-    def _settle(self) -> None:
-        if self._closed and not self._jobs_remain and not self._settled.is_set():
-            if self._timer is not None:
-                self._timer[1].cancel()
-            self._subscribers.clear()
-            self._settled.set()
+        self._settling.check()
 
     def _do(self, action: actions.Action) -> None:
         match action:
             case CallEvent():
-                if not self._closed:
+                if not self._settling.closed:
                     self._fronts.follow(action)
-                self._publish(self._discreet(action) if action.type == "tool_ended" else action)
+                if action.type == "tool_ended":
+                    action = self._secrets.tool_ending(action, self._resources.service.secrets)
+                self._publisher.publish(action)
             case actions.Play():
                 self._player.play(action)
             case actions.CheckSpeech():
@@ -365,45 +352,20 @@ class Call:
         self._timer = None
         self._feed(events.TimePassed())
 
-    def _timed(self, stage: str, seconds: float) -> None:
-        data = {"stage": stage, "seconds": round(seconds, 3)}
-        self._publish(CallEvent(self._acoustics.now, "timing", data=data))
-
-    def _note_speech(self, note: Usage | Retried) -> None:
-        now = self._acoustics.now
-        if isinstance(note, Usage):
-            data = asdict(note) | {"seconds": round(note.seconds, 3)}
-            self._publish(CallEvent(now, "usage", data=data))
-        else:
-            data = {"what": note.what}
-            self._publish(CallEvent(now, "intervention", reason=note.reason, data=data))
-
-    def _discreet(self, ended: CallEvent) -> CallEvent:
-        """A tool may repeat a secret that an earlier one was given, and kept."""
-        concealed = self._secrets.concealed
-        told = {name: concealed(ended.data[name]) for name in ended.data.keys() & _FROM_A_TOOL}
-        reason = concealed(ended.reason)
-        if reason and ended.data["outcome"] in ("failed", "unconfirmed"):
-            reason = redact(reason, self._resources.service.secrets)
-        return replace(ended, reason=reason, data=ended.data | told)
-
-    def _publish(self, event: CallEvent) -> None:
-        event = event if event.id else replace(event, id=next(self._ids))
-        for subscriber in self._subscribers:
-            try:
-                subscriber(event)
-            except Exception:
-                logger.exception("A subscriber to a call's events failed")
-
     def _fault(self, fault: BaseException) -> None:
         logger.error("Call %s failed", self._line.info.id, exc_info=fault)
-        self._broken = True
+        self._settling.abandon()
         self._finish(INTERNAL_ERROR)
         self._runs.abandon()
 
     def _finish(self, reason: str) -> None:
         if not self._reason.done():
             self._reason.set_result(reason)
+
+    def _let_go(self) -> None:
+        if self._timer is not None:
+            self._timer[1].cancel()
+        self._publisher.close()
 
     async def _close(self) -> None:
         self._runs.close()

@@ -1,15 +1,20 @@
 """Stands between a caller and the rest of the call, and lets no declared secret through."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from audio.sound import Samples, Sound
 from gateway.call.blanking import Blanker
+from gateway.call.events import CallEvent
 from gateway.call.screening import Declared, SecretScreen
+from gateway.service.faults import redact
 from holdless.language.awaited import Awaited
 from subagents.vault import Vault
+
+_FROM_A_TOOL = frozenset({"result", "sets"})
 
 
 class CallSecrets:
@@ -84,6 +89,14 @@ class CallSecrets:
                 text = self.vault.conceal(str(value), self._language())
                 return value if text == str(value) else text
         return value
+
+    def tool_ending(self, ended: CallEvent, credentials: Mapping[str, str]) -> CallEvent:
+        """A tool may repeat a secret that an earlier one was given, or fail with a credential."""
+        told = {name: self.concealed(ended.data[name]) for name in ended.data.keys() & _FROM_A_TOOL}
+        reason = self.concealed(ended.reason)
+        if reason and ended.data["outcome"] in ("failed", "unconfirmed"):
+            reason = redact(reason, credentials)
+        return replace(ended, reason=reason, data=ended.data | told)
 
     def close(self) -> None:
         self._blanker.close()
