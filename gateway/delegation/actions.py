@@ -11,7 +11,7 @@ from subagents.runs.types import Answer, Finished, RunRequest
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Passage:
-    """A job's result or question, whole. A read-back is none, as no model may voice it."""
+    """A job's result or question, whole. Never a read-back, which no model may voice."""
 
     job: str
     sentences: tuple[str, ...]

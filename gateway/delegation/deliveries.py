@@ -153,8 +153,8 @@ class Deliveries:
         ends_the_wait: bool = True,
     ) -> None:
         speaker, tool = self._context.role.key, job.tool.name
-        said, reads_back = tuple(sentences), job.question and job.question.confirmation
-        passage = Passage(job.id, said) if kind in _TOLD and not reads_back else None
+        said = tuple(sentences)
+        passage = Passage(job.id, said) if kind in _TOLD and not job.reads_back else None
         about = _about(job.question) if job.question and kind == "question" else {}
         delivery = Utterance(
             kind, said, speaker, job.id, tool, passage=passage, begun_at=begun_at, about=about

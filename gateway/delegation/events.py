@@ -175,7 +175,7 @@ class Consulting:
 
 @dataclass(frozen=True, slots=True)
 class ModelUsed:
-    """For a briefing."""
+    """The tokens that writing a warm transfer's briefing took."""
 
     usage: Usage
 

@@ -128,6 +128,11 @@ class Job:
         return self.deliveries[-1] if self.stage in (Stage.ASKING, Stage.DELIVERING) else None
 
     @property
+    def reads_back(self) -> bool:
+        """Its open question asks for a yes to a write."""
+        return self.question is not None and self.question.confirmation
+
+    @property
     def subject(self) -> frozenset[str]:
         return frozenset(self.wanted).union(*(turn.subject for turn in self.turns))
 

@@ -40,7 +40,7 @@ def awaited(state: CallState) -> Awaited:
         detail = None
     earlier = [each for each in state.floor.repeatable[-_LEADING_UP:] if each is not last]
     *preamble, question = (text for each in (*earlier, last) for text in each.sentences)
-    confirms = bool(job and job.question and job.question.confirmation)
+    confirms = job is not None and job.reads_back
     return Awaited(question, detail, " ".join(preamble[-_LEADING_UP:]), confirms)
 
 
@@ -66,9 +66,7 @@ def heard_whole(state: CallState, job: Job, stretch: Stretch, disturbed_at: floa
 
 def asked_if_yes(job: Job) -> bool:
     """Whether "Was that a yes?" stands in the place of a job's read-back."""
-    question = job.question
-    confirms = question is not None and question.confirmation
-    return confirms and times_read_back(job, among_last=1) == 0
+    return job.reads_back and times_read_back(job, among_last=1) == 0
 
 
 def times_read_back(job: Job, among_last: int = 0) -> int:

@@ -36,7 +36,7 @@ def read(
     reading, follows = _reading(context, text), questions.follows_a_question(state, stretch)
     asking = questions.last_asked(state)
     front_asked = follows and state.jobs.owner_of(state.floor.last) is None
-    confirming = bool(asking and asking.question and asking.question.confirmation)
+    confirming = asking is not None and asking.reads_back
     if front_asked or (follows and not confirming):
         reading = _as_an_answer(context, text, reading)
     answers_front = front_asked and reading.act in (*AGREEING, Act.NO)

@@ -16,6 +16,7 @@ STALL_WAITS = 0.15
 """A "let me check" waits this long for what follows it, which shows what it is."""
 FALSEHOODS: tuple[Reason, ...] = ("outcome", "figure", "claim")
 """Nothing that follows one of these in a reply can be trusted."""
+AFTER_A_GAP = "it follows a sentence that was not spoken"
 _SAME_SENTENCE = 0.7
 _FAULTS: Mapping[Reason, tuple[GuardName, str]] = {
     "machinery": ("machinery", "it is machinery, not speech"),
@@ -152,7 +153,7 @@ class ReplyFilter:
         asks = isinstance(verdict, Sentence) and verdict.asks
         self.incomplete |= bool(self.faults) and asks and not self._job_follows
         if self.incomplete:
-            self._drop(verdict.text, "it follows a sentence that was not spoken")
+            self._drop(verdict.text, AFTER_A_GAP)
         return self.incomplete
 
     def _release(self, *, job_follows: bool, as_reply: bool = False) -> None:
@@ -164,7 +165,7 @@ class ReplyFilter:
             if job_follows and each.guess:
                 self._refuse(each.guess)
                 for later in held[index + 1 :]:
-                    self._drop(later.verdict.text, "it follows a sentence that was not spoken")
+                    self._drop(later.verdict.text, AFTER_A_GAP)
                 return
             if isinstance(verdict, Sentence):
                 self._speak(verdict)

@@ -10,6 +10,7 @@ from gateway.delegation.front_requests import FrontRequests
 from gateway.delegation.guardrails import Verdict, carry_out, report_rulings, words_of_ruling
 from gateway.delegation.job import Job, Stage, Trigger
 from gateway.delegation.phase import LISTENING, Phase
+from gateway.delegation.reply_filter import AFTER_A_GAP
 from gateway.delegation.state import CallState
 from gateway.delegation.utterance import Utterance
 from gateway.gate.stream import result_sentences
@@ -46,7 +47,8 @@ class SentenceChecks:
         for each in (utterance for utterance in waiting if utterance not in asked):
             number = context.number("check")
             self._open[number] = _Check(each, context.now)
-            read_back = _reads_back(state.jobs.owner_of(each))
+            job = state.jobs.owner_of(each)
+            read_back = job is not None and job.reads_back
             context.do(CheckSpeech(number, each.sentences, each.kind, each.tool, read_back))
 
     def checked(self, event: SpeechChecked) -> None:
@@ -97,7 +99,7 @@ class SentenceChecks:
     def _pass(self, utterance: Utterance, sentences: list[str]) -> None:
         state, job = self._state, self._state.jobs.owner_of(utterance)
         written = " ".join(utterance.sentences)
-        if job and _reads_back(job):
+        if job and job.reads_back:
             if not f" {' '.join(sentences)}".endswith(f" {written}"):
                 self._end_question(job, sentences)
                 return
@@ -176,9 +178,4 @@ class SentenceChecks:
         for later in self._state.floor.after(utterance):
             if later.reply == utterance.reply:
                 self._state.floor.withdraw(later)
-                why = "it follows a sentence that was not spoken"
-                context.intervene("sentence_dropped", why, " ".join(later.sentences))
-
-
-def _reads_back(job: Job | None) -> bool:
-    return bool(job and job.question and job.question.confirmation)
+                context.intervene("sentence_dropped", AFTER_A_GAP, " ".join(later.sentences))

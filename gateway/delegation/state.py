@@ -16,7 +16,7 @@ from subagents.runs.types import Answer
 
 @dataclass(frozen=True, slots=True)
 class CallState:
-    """Each part knows only those above it here, and only it changes its own fields."""
+    """Each part knows only those listed before it, and changes only its own fields."""
 
     context: Context
     history: History

@@ -53,7 +53,7 @@ class Turn:
 
     @property
     def objects(self) -> bool:
-        """A bare "no" that no question asked for."""
+        """It is a bare "no" that no question asked for."""
         return self.act is Act.NO and not self.follows_question
 
     @property

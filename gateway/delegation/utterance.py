@@ -36,7 +36,7 @@ class Utterance:
     announced: int | None = None
     """The id of the event of its latest sentence."""
     cleared: bool = False
-    """No guardrail has yet to see it."""
+    """It may be played: `on_sentence` has passed it, or does not see it."""
     written: tuple[str, ...] | None = None
     """What it was, if a guardrail has changed it."""
     reason: str | None = None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gateway.scripts.model_names import default_judge, no_judge, unfit
-from gateway.scripts.schema import BLANK, KEYS, Arguments, Expectations, ScriptFile
+from gateway.scripts.schema import BLANK, PRESSES, Arguments, Expectations, ScriptFile
 from gateway.scripts.service_tools import ServiceTools
 from gateway.service.document import read_nodes, yaml_files
 from gateway.service.faults import Faults, quoted, suggestion
@@ -133,7 +133,7 @@ def _check_simulation(script: Script, faults: Faults) -> None:
         if fact not in plan.facts:
             advice = suggestion(fact, plan.facts, "Add it under `facts`.")
             faults.add(node.at("keyed", fact), f"There is no fact {quoted(fact)}.", advice)
-        elif not all(re.fullmatch(KEYS, answer) for answer in plan.facts[fact]):
+        elif not all(re.fullmatch(PRESSES, answer) for answer in plan.facts[fact]):
             problem = f"{quoted(fact)} is keyed, so it may hold only 0 to 9, * and #."
             faults.add(node.at("facts", fact), problem)
     checks = script.file.not_hear or any(

@@ -6,11 +6,11 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from gateway.call.events import TransferOutcome
+from gateway.call.events import KEYS, TransferOutcome
 from gateway.service.values import Cap, NamesAsMapping, Section
 from subagents.durations import Duration
 
-KEYS = r"[0-9*#A-D]+"
+PRESSES = f"[{KEYS}]+"
 BLANK = re.compile(r"<fill in: ([^<>]+)>")
 """Stands, in a script made from a record, for what the record did not keep."""
 
@@ -69,7 +69,7 @@ class Expectations(Section):
 class Turn(Expectations):
     say: Words | None = Field(default=None, description="What the caller says.")
     audio: str | None = Field(default=None, description="Or a recording, relative to this file.")
-    press: str | None = Field(default=None, pattern=f"^{KEYS}$", description="Or keypad keys.")
+    press: str | None = Field(default=None, pattern=f"^{PRESSES}$", description="Or keypad keys.")
     hang_up: bool = Field(default=False, description="Or the caller hangs up.")
     during: str | None = Field(
         default=None, description="Take this turn as soon as that tool is at work."

@@ -9,24 +9,16 @@ import time_machine
 
 import configs
 from benchmarks.understanding.calls import reset
-from benchmarks.understanding.line import InstantLine
 from gateway.runtime import ServiceRuntime
 from gateway.service.loader import load_service
 from subagents.local import model
 from subagents.local.settings import LocalOptions
+from tests.configs.line import Line
 from tests.subagents.local.desk import MuteLlama
 
 CLINIC = Path(configs.__file__).with_name("clinic")
 ANA = "Hello, this is Ana Ruiz, born 2 May 1980, can I book a cleaning on Friday"
 BOOKED = "Shall I book a cleaning for Ana Ruiz, born May 2, 1980, on Friday, March 12 at {}?"
-
-
-class Line(InstantLine):
-    async def says(self, *turns):
-        for turn in turns:
-            await self.type(turn)
-            heard = await self.answer()
-        return heard
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ import re
 import pytest
 import yaml
 
-from benchmarks.understanding.line import InstantLine
 from gateway.runtime import ServiceRuntime
 from gateway.service.loader import load_service
 from holdless import clock
+from tests.configs.line import Line
 from tests.gateway.service.folders import holdless
 from tests.support.hosted import KEY, hosted
 from tests.support.line import providers
@@ -71,14 +71,6 @@ def visits(prompt):
     choice = {"slot_id": slots["4 PM" if "Four" in answers else "2 PM"]}
     said = re.search(r"\w+ dot \w+ at \w+ dot com", answers)
     return Call("book_slot", choice | ({"email": said[0]} if said else {}))
-
-
-class Line(InstantLine):
-    async def says(self, *turns):
-        for turn in turns:
-            await self.type(turn)
-            heard = await self.answer()
-        return heard
 
 
 @contextlib.asynccontextmanager
