@@ -3,6 +3,7 @@
 import asyncio
 import sys
 
+import no_resampler  # noqa: F401
 import pipe
 from loguru import logger
 from pipecat.frames import frames
