@@ -238,7 +238,7 @@ class AgentLoop:
 def _is_independent(intent: Intent) -> bool:
     """It changes nothing, asks nothing, and needs nothing that another call might set."""
     rules = intent.rules
-    waits = intent.missing or rules.confirm or rules.requires or rules.inject
+    waits = intent.missing or intent.secrets or rules.confirm or rules.requires or rules.inject
     return intent.kind == "tool" and rules.read_only and not waits
 
 

@@ -72,6 +72,29 @@ async def test_a_volunteered_secret_is_not_asked_for_and_a_traceback_holds_none(
     assert "ValueError: True: [secret old] to [secret new]" in caplog.text
 
 
+async def test_lookups_that_are_called_together_ask_for_their_secrets_in_turn(bench):
+    had = {}
+
+    @tool(read_only=True)
+    def balance(pin: Pin) -> str:
+        had["pin"] = pin
+        return "Forty."
+
+    @tool(read_only=True)
+    def voucher(code: Pin) -> str:
+        had["code"] = code
+        return "Valid."
+
+    clerk = then([Call("balance", {}), Call("voucher", {})], echo)
+    shop, vault = await bench(agent("clerk", balance, voucher), clerk=clerk), Vault()
+    job, given = shop.start(vault=vault), {"pin": "2468", "code": "1357"}
+    for name, value in given.items():
+        assert (await job.asked()).argument == name
+        job.run.answer(Answer(vault.keep(name, value)))
+    await job.finished()
+    assert had == given
+
+
 async def test_other_words_at_the_question_go_to_the_model(bench):
     shop = await bench(agent("clerk", verify), clerk=then(Call("verify", {}), echo))
     job = shop.start()
