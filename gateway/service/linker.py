@@ -29,6 +29,7 @@ _SPEAKERS_KEYS = (
     "phrases",
     "backchannels",
     "replies",
+    "guards",
     "guardrails",
     "on_turn",
     "on_sentence",

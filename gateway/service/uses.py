@@ -15,7 +15,9 @@ from gateway.service.types import PLAIN_TOOL_MANNERS, Manners
 from subagents.catalog import AgentTarget, JsonSchema, McpUse, Rules, Tool
 from subagents.documents.types import DocumentsTarget
 
-BUILT_IN_TOOLS = ("ask_caller", "report_progress", "end_call", "transfer_call", "transfer_to_agent")
+_RESERVED = ("ask_caller", "report_progress", "end_call", "transfer_call", "transfer_to_agent")
+BUILT_IN_TOOLS = (*_RESERVED, "cancel_job")
+"""An agent's own tool may be named `cancel_job`, and then takes the built-in one's place."""
 MANNERS_KEYS = tuple(MannersEntry.model_fields)
 
 REQUEST: JsonSchema = {
@@ -161,7 +163,7 @@ class _Resolver:
                 self._faults.add(node.at(name), f"Unknown tool {quoted(name)}.", advice)
 
     def _claim(self, name: str, where: Node) -> None:
-        if name in BUILT_IN_TOOLS:
+        if name in _RESERVED:
             self._faults.add(where, f"{quoted(name)} is a built-in tool.", "Choose another name.")
         elif name in self.uses.places:
             self._faults.add(

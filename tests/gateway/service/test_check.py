@@ -174,6 +174,18 @@ def test_what_has_no_effect_is_a_warning(tmp_path):
     assert "`loans` has no `examples`" in ran.err
 
 
+def test_guards_on_a_subagent_are_a_warning(tmp_path):
+    files = front("use: [{agent: loans}]") | {"agents/loans.yaml": "guards: {claims: observe}"}
+    assert any("`guards` has no effect" in each for each in load(tmp_path, files).warnings)
+
+
+@pytest.mark.parametrize("use", ["{agent: cards}", "{agent: cards, name: cancel_job}"])
+def test_instructions_may_name_cancel_job_and_a_tool_may_take_that_name(tmp_path, use):
+    files = front(f'instructions: "Use {{@TOOL: cancel_job}}."\nuse: [{use}]')
+    service = load(tmp_path, files)
+    assert service.catalog.agents[service.root].instructions.render({}) == "Use cancel_job."
+
+
 def test_async_on_a_subagent_s_own_tool_is_a_warning(tmp_path):
     loans = "instructions: Lend.\nuse:\n  - agent: cards\n    async: false\n"
     files = front("use: [{agent: loans, async: false}]") | {"agents/loans.yaml": loans}
