@@ -58,7 +58,7 @@ class Connection:
         # aiohttp's `trust_env` would not apply HTTPS_PROXY to a wss URL.
         origin = request.url.origin().with_scheme("https" if request.is_ssl() else "http")
         if proxy := proxy_for(str(origin)):
-            request.update_proxy(URL(proxy), None, None)
+            request.proxy = URL(proxy)
         response = await send(request)
         if response.ok:
             self.answered = True

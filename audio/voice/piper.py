@@ -4,7 +4,7 @@ import asyncio
 import functools
 import importlib.util
 import json
-import os
+import math
 import re
 from collections.abc import AsyncGenerator
 from concurrent.futures import ThreadPoolExecutor
@@ -16,21 +16,21 @@ import numpy as np
 from audio.errors import AudioError
 from audio.settings import TtsSettings
 from audio.sound import Sound
+from holdless.cores import usable_cores
 from holdless.hub import fetch
 from holdless.language.conventions import conventions_for
 from holdless.language.speakable import speakable
+from holdless.queues import VOICE
 
 if TYPE_CHECKING:
     from piper import PiperVoice
-from holdless.queues import VOICE
-
 HUB_REPOSITORY = "rhasspy/piper-voices"
 OPTIONS = ("speaker_id", "length_scale", "noise_scale", "noise_w_scale", "volume")
 HUB_NAME = re.compile(r"(?P<locale>(?P<language>[a-z]+)_[A-Z]+)-(?P<speaker>\w+)-(?P<quality>\w+)")
 CLAUSE_END = re.compile(r"(?<=[.!?])\s+|(?<=[,;:])\s+(?=\S.{24})")
 SHORTEST_PIECE = 40
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+CORES = math.ceil(usable_cores())
 RENDERERS = max(1, CORES // 2)
 _loader = ThreadPoolExecutor(1, "piper-load")
 _workers = ThreadPoolExecutor(RENDERERS, "piper")

@@ -106,7 +106,7 @@ class RealtimeSynthesiser:
                         reading.parts.append(said)
                         continue
                     case {"type": "response.done", "response": dict(response)}:
-                        continue
+                        continue  # The pattern has set `response`, which ends the loop.
                     case _:
                         continue
                 yield reading.cleared()

@@ -1,6 +1,7 @@
 """A service's Python files. Each load imports them afresh, as a package of their own."""
 
 import importlib
+import inspect
 import itertools
 import os
 import sys
@@ -46,6 +47,18 @@ class Code:
             return None
         module = self.module(file, where)
         return self.member(module, name, where) if module else None
+
+    def hook(
+        self, written: str, where: Node, label: str, receives: str
+    ) -> Callable[..., Any] | None:
+        """A function that is called with one argument, whose class is named `receives`."""
+        if function := self.function(written, where):
+            try:
+                inspect.signature(function).bind(None)
+            except (TypeError, ValueError):
+                advice = f"Define it with one parameter, which receives the `{receives}`."
+                self._faults.add(where, f"The {label} cannot be called.", advice)
+        return function
 
     def member(self, module: ModuleType, name: str, where: Node) -> Callable[..., Any] | None:
         found: object = getattr(module, name, None)

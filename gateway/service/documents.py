@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from gateway.service.document import EDITORS_PREFIXES
 from gateway.service.faults import Faults, Place, quoted
 from gateway.service.node import Node
 from gateway.service.providers import existing_path
@@ -100,7 +101,7 @@ def _passages(file: Path, faults: Faults) -> list[Passage] | None:
 def _files(folder: Path) -> list[Path] | None:
     files, size = [], 0
     for count, file in enumerate(folder.rglob("*")):
-        hidden = any(part.startswith((".", "#", "~")) for part in file.relative_to(folder).parts)
+        hidden = any(part.startswith(EDITORS_PREFIXES) for part in file.relative_to(folder).parts)
         if not hidden and file.suffix.lower() in SUFFIXES and file.is_file():
             files.append(file)
             size += file.stat().st_size

@@ -14,7 +14,7 @@ _PYTHON_NAMES = {
     **{"str": "string", "text": "string", "int": "integer", "float": "number"},
     **{"bool": "boolean", "list": "array", "dict": "object"},
 }
-# `text` has always meant a plain string.
+# The type `text` is a plain string, so the detail of that name is written `free_text`.
 _DETAILS: dict[str, Kind] = {"free_text" if kind == "text" else kind: kind for kind in KINDS}
 _HELD_AS: dict[str, JsonSchema] = {
     "amount": {"type": "number"},

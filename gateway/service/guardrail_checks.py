@@ -1,7 +1,5 @@
 """From an agent's file to its guardrails and hooks, with their faults."""
 
-import inspect
-
 from gateway.service.faults import quoted, suggestion
 from gateway.service.guardrail_schema import LONGEST_HOOK_SECONDS, GuardrailEntry, HookEntry
 from gateway.service.guardrails import EndCall, Say, Stop, Transfer
@@ -33,14 +31,8 @@ def build_hook(agent: AgentSource, key: str) -> Hook | None:
     if entry.timeout > LONGEST_HOOK_SECONDS:
         problem = f"`timeout` must be at most {LONGEST_HOOK_SECONDS:g}s, as the caller is waiting."
         source.faults.add(agent.node.at(key, "timeout"), problem)
-    if (function := source.code.function(entry.function, where)) is None:
-        return None
-    try:
-        inspect.signature(function).bind(None)
-    except (TypeError, ValueError):
-        advice = f"Define it with one parameter, which receives the `{_RECEIVES[key]}`."
-        source.faults.add(where, f"The `{key}` function cannot be called.", advice)
-    return Hook(key, function, entry.timeout, entry.on_failure == "block")
+    function = source.code.hook(entry.function, where, f"`{key}` function", _RECEIVES[key])
+    return Hook(key, function, entry.timeout, entry.on_failure == "block") if function else None
 
 
 def _check_examples(entry: GuardrailEntry, node: Node, source: Source) -> None:

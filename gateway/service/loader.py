@@ -1,6 +1,5 @@
 """From a folder to a checked `Service`."""
 
-import inspect
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -97,11 +96,4 @@ def service_folder(path: Path) -> Path:
 
 def _hook(source: Source, key: str, label: str, given: str) -> Callable[..., Any] | None:
     written, where = getattr(source.settings, key), source.node.at(key)
-    hook = source.code.function(written, where) if written else None
-    try:
-        if hook:
-            inspect.signature(hook).bind(None)
-    except (TypeError, ValueError):
-        advice = f"Define it with one parameter, which receives the `{given}`."
-        source.faults.add(where, f"The {label} hook cannot be called.", advice)
-    return hook
+    return source.code.hook(written, where, f"{label} hook", given) if written else None

@@ -1,19 +1,15 @@
 """Cuts what a developer is shown of results and model requests to a size that records can hold."""
 
-import re
 from typing import Any
 
+from holdless.plain import start_of
+
 RESULT_CHARACTERS = 2000
-_OPEN_NUMBER = re.compile(r"[\d\s.,/-]*")
 
 
 def shortened(text: str, most: int = RESULT_CHARACTERS) -> str:
-    """Never cut inside a number: what was left of a card's would no longer be known and masked."""
-    if len(text) <= most:
-        return text
-    number = _OPEN_NUMBER.match(text[most - 1 :: -1])
-    kept = most - (number.end() if number else 0)
-    return f"{text[:kept]}… ({len(text) - kept} more characters)"
+    kept = start_of(text, most)
+    return text if kept == text else f"{kept}… ({len(text) - len(kept)} more characters)"
 
 
 def with_texts_shortened(value: Any, most: int) -> Any:

@@ -22,7 +22,7 @@ from subagents.runs.types import (
 )
 from subagents.vault import placeholders_in
 
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 ANSWER_SECONDS = 900.0
 ADOPTION_SECONDS = 300.0
@@ -176,8 +176,8 @@ class RunState:
         self._answer = None
 
     async def race(
-        self, work: Coroutine[Any, Any, Result], deadline: float, *, correctable: bool = True
-    ) -> Result:
+        self, work: Coroutine[Any, Any, Value], deadline: float, *, correctable: bool = True
+    ) -> Value:
         """The work's result, unless the run is interrupted or `clock` reaches the deadline."""
         task = asyncio.create_task(work)
         task.add_done_callback(lambda _: self.notify())
