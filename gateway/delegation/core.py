@@ -11,7 +11,8 @@ from gateway.delegation.causes import Causes
 from gateway.delegation.context import Context
 from gateway.delegation.front_requests import FrontRequests
 from gateway.delegation.job import BUSY, Stage
-from gateway.delegation.phase import LISTENING, Phase
+from gateway.delegation.overhearing import Overhearing
+from gateway.delegation.phase import LISTENING, PUTTING_THROUGH, Phase
 from gateway.delegation.role import Role
 from gateway.delegation.sentence_checks import SentenceChecks
 from gateway.delegation.silence import Silence, reassure
@@ -56,9 +57,10 @@ class Delegation:
         self._floor, self._jobs, self._closing = state.floor, state.jobs, state.closing
         self._front = FrontRequests(state)
         self._turns = Turns(state, self._front)
+        self._overhearing = Overhearing(state, self._turns)
         self._checks = SentenceChecks(state, self._front)
         self._silence = Silence(state, idle_seconds)
-        self._held = self._owes_answer = self._greeted = False
+        self._on_hold = self._screening = self._owes_answer = self._greeted = False
 
     @property
     def speaker(self) -> str:
@@ -109,6 +111,11 @@ class Delegation:
         future = (at for at in self._deadlines() if at is not None and at > self._context.now)
         return min(future, default=None)
 
+    @property
+    def _held(self) -> bool:
+        """Nobody is known to be listening."""
+        return self._on_hold or self._screening
+
     def _dispatch(self, event: events.Event) -> None:
         match event:
             case events.FromFront(reply, output):
@@ -148,6 +155,10 @@ class Delegation:
             case events.HungUp(reason):
                 self._front.drop()
                 self._closing.end(reason)
+            case events.TurnTaken() if self.phase in PUTTING_THROUGH and not self._held:
+                self._overhearing.overheard(event)
+            case events.Greet() if self.phase in LISTENING and not self._screening:
+                self._from_caller(event)  # On hold, the greeting waits on the floor.
             case _ if self.phase in LISTENING and not self._held:
                 self._from_caller(event)
 
@@ -183,14 +194,14 @@ class Delegation:
         self._front.greet()
 
     def _hold(self, held: bool) -> None:
-        if held != self._held:
-            self._held = held
+        if held != self._on_hold:
+            self._on_hold = held
             self._turns.forget_speech()
             self._silence.restart()
             self._context.report("hold", held=held)
 
     def _screen(self, on: bool) -> None:
-        self._held = on
+        self._screening = on
         self._silence.restart()
         if on:
             self._front.drop()
@@ -198,7 +209,7 @@ class Delegation:
             self._floor.clear()
 
     def _leave_message(self, reason: str, template: str) -> None:
-        self._held = False
+        self._screening = False
         if self.phase is Phase.DISMISSED:
             self._floor.say("reply", *self._context.filled(template), interruptible=False)
         else:
@@ -227,6 +238,7 @@ class Delegation:
             self._floor.say_phrase("apology", apology)
 
     def _settle(self) -> None:
+        self._overhearing.resume()
         stretch = self._turns.stretch
         self._front.settle(caller_may_go_on=stretch is not None and not stretch.aside)
         self._jobs.head_starts.keep_only(self._front.current.turn if self._front.current else None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from gateway.delegation.context import Context
@@ -65,16 +66,20 @@ def words_of_ruling(action: Replace | Stop) -> str:
     return action.text if isinstance(action, Replace | Say) else action.say
 
 
+def to_be_heard(
+    context: Context, speaker: str | None, text: str, *otherwise: str
+) -> Utterance | None:
+    """A guardrail's words, which are heard in full whatever the caller says meanwhile."""
+    role = context.roles[speaker] if speaker else context.role
+    if not (sentences := tuple(result_sentences(text, role.language)) or otherwise):
+        return None
+    return Utterance("reply", sentences, role.key, interruptible=False, cleared=True)
+
+
 def carry_out(state: CallState, stop: Stop, speaker: str | None) -> None:
-    """At once, and heard in full whatever the caller says meanwhile."""
     context, floor, closing = state.context, state.floor, state.closing
     role = context.roles[speaker] if speaker else context.role
-
-    def words(text: str, *otherwise: str) -> Utterance | None:
-        if not (sentences := tuple(result_sentences(text, role.language)) or otherwise):
-            return None
-        return Utterance("reply", sentences, role.key, interruptible=False, cleared=True)
-
+    words = partial(to_be_heard, context, speaker)
     match stop:
         case Say(text):
             if reply := words(text):

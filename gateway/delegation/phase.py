@@ -37,6 +37,8 @@ class Phase(Enum):
 
 LISTENING = (Phase.TALKING, Phase.LINGERING, Phase.PARTING, Phase.ANNOUNCING_TRANSFER)
 """In these a turn is heard, and takes the call back to `TALKING`."""
+PUTTING_THROUGH = (Phase.DIVERTING, Phase.TRANSFERRING)
+"""In these only a turn that trips a declared guardrail is heard."""
 _LEAVING = (Phase.DISMISSED, Phase.ENDED)
 _NOT_FREE = ("busy", "unanswered", "declined", "voicemail")
 
@@ -59,9 +61,11 @@ class Closing:
         self._floor = floor
         self._jobs = jobs
         self.phase = Phase.TALKING
-        self._purpose = ""
-        """The reason for hanging up, or the name of the transfer's destination."""
-        self._address = ""
+        self._reason = ""
+        """For hanging up."""
+        self.destination = self._address = ""
+        self._diverted = False
+        """The transfer is a guardrail's."""
         self._warm: TransferSettings | None = None
         self._consulting: Consulting | None = None
         self._farewell: Utterance | None = None
@@ -90,9 +94,9 @@ class Closing:
                 self._floor.offer(last_words)
 
     def transfer(self, name: str, *, announce: bool) -> None:
-        if not self._enter(Phase.ANNOUNCING_TRANSFER, name):
+        if not self._enter(Phase.ANNOUNCING_TRANSFER):
             return
-        self._otherwise = None
+        self._diverted, self._otherwise = False, None
         if closed := self._aim_at(name):
             self._floor.say("reply", *closed)
         # The front's own words may not have said why the line is about to ring.
@@ -101,11 +105,11 @@ class Closing:
 
     def divert(self, name: str, words: Utterance | None, otherwise: Utterance | None) -> None:
         """Outside the destination's hours, `otherwise` takes the place of `words`."""
-        if not self._enter(Phase.DIVERTING, name):
+        if not self._enter(Phase.DIVERTING):
             return
         context, role = self._context, self._context.role
         context.causes.add(*context.causes.for_speech())
-        self._otherwise, closed = otherwise, self._aim_at(name)
+        self._diverted, self._otherwise, closed = True, otherwise, self._aim_at(name)
         phrase = (context.rotate(role.phrases.transferring),)
         plain = Utterance("reply", closed or phrase, role.key, interruptible=False, cleared=True)
         if not closed:
@@ -122,10 +126,22 @@ class Closing:
             self.call_off()
             context.report("transfer", name, outcome="closed", opens=f"{opens:%Y-%m-%dT%H:%M}")
             return context.rotate(role.phrases.transfer_closed), sentence
-        settings = role.transfer_settings.get(name)
+        self.destination, settings = name, role.transfer_settings.get(name)
         self._address, self._because = role.destinations[name], context.causes.ids
         self._warm = settings if settings and settings.warm else None
         return ()
+
+    def adopt_transfer(self, otherwise: Utterance | None) -> None:
+        """A guardrail wants the very transfer that is under way."""
+        self._diverted, self._otherwise = True, self._otherwise or otherwise
+
+    def recall(self) -> bool:
+        """Take the caller back from a warm transfer, unless it is a guardrail's. Says if it did."""
+        if self._diverted or self._consulting is None:
+            return False
+        self._drop_transfer()
+        self.call_off()
+        return True
 
     def consulting(self, consulting: Consulting) -> None:
         if self.phase is Phase.TRANSFERRING:
@@ -161,22 +177,22 @@ class Closing:
     def when_quiet(self) -> None:
         """Take the next step towards the end, if the caller is owed nothing more."""
         if self.phase is Phase.DISMISSED:
-            self.end(self._purpose)
+            self.end(self._reason)
         elif self.phase is Phase.DIVERTING:
-            self._ring(in_full=True)
+            self._ring()
         elif self._floor.deliveries or self._jobs.at(Stage.REWORDING):
             return
         elif self.phase is Phase.ANNOUNCING_TRANSFER:
-            self._ring(in_full=False)
+            self._ring()
         elif self.phase in (Phase.LINGERING, Phase.PARTING):
             self._say_goodbye()
 
-    def _ring(self, *, in_full: bool) -> None:
-        """With `in_full`, the person who is briefed also learns the words that were stopped."""
-        self._enter(Phase.TRANSFERRING, self._purpose)
+    def _ring(self) -> None:
+        """After a guardrail, the person who is briefed also learns the words that it stopped."""
+        self._enter(Phase.TRANSFERRING)
         warm = None
         if self._warm:
-            recap = recap_of(self._history.conversation(in_full=in_full), self._jobs.all)
+            recap = recap_of(self._history.conversation(in_full=self._diverted), self._jobs.all)
             warm = Warm(recap, self._warm.ring_seconds)
         self._context.do(Transfer(self._address, warm))
 
@@ -192,7 +208,7 @@ class Closing:
             data |= {"briefing": consulting.briefing, "written_from": consulting.written_from}
         data["because"] = self._because
         return self._context.report(
-            "transfer", self._purpose, reason=reason, outcome=outcome, **data
+            "transfer", self.destination, reason=reason, outcome=outcome, **data
         )
 
     def _say_goodbye(self) -> None:
@@ -203,16 +219,16 @@ class Closing:
             return
         elif farewell is None or (self._floor.last is not farewell and farewell.heard):
             goodbye = self._context.role.phrases.goodbye
-            self.hang_up(self._purpose, self._floor.say_phrase("reply", goodbye, "the call ends"))
+            self.hang_up(self._reason, self._floor.say_phrase("reply", goodbye, "the call ends"))
         elif self._context.now >= (self.deadline() or 0.0):
-            self.end(self._purpose)
+            self.end(self._reason)
 
     def _part(self, phase: Phase, reason: str, farewell: Utterance | None) -> None:
         if self._enter(phase, reason):
             self._farewell, self._awaited = farewell, self._jobs.at(Stage.WORKING, Stage.QUEUED)
 
-    def _enter(self, phase: Phase, purpose: str = "") -> bool:
+    def _enter(self, phase: Phase, reason: str = "") -> bool:
         allowed = phase in NEXT_PHASES[self.phase]
         if allowed:
-            self.phase, self._purpose = phase, purpose
+            self.phase, self._reason = phase, reason
         return allowed

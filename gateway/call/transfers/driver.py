@@ -33,7 +33,8 @@ class Transfers:
         self._task = self._tasks.start(self._transfer(transfer, kit), "transfer")
 
     def drop(self) -> None:
-        self._stop_ringing()
+        if self._ringback:
+            self._ringback.stop()
         if self._task:
             self._task.cancel()
 
@@ -49,21 +50,21 @@ class Transfers:
         except Exception:
             logger.exception("A transfer failed")
             ending = Ending("refused")
-        finally:
-            self._stop_ringing()
         self._feed(TransferEnded(ending.outcome, ending.reason))
 
     async def _consult(self, destination: str, warm: Warm, kit: Kit) -> Ending:
-        self._ringback = Ringback(self._line)
+        # A dropped transfer may still be hanging up when the next begins, so each stops its own.
+        self._ringback = ringback = Ringback(self._line)
+        try:
+            return await self._line.transfer_warmly(await self._prepare(destination, warm, kit))
+        finally:
+            ringback.stop()
+
+    async def _prepare(self, destination: str, warm: Warm, kit: Kit) -> WarmTransfer:
         self._feed(Consulting())
         conceal = partial(self._vault.conceal, language=kit.role.language)
         briefing = await write_briefing(
             warm.recap, kit, conceal, lambda usage: self._feed(ModelUsed(usage))
         )
         self._feed(Consulting(" ".join(briefing.sentences), briefing.source))
-        transfer = WarmTransfer(destination, warm.ring_seconds, briefing.sentences, kit)
-        return await self._line.transfer_warmly(transfer)
-
-    def _stop_ringing(self) -> None:
-        if self._ringback:
-            self._ringback.stop()
+        return WarmTransfer(destination, warm.ring_seconds, briefing.sentences, kit)

@@ -1,7 +1,9 @@
 """When a guardrail's words are heard, and what holds meanwhile, on a clock of the test's own."""
 
+import pytest
+
 from gateway.delegation import actions, events
-from gateway.service.guardrails import Say, Transfer
+from gateway.service.guardrails import EndCall, Say, Transfer
 from gateway.service.transfer_settings import TransferSettings
 from subagents.chat.types import ToolCall
 from subagents.runs.types import Asked
@@ -99,3 +101,69 @@ def test_a_slow_check_is_covered_by_a_phrase_within_four_seconds():
     line.wait(4)
     assert line.heard == [front.phrases.reassure[0], "We close at five."]
     assert line.speech[0].t - spoke_until < 4
+
+
+OTHERWISE = "Hang up and ring for help."
+TO_THE_NURSE = Transfer("nurse", HELP, OTHERWISE)
+
+
+def ringing(name, *, warm):
+    people = {"nurse": NURSE, "desk": TransferSettings(to="+15555550100", warm=warm)}
+    destinations = {each: settings.to for each, settings in people.items()}
+    line = Rehearsal(role(destinations=destinations, transfer_settings=people))
+    line.say("Get me a person.")
+    line.front_gives(ToolCall("", "transfer_call", {"destination": name}))
+    line.wait(3)
+    if warm:
+        line.send(events.Consulting())
+    return line
+
+
+def trips(line, stop):
+    match = events.Matched("guardrail", "emergency", 0.9, sure=True)
+    line.send(events.TurnTaken(CRY, rulings=(events.Ruling("emergency", stop, match),)))
+    line.wait(2)
+
+
+def rung(line):
+    return [each.destination for each in line.did(actions.Transfer)]
+
+
+@pytest.mark.parametrize(("stop", "calls"), [(Say(HELP), 1), (TO_THE_NURSE, 2)])
+def test_a_cry_takes_the_caller_back_from_a_warm_transfer(stop, calls):
+    line = ringing("desk", warm=True)
+    trips(line, stop)
+    assert line.heard[-1] == HELP and line.did(actions.DropTransfer)
+    assert rung(line) == ["+15555550100", NURSE.to][:calls]
+    assert [(e.text, e.data["outcome"]) for e in line.events("transfer")] == [("desk", "abandoned")]
+
+
+def test_a_cry_during_a_plain_transfer_is_answered_once_if_that_fails():
+    line = ringing("desk", warm=False)
+    trips(line, Say(HELP))
+    trips(line, Say(HELP))
+    assert HELP not in line.heard
+    line.send(events.TransferEnded("busy"))
+    line.wait(8)
+    assert "couldn't put you through" in line.heard[-2] and line.heard[-1] == HELP
+
+
+def test_a_transfer_to_the_right_person_goes_on_and_no_other_guardrail_stops_it():
+    line = ringing("nurse", warm=True)
+    trips(line, TO_THE_NURSE)
+    trips(line, Say("Please be polite."))
+    assert rung(line) == [NURSE.to] and not line.did(actions.DropTransfer)
+    line.send(events.TransferEnded("unanswered"))
+    line.wait(5)
+    assert line.heard[-2:] == [OTHERWISE, "Please be polite."]
+
+
+def test_other_words_a_hook_or_a_rule_that_hangs_up_leave_a_transfer_alone():
+    line = ringing("desk", warm=True)
+    line.say("This is taking a while.")
+    cries(line)
+    trips(line, EndCall("Goodbye."))
+    assert not line.did(actions.DropTransfer)
+    line.send(events.TransferEnded("busy"))
+    line.wait(5)
+    assert "nobody is free" in line.heard[-1] and not line.ended

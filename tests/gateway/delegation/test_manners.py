@@ -221,6 +221,26 @@ def test_a_result_waits_while_the_call_is_on_hold():
     assert line.heard[-1] == "You have forty dollars."
 
 
+def test_a_placed_call_that_starts_on_hold_is_greeted_when_the_hold_ends():
+    line = Rehearsal(role(greeting="Hello."))
+    for event in (events.Screening(True), events.Held(True), events.Screening(False)):
+        line.send(event)
+    line.send(events.Greet())
+    line.wait(5)
+    assert not line.speech
+    line.send(events.Held(False))
+    line.wait(2)
+    assert line.heard == ["Hello."]
+
+
+def test_the_end_of_a_hold_does_not_set_the_agent_talking_to_a_machine():
+    line = Rehearsal()
+    for event in (events.Screening(True), events.Held(True), events.Held(False)):
+        line.send(event)
+    line.wait(40)
+    assert not line.speech
+
+
 def test_a_long_call_asks_the_front_no_more_than_a_short_one():
     line, sizes = Rehearsal(), []
     for _ in range(150):

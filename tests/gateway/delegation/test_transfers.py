@@ -100,3 +100,11 @@ def test_the_record_says_when_a_line_could_not_consult():
     ask_for_a_person(line)
     line.send(events.TransferEnded("connected"))
     assert line.events("transfer")[0].data == {"outcome": "connected", "warm": False}
+
+
+def test_a_plain_transfer_that_ends_during_a_dismissal_is_recorded_by_its_name():
+    line = desk()
+    ask_for_a_person(line)
+    line.send(events.Dismiss("too long"))
+    line.send(events.TransferEnded("busy"))
+    assert [each.text for each in line.events("transfer")] == ["desk"]
