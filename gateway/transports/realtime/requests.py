@@ -8,6 +8,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, Field, model_validator
 from pydantic_core import from_json
 
+from gateway.call.events import KEYS
+
 MAX_TEXT_CHARACTERS = 4000
 MAX_COMMAS = 20_000
 """Megabytes of audio parse at once; megabytes of tiny values would hold up other calls."""
@@ -164,7 +166,7 @@ class ResponseCancel(BaseModel):
 
 
 class Keys(BaseModel):
-    keys: str = Field(pattern=r"^[0-9*#A-D]{1,64}$")
+    keys: str = Field(pattern=f"^[{KEYS}]{{1,64}}$")
 
 
 class Expiry(BaseModel):

@@ -11,7 +11,7 @@ from aiohttp import web
 from audio.sound import Sound
 from gateway.admission.access import Visitor
 from gateway.admission.seat import SHUT_DOWN, Seat
-from gateway.call.events import CallEvent
+from gateway.call.events import HUNG_UP, CallEvent
 from gateway.call.line import CallControl, Line
 from gateway.service.hooks import CallInfo
 from gateway.transports import page
@@ -53,7 +53,7 @@ class SocketLine(Line):
         self._session.open(settings)
         self._seat.on_hang_up = self._socket.close
         unused = asyncio.get_running_loop().call_later(UNUSED_SECONDS, self._close_if_unused)
-        reason = "caller hung up"
+        reason = HUNG_UP
         try:
             if self._with_events:
                 self.greets = True
