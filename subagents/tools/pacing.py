@@ -15,7 +15,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from subagents.tools.pausing import Pause, can_pause
+from subagents.tools.pausing import Pause, can_pause, pausable
 
 LOOK_SECONDS = 0.01
 FREE_SECONDS = 0.008
@@ -140,12 +140,13 @@ def paced() -> Iterator[None]:
         yield
         return
     thread = _ToolThread()
-    _pacer.add(thread)
-    try:
-        yield
-    finally:
-        thread.ended = True
-        _pacer.remove(thread)
+    with pausable():
+        _pacer.add(thread)
+        try:
+            yield
+        finally:
+            thread.ended = True
+            _pacer.remove(thread)
 
 
 def computed_seconds() -> float:

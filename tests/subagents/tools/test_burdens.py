@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 
 from subagents import ToolContext
 from subagents.tools import pacing
-from subagents.tools.pausing import Pause
+from subagents.tools.pausing import Pause, pausable
 from subagents.tools.python import describe
 from subagents.tools.sizes import surely_longer
 
@@ -21,13 +21,17 @@ def test_a_thread_that_computes_stops_when_asked_and_goes_on_when_let_go():
     pauses, stopped, go_on, counts = queue.Queue(), queue.Queue(), queue.Queue(), [0]
 
     def compute():
-        pauses.put(Pause(lambda: (stopped.put(counts[0]), go_on.get())))
-        while counts[0] >= 0:
-            counts[0] += 1
+        with pausable():
+            pauses.put(Pause(lambda: (stopped.put(counts[0]), go_on.get())))
+            while counts[0] >= 0:
+                counts[0] += 1
 
     (thread := threading.Thread(target=compute, daemon=True)).start()
     pause = pauses.get(timeout=60)
     pause.request()
+    assert stopped.get(timeout=60) == counts[0]
+    pause.request()
+    go_on.put(None)
     assert stopped.get(timeout=60) == counts[0]
     counts[0] = -10
     go_on.put(None)
