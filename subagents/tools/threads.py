@@ -50,10 +50,18 @@ async def on_own_thread(call: partial[Any], then: Callable[[Any], Any] = _unchan
         except BaseException as error:
             future.set_exception(error)
         finally:
-            with _counting:
-                _threads[key] -= 1
-                if not _threads[key]:
-                    del _threads[key]
+            _count_out(key)
 
-    threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True).start()
+    try:
+        threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True).start()
+    except RuntimeError:
+        _count_out(key)
+        raise NotReached("The process can start no more threads.") from None
     return await asyncio.wrap_future(future)
+
+
+def _count_out(key: int) -> None:
+    with _counting:
+        _threads[key] -= 1
+        if not _threads[key]:
+            del _threads[key]

@@ -143,13 +143,13 @@ class Toolbox:
                 task.cancel()
         if not task.done() or task.cancelled():
             return Outcome("unknown", f"The tool did not answer in {invocation.timeout:g} s.")
-        outcome, changes = task.result(), variables.changes(context.variables)
-        if surely_longer(changes, MAX_VARIABLE_CHARACTERS):
-            cause = f"It set variables of more than {MAX_VARIABLE_CHARACTERS} characters."
+        outcome = task.result()
+        try:
+            return replace(outcome, variables=_shareable(variables.changes(context.variables)))
+        except UnusableResult as fault:
             ids = {"call": context.call_id, "tool": tool.name}
-            logger.warning("The tool %s failed. %s", tool.name, cause, extra=ids)
-            return Outcome("unusable", cause) if outcome.kind == "returned" else outcome
-        return replace(outcome, variables=to_jsonable_python(changes, fallback=str))
+            logger.warning("The tool %s failed. %s", tool.name, fault, extra=ids)
+            return Outcome("unusable", str(fault)) if outcome.kind == "returned" else outcome
 
     async def aclose(self) -> None:
         await self._calls.aclose(grace=0, unwind=_CLOSE_SECONDS)
@@ -226,6 +226,15 @@ def _with_implied_rules(tools: Mapping[str, Tool]) -> dict[str, Tool]:
             writes = not read_only
         implied[name] = replace(tool, rules=replace(rules, writes=writes, read_only=read_only))
     return implied
+
+
+def _shareable(variables: dict[str, Any]) -> dict[str, Any]:
+    if surely_longer(variables, MAX_VARIABLE_CHARACTERS):
+        raise UnusableResult(f"It set variables of more than {MAX_VARIABLE_CHARACTERS} characters.")
+    try:
+        return dict(to_jsonable_python(variables, fallback=str))
+    except Exception:  # They are the service's own objects.
+        raise UnusableResult("It set a variable that is not JSON.") from None
 
 
 def _returned(result: Any, tool: Tool) -> Outcome:

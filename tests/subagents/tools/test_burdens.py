@@ -110,6 +110,31 @@ async def test_huge_variables_do_not_reach_the_call(workbench):
     assert (outcome.kind, outcome.variables, Rows.read) == ("unusable", {}, 0)
 
 
+async def test_a_write_whose_variables_are_not_json_is_still_known_to_have_acted(workbench):
+    def log_in(context: ToolContext) -> str:
+        context.variables["token"] = b"\xff\xfe"
+        return "Logged in."
+
+    outcome = await (await workbench(describe(log_in))).call("log_in")
+    assert (outcome.kind, outcome.variables) == ("unusable", {})
+    assert "not JSON" in outcome.text
+
+
+async def test_a_tool_that_gets_no_thread_has_not_acted(workbench, monkeypatch):
+    def pay() -> str:
+        return "Paid."
+
+    def refuse(thread):
+        raise RuntimeError("can't start new thread")
+
+    bench = await workbench(describe(pay))
+    monkeypatch.setattr("subagents.tools.threads.MAX_THREADS_PER_FUNCTION", 1)
+    with monkeypatch.context() as exhausted:
+        exhausted.setattr(threading.Thread, "start", refuse)
+        assert (await bench.call("pay")).kind == "not_reached"
+    assert (await bench.call("pay")).kind == "returned"
+
+
 def test_what_fits_is_never_taken_for_too_large():
     class Scan(BaseModel):
         name: str
