@@ -31,6 +31,7 @@ from gateway.call.voices import Voices
 from gateway.delegation import actions, events
 from gateway.delegation.core import Delegation
 from gateway.delegation.phase import LISTENING
+from gateway.delegation.role import Role
 from gateway.front.types import CallLink
 from gateway.service.hooks import TurnAway
 from holdless.language.awaited import Awaited
@@ -211,11 +212,7 @@ class Call:
             # The hook may be what keeps unwanted callers out, so its failure lets nobody in.
             logger.exception("on_call_start failed")
             opening = events.Dismiss(HOOK_FAILED, self._kit().role.phrases.failed[0])
-        limits, kits = service.settings.limits, self._resources.kits
-        roles = {key: kit.role for key, kit in kits.items()}
-        greeting = self._line.placed.greeting if self._line.placed else None
-        if greeting and greeting != (root := roles[service.root]).greeting:
-            roles[service.root] = replace(root, greeting=greeting, greeting_prompt=None)
+        limits, roles = service.settings.limits, self._roles()
         if self._opening:
             greet = partial(self._greet, opening, bool(roles[service.root].greeting))
             welcome = not isinstance(opening, events.Dismiss)
@@ -232,6 +229,17 @@ class Call:
         self._feed(events.Dismiss(_TOO_LONG))
         await asyncio.sleep(LAST_WORDS_SECONDS)
         self.hang_up(_TOO_LONG)
+
+    def _roles(self) -> dict[str, Role]:
+        """The service's, with what this line changes."""
+        line, root = self._line, self._resources.service.root
+        roles = {key: kit.role for key, kit in self._resources.kits.items()}
+        if roles[root].destinations and not line.can_transfer:
+            roles = {key: replace(role, can_transfer=False) for key, role in roles.items()}
+        greeting = line.placed.greeting if line.placed else None
+        if greeting and greeting != roles[root].greeting:
+            roles[root] = replace(roles[root], greeting=greeting, greeting_prompt=None)
+        return roles
 
     def _take(self, event: HearingEvent) -> None:
         if self._opening is None or self._opening.lets_through(event):

@@ -97,29 +97,29 @@ class Closing:
         if not self._enter(Phase.ANNOUNCING_TRANSFER):
             return
         self._diverted, self._otherwise = False, None
-        if closed := self._aim_at(name):
-            self._floor.say("reply", *closed)
+        if why_not := self._aim_at(name):
+            self._floor.say("reply", *why_not)
         # The front's own words may not have said why the line is about to ring.
         elif announce or self._warm:
             self._floor.say_phrase("reply", self._context.role.phrases.transferring)
 
     def divert(self, name: str, words: Utterance | None, otherwise: Utterance | None) -> None:
-        """Outside the destination's hours, `otherwise` takes the place of `words`."""
+        """If nobody can be rung, `otherwise` takes the place of `words`."""
         if not self._enter(Phase.DIVERTING):
             return
         context, role = self._context, self._context.role
         context.causes.add(*context.causes.for_speech())
-        self._diverted, self._otherwise, closed = True, otherwise, self._aim_at(name)
+        self._diverted, self._otherwise, why_not = True, otherwise, self._aim_at(name)
         phrase = (context.rotate(role.phrases.transferring),)
-        plain = Utterance("reply", closed or phrase, role.key, interruptible=False, cleared=True)
-        if not closed:
+        plain = Utterance("reply", why_not or phrase, role.key, interruptible=False, cleared=True)
+        if not why_not:
             self._floor.say_first(words or plain, alone=True)
             return
         for each in filter(None, (otherwise,) if otherwise else (plain, words)):
             self._floor.say_first(each)
 
     def _aim_at(self, name: str) -> tuple[str, ...]:
-        """If the destination is closed, call the transfer off and return what to say of it."""
+        """If nobody can be rung, call the transfer off and return what to say of it."""
         context, role = self._context, self._context.role
         if closed := reopens(context, name):
             opens, sentence = closed
@@ -129,6 +129,10 @@ class Closing:
         self.destination, settings = name, role.transfer_settings.get(name)
         self._address, self._because = role.destinations[name], context.causes.ids
         self._warm = settings if settings and settings.warm else None
+        if not role.can_transfer:
+            self.call_off()
+            context.causes.add(self._report_transfer("unsupported", None))
+            return (context.rotate(role.phrases.transfer_failed),)
         return ()
 
     def adopt_transfer(self, otherwise: Utterance | None) -> None:

@@ -16,6 +16,10 @@ CANCEL_JOB = "cancel_job"
 TRANSFER_CALL = "transfer_call"
 TRANSFER_TO_AGENT = "transfer_to_agent"
 
+_NO_TRANSFER = (
+    "This caller cannot be put through to a person, so never offer or promise that. If they ask"
+    " for one, call this and say nothing: they will be told."
+)
 _MANNER = (
     "You are speaking on a call: use short, plain sentences and no markup. To use a tool, call it"
     " at once. The caller is told its result for you, so do not announce, guess or repeat one."
@@ -58,6 +62,8 @@ class Role:
     destinations: Mapping[str, str] = field(default_factory=dict)
     """The people that the call may be transferred to: addresses by name."""
     transfer_settings: Mapping[str, TransferSettings] = field(default_factory=dict)
+    can_transfer: bool = True
+    """Whether the call's line can reach any of them."""
     colleagues: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     """The speakers that may take over: key and description by name."""
     speculates: bool = True
@@ -95,7 +101,7 @@ class Role:
         about = "Hang up, once the caller has said goodbye."
         tools = [ToolSchema(END_CALL, about, {"type": "object", "properties": {}})]
         if self.destinations:
-            about = "Put the caller through to a person."
+            about = "Put the caller through to a person." if self.can_transfer else _NO_TRANSFER
             tools.append(_choice(TRANSFER_CALL, about, "destination", list(self.destinations)))
         if self.colleagues:
             listed = " ".join(f"{name}: {about}" for name, (_, about) in self.colleagues.items())

@@ -26,6 +26,10 @@ class ScriptedLine(Line):
         self._transfers = transfers
         self.text_only = text_only
 
+    @property
+    def can_transfer(self) -> bool:
+        return self._transfers != "unsupported"
+
     def send(self, sound: Sound) -> None:
         pass
 

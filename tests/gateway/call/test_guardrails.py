@@ -86,6 +86,17 @@ async def test_a_transfer_waits_for_no_job_and_if_it_fails_the_result_is_still_h
     assert {"turn_stopped", "transfer"} <= set(kinds(call.why(otherwise)))
 
 
+async def test_a_line_that_cannot_transfer_promises_nobody():
+    otherwise = "Hang up and ring for help."
+    files = guarded(transfer="nurse", otherwise=otherwise)
+    asks = Call("transfer_call", {"destination": "nurse"})
+    async with typed_call(files, front=lambda _: asks, transfers=None) as call:
+        [answer] = await call.say("Get me a person.")
+        assert answer.startswith("Sorry")
+        assert await call.say(CRY) == [otherwise]
+    assert len(call.events("transfer", outcome="unsupported")) == 2
+
+
 async def test_outside_the_destinations_hours_nobody_is_promised():
     nurse = {"to": NURSE, "hours": {"Mon-Fri": "9:00-17:00"}}
     files = guarded(nurse=nurse, transfer="nurse", say="Putting you through.", otherwise=HELP)

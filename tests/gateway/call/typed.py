@@ -15,18 +15,23 @@ from tests.support.line import environment, providers, write_desk
 from tests.support.scripts import delegating_front, specialist
 
 
-class TextLine(Line):
+class BareLine(Line):
     text_only = True
 
-    def __init__(self, transfers):
+    def __init__(self):
         self.info = CallInfo("typed", "test", "+15555550100")
-        self.transferred_to, self._transfers = [], transfers
 
     def send(self, sound):
         raise AssertionError("a text line was sent sound")
 
     def clear(self):
         pass
+
+
+class TextLine(BareLine):
+    def __init__(self, transfers):
+        super().__init__()
+        self.transferred_to, self._transfers = [], transfers
 
     async def transfer(self, destination):
         self.transferred_to.append(destination)
@@ -78,7 +83,7 @@ class TypedCall:
 
 @contextlib.asynccontextmanager
 async def typed_call(files=None, front=delegating_front, deep=specialist, transfers="connected"):
-    """A call that has been greeted."""
+    """A call that has been greeted. With no `transfers`, its line cannot make any."""
     async with contextlib.AsyncExitStack() as stack:
         stand_ins = await stack.enter_async_context(providers(front, deep))
         folder = write_desk(stack.enter_context(tempfile.TemporaryDirectory()), files)
@@ -86,7 +91,7 @@ async def typed_call(files=None, front=delegating_front, deep=specialist, transf
         runtime = ServiceRuntime(service, text_only=True)
         stack.push_async_callback(runtime.aclose)
         await runtime.start()
-        line = TextLine(transfers)
+        line = TextLine(transfers) if transfers else BareLine()
         call = TypedCall(runtime.call(line), line, stand_ins.chat)
         running = asyncio.create_task(call.control.run())
         try:

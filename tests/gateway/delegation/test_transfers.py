@@ -95,6 +95,11 @@ def test_the_calls_time_limit_drops_the_other_leg_before_the_goodbye():
     assert [each.data["outcome"] for each in line.events("transfer")] == ["abandoned"]
 
 
+def test_the_front_is_told_that_its_line_cannot_transfer():
+    tools = role(destinations={"desk": "+15550100"}, can_transfer=False).request([]).tools
+    assert "cannot be put through" in tools[-1].description
+
+
 def test_the_record_says_when_a_line_could_not_consult():
     line = desk(warm=True)
     ask_for_a_person(line)
