@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -106,10 +107,17 @@ def _list(folders: Sequence[Path], options: CallsOptions) -> None:
     if not page.calls:
         which = f"calls with {options.search!r}" if options.search else "calls"
         click.echo(f"There are no {which} in {_places(folders)}.", err=True)
+    if options.as_json or not _is_for_a_person():
+        _print(map(json.dumps if options.as_json else record_text.row, page.calls))
+        return
     for call in page.calls:
-        _print([json.dumps(call)] if options.as_json else record_text.call_lines(call))
-    if page.next and not options.as_json:
+        _print(record_text.call_lines(call))
+    if page.next:
         click.echo(f"For earlier calls, add --before {page.next}", err=True)
+
+
+def _is_for_a_person() -> bool:
+    return sys.stdout.isatty()
 
 
 def _show(path: Path, options: CallsOptions) -> None:

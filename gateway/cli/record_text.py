@@ -23,16 +23,18 @@ def call_lines(call: Json) -> Iterator[str]:
         yield f"    -> {result}"
 
 
+def row(call: Json) -> str:
+    """A call on one line. Scripts read it, so its columns stay as they are."""
+    return f"{_particulars(call)}  {_ending(call)}"
+
+
 def title(call: Json) -> str:
-    started = datetime.fromisoformat(call["started"]).astimezone()
-    minutes, seconds = divmod(round(call["seconds"]), 60)
-    ending = {"live": "live", "cut": "cut short"}.get(call["state"], call["reason"])
+    ending = _ending(call)
     if call.get("disposition"):
         ending = f"called out: {call['disposition']} ({ending})"
     if call.get("cost"):
         ending = f"{ending}  {_total(call['cost'])}"
-    who = f"{call['service']}  {call['transport']:8}  {call['caller'] or '-':12}"
-    return f"{call['id']}  {started:%Y-%m-%d %H:%M:%S}  {minutes:3}:{seconds:02}  {who}  {ending}"
+    return f"{_particulars(call)}  {ending}"
 
 
 def event_lines(event: Json, *, requests: bool) -> Iterator[str]:
@@ -65,6 +67,17 @@ def closing_lines(call: Json) -> Iterator[str]:
         for item in [*cost.get("items", ()), *cost.get("unpriced", ())]:
             price = _money(item["cost"], cost) if "cost" in item else "no price is set"
             yield f"  {item['name']}, {item['quantity']:,} {words(item['unit'])}: {price}"
+
+
+def _particulars(call: Json) -> str:
+    started = datetime.fromisoformat(call["started"]).astimezone()
+    minutes, seconds = divmod(round(call["seconds"]), 60)
+    who = f"{call['service']}  {call['transport']:8}  {call['caller'] or '-':12}"
+    return f"{call['id']}  {started:%Y-%m-%d %H:%M:%S}  {minutes:3}:{seconds:02}  {who}"
+
+
+def _ending(call: Json) -> str:
+    return str({"live": "live", "cut": "cut short"}.get(call["state"], call["reason"]))
 
 
 def _detail(event: Json, *, whole: bool) -> str:

@@ -93,8 +93,8 @@ async def test_a_wrong_route_and_guardrails_are_explained_with_no_front_model():
         stopped = f'turn stopped "{bad_calls.BREATHLESS}" -> "{bad_calls.AMBULANCE}"'
         assert_in_order(why("ambulance").stdout, "guardrail emergency", "I can't breathe.", stopped)
         assert_in_order(why("in the app").stdout, f'sentence replaced "{bad_calls.FORTY}" ->')
-        found = await holdless("calls", line.service.folder, "--search", "emergency")
-    assert "guardrail emergency" in found.out
+        found = await holdless("calls", line.service.folder, "--search", "emergency", "--json")
+    assert json.loads(found.out)["guardrails"] == ["emergency"]
 
 
 def test_a_released_record_opens_whole_and_its_causes_are_inferred():
@@ -111,7 +111,19 @@ def test_a_released_record_opens_whole_and_its_causes_are_inferred():
     assert_in_order(by_time, SAVINGS, '{"account": "savings"}', "ConnectionError")
 
 
-def test_the_list_tells_calls_apart_and_is_searched_and_paged(service):
+def test_a_script_gets_one_line_a_call_that_ends_with_the_reason(service):
+    folder = store.folder_of(service)
+    write_record(folder, 1, said("A refund, please."), *job("ask_refunds", "timed_out"))
+    write_record(folder, 2, said("A dentist."), caller="+15550123", footers=[CONCLUDED])
+    newer, older = (line.split(maxsplit=7) for line in calls(service.folder).stdout.splitlines())
+    assert (newer[0], older[0]) == (call_id(2), call_id(1))
+    assert newer[3:] == ["0:09", "desk", "sip", "+15550123", "caller hung up"]
+    assert older[3:] == ["0:09", "desk", "sip", "-", "caller hung up"]
+    assert not calls(service.folder, "--limit", 1).stderr
+
+
+def test_at_a_terminal_the_list_tells_calls_apart_and_is_searched_and_paged(service, monkeypatch):
+    monkeypatch.setattr("gateway.cli.calls._is_for_a_person", lambda: True)
     folder = store.folder_of(service)
     write_record(folder, 1, said("A refund\x1b]0;x\x07, please."), *job("ask_refunds", "timed_out"))
     write_record(folder, 2, said("A dentist for Zoë."), footers=[PENDING, CONCLUDED])
