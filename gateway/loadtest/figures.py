@@ -49,7 +49,7 @@ def spread(values: Iterable[float | None]) -> Figures:
 
 def summarise(seen: Observations) -> Figures:
     turns = sorted((turn for call in seen.calls for turn in call.turns), key=lambda t: t.asked)
-    waited = [turn for turn in turns if turn.outcome != "abandoned"]
+    waited = [turn for turn in turns if turn.outcome != "abandoned" and not turn.untimed]
     states, outcomes = Counter(c.state for c in seen.calls), Counter(t.outcome for t in turns)
     breaches = Counter(breach for turn in turns for breach in turn.breaches)
     live = _live_calls(seen)
@@ -72,6 +72,7 @@ def summarise(seen: Observations) -> Figures:
             "apologies": outcomes["apology"],
             "unanswered": outcomes["unanswered"],
             "abandoned": outcomes["abandoned"],
+            "untimed": sum(turn.untimed for turn in turns),
         },
         "first_sound": spread(
             t.first_sound for t in turns if t.outcome != "abandoned" or t.first_sound
@@ -154,6 +155,7 @@ def _series(seen: Observations, turns: list[TurnResult], live: list[tuple[float,
                 "outcome": turn.outcome,
                 "first_sound": rounded(turn.first_sound),
                 "answer": rounded(turn.answer),
+                "untimed": turn.untimed,
                 "broken_promises": list(turn.breaches),
             }
             for turn in turns

@@ -24,6 +24,8 @@ COVERING_PHRASE = 2.0
 TALK_OVER_GRACE = 0.3
 """The time that a gateway has to notice that the caller began to speak."""
 LONGEST_ACKNOWLEDGEMENT = 2.5
+FIRST_REASSURANCE = 6.0
+"""From this long after a request, a gateway may speak without having the answer."""
 WHOLE = 0.85
 """The share of an answer that must have played. A resampler may swallow its tail."""
 
@@ -64,10 +66,23 @@ class Exchange:
         if any(each.text for each in replies):
             return next((each for each in replies if each.tone.kind == "expected"), None)
         # A real voice with no transcript: whatever follows the acknowledgement.
-        if replies and replies[0].seconds > LONGEST_ACKNOWLEDGEMENT:
+        if replies and _runs_on(replies[0]):
             start = replies[0].start + LONGEST_ACKNOWLEDGEMENT
             return Heard(replies[0].tone, start, replies[0].end)
         return replies[1] if len(replies) > 1 else None
+
+    def hides_answer(self, heard: list[Heard]) -> bool:
+        """Whether the audio leaves it open when the answer began. Only a real voice can.
+
+        The answer may have run on from the acknowledgement. And what comes late, or after a nudge,
+        may be a reassurance, or a question to a caller who has gone quiet.
+        """
+        replies, answer = self.replies(heard), self.answer(heard)
+        named = self.ear.tones or any(each.text for each in replies)
+        if named or not (answer and self.turn.delegates):
+            return False
+        late = answer.start - self.asked > FIRST_REASSURANCE
+        return _runs_on(replies[0]) or late or self.nudge is not None
 
     def _is_covered(self, replies: list[Heard]) -> bool:
         """A reply of the gateway's own needs no model, so a late phrase only covers for one."""
@@ -88,6 +103,8 @@ class TurnResult:
     gaps: tuple[float, ...] = ()
     """Breaks inside a sentence, in a turn with no nudge or barge-in."""
     breaches: tuple[Breach, ...] = ()
+    untimed: bool = False
+    """It was answered, but `answer` and `longest_silence` could not be told from the audio."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,16 +154,24 @@ def judge_turn(exchange: Exchange, heard: list[Heard], *, doubled: bool = False)
         "talk_over": _talks_over(exchange, heard),
         "pending_heard": any(each.tone.kind == "pending" for each in heard),
     }
+    untimed = outcome == "answered" and exchange.hides_answer(heard)
+    timed = outcome == "answered" and not untimed
     return TurnResult(
         exchange.asked,
         outcome,
         first_sound,
-        max(0.0, answer.start - exchange.asked) if answer and outcome == "answered" else None,
+        max(0.0, answer.start - exchange.asked) if answer and timed else None,
         _longest_silence(exchange, audible, answer),
         _stop_time(exchange.barge_in, heard),
         tuple(gap for each in heard for gap in each.gaps if not interrupted),
         tuple(breach for breach, broken in breaches.items() if broken),
+        untimed,
     )
+
+
+def _runs_on(first: Heard) -> bool:
+    """Whether a reply's first stretch is too long to be only an acknowledgement."""
+    return first.end - first.start > LONGEST_ACKNOWLEDGEMENT
 
 
 def _outcome(exchange: Exchange, replies: list[Heard], answer: Heard | None) -> Outcome:

@@ -22,6 +22,7 @@ NAMES = (
     "gateway.cpu_ms_per_call_second",
     "gateway.mb_per_call",
 )
+_UP_TO_THE_ANSWER = ("answer.", "longest_silence.", "slowdown.answer")
 
 
 def gather(from_scenario: Mapping[str, float], options: Iterable[str]) -> dict[str, float]:
@@ -34,11 +35,13 @@ def gather(from_scenario: Mapping[str, float], options: Iterable[str]) -> dict[s
 
 
 def check(figures: Figures, limits: Mapping[str, float]) -> Figures:
-    """The figures with their verdict. One that was not measured does not pass."""
-    checks = []
+    """The figures with their verdict. One that was not measured in every turn does not pass."""
+    checks, untimed = [], figures.get("turns", {}).get("untimed")
     for name, limit in limits.items():
         group, figure = name.split(".")
         value = (figures.get(group) or {}).get(figure)
+        if untimed and name.startswith(_UP_TO_THE_ANSWER):
+            value = None
         no_gaps = group == "audio_gaps" and not figures[group]["count"]
         met = no_gaps or (value is not None and value <= limit)
         checks.append({"name": name, "limit": limit, "value": value, "met": met})

@@ -58,16 +58,17 @@ def _table(kind: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) ->
 def _plots(figures: Figures) -> list[str]:
     series = figures["series"]
     turns = [turn for turn in series["turns"] if turn["outcome"] != "abandoned"]
+    timed = [turn for turn in turns if not turn["untimed"]]
     live = series["live_calls"]
     steps = [p for (_, was), (t, now) in pairwise([(0, 0), *live]) for p in ((t, was), (t, now))]
     plots = [
         _waits(turns, "first_sound", BLUE),
-        _waits(turns, "answer", GREEN),
+        _waits(timed, "answer", GREEN),
         plot(
             "Turns that waited at most this long",
             "ms",
             "% of all turns",
-            [_shares(turns, "first_sound", BLUE), _shares(turns, "answer", GREEN)],
+            [_shares(turns, "first_sound", BLUE), _shares(timed, "answer", GREEN)],
         ),
         plot("Calls", ELAPSED, "Calls", [Series("Live calls", steps)]),
     ]

@@ -52,7 +52,8 @@ def count_rows(figures: Figures) -> list[list[str]]:
     if baseline := figures.get("baseline"):
         for name, times in figures["slowdown"].items():
             usual = f"{milliseconds(baseline['p95'][name])} at {baseline['calls']} calls"
-            rows.append([f"{TIME_LABELS[name]}, p95", f"{times or '∞'} × the baseline's {usual}"])
+            ratio = f"{times or '∞'} × the baseline's {usual}" if figures[name]["count"] else "-"
+            rows.append([f"{TIME_LABELS[name]}, p95", ratio])
     if cost := figures["gateway"]:
         cpu = f"{cost['cpu_ms_per_call_second'] or 0} ms a call-second ({cost['cpu_cores']} cores)"
         memory = f"{cost['mb_per_call']} MB a call ({cost['mb_before']} to {cost['mb_peak']} MB)"
@@ -70,6 +71,12 @@ def count_rows(figures: Figures) -> list[list[str]]:
 
 def warnings(figures: Figures) -> list[str]:
     said = [f"{count} × {reason}" for reason, count in figures["calls"]["reasons"].items()]
+    if untimed := figures["turns"]["untimed"]:
+        said.append(
+            f"In {untimed} of {figures['turns']['taken']} turns the audio alone did not show when "
+            "the answer began. They are left out of its time and of the longest silence. "
+            "With --over realtime, each sentence is named."
+        )
     if (effort := figures["generator"])["lagged"]:
         said.append(
             f"The generator itself lagged (p99 {milliseconds(effort['lateness_p99'])} late, "

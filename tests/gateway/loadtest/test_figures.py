@@ -6,9 +6,10 @@ from gateway.client.tones import Tones
 from gateway.errors import GatewayError
 from gateway.loadtest import thresholds
 from gateway.loadtest.babble import babble
-from gateway.loadtest.figures import spread
+from gateway.loadtest.figures import Observations, spread, summarise
 from gateway.loadtest.generator import Load
-from gateway.loadtest.judge import Exchange, judge
+from gateway.loadtest.judge import CallResult, Exchange, judge
+from gateway.loadtest.report import wording
 from gateway.loadtest.scenario import Turn
 from gateway.loadtest.search import most_calls
 
@@ -68,6 +69,42 @@ def test_with_a_real_voice_a_named_reassurance_is_not_taken_for_the_answer():
         ear.play(babble("Some words.", 0.5).samples, start)
     (turn,) = judge([exchange(ear, 10)], ear.heard(99))
     assert (turn.first_sound, turn.answer) == pytest.approx((0.4, 3.5), abs=0.03)
+
+
+def by_audio_alone(*stretches):
+    ear = Ear()
+    for start, seconds in stretches:
+        ear.play(babble("Some words.", seconds).samples, start)
+    return judge([exchange(ear, 10)], ear.heard(99))[0]
+
+
+def test_by_audio_alone_a_prompt_second_stretch_is_the_answer():
+    turn = by_audio_alone((10.4, 0.8), (13, 1))
+    assert (turn.untimed, turn.answer) == (False, pytest.approx(3, abs=0.03))
+
+
+@pytest.mark.parametrize(
+    "stretches",
+    [
+        pytest.param([(10.4, 0.7), (11.5, 1.6)], id="runs on from the acknowledgement"),
+        pytest.param([(10.4, 0.6), (11.3, 0.8), (29, 1)], id="short, and a later prompt follows"),
+        pytest.param([(10.4, 0.8), (17, 1)], id="as late as a reassurance"),
+    ],
+)
+def test_an_answer_that_audio_alone_cannot_place_is_given_no_time(stretches):
+    turn = by_audio_alone(*stretches)
+    assert (turn.outcome, turn.answer, turn.untimed) == ("answered", None, True)
+    assert turn.first_sound == pytest.approx(0.4, abs=0.03)
+
+
+def test_untimed_answers_are_reported_and_meet_no_limit_on_their_time():
+    turns = by_audio_alone((10.4, 0.8), (13, 1)), by_audio_alone((10.4, 0.8), (25, 1))
+    figures = summarise(Observations(0, 30, calls=[CallResult(0, 30, "completed", turns=turns)]))
+    counts = [figures[name]["count"] for name in ("first_sound", "answer", "longest_silence")]
+    assert counts == [2, 1, 1]
+    assert "In 1 of 2 turns" in wording.warnings(figures)[0]
+    assert thresholds.check(figures, thresholds.DEFAULTS | {"first_sound.max": 1})["passed"]
+    assert not thresholds.check(figures, {"answer.max": 5})["passed"]
 
 
 def test_what_never_came_ranks_above_every_time():
