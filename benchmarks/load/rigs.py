@@ -20,6 +20,8 @@ HERE = Path(__file__).parent
 BASE_CALLS = 10
 ON_TIME = 1.25
 MOST_CALLS = 1280
+FIRST_STRIDE = 1.25
+"""A search begins at a good guess, so its first step is short."""
 UNLIMITED = {"limits": {"max_calls": 2 * MOST_CALLS, "adaptive": False}}
 """Admission would end a search for capacity before the calls were late."""
 ALL_ANSWERED = {"calls.refused": 0, "calls.dropped": 0, "turns.failed": 0}
@@ -75,7 +77,7 @@ async def capacity(rig, base, first, tries, processes=1):
         runs.append(await measure(rig, calls, limits, processes))
         return runs[-1]["passed"]
 
-    await most_calls(holds, first, MOST_CALLS, tries)
+    await most_calls(holds, first, MOST_CALLS, tries, FIRST_STRIDE)
     return runs
 
 

@@ -20,7 +20,7 @@ DESKS = (
     *(f"{peer}{variant}" for peer in PEERS for variant in ("", "-streaming", "-verbatim")),
 )
 """A plain desk has no `examples`, and a verbatim one speaks results with no model pass."""
-SEARCHES = {"holdless": (170, 4), "livekit": (14, 4), "pipecat": (14, 4)}
+SEARCHES = {"holdless": (100, 4), "livekit": (14, 4), "pipecat": (14, 4)}
 """The first number of calls to try, and how many runs the search may take."""
 SEARCH_TURNS, PATIENCE = 3, 10
 

@@ -98,6 +98,8 @@ def _remarks(results):
     for name, runs in results.items():
         if failed := bracket(runs)[1]:
             yield f"- {name}: the fewest calls that did not hold were {failed}."
+        elif len(runs) > 1:
+            yield f"- {name}: every run held, so it may hold more."
         if lagged := [run["calls"]["placed"] for run in runs if run["generator"]["lagged"]]:
             yield f"- {name}: the generator lagged in the runs of {lagged} calls."
         if broken := sum(run["broken_promises"]["total"] for run in runs if run["passed"]):

@@ -132,6 +132,14 @@ async def test_the_search_ends_within_a_tenth_below_the_capacity(capacity):
     assert 0.9 * capacity <= await most_calls(holds, 10, 500) <= capacity
 
 
+@pytest.mark.parametrize(("capacity", "found"), [(84, 80), (95, 90), (115, 112), (300, 196)])
+async def test_three_tries_from_a_good_guess_come_close(capacity, found):
+    async def holds(calls):
+        return calls <= capacity
+
+    assert await most_calls(holds, 100, 1000, tries=3, stride=1.25) == found
+
+
 def test_calls_arrive_on_a_ramp_or_at_a_rate():
     assert Load(4, ramp=2).arrivals() == [0, 0.5, 1, 1.5]
     assert Load(2000, rate=10).arrivals()[-1] == pytest.approx(200, rel=0.1)
