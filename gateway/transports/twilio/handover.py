@@ -68,8 +68,12 @@ class Handover(RemoteCall):
     async def _hand_over(self, destination: str) -> TransferOutcome:
         room = twiml.room_for(self._call.id)
         caller_id = self._caller_id(destination)
-        person = await self._calls.place(destination, caller_id, self._ring_seconds, Twiml=room)
+        placing = asyncio.create_task(
+            self._calls.place(destination, caller_id, self._ring_seconds, Twiml=room)
+        )
         try:
+            # Cancelled before Twilio has named it, the call would ring with nobody to end it.
+            person = await asyncio.shield(placing)
             outcome = _OUTCOMES.get(await self._calls.ring(person, self._ring_seconds), "refused")
             if outcome == "connected":
                 self.bridging = True
@@ -81,7 +85,7 @@ class Handover(RemoteCall):
         finally:
             if not self.bridging:
                 with contextlib.suppress(ApiError):
-                    await self._calls.hang_up(person)
+                    await self._calls.hang_up(await placing)
 
     def _caller_id(self, destination: str) -> str:
         number = own_number(self._call.service, self._call.dialled)

@@ -15,7 +15,7 @@ class TwilioApi:
     def __init__(self, statuses):
         self.statuses, self.posts = list(statuses), []
         self.refuses = set()
-        self.on_redirect = None
+        self.on_place = self.on_redirect = None
 
     async def handle(self, request):
         sid = request.match_info.get("sid")
@@ -28,6 +28,8 @@ class TwilioApi:
             status = self.statuses.pop(0) if self.statuses[1:] else self.statuses[0]
             return web.json_response({"sid": sid, "status": status})
         self.posts.append((sid, dict(await request.post())))
+        if sid is None and self.on_place:
+            await self.on_place()
         if sid not in (None, "CAperson") and self.on_redirect:
             await self.on_redirect()
         return web.json_response({"sid": sid or "CAperson", "status": "queued"})

@@ -129,6 +129,18 @@ async def test_the_ringing_stops_when_the_transfer_is_abandoned():
         assert api.posts[-1] == STOP_RINGING
 
 
+async def test_a_call_that_twilio_has_yet_to_name_is_withdrawn_with_its_transfer():
+    async with transferable("ringing") as (api, _, _, call):
+
+        async def abandon():
+            transfer.cancel()
+
+        api.on_place = abandon
+        transfer = asyncio.create_task(call.line.transfer(PERSON))
+        await asyncio.wait([transfer])
+        assert api.posts[-1] == STOP_RINGING
+
+
 async def test_without_an_account_nothing_is_sent_to_twilio_and_start_up_says_so():
     async with puppet_gateway(transports=TWILIO, transfers={"person": PERSON}) as stage:
         _, call = await stage.phone()
