@@ -18,7 +18,12 @@ from gateway.errors import GatewayError
 MEMORY = Path("/dev/shm")
 PREFIX = "holdless-workers-"
 LEAST_FREE_BYTES = 8 * 2**20
-METRIC_BYTES = {"counter": 2**18, "histogram": 2**18, "gauge_livesum": 2**12}
+METRIC_BYTES = {
+    "counter": 2**18,
+    "histogram": 2**18,
+    "gauge_livesum": 2**12,
+    "gauge_livemax": 2**16,
+}
 """By prometheus_client's names for a process's files. A series takes about 150 bytes."""
 _NEW_SECONDS = 60
 
