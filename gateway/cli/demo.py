@@ -8,6 +8,7 @@ import click
 
 from audio.settings import TtsSettings
 from gateway.cli.embedded import embed
+from gateway.cli.options import PORT
 from gateway.client.dialogue import Dialogue
 from gateway.client.phone import RATE, Event, Phone
 from gateway.client.views import Timeline
@@ -20,7 +21,7 @@ REQUEST = "How much money is in my checking account?"
 
 
 @click.command("demo")
-@click.option("--port", type=click.IntRange(0, 65535), default=0, help="0 picks a free one.")
+@click.option("--port", type=PORT, default=0, help="0 picks a free one.")
 def command(port: int) -> None:
     """Serve the bundled bank on the embedded models, and place one spoken call.
 

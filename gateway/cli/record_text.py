@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from gateway.client import wording
-from gateway.client.wording import plain, shortened, words
+from gateway.client.wording import plain, words
 from gateway.records.lines import Json
+from holdless.plain import clipped
 
 _UNSHOWN = ("caller_started", "caller_stopped", "answered", "timing", "usage")
 _MARGIN = " " * 26
@@ -95,7 +96,7 @@ def _detail(event: Json, *, whole: bool) -> str:
         case "model_exchange":
             reply = wording.model_reply(event)
             who = f"[{event.get('agent')}] {event.get('model')}, {event.get('seconds', 0):.2f} s"
-            return f"{who}: {reply if whole else shortened(reply, _REPLY_CHARACTERS)}"
+            return f"{who}: {reply if whole else clipped(reply, _REPLY_CHARACTERS)}"
     said = [plain(event[name]) for name in ("text", "outcome", "arguments") if event.get(name)]
     if "held" in event:
         said.append("on" if event["held"] else "off")

@@ -52,7 +52,7 @@ class Caller:
         return self.wire.ended.is_set()
 
     async def dial(self) -> None:
-        """Connect, or raise `Refused` or `Unreachable`. Call `hang_up` in either case."""
+        """Connect, or raise `CallRefused` or `Unreachable`. Call `hang_up` in either case."""
         await self.wire.dial()
         self._clock.add(self._tick)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Self
 
 from audio.sound import Sound
-from gateway.call.events import AGENT_SPEECH, HOOK_FAILED, TURNED_AWAY
+from gateway.call.events import AGENT_SPEECH, HOOK_FAILED, INTERNAL_ERROR, TURNED_AWAY
 from gateway.client.caller import Caller
 from gateway.client.ear import Ear
 from gateway.client.phone import Event, Phone
@@ -18,7 +18,7 @@ HEARING_SECONDS = 0.8
 WORDLESS_SECONDS = 6.0
 """After this long, voice that brought no turn and no reply is not waited for."""
 STALL_SECONDS = 300.0
-FAULTS = ("internal error", "protocol error")
+FAULTS = (INTERNAL_ERROR, "protocol error")
 
 
 class Dialogue:

@@ -11,7 +11,8 @@ from rich.text import Text
 from gateway.call.events import AGENT_SPEECH
 from gateway.client import wording
 from gateway.client.phone import Event
-from gateway.client.wording import printable, shortened
+from gateway.client.wording import printable
+from holdless.plain import clipped
 
 SPEECH = AGENT_SPEECH | {"caller"}
 NOISE = {"caller_started", "caller_stopped", "timing", "usage"}
@@ -116,11 +117,11 @@ class Timeline(View):
                 return f"{tool}({', '.join(f'{k}={v!r}' for k, v in given.items())})"
             case "tool_ended":
                 ending = f"{tool} {wording.tool_ending(event)}"
-                return shortened(ending, RESULT_CHARACTERS) if not reason else ending
+                return clipped(ending, RESULT_CHARACTERS) if not reason else ending
             case "match" if not event.get("sure"):
                 return wording.match(event)
             case "model_exchange":
-                reply = shortened(wording.model_reply(event), RESULT_CHARACTERS)
+                reply = clipped(wording.model_reply(event), RESULT_CHARACTERS)
                 return f"{event.get('agent')}'s model: {reply}"
             case "intervention" if event.get("instead") or event.get("guardrail"):
                 return wording.intervention(event)

@@ -25,10 +25,6 @@ def plain(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most - 1]}…"
-
-
 def ending(status: object) -> str:
     return "ending unknown" if status in ("detached", "unknown") else words(status)
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from gateway.client.dialogue import Dialogue
 from gateway.client.phone import Event, Phone
-from gateway.client.wires.base import CallRefused, Unreachable
 from gateway.errors import GatewayError
 from gateway.loadtest.figures import Figures
 from gateway.loadtest.scenario import BUILT_IN, Neighbour
@@ -50,7 +49,7 @@ class Disturbance:
         for call in self._calls:
             call.cancel()
         for outcome in await asyncio.gather(*self._calls, return_exceptions=True):
-            if isinstance(outcome, GatewayError | CallRefused | Unreachable):
+            if isinstance(outcome, GatewayError):
                 raise GatewayError(f"A neighbour's call failed, so the run is void. {outcome}")
             if isinstance(outcome, Exception):
                 raise outcome

@@ -17,8 +17,6 @@ class Sample:
     calls: int
     cpu_seconds: float
     megabytes: float
-    descriptors: int
-    """Open files and sockets."""
 
 
 class Meter:
@@ -30,13 +28,12 @@ class Meter:
         self._cpu: dict[int, float] = {}
 
     def sample(self, calls: int = 0) -> Sample:
-        memory = descriptors = 0
+        memory = 0
         for process in self._family:
             with contextlib.suppress(psutil.Error):
                 self._cpu[process.pid] = sum(process.cpu_times()[:2])
                 memory += process.memory_info().rss
-                descriptors += process.num_fds() if psutil.POSIX else 0
-        return Sample(time.monotonic(), calls, sum(self._cpu.values()), memory / 1e6, descriptors)
+        return Sample(time.monotonic(), calls, sum(self._cpu.values()), memory / 1e6)
 
     @contextlib.asynccontextmanager
     async def watch(self, calls: Callable[[], int]) -> AsyncIterator[list[Sample]]:

@@ -5,8 +5,8 @@ import logging
 from collections.abc import AsyncIterator, Callable
 
 from gateway.admission.refusals import Refused
-from gateway.admission.seat import INTERNAL_ERROR, Seat
-from gateway.call.events import CallEvent
+from gateway.admission.seat import Seat
+from gateway.call.events import INTERNAL_ERROR, CallEvent
 from gateway.call.line import Placed
 from gateway.outbound.ledger import Ledger
 from gateway.outbound.order import Disposition, Order

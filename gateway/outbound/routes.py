@@ -22,7 +22,7 @@ from holdless.tasks import TaskSet
 
 
 def install(app: web.Application, switchboard: Switchboard, dispositions: Dispositions) -> None:
-    """After the transports."""
+    """Call it after the transports are installed, since it dials through them."""
     routes = _Routes(app, switchboard, dispositions)
     app.router.add_post("/v1/calls", routes.dial)
     app.router.add_get("/v1/calls/{id}/disposition", routes.disposition)

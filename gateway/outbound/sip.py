@@ -9,10 +9,8 @@ from gateway.admission.seat import Seat
 from gateway.outbound.dispositions import Dispositions
 from gateway.outbound.ledger import Ledger
 from gateway.outbound.order import Disposition, Order
-from gateway.transports.sip.dialler import CallFailed, Dialler
-
-DECLINED = 603
-"""What a telephone answers when its owner presses the red button."""
+from gateway.transports.sip.dialler import Dialler
+from gateway.transports.sip.failures import DECLINED, CallFailed
 
 
 async def place(dialler: Dialler, dispositions: Dispositions, seat: Seat, order: Order) -> None:
@@ -31,9 +29,8 @@ async def place(dialler: Dialler, dispositions: Dispositions, seat: Seat, order:
                 finally:
                     await noting
         except CallFailed as failed:
-            reason = f"{failed.status} {failed.reason}" if failed.status else failed.reason
             await dispositions.unconnected(
-                service, order.info(seat.id), _disposition_of(failed), reason
+                service, order.info(seat.id), _disposition_of(failed), failed.brief
             )
 
 

@@ -18,8 +18,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from gateway.admission.occupancy import RESOURCES, Occupancy
-from gateway.admission.seat import INTERNAL_ERROR
-from gateway.call.events import CallEvent
+from gateway.call.events import INTERNAL_ERROR, CallEvent
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from audio.metronome import TICK_SECONDS, Metronome
 from audio.sound import Samples, Sound
-from gateway.admission.seat import INTERNAL_ERROR, Seat
+from gateway.admission.seat import Seat
+from gateway.call.events import HUNG_UP, INTERNAL_ERROR
 from gateway.call.line import REST_SECONDS, CallControl, Line
 
 REST_TICKS = round(REST_SECONDS / TICK_SECONDS)
@@ -55,7 +56,7 @@ class PacedLine(Line):
     def mark(self, name: str) -> None:
         self._queue.append(name)
 
-    def leave(self, reason: str = "caller hung up") -> None:
+    def leave(self, reason: str = HUNG_UP) -> None:
         """Note that the far end is gone, which ends the call."""
         self._left = True
         self.seat.hang_up(reason)

@@ -62,6 +62,10 @@ class RoomLine(PacedLine):
         public = Visitor(self.seat.service)
         call.subscribe(lambda event: _offer(self._events, public.view(event)))
 
+    @property
+    def can_transfer(self) -> bool:
+        return self._room.by_phone
+
     async def transfer(self, destination: str) -> TransferOutcome:
         return await self._room.transfer(destination)
 

@@ -42,13 +42,13 @@ class Room:
         self._gateway_loop = gateway
         self._job_loop = asyncio.get_running_loop()
         self._job_context = contextvars.copy_context()
-        self._by_phone = caller.kind == rtc.ParticipantKind.PARTICIPANT_KIND_SIP
+        self.by_phone = caller.kind == rtc.ParticipantKind.PARTICIPANT_KIND_SIP
         self._readers = TaskSet()
 
     def describe(self, call_id: str) -> CallInfo:
         attributes = self._caller.attributes
-        caller = attributes.get("sip.phoneNumber", "") if self._by_phone else self._caller.identity
-        dialled = attributes.get("sip.trunkPhoneNumber", "") if self._by_phone else ""
+        caller = attributes.get("sip.phoneNumber", "") if self.by_phone else self._caller.identity
+        dialled = attributes.get("sip.trunkPhoneNumber", "") if self.by_phone else ""
         parameters = {**_dispatched(self._job.job.metadata), "room": self._job.job.room.name}
         return CallInfo(call_id, "livekit", caller, dialled, parameters)
 
@@ -99,7 +99,7 @@ class Room:
             await self._in_job(published.wait_for_subscription(), SUBSCRIBE_SECONDS)
 
     async def send(self, event: dict[str, Any]) -> None:
-        if not self._by_phone:
+        if not self.by_phone:
             agent, caller = self._job.room.local_participant, [self._caller.identity]
             await self._in_job(
                 agent.send_text(
@@ -108,7 +108,7 @@ class Room:
             )
 
     async def transfer(self, destination: str) -> TransferOutcome:
-        if not self._by_phone:
+        if not self.by_phone:
             return "unsupported"
         request = api.TransferSIPParticipantRequest(
             room_name=self._job.job.room.name,
@@ -127,7 +127,7 @@ class Room:
 
     async def hang_up(self) -> None:
         """A phone would otherwise stay on a silent line. An app sees the agent leave."""
-        if self._by_phone:
+        if self.by_phone:
             with suppress(api.ServerError, aiohttp.ClientError, TimeoutError):
                 await self._in_job(self._remove_caller())
 

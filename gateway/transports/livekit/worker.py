@@ -81,7 +81,7 @@ class RoomWorker:
         except (rtc.ConnectError, TimeoutError, RuntimeError) as error:
             logger.warning("No caller was reached in a LiveKit room (%s).", type(error).__name__)
         else:
-            # In the job's context, the call's AgentSession would attach itself to the job.
+            # In the job's context, a plugin would take the HTTP session of the job's loop.
             outside = contextvars.Context()
             call = outside.run(asyncio.run_coroutine_threadsafe, self._hold(room), self._loop)
             await asyncio.wrap_future(call)

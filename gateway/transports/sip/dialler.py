@@ -26,8 +26,6 @@ from gateway.transports.sip.transaction import NoResponse
 from gateway.transports.sip.trunk import Trunk, credentials_of, server_uri
 from holdless.tasks import TaskSet
 
-__all__ = ["CallFailed", "Dialler"]
-
 OUTCOMES: dict[int, Outcome] = {
     408: "no_answer",
     480: "no_answer",

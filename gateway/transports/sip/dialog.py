@@ -191,7 +191,7 @@ class SipDialog:
                 refer.ACCEPT_SECONDS, self.line.leave, "transferred"
             )
         else:
-            self.line.leave("caller hung up")
+            self.line.leave()
 
     async def _refer(self, destination: str) -> TransferOutcome:
         target = refer.address_of(destination, self._dialog.remote_uri, self._settings)

@@ -5,6 +5,8 @@ from typing import Literal
 from gateway.errors import GatewayError
 
 Outcome = Literal["busy", "no_answer", "refused", "failed"]
+DECLINED = 603
+"""What a telephone answers when its owner presses the red button."""
 
 
 class CallFailed(GatewayError):
@@ -14,3 +16,8 @@ class CallFailed(GatewayError):
         said = f"the other side answered {status} {reason}" if status else reason
         super().__init__(f"The call was not connected: {said.rstrip('.')}.")
         self.outcome, self.reason, self.status = outcome, reason, status
+
+    @property
+    def brief(self) -> str:
+        """For a record, as in `486 Busy Here`."""
+        return f"{self.status or ''} {self.reason}".strip()

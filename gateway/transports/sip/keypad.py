@@ -5,7 +5,8 @@ from collections import deque
 
 from aiortp import DtmfEvent, RtpPacket
 
-KEYS = "0123456789*#ABCD"
+from gateway.call.events import KEYS
+
 REMEMBERED_SECONDS = 1.0
 MOST_REMEMBERED = 64
 LONGEST_SEGMENT = 0xFFFF

@@ -14,7 +14,8 @@ from aiortp import RtpPacket
 
 from audio.metronome import TICK_SECONDS, Metronome
 from audio.sound import Samples
-from gateway.admission.seat import INTERNAL_ERROR, Seat
+from gateway.admission.seat import Seat
+from gateway.call.events import HUNG_UP, INTERNAL_ERROR
 from gateway.call.line import CallControl, LineListener, TransferOutcome
 from gateway.call.transfers.types import Ending, WarmTransfer
 from gateway.service.hooks import CallInfo
@@ -137,7 +138,7 @@ class SipLine(PacedLine):
             if self._joined:
                 await self._joined.aclose()
 
-    def leave(self, reason: str = "caller hung up") -> None:
+    def leave(self, reason: str = HUNG_UP) -> None:
         self.gone.set()
         if self.owns_seat:
             super().leave(reason)

@@ -15,7 +15,7 @@ from audio.sound import Samples, Sound
 from gateway.call.line import TransferOutcome
 from gateway.call.transfers.consultation import Consultation
 from gateway.call.transfers.types import Ending, WarmTransfer
-from gateway.transports.sip.failures import CallFailed
+from gateway.transports.sip.failures import DECLINED, CallFailed
 
 if TYPE_CHECKING:
     from gateway.transports.sip.line import SipLine
@@ -24,7 +24,6 @@ CUSHION_SECONDS = 0.04
 """Held back when a relay has run dry, so that the next late packet leaves no gap."""
 MOST_DELAY_SECONDS = 0.24
 _OUTCOMES: dict[str, TransferOutcome] = {"busy": "busy", "no_answer": "unanswered"}
-_DECLINE = 603
 
 
 class SecondLeg:
@@ -44,8 +43,7 @@ class SecondLeg:
             self._person = person = await self._stack.enter_async_context(placing)
         except CallFailed as failure:
             outcome = _OUTCOMES.get(failure.outcome, "refused")
-            reason = f"{failure.status or ''} {failure.reason}".strip()
-            return Ending("declined" if failure.status == _DECLINE else outcome, reason)
+            return Ending("declined" if failure.status == DECLINED else outcome, failure.brief)
         consultation = Consultation(person, transfer.kit, transfer.briefing)
         self._stack.enter_context(person.carrying(consultation, dialler.metronome))
         return await consultation.run(person.gone)

@@ -106,3 +106,6 @@ class Carrier(ABC):
 
     def url(self, base_url: str, route: str, service: Service) -> str:
         return f"{base_url}/{self.name}/{route}/{quote(service.name, safe='')}"
+
+    def stream_url(self, base_url: str, service: Service) -> str:
+        return self.url(base_url.replace("http", "ws", 1), "stream", service)

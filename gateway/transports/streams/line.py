@@ -14,7 +14,8 @@ from pydantic_core import from_json
 
 from audio.codecs import decode_mulaw
 from audio.sound import Sound
-from gateway.admission.seat import INTERNAL_ERROR, SHUT_DOWN, Seat
+from gateway.admission.seat import SHUT_DOWN, Seat
+from gateway.call.events import HUNG_UP, INTERNAL_ERROR, KEYS
 from gateway.call.line import Line, LineListener, TransferOutcome
 from gateway.service.hooks import CallInfo
 from gateway.transports.formats import PCMU, from_base64
@@ -27,8 +28,7 @@ logger = logging.getLogger(__name__)
 START_SECONDS = 10.0
 STOP_SECONDS = 1.0
 """How long a carrier has to stop the stream itself, once its API has ended or moved the call."""
-HUNG_UP = "caller hung up"
-KEYS = frozenset("0123456789*#ABCD")
+_KEYS = frozenset(KEYS)
 
 _MALFORMED = (ValueError, TypeError, KeyError, AttributeError)
 _MU_LAW = (None, "audio/x-mulaw", "PCMU")
@@ -150,6 +150,10 @@ class StreamLine(Line):
     def rest(self, resting: bool) -> None:
         self._intake.rest(resting)
 
+    @property
+    def can_transfer(self) -> bool:
+        return self._remote is not None
+
     async def transfer(self, destination: str) -> TransferOutcome:
         if self._remote is None:
             return "unsupported"
@@ -200,7 +204,7 @@ class StreamLine(Line):
                 self._call.played(str(message["mark"]["name"]))
             elif event == "playedStream":
                 self._call.played(str(message["name"]))
-            elif event == "dtmf" and (key := str(message["dtmf"]["digit"]).upper()) in KEYS:
+            elif event == "dtmf" and (key := str(message["dtmf"]["digit"]).upper()) in _KEYS:
                 self._call.press(key)
             elif event == "error" and not self._complained:
                 self._complained = True

@@ -15,6 +15,7 @@ from gateway.admission.access import public_url
 from gateway.admission.refusals import Refused
 from gateway.admission.site import Site
 from gateway.admission.switchboard import Switchboard
+from gateway.call.events import HUNG_UP
 from gateway.service.hooks import CallInfo
 from gateway.service.types import Service
 from gateway.transports.rests import Rota
@@ -22,7 +23,7 @@ from gateway.transports.socket import CallSocket, ProtocolError
 from gateway.transports.streams.api import ApiError
 from gateway.transports.streams.apology import apology
 from gateway.transports.streams.carrier import Carrier, CarrierCall, Webhook
-from gateway.transports.streams.line import HUNG_UP, StreamStart
+from gateway.transports.streams.line import StreamStart
 from gateway.transports.streams.markup import document, element, printable
 from gateway.transports.streams.notices import notices
 
@@ -43,23 +44,19 @@ MAX_URL_CHARACTERS = 4000
 
 class CarrierRoutes:
     def __init__(self, carrier: Carrier, switchboard: Switchboard) -> None:
-        self._carrier = carrier
+        self.carrier = carrier
         self._switchboard = switchboard
         self._spent: dict[str, float] = {}
         self._quiet_until = 0.0
         self._rota = Rota()
 
-    @property
-    def carrier(self) -> Carrier:
-        return self._carrier
-
     def install(self, app: web.Application) -> None:
-        name = self._carrier.name
+        name = self.carrier.name
         app.router.add_post(f"/{name}/voice", self.voice)
         app.router.add_post(f"/{name}/ended", _hang_up)
-        for ending in ("", "/") if self._carrier.signs_sockets else ("/{token}",):
+        for ending in ("", "/") if self.carrier.signs_sockets else ("/{token}",):
             app.router.add_get(f"/{name}/stream/{{service}}{ending}", self.stream)
-        for sentence in notices(self._carrier, self._switchboard):
+        for sentence in notices(self.carrier, self._switchboard):
             self._switchboard.notice(sentence)
 
     async def voice(self, request: web.Request) -> web.Response:
@@ -67,15 +64,15 @@ class CarrierRoutes:
         # Unless it is given another URL, Plivo reports the end of a call to this one.
         if fields.get("Event") == "Hangup":
             return xml_response()
-        dialled = self._carrier.address(fields.get("To", ""))
+        dialled = self.carrier.address(fields.get("To", ""))
         service = self._choose(vouched, request.query.get("service"), dialled)
         if service is None:
-            return xml_response(self._carrier.reject(busy=False))
+            return xml_response(self.carrier.reject(busy=False))
         call = CarrierCall(
             service,
             self.base_url(request, service),
-            fields[self._carrier.call_field],
-            self._carrier.address(fields.get("From", ""))[:MAX_ADDRESS_CHARACTERS],
+            fields[self.carrier.call_field],
+            self.carrier.address(fields.get("From", ""))[:MAX_ADDRESS_CHARACTERS],
             dialled[:MAX_ADDRESS_CHARACTERS],
             fields.get("AccountSid", "")[:MAX_ADDRESS_CHARACTERS],
             {
@@ -94,8 +91,8 @@ class CarrierRoutes:
             raise self._unsigned(request)
         async with CallSocket(request, MAX_MESSAGE_BYTES) as socket:
             try:
-                start = await self._carrier.line.read_start(socket)
-                if not await self._carrier.consulted(self._switchboard, service, socket, start):
+                start = await self.carrier.line.read_start(socket)
+                if not await self.carrier.consulted(self._switchboard, service, socket, start):
                     await self._take_call(self._redeem(request, service, start), socket, start)
             except ProtocolError as error:
                 socket.close(error.code, str(error))
@@ -108,13 +105,13 @@ class CarrierRoutes:
         if not vouched:
             raise self._unsigned(request)
         fields = dict(webhook.form)
-        if not fields.get(self._carrier.call_field):
-            raise Refused("bad_request", f"The form has no {self._carrier.call_field}.")
+        if not fields.get(self.carrier.call_field):
+            raise Refused("bad_request", f"The form has no {self.carrier.call_field}.")
         return vouched, fields
 
     def connect(self, call: CarrierCall) -> Element:
         """The verb that streams the call to this gateway, or to any replica of it."""
-        carrier, url = self._carrier, self._stream_url(call.base_url, call.service)
+        carrier, url = self.carrier, self.carrier.stream_url(call.base_url, call.service)
         claims: dict[str, Any] = {"from": call.caller, "to": call.dialled}
         if carrier.signs_sockets:
             token = self._sign(claims, call.service, call.id)
@@ -128,7 +125,7 @@ class CarrierRoutes:
     def base_url(self, request: web.Request, service: Service) -> str:
         """Never from headers, which a client controls. With no `public_url`, the socket's own."""
         host, port, *_ = request.get_extra_info("sockname") or ("127.0.0.1", 0)
-        return self._carrier.public_url(service) or Site(host, port).url
+        return self.carrier.public_url(service) or Site(host, port).url
 
     def _choose(self, vouched: Sequence[Service], name: str | None, to: str) -> Service | None:
         """By name, or by the dialled number, or else the first service that lists no numbers."""
@@ -139,7 +136,7 @@ class CarrierRoutes:
         return next((each for each in vouched if not each.settings.transports.numbers), None)
 
     async def _answer(self, call: CarrierCall) -> Iterable[Element]:
-        carrier, service = self._carrier, call.service
+        carrier, service = self.carrier, call.service
         try:
             await self._switchboard.ring(service)
             self._switchboard.promise(service)
@@ -158,7 +155,7 @@ class CarrierRoutes:
         return [self.connect(call), element("Redirect", f"{call.base_url}/{carrier.name}/ended")]
 
     async def _take_call(self, call: CarrierCall, socket: CallSocket, start: StreamStart) -> None:
-        carrier, remote = self._carrier, self._carrier.remote(call)
+        carrier, remote = self.carrier, self.carrier.remote(call)
         try:
             seat = self._switchboard.admit(call.service, promised=True)
         except Refused as refused:
@@ -177,12 +174,12 @@ class CarrierRoutes:
 
     def _redeem(self, request: web.Request, service: Service, start: StreamStart) -> CarrierCall:
         parameters = dict(start.parameters)
-        if self._carrier.signs_sockets:
+        if self.carrier.signs_sockets:
             claims = self._claims(parameters.pop("token", ""), service, start.call_id)
         else:
             claims = self._claims(request.match_info["token"], service, "")
         call_id = (claims or {}).get("call", start.call_id)
-        if claims is None or (self._carrier.has_one_call_id and call_id != start.call_id):
+        if claims is None or (self.carrier.has_one_call_id and call_id != start.call_id):
             raise ProtocolError("The token is missing, expired, used, or another call's.")
         while self._spent and self._spent[oldest := next(iter(self._spent))] < time.time():
             del self._spent[oldest]
@@ -200,29 +197,29 @@ class CarrierRoutes:
     def _sign(self, claims: dict[str, Any], service: Service, call_id: str) -> str:
         return tokens.sign(
             {"jti": secrets.token_urlsafe(9), **claims},
-            secret=self._carrier.secret(service),
+            secret=self.carrier.secret(service),
             purpose=self._purpose(service, call_id),
             seconds=TOKEN_SECONDS,
         )[0]
 
     def _claims(self, token: str, service: Service, call_id: str) -> dict[str, Any] | None:
-        secret = self._carrier.secret(service)
+        secret = self.carrier.secret(service)
         claims = tokens.verify(token, secret=secret, purpose=self._purpose(service, call_id))
         return None if claims is None or claims["jti"] in self._spent else claims
 
     def _purpose(self, service: Service, call_id: str) -> str:
-        if self._carrier.signs_sockets:
+        if self.carrier.signs_sockets:
             return f"stream {service.name} {call_id}"
-        return f"{self._carrier.name} stream {service.name}"
+        return f"{self.carrier.name} stream {service.name}"
 
     def _may_stream(self, request: web.Request, service: Service) -> bool:
-        if self._carrier.signs_sockets or not self._carrier.secret(service):
+        if self.carrier.signs_sockets or not self.carrier.secret(service):
             return self._is_signed(Webhook(request, b"", ()), service)
         return self._claims(request.match_info["token"], service, "") is not None
 
     def _is_signed(self, webhook: Webhook, service: Service) -> bool:
         request, access = webhook.request, self._switchboard.access
-        if not self._carrier.secret(service):
+        if not self.carrier.secret(service):
             return access.trusts(request, service)
         if access.exposed and not public_url(service):
             return False
@@ -230,20 +227,17 @@ class CarrierRoutes:
         if request.method == "POST":
             urls = [base_url + request.raw_path]
         else:
-            urls = [self._stream_url(base_url, service) + slash for slash in ("", "/")]
-        return self._carrier.is_signed(webhook, service, urls)
+            urls = [self.carrier.stream_url(base_url, service) + slash for slash in ("", "/")]
+        return self.carrier.is_signed(webhook, service, urls)
 
     def _unsigned(self, request: web.Request) -> Refused:
-        carrier, title = self._carrier, self._carrier.name.title()
+        carrier, title = self.carrier, self.carrier.name.title()
         if "token" in request.match_info:
             return Refused("forbidden", "The token is wrong, expired or used.")
         if carrier.signature_header in request.headers and time.monotonic() >= self._quiet_until:
             self._quiet_until = time.monotonic() + COMPLAINT_SECONDS
             logger.warning("A %s signature does not match; check %s.", title, carrier.suspects)
         return Refused("forbidden", f"The request does not carry a valid {title} signature.")
-
-    def _stream_url(self, base_url: str, service: Service) -> str:
-        return self._carrier.url(base_url.replace("http", "ws", 1), "stream", service)
 
 
 def xml_response(*verbs: Element) -> web.Response:

@@ -55,7 +55,7 @@ class Handover(RemoteCall):
 
     async def warmly(self, transfer: WarmTransfer, stopped: asyncio.Event) -> Ending:
         call = self._call
-        url = self._carrier.url(call.base_url.replace("http", "ws", 1), "stream", call.service)
+        url = self._carrier.stream_url(call.base_url, call.service)
         handover = WarmHandover(self._consultations, self._calls, call, url)
         try:
             ending = await handover.run(transfer, self._caller_id(transfer.destination), stopped)

@@ -7,6 +7,8 @@ from collections.abc import Callable
 
 from aiortc import RTCDataChannel
 
+from gateway.call.events import HUNG_UP
+
 MOST_UNSENT_BYTES = 2**20
 MESSAGES_A_SECOND = 30
 FLUSH_SECONDS = 1.0
@@ -20,7 +22,7 @@ class Channel:
         self._deliver: Callable[[str | bytes], None] = self._early.append
         self._second, self._count = 0, 0
         channel.on("message", self._receive)
-        channel.on("close", lambda: leave("caller hung up"))
+        channel.on("close", lambda: leave(HUNG_UP))
 
     def listen(self, deliver: Callable[[str | bytes], None]) -> None:
         """Pass on the messages that came before the call began, and all later ones."""

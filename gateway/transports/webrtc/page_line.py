@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from gateway.admission.access import Visitor
 from gateway.admission.refusals import describe_fault
 from gateway.admission.seat import Seat
+from gateway.call.events import KEYS
 from gateway.call.line import CallControl
 from gateway.service.hooks import CallInfo
 from gateway.transports import page
@@ -31,7 +32,7 @@ class Typing(BaseModel):
 
 class Keys(BaseModel):
     type: Literal["keys"]
-    keys: str = Field(pattern=r"^[0-9*#A-D]{1,64}$")
+    keys: str = Field(pattern=f"^[{KEYS}]{{1,64}}$")
 
 
 class HangUp(BaseModel):
@@ -65,7 +66,7 @@ class PageLine(WebRtcLine):
             self._tell({"type": "error", "text": describe_fault(error)[:300]})
             return
         if isinstance(message, HangUp):
-            self.leave("caller hung up")
+            self.leave()
         elif self.call and isinstance(message, Text):
             self.call.type_text(message.text)
             if message.id:

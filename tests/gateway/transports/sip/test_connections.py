@@ -13,7 +13,7 @@ from aiosipua import Dialog, SipMessage
 
 from gateway.errors import GatewayError
 from gateway.loadtest.launch import free_port
-from gateway.transports.sip.dialler import CallFailed
+from gateway.transports.sip.failures import CallFailed
 from tests.gateway.transports.sip.carrier import CHALLENGE, Carrier, is_signed, place_a_call
 from tests.gateway.transports.sip.certificates import certify
 from tests.gateway.transports.sip.phone import Phone, Port, sip_desk

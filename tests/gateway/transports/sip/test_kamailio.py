@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from gateway.loadtest.launch import free_port
-from gateway.transports.sip.dialler import CallFailed
+from gateway.transports.sip.failures import CallFailed
 from tests.gateway.transports.sip.baresip import Baresip, get_across
 from tests.gateway.transports.sip.carrier import place_a_call
 from tests.gateway.transports.sip.certificates import certify

@@ -5,7 +5,7 @@ import pytest
 from aiosipua import parse_sdp
 
 from audio.sound import Sound
-from gateway.transports.sip.dialler import CallFailed
+from gateway.transports.sip.failures import CallFailed
 from gateway.transports.sip.server import DIALLER
 from tests.gateway.transports.sip.carrier import (
     CHALLENGE,

@@ -144,6 +144,7 @@ async def test_a_call_that_twilio_has_yet_to_name_is_withdrawn_with_its_transfer
 async def test_without_an_account_nothing_is_sent_to_twilio_and_start_up_says_so():
     async with puppet_gateway(transports=TWILIO, transfers={"person": PERSON}) as stage:
         _, call = await stage.phone()
+        assert not call.line.can_transfer
         assert await call.line.transfer(PERSON) == "unsupported"
         assert any("account_sid" in each for each in stage.gateway.switchboard.notices)
 
