@@ -94,7 +94,7 @@ async def test_a_wrong_route_and_guardrails_are_explained_with_no_front_model():
         assert_in_order(why("ambulance").stdout, "guardrail emergency", "I can't breathe.", stopped)
         assert_in_order(why("in the app").stdout, f'sentence replaced "{bad_calls.FORTY}" ->')
         found = await holdless("calls", line.service.folder, "--search", "emergency", "--json")
-    assert json.loads(found.out)["guardrails"] == ["emergency"]
+    assert json.loads(found.out)["guardrails"] == ["emergency", "on_sentence"]
 
 
 def test_a_released_record_opens_whole_and_its_causes_are_inferred():
