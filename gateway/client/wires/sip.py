@@ -23,11 +23,11 @@ from aiosipua import (
 
 from audio.codecs import decode_mulaw, encode_mulaw
 from audio.sound import Samples
-from gateway.call.events import KEYS
 from gateway.client.ear import FRAME
 from gateway.client.wires.base import CONNECT_SECONDS, CallRefused, Unreachable, Wire
 
 PCMU, TELEPHONE_EVENT = 0, 101
+KEYS = "0123456789*#"
 SILENCE = b"\xff" * FRAME
 NO_SOUND = decode_mulaw(SILENCE)
 RETRANSMIT_SECONDS = 0.5
