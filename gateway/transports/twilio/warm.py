@@ -42,6 +42,8 @@ class WarmHandover:
                 ending = await self._wait(await asyncio.shield(placing), seconds, stopped)
             return ending
         finally:
+            if self._awaiting.joining:  # Hanging up now would leave the caller alone in the room.
+                ending = await asyncio.shield(self._awaiting.ending)
             if ending.outcome != "connected":
                 with contextlib.suppress(ApiError):
                     await self._calls.hang_up(await placing)

@@ -10,6 +10,8 @@ from aiohttp.test_utils import TestServer
 from twilio.rest.api.v2010.account.call import CallContext
 from twilio.twiml.voice_response import VoiceResponse
 
+from gateway.transports.twilio import consulting
+from gateway.transports.twilio.warm import WarmHandover
 from tests.gateway.outbound.rig import ACCOUNT, Twilio
 from tests.gateway.transports.warm import (
     BRIEFING,
@@ -145,6 +147,25 @@ async def test_a_caller_who_hangs_up_ends_the_persons_call():
         transfer, ended = await the_transfer(line)
     assert (transfer["outcome"], ended) == ("abandoned", "caller hung up")
     assert twilio.ended == [twilio.sid] and not twilio.moved
+
+
+async def test_a_transfer_that_is_called_off_in_mid_join_leaves_nobody_alone(monkeypatch):
+    transfers, run, join = [], WarmHandover.run, consulting._join
+
+    async def noted_run(*arguments):
+        transfers.append(asyncio.current_task())
+        return await run(*arguments)
+
+    async def join_once_called_off(*arguments):
+        transfers[0].cancel()
+        return await join(*arguments)
+
+    monkeypatch.setattr(WarmHandover, "run", noted_run)
+    monkeypatch.setattr(consulting, "_join", join_once_called_off)
+    async with ringing() as (twilio, line, _, caller):
+        (await twilio.pick_up(line)).press("1")
+        await until(lambda: transfers[0].done())
+        assert list(twilio.moved) == [twilio.sid, caller.wire.call_sid] and not twilio.ended
 
 
 @pytest.mark.parametrize("given_up", [False, True])
