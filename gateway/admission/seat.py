@@ -8,8 +8,7 @@ from contextvars import ContextVar
 from typing import Protocol, Self
 
 from gateway.admission.hosting import HostedService
-from gateway.call.events import INTERNAL_ERROR as INTERNAL_ERROR
-from gateway.call.events import CallEvent
+from gateway.call.events import INTERNAL_ERROR, CallEvent
 from gateway.call.line import CallControl, Line
 from gateway.call.resources import Kit
 from gateway.records.store import new_call_id

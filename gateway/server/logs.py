@@ -13,8 +13,9 @@ from typing import Any
 
 from gateway.admission.seat import current_call
 from gateway.call.events import AGENT_SPEECH, CallEvent
-from gateway.records.redaction import Redactor, mask_card_numbers
+from gateway.records.redaction import Redactor
 from gateway.service.hooks import CallInfo
+from holdless.language.masking import mask_card_numbers
 
 logger = logging.getLogger("gateway.calls")
 transcript = logging.getLogger("gateway.transcript")

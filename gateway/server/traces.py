@@ -13,8 +13,8 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor, SpanExporter
 
 from gateway.call.events import CallEvent
-from gateway.records.redaction import mask_card_numbers
 from gateway.service.hooks import CallInfo
+from holdless.language.masking import mask_card_numbers
 
 _ENDPOINTS = ("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "OTEL_EXPORTER_OTLP_ENDPOINT")
 
