@@ -3,6 +3,7 @@
 import asyncio
 import importlib.util
 import json
+import math
 import os
 import shutil
 import subprocess
@@ -15,6 +16,7 @@ from pathlib import Path
 
 import psutil
 
+from holdless.cores import usable_cores
 from subagents.errors import SubagentError
 from subagents.local.settings import LocalOptions
 
@@ -133,5 +135,4 @@ def _environment() -> dict[str, str]:
 
 
 def _usable_cores() -> int:
-    allowed = len(os.sched_getaffinity(0)) if sys.platform == "linux" else _MAX_THREADS
-    return min(allowed, psutil.cpu_count() or 1, _MAX_THREADS)
+    return min(math.ceil(usable_cores()), psutil.cpu_count() or 1, _MAX_THREADS)
