@@ -132,7 +132,7 @@ class Closing:
         if not role.can_transfer:
             self.call_off()
             context.causes.add(self._report_transfer("unsupported", None))
-            return (context.rotate(role.phrases.transfer_failed),)
+            return (context.rotate(role.phrases.cannot_transfer),)
         return ()
 
     def adopt_transfer(self, otherwise: Utterance | None) -> None:

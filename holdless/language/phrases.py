@@ -51,6 +51,7 @@ class Phrases:
     offer: Alternatives
     go_on: Alternatives
     was_that_yes: Alternatives = ("Was that a yes?",)
+    cannot_transfer: Alternatives = ("Sorry, I can't put you through from here.",)
     good_morning: Alternatives = ("Good morning",)
     good_afternoon: Alternatives = ("Good afternoon",)
     good_evening: Alternatives = ("Good evening",)
@@ -69,5 +70,10 @@ class Phrases:
 def phrases_for(language: str, overrides: Mapping[str, Alternatives] | None = None) -> Phrases:
     """English stands in for a kind that neither the overrides nor the language has."""
     tables = (built_in("en").table("phrases"), language_for(language).table("phrases"))
-    given = (pair for table in (*tables, overrides or {}) for pair in table.items())
-    return Phrases(**{kind: tuple(texts) for kind, texts in given if texts})
+    phrases: dict[str, Alternatives] = {}
+    for table in (*tables, overrides or {}):
+        given = {kind: tuple(texts) for kind, texts in table.items() if texts}
+        if "transfer_failed" in given:  # Its own words for a failure may say what to do instead.
+            given.setdefault("cannot_transfer", given["transfer_failed"])
+        phrases |= given
+    return Phrases(**phrases)

@@ -92,7 +92,7 @@ async def test_a_line_that_cannot_transfer_promises_nobody():
     asks = Call("transfer_call", {"destination": "nurse"})
     async with typed_call(files, front=lambda _: asks, transfers=None) as call:
         [answer] = await call.say("Get me a person.")
-        assert answer.startswith("Sorry")
+        assert answer == "Sorry, I can't put you through from here."
         assert await call.say(CRY) == [otherwise]
     assert len(call.events("transfer", outcome="unsupported")) == 2
 

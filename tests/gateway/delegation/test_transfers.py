@@ -5,6 +5,7 @@ import pytest
 from gateway.delegation import actions, events
 from gateway.service.transfer_settings import TransferSettings
 from holdless.language.folders import CODES
+from holdless.language.phrases import phrases_for
 from subagents.chat.types import ToolCall, Used
 from subagents.runs.types import Finished, Write
 from tests.gateway.delegation.rehearsal import Rehearsal, role
@@ -98,6 +99,11 @@ def test_the_calls_time_limit_drops_the_other_leg_before_the_goodbye():
 def test_the_front_is_told_that_its_line_cannot_transfer():
     tools = role(destinations={"desk": "+15550100"}, can_transfer=False).request([]).tools
     assert "cannot be put through" in tools[-1].description
+
+
+def test_a_services_own_words_for_a_failed_transfer_serve_a_line_that_can_make_none():
+    own = ("Please ring us instead.",)
+    assert phrases_for("fr", {"transfer_failed": own}).cannot_transfer == own
 
 
 def test_the_record_says_when_a_line_could_not_consult():
