@@ -8,10 +8,12 @@ demo: .venv/installed-local
 	$(BIN)/holdless demo
 
 # Most tests spend their time listening to a call, so more workers than cores pay off.
+# tests/support/lanes.py shares them out.
 # Hundreds start the command, which would compile itself each time where bytecode is not written.
 test: .venv/installed-dev
 	$(BIN)/python -m compileall -q holdless audio subagents gateway
-	$(BIN)/python -m pytest --numprocesses 5 --dist loadfile
+	$(BIN)/python -m pytest tests/gateway/transports -m alone
+	$(BIN)/python -m pytest --numprocesses 6 --dist loadgroup --no-loadscope-reorder -m 'not alone'
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

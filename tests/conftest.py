@@ -1,15 +1,43 @@
+import contextlib
+import gc
 import os
 import socket
 import time
 from pathlib import Path
 
+import hypothesis
 import pytest
 import pytest_asyncio
+from hypothesis.internal.conjecture import providers
 
-from tests.support import clock
+from tests.support import clock, lanes
 
 # Before any module can keep the real function as a default argument.
 time.monotonic = clock.monotonic
+
+hypothesis.settings.register_profile(
+    "steady", deadline=None, suppress_health_check=[hypothesis.HealthCheck.too_slow]
+)
+hypothesis.settings.load_profile("steady")
+# Hypothesis would draw on the literals of whichever modules a worker has loaded by then, and so
+# a seeded test would try other examples in each run. It has no setting for this.
+providers._get_local_constants = lambda: providers._local_constants
+
+
+def pytest_configure(config):
+    if hasattr(config, "workerinput"):
+        config.pluginmanager.register(lanes)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Imports make much that lasts, and next to no garbage."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.hookimpl(wrapper=True)
@@ -33,19 +61,20 @@ def private_folders(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
 
 
-@pytest.fixture
-async def steady_clock():
-    with clock.without_stalls():
+@pytest.fixture(autouse=True)
+def no_stalls(request):
+    """Every async test gets the steady clock, unless it declines."""
+    declines = request.node.get_closest_marker("real_time")
+    steady = pytest_asyncio.is_async_test(request.node) and not declines
+    with clock.without_stalls() if steady else contextlib.nullcontext():
         yield
 
 
-@pytest.fixture(autouse=True)
-def no_stalls(request):
-    """Every test that has an event loop to itself gets the steady clock, unless it declines."""
-    shares_a_loop = any(mark.kwargs for mark in request.node.iter_markers("asyncio"))
-    declines = request.node.get_closest_marker("real_time")
-    if pytest_asyncio.is_async_test(request.node) and not (shares_a_loop or declines):
-        request.getfixturevalue("steady_clock")
+@pytest.fixture(autouse=True, scope="module")
+def short_collections():
+    """With every test's imports in it, a walk of the whole heap would stall a call for long."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture

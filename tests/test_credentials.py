@@ -56,7 +56,7 @@ def test_json_stays_json():
 
 @pytest.mark.parametrize("part", ['pin:"', "Aa", "a_", "://", "?a=", "\\"])
 def test_no_text_takes_long(part):
-    began = time.process_time()
+    began = time.thread_time()
     message_of(ValueError((part * 1000)[:990] + "9"), {})
     without_assigned_credentials(part * 4000)
-    assert time.process_time() - began < 1
+    assert time.thread_time() - began < 1

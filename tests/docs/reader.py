@@ -17,7 +17,7 @@ from gateway.cli.editors import FILES
 from tests.docs.surroundings import PLACEHOLDER, Ports, environment
 
 STOP_SECONDS = 20
-LATE_OUTPUT_SECONDS = 120
+LATE_OUTPUT_SECONDS = 300
 _KEEP_STATE = """trap '{ export -p; printf "cd %q\\n" "$PWD"; } > "$SHELL_STATE"' EXIT"""
 
 

@@ -4,10 +4,8 @@ import contextlib
 import importlib
 import importlib.util
 import os
-import random
 import re
 import shlex
-import socket
 import sys
 from pathlib import Path
 from unittest import mock
@@ -17,6 +15,7 @@ from tests.docs.pages import ROOT
 from tests.gateway.transports.streams.carriers import TELNYX_PUBLIC_KEY
 from tests.support import speech
 from tests.support.hosted import KEY, hosted
+from tests.support.ports import free_port
 
 PLACEHOLDER = re.compile(r"^(?:export )?(\w+)=\S*(?:\.\.\.|…)[\"']?\s*?(?:#.*)?$", re.MULTILINE)
 MADE_UP = {
@@ -30,8 +29,6 @@ MADE_UP = {
 }
 """Values that need a certain form, by a pattern of the variable's name."""
 DEFAULT_PORT = "8080"
-_QUIET_PORTS = range(20_000, 30_000)
-"""Below those that the system hands to other tests."""
 
 
 class Ports:
@@ -39,7 +36,7 @@ class Ports:
 
     def __init__(self, text):
         named = re.findall(r"--(?:port|sip-port|stand-ins)[ =]([1-9]\d+)", text)
-        self._free = {port: str(_free_port()) for port in {DEFAULT_PORT, *named}}
+        self._free = {port: str(free_port()) for port in {DEFAULT_PORT, *named}}
 
     def swapped(self, text):
         text = re.sub(r"\bholdless serve(?= )", rf"\g<0> --port {DEFAULT_PORT}", text)
@@ -97,14 +94,6 @@ def _made_up(page):
 def _value_for(name):
     forms = (value for pattern, value in MADE_UP.items() if re.fullmatch(pattern, name))
     return next(forms, f"made-up-{name.lower()}-0123456789abcdef")
-
-
-def _free_port():
-    while True:
-        port = random.SystemRandom().choice(_QUIET_PORTS)
-        with socket.socket() as probe, contextlib.suppress(OSError):
-            probe.bind(("127.0.0.1", port))
-            return port
 
 
 def _replaced(text, ports):

@@ -3,13 +3,21 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from tests.docs.command_lines import command_lines, fault_in
-from tests.docs.pages import Page
+from tests.docs.pages import ROOT, Page, page_paths
 from tests.docs.reader import follow
 
+MARKS = dict.fromkeys(("keyless", "browser", "documents"), pytest.mark.hungry)
+MARKS["load-testing"] = pytest.mark.real_time
 
-@pytest.mark.timeout(900)  # The first run downloads the embedded models.
-async def test_the_examples_run_as_written(page, tmp_path, closed_port):
-    await follow(page, tmp_path, closed_port)
+
+def followed(path):
+    return pytest.param(path, marks=MARKS.get(path.stem, ()), id=path.relative_to(ROOT).as_posix())
+
+
+@pytest.mark.timeout(1800)  # The first run downloads the embedded models.
+@pytest.mark.parametrize("path", [followed(path) for path in page_paths()])
+async def test_the_examples_run_as_written(path, tmp_path, closed_port):
+    await follow(Page(path), tmp_path, closed_port)
 
 
 def test_every_command_line_parses(page):

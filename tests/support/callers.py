@@ -9,7 +9,8 @@ from audio.sound import Sound
 from gateway.client.caller import Caller
 from gateway.client.ear import FRAME, FRAME_SECONDS, RATE, Ear
 
-PATIENCE = 30
+PATIENCE = 120
+"""Only a failing test waits this long. On a crowded core, a command may start in a minute."""
 
 
 async def until(condition, failure=lambda: "The condition never held.", patience=PATIENCE):

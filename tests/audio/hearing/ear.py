@@ -12,6 +12,7 @@ from audio.resample import resample, to_samples
 from audio.settings import SttSettings
 from audio.sound import Sound
 from gateway.loadtest.babble import babble
+from tests.support.callers import PATIENCE
 
 
 def voice(seconds=1.0, name="caller.", gain=0):
@@ -84,7 +85,7 @@ class Ear:
                     await asyncio.sleep(0.001)
 
     async def until(self, kind, count=1):
-        async with asyncio.timeout(30):
+        async with asyncio.timeout(PATIENCE):
             while len(self.of(kind)) < count:
                 self._news.clear()
                 await self._news.wait()
@@ -115,7 +116,7 @@ async def listening(
 ):
     """The clock stands still unless one is given, so a busy machine changes nothing."""
     hearing = ServiceHearing(
-        SttSettings(**{"timeout": 60, **settings}),
+        SttSettings(**{"timeout": 120, **settings}),
         language=language,
         recognisers=recognisers,
         clock=clock,

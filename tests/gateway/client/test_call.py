@@ -16,6 +16,7 @@ NOISY_HOOK = {
     "hook.py": "def hello(call):\n    print('Somebody calls.')\n",
     "service.yaml": {"on_call_start": "hook.py:hello"},
 }
+UNHURRIED = {"agents/front.yaml": {"use": {n: {"reassure_after": "never"} for n in (0, 1)}}}
 
 
 def speech(finished):
@@ -34,13 +35,14 @@ def write_speech(path, stand_ins, *parts, rate=44_100):
     return path
 
 
+@pytest.mark.real_time
 async def test_a_folder_is_called_with_typed_and_spoken_turns_in_their_order(tmp_path):
     async with providers(deep=after(1.0)) as stand_ins:
         clip = write_speech(tmp_path / "a clip.wav", stand_ins, 0.3, "I lost my card.", 0.2)
         finished = await holdless(
             *(
                 "call",
-                write_desk(tmp_path, NOISY_HOOK),
+                write_desk(tmp_path, NOISY_HOOK | UNHURRIED),
                 "--json",
                 "--record",
                 tmp_path / "both.wav",
@@ -78,6 +80,7 @@ async def test_a_question_ends_a_turn_and_a_result_of_two_sentences_is_one_event
     ]
 
 
+@pytest.mark.real_time
 async def test_a_file_with_a_pause_or_with_no_speech_is_played_to_its_end(tmp_path):
     async with desk(examples=False) as line:
         silent = write_speech(tmp_path / "silent.wav", line.stand_ins, 0.3)

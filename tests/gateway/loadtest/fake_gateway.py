@@ -22,7 +22,7 @@ class FakeGateway:
     def __init__(self, tones, answer, faults):
         self.tones, self.answer, self.faults = tones, answer, list(faults)
         self.truth = {"first_sound": [], "answer": [], "barge_in_stop": []}
-        self.events = []
+        self.events, self.hears_speech = [], False
 
     @contextlib.asynccontextmanager
     async def listening(self):
@@ -82,6 +82,7 @@ class _Call:
         await self.send("media", media={"payload": base64.b64encode(audio).decode()})
 
     async def _caller_began(self, began):
+        self.gateway.hears_speech = True
         if self.answering:
             await self._wait(began, STOP_AFTER, "barge_in_stop")
             await self.send("clear")

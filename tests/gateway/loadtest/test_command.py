@@ -25,6 +25,7 @@ turns:
 """
 
 
+@pytest.mark.real_time
 async def test_a_folder_is_loaded_on_the_stand_ins_and_a_threshold_sets_the_exit_code(tmp_path):
     (tmp_path / "scenario.yaml").write_text(SCENARIO)
     finished = await holdless(
@@ -41,6 +42,7 @@ async def test_a_folder_is_loaded_on_the_stand_ins_and_a_threshold_sets_the_exit
     assert "Gateway memory" in (tmp_path / "report.html").read_text()
 
 
+@pytest.mark.real_time
 async def test_a_neighbour_burdens_the_gateway_and_the_run_is_compared_with_one_without(tmp_path):
     quick = "stand_ins: {job: {delay: 0}, seconds_per_character: 0.01}\npatience: 60s\n"
     (file := tmp_path / "s.yaml").write_text(

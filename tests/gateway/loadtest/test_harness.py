@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from audio.metronome import Metronome
 from audio.sound import Sound
 from gateway.client.caller import Caller
 from gateway.client.ear import Ear
@@ -65,9 +66,12 @@ async def test_the_measured_times_are_those_that_the_gateway_really_took():
 
 @pytest.mark.real_time
 async def test_several_processes_err_by_no_more_than_the_lateness_that_they_report():
-    progress = []
+    progress, own = [], Metronome()
+    own.add(tick := lambda: None)
     times = await measure(processes=2, on_progress=progress.append)
-    stalls = sum(max(effort.lateness) for effort in progress[-1].efforts) / 1000
+    own.remove(tick)
+    # The fake gateway runs in this process, and may be late too.
+    stalls = sum(max(each.lateness) for each in (own, *progress[-1].efforts)) / 1000
     for measured, delay, truth in times:
         assert measured >= delay - 0.02 - stalls
         assert measured == pytest.approx(truth, abs=SLACK + stalls)
@@ -110,9 +114,11 @@ async def test_a_turn_that_the_caller_hangs_up_on_is_no_failure():
 
 @pytest.mark.real_time
 async def test_a_generator_that_cannot_keep_time_says_so():
-    async with rig_on_fake(hang_up={"after": 0}) as (rig, _):
-        asyncio.get_running_loop().call_later(0.3, time.sleep, 0.5)
-        figures = await rig.run(Load(1))
+    async with rig_on_fake(hang_up={"after": 0}) as (rig, gateway):
+        running = asyncio.create_task(rig.run(Load(1)))
+        await until(lambda: gateway.hears_speech)
+        time.sleep(0.5)  # noqa: ASYNC251
+        figures = await running
     assert figures["generator"]["lagged"]
 
 

@@ -2,6 +2,7 @@ import asyncio
 import json
 
 import numpy as np
+import pytest
 
 from audio.resample import to_samples
 from audio.sound import Sound
@@ -96,6 +97,7 @@ async def test_an_inbound_greeting_takes_variables_and_defaults():
         assert caller.heard == ["Hello there, you rang 201."]
 
 
+@pytest.mark.real_time
 async def test_baresip_answers_a_call_made_through_the_route(tmp_path):
     phone = Baresip(tmp_path)
     async with dialling_desk(allow=[phone.uri], sip_port=0) as line:

@@ -206,6 +206,7 @@ async def test_the_call_command_runs_the_hook_before_it_exits(tmp_path):
     assert [each["outcome"]["summary"] for each in hooked(folder)] == [SUMMARY]
 
 
+@pytest.mark.real_time
 async def test_killing_the_gateway_while_everything_is_down_loses_no_call(tmp_path):
     async with receiver() as backend, providers() as reader:
         models = {"reader": READER | {"base_url": reader.url}}

@@ -6,9 +6,10 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from tests.gateway.service.folders import write
-from tests.subagents.tools.test_mcp import COMMAND, free_port, http_server
+from tests.subagents.tools.test_mcp import COMMAND, http_server
 from tests.support.commands import holdless
 from tests.support.line import environment, providers, write_desk
+from tests.support.ports import free_port
 from tests.support.scripts import Call
 
 TOOLS = '''
@@ -93,7 +94,7 @@ def files(endpoint, mcp_port):
         "service.yaml": {"toolsets": {"local": {"python": "tools.py", "tools": local}}},
         "agents/accounts.yaml": {
             "use": use,
-            "policy": {"max_consecutive_failures": 6, "max_tool_calls": 7},
+            "policy": {"max_consecutive_failures": 6, "max_tool_calls": 7, "tool_timeout": 100},
         },
         "agents/helper.yaml": {
             "model": "deep",

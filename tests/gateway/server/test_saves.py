@@ -107,6 +107,7 @@ async def test_the_system_tells_of_each_save_that_replaces_a_file(inputs, monkey
         inputs.load()
 
 
+@pytest.mark.real_time
 async def test_a_save_serves_new_calls_and_a_fault_keeps_the_last_good_version(tmp_path):
     async with serve(tmp_path, "--watch", "--workers", "2") as served:
         caller, front = await served.call(), served.folder / "agents/front.yaml"

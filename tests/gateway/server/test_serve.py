@@ -19,14 +19,14 @@ from gateway.cli.serve import command
 from gateway.client.wires.base import CallRefused
 from gateway.client.wires.twilio import TwilioWire
 from gateway.errors import GatewayError
-from gateway.loadtest.launch import free_port
 from gateway.server import shared
 from tests.gateway.server.puppets import write_service
 from tests.support.callers import PATIENCE, ScriptedCaller, until
 from tests.support.line import environment, providers, write_desk
+from tests.support.ports import free_port
 from tests.support.scripts import GREETING, NEW_CARD, SMALL_TALK
 
-START_SECONDS = 120
+START_SECONDS = 300
 
 
 class Served:
@@ -65,7 +65,7 @@ async def serve(tmp_path, *options, files=None):
                 env=os.environ | environment(stand_ins),
                 stdout=asyncio.subprocess.PIPE,
                 stderr=stderr,
-                start_new_session=True,
+                process_group=0,
             )
         served = Served(process, folder, stand_ins, log)
         try:
@@ -82,6 +82,7 @@ async def serve(tmp_path, *options, files=None):
             await process.communicate()
 
 
+@pytest.mark.real_time
 async def test_a_call_lasts_through_two_reloads_and_a_drain_and_leaves_no_speech_in_the_log(
     tmp_path,
 ):
@@ -114,6 +115,7 @@ async def test_a_call_lasts_through_two_reloads_and_a_drain_and_leaves_no_speech
     assert any(json.loads(line).get("job") for line in log.splitlines())
 
 
+@pytest.mark.real_time
 async def test_workers_share_limits_and_metrics_and_a_dead_one_is_replaced(tmp_path):
     files = {"service.yaml": {"limits": {"max_calls": 6}}}
     async with serve(tmp_path, "--workers", "2", "--drain", "0.1s", files=files) as served:
@@ -176,8 +178,9 @@ async def test_a_replacement_that_read_the_files_before_a_reload_is_started_agai
             await caller.hears("Good morning.")
 
 
+@pytest.mark.real_time
 async def test_workers_map_no_page_that_a_full_disk_could_deny_and_orphans_free_the_ports(tmp_path):
-    options = ("--workers", "2", "--sip-port", str(sip_port := two_free_udp_ports()))
+    options = ("--workers", "2", "--sip-port", str(sip_port := free_port()))
     async with serve(tmp_path, *options) as served:
         caller = await served.call()
         await caller.hears(GREETING)
@@ -204,11 +207,6 @@ def is_free(port, kind=socket.SOCK_DGRAM):
         probe.bind(("127.0.0.1", port))
         return True
     return False
-
-
-def two_free_udp_ports():
-    ports = iter(lambda: free_port(socket.SOCK_DGRAM), None)
-    return next(port for port in ports if port < 65535 and is_free(port + 1))
 
 
 def test_the_folder_of_a_killed_gateway_is_removed_and_a_live_one_is_not(tmp_path, monkeypatch):

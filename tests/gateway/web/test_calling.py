@@ -18,7 +18,7 @@ from tests.gateway.web.visiting import (
     type_in,
     visit,
 )
-from tests.support.callers import until
+from tests.support.callers import PATIENCE, until
 from tests.support.line import desk
 from tests.support.scripts import BALANCE, GREETING, SMALL_TALK, Call, after, delegating_front
 
@@ -171,7 +171,7 @@ async def test_the_keypad_shows_corrects_and_sends_digits_and_ends_with_the_call
         await front_was_told(line, "88")
 
         await page.keyboard.type("5")
-        await asyncio.wait_for(line.gateway.switchboard.hang_up_all(), 30)
+        await asyncio.wait_for(line.gateway.switchboard.hang_up_all(), PATIENCE)
         await expect(keypad).to_be_hidden()
         await expect(page.get_by_label("Type a message")).to_be_visible()
         await expect(button(page, "Call")).to_be_focused()

@@ -7,11 +7,11 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
-from benchmarks.durability.server import free_port
 from subagents.chat.models import create_chat_model
 from subagents.chat.settings import ModelSettings
 from subagents.chat.types import ChatRequest, TextDelta, ToolCall, ToolNamed, ToolSchema, Usage
 from subagents.errors import ModelError, SubagentError
+from tests.support.ports import free_port
 from tests.support.scripts import Call, Delta, Disconnect, HttpError, Raw, Stall, in_turn
 from tests.support.strict import StrictStandIns
 

@@ -12,12 +12,12 @@ import pytest
 from temporalio.client import Client, WorkflowExecutionStatus, WorkflowHistory
 from temporalio.worker import Replayer
 
-from benchmarks.durability.server import free_port
 from subagents.runs.steps import PlanRequest
 from subagents.runs.temporal import wire
 from subagents.runs.temporal.workflow import RunWorkflow
 from subagents.tools.types import Invocation
 from tests.subagents.runs.bench import agent, open_bench, then
+from tests.support.ports import free_port
 
 RECORDED = sorted(Path(__file__).with_name("histories").glob("*/*.json.gz"))
 INPUTS = {wire.PLAN: PlanRequest, wire.RESUME: PlanRequest, wire.ACT: Invocation}

@@ -11,7 +11,6 @@ from temporalio.worker import Replayer
 from temporalio.workflow import wait_condition
 
 from benchmarks.durability import kills
-from benchmarks.durability.server import free_port
 from subagents import tool
 from subagents.catalog import Catalog
 from subagents.errors import SubagentError
@@ -26,6 +25,7 @@ from tests.subagents.runs.relay import Relay, mutual_tls
 from tests.support.callers import until
 from tests.support.commands import assert_one_sentence, holdless
 from tests.support.line import desk, write_desk
+from tests.support.ports import free_port
 from tests.support.scripts import Call, after
 
 OLD_KEY, NEW_KEY = "an old key of some length", "a new key of some length"

@@ -4,8 +4,8 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
-from benchmarks.durability.server import free_port
 from subagents.catalog import HttpTarget, Tool
+from tests.support.ports import free_port
 
 TOKEN = "token-4417"
 

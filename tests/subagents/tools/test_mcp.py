@@ -10,15 +10,21 @@ import httpx2
 import psutil
 import pytest
 
-from benchmarks.durability.server import free_port
 from holdless.language.details import Detail
 from subagents.catalog import McpServer, McpUse, Rules
 from subagents.errors import SubagentError
 from subagents.tools import mcp_sizes
 from subagents.tools.details import declared
+from tests.support.callers import PATIENCE
+from tests.support.ports import free_port
 
 CODE = Detail("digits", 6)
 COMMAND = (sys.executable, str(Path(__file__).with_name("mcp_server.py")))
+
+
+@pytest.fixture(autouse=True)
+def time_to_start(monkeypatch):
+    monkeypatch.setattr("subagents.tools.mcp.CONNECT_SECONDS", PATIENCE)
 
 
 @contextlib.asynccontextmanager

@@ -23,3 +23,5 @@ speech:
     voice: alloy
     base_url: ${MODEL_URL}
     api_key: ${MODEL_KEY}
+limits:
+  idle_seconds: 600

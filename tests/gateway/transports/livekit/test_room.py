@@ -16,6 +16,7 @@ from livekit.agents.testing import fake_job_context
 from livekit.agents.utils import http_context
 
 from gateway.client.wires.base import Wire
+from gateway.records import store
 from gateway.transports.livekit.worker import Cluster, RoomWorker
 from tests.gateway.transports.livekit.test_worker import KEY, SECRET
 from tests.gateway.transports.watching import all_seats_are_free, events_of_the_call, front_was_told
@@ -152,6 +153,7 @@ async def test_only_the_callers_chat_and_keys_reach_the_agent():
 
     async with desk() as line:
         caller = await line.call(participant := Participant(line), greeted=False)
+        await caller.starts_hearing(GREETING)
         await caller.hears_quiet(0.5)
         chat = participant.room.handlers["lk.chat"]
         participant.in_room(chat, chunks("I am a bystander."), "bo")
@@ -189,10 +191,11 @@ async def test_a_phone_is_transferred_and_hung_up_through_the_api(fault, outcome
         monkeypatch.setenv("LIVEKIT_API_KEY", KEY)
         monkeypatch.setenv("LIVEKIT_API_SECRET", SECRET)
         caller = await line.call(Participant(line, PHONE), greeted=False)
+        await caller.starts_hearing(GREETING)
         await caller.hears_quiet(1)
         await caller.say("I would like a person.")
-        await until(lambda: requests)
-        await caller.hears_quiet(1)
+        [record] = await until(lambda: list(store.folder_of(line.service).rglob("*.jsonl")))
+        await until(lambda: f'"{outcome}"' in record.read_text(), record.read_text)
         await caller.hang_up()
         events = await events_of_the_call(line)
     asked = api.TransferSIPParticipantRequest.FromString(requests["TransferSIPParticipant"])

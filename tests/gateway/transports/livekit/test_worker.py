@@ -14,7 +14,7 @@ from livekit.protocol import agent, models
 
 from gateway.cli.livekit import command
 from gateway.errors import GatewayError
-from tests.support.callers import until
+from tests.support.callers import PATIENCE, until
 from tests.support.line import environment, providers, write_desk
 from tests.support.scripts import HttpError
 
@@ -78,7 +78,7 @@ async def test_the_worker_registers_takes_jobs_once_warm_and_outlives_a_failed_r
             stdout=asyncio.subprocess.PIPE,
         )
         try:
-            [registration] = await until(lambda: livekit.sent("register"), patience=90)
+            [registration] = await until(lambda: livekit.sent("register"))
             assert registration.agent_name == "desk"
             refusal = await livekit.offer("too-early")
             assert not refusal.available
@@ -89,9 +89,9 @@ async def test_the_worker_registers_takes_jobs_once_warm_and_outlives_a_failed_r
             for job in ("first", "second"):
                 assert (await livekit.offer(job)).available
                 await until(lambda: livekit.token in livekit.room_tokens)
-                await until(lambda job=job: ended(livekit, job), patience=60)
+                await until(lambda job=job: ended(livekit, job))
             process.send_signal(signal.SIGTERM)
-            assert await asyncio.wait_for(process.wait(), 60) == 0
+            assert await asyncio.wait_for(process.wait(), PATIENCE) == 0
         finally:
             if process.returncode is None:
                 process.kill()

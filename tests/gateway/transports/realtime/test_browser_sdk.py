@@ -13,32 +13,18 @@ from aiohttp.test_utils import TestServer
 from gateway.transports.formats import PCM
 from tests.gateway.transports.realtime.test_calls import speech
 from tests.gateway.transports.watching import events_of_the_call
-from tests.gateway.transports.webrtc.browser import ON_LOOPBACK, chromium, played_in
+from tests.gateway.transports.webrtc.browser import ON_LOOPBACK, chromium, played_in, say
 from tests.gateway.transports.webrtc.test_page import KEYS
 from tests.support.line import desk
 from tests.support.programs import require_installed
 from tests.support.scripts import ACKNOWLEDGEMENTS, BALANCE, SMALL_TALK, after
 
-pytestmark = pytest.mark.real_time  # Chromium keeps its own.
+pytestmark = [pytest.mark.real_time, pytest.mark.alone]  # Chromium keeps its own time.
 
 FILES = {"service.yaml": ON_LOOPBACK | KEYS}
-ROOM = """
-const audio = new AudioContext({ sampleRate: 24000 });
-const microphone = audio.createMediaStreamDestination();
-const hum = new ConstantSourceNode(audio, { offset: 0 });
-hum.connect(microphone);
-hum.start();
-navigator.mediaDevices.getUserMedia = async () => microphone.stream;
+SENDER = """
 const bytes = (base64) => Uint8Array.from(atob(base64), (each) => each.charCodeAt(0)).buffer;
 window.send = (base64) => session.sendAudio(bytes(base64));
-window.say = (base64) => {
-  const samples = Float32Array.from(new Int16Array(bytes(base64)), (each) => each / 32768);
-  const buffer = new AudioBuffer({ length: samples.length, sampleRate: 24000 });
-  buffer.copyToChannel(samples, 0);
-  const source = new AudioBufferSourceNode(audio, { buffer });
-  source.connect(microphone);
-  source.start();
-};
 """
 
 
@@ -47,7 +33,7 @@ async def dialled(line, url, transport=None):
     bundle = require_installed("agents.js")
 
     async def index(request):
-        page = f'<script src="/agents.js"></script><script>{ROOM}</script>'
+        page = f'<script src="/agents.js"></script><script>{SENDER}</script>'
         return web.Response(text=page, content_type="text/html")
 
     async def script(request):
@@ -58,12 +44,11 @@ async def dialled(line, url, transport=None):
     key = {"Authorization": "Bearer api-key-of-the-site"}
     async with aiohttp.request("POST", f"{line.url}/v1/realtime/client_secrets", headers=key) as r:
         token = (await r.json())["value"]
-    async with TestServer(app) as site, chromium() as page:
+    async with TestServer(app) as site, chromium(mouth=True) as page:
         elsewhere = []
         page.on("request", lambda sent: "//127.0.0.1:" in sent.url or elsewhere.append(sent.url))
         await page.goto(str(site.make_url("/")))
         await page.mouse.click(1, 1)
-        await page.evaluate("audio.resume()")
         await page.evaluate("dial", {"url": url, "apiKey": token, "transport": transport})
         yield page
         assert await page.evaluate("log.errors") == elsewhere == []
@@ -72,7 +57,7 @@ async def dialled(line, url, transport=None):
         assert events[-1]["type"] == "call_ended"
 
 
-def spoken(line, text, then_seconds=0):
+def spoken(line, text, then_seconds):
     samples = np.pad(speech(line, text), (0, then_seconds * PCM.rate))
     return base64.b64encode(PCM.encode(samples)).decode()
 
@@ -87,11 +72,11 @@ async def test_a_call_over_webrtc_is_delegated_and_interrupted():
         line.tones.lengths[BALANCE] = 30
         async with dialled(line, f"{line.url}/v1/realtime/calls") as page:
             assert await page.evaluate("session.transport.callId")
-            await page.evaluate("say", spoken(line, "What is my balance?"))
+            await say(page, line, "What is my balance?")
             await history_holds(page, *ACKNOWLEDGEMENTS)
             finish.set()
             await played_in(page, line.tones, until=BALANCE)
-            await page.evaluate("say", spoken(line, "Wait, when do you close?"))
+            await say(page, line, "Wait, when do you close?")
             played = await played_in(page, line.tones, until=SMALL_TALK)
             await history_holds(page, "Wait, when do you close?")
             events = set(await page.evaluate("log.events"))

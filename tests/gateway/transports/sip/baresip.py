@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import json
-import socket
 import time
 from pathlib import Path
 
@@ -13,8 +12,8 @@ from audio.files import write_wav
 from audio.resample import StreamResampler, resample
 from audio.sound import Sound
 from gateway.client.wires.base import Wire
-from gateway.loadtest.launch import free_port
 from tests.support.callers import until
+from tests.support.ports import free_port
 from tests.support.programs import require
 
 MODULE_FOLDERS = ("/usr/lib", "/usr/lib64", "/usr/local/lib", "/opt/homebrew/lib")
@@ -33,10 +32,10 @@ class Baresip(Wire):
         self._program, self._folder, self._address = require("baresip"), folder, address
         self._user, self._trust, self._rate = user, trust, 16000 if wideband else 8000
         self._narrowed, self._process = StreamResampler(self._rate, 8000), None
-        self.port = _free_pair()
+        self.port = free_port()
         self.uri = f"sip:ana@127.0.0.1:{self.port}"
         self.log = ""
-        self._control, self._read = free_port(socket.SOCK_STREAM), WAV_HEADER
+        self._control, self._read = free_port(), WAV_HEADER
 
     async def dial(self):
         if self._process:
@@ -110,19 +109,9 @@ class Baresip(Wire):
         return path
 
 
-def _free_pair():
-    """baresip takes its port for UDP and TCP, and the next for TLS."""
-    while True:
-        port = free_port(socket.SOCK_DGRAM)
-        with contextlib.suppress(OSError), socket.socket() as first, socket.socket() as second:
-            first.bind(("127.0.0.1", port))
-            second.bind(("127.0.0.1", port + 1))
-            return port
-
-
 async def get_across(line, phone, text):
     """baresip drops audio when it is short of CPU, so say it again as a person would."""
-    for _ in range(4):
+    for _ in range(8):
         await phone.say(line.stand_ins.recogniser.speech(text))
         with contextlib.suppress(AssertionError):
             await until(lambda: text in line.stt.texts, patience=5)

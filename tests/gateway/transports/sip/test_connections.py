@@ -12,12 +12,12 @@ import pytest
 from aiosipua import Dialog, SipMessage
 
 from gateway.errors import GatewayError
-from gateway.loadtest.launch import free_port
 from gateway.transports.sip.failures import CallFailed
 from tests.gateway.transports.sip.carrier import CHALLENGE, Carrier, is_signed, place_a_call
 from tests.gateway.transports.sip.certificates import certify
 from tests.gateway.transports.sip.phone import Phone, Port, sip_desk
 from tests.support.callers import PATIENCE, until
+from tests.support.ports import free_port
 
 ACCOUNT = {"user": "4711", "password": "secret"}
 
@@ -228,7 +228,7 @@ async def test_a_trunk_that_takes_no_connection_is_named():
 
 
 async def test_our_own_certificate_is_checked_at_the_start(tmp_path):
-    tls = certify(tmp_path) | {"port": free_port(socket.SOCK_STREAM)}
+    tls = certify(tmp_path) | {"port": free_port()}
     for change, why in [
         ({"key": certify(tmp_path / "other")["key"]}, "the key is not that certificate's"),
         ({"certificate": "absent.pem"}, r"certificate \(absent.pem\).*no such file"),

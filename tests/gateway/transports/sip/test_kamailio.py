@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 
-from gateway.loadtest.launch import free_port
 from gateway.transports.sip.failures import CallFailed
 from tests.gateway.transports.sip.baresip import Baresip, get_across
 from tests.gateway.transports.sip.carrier import place_a_call
@@ -18,11 +17,11 @@ from tests.gateway.transports.sip.certificates import certify
 from tests.gateway.transports.sip.phone import Phone, sip_desk
 from tests.gateway.transports.watching import all_seats_are_free, events_of_the_call
 from tests.support.callers import PATIENCE, until
+from tests.support.ports import RELAY_PORTS, free_port
 from tests.support.programs import require
 from tests.support.scripts import SMALL_TALK, Call
 
 MANUAL = Path(__file__).parents[4] / "docs/guides/carriers.md"
-RELAY_PORTS = range(21000, 21200)
 
 
 @contextlib.asynccontextmanager
@@ -49,8 +48,8 @@ class Kamailio:
     def __init__(self, folder):
         self._program, self._folder = require("kamailio"), folder
         self.trust = certify(folder)["trust"]
-        self.udp = ("127.0.0.1", free_port(socket.SOCK_DGRAM))
-        self.tls = ("127.0.0.1", free_port(socket.SOCK_STREAM))
+        self.udp = ("127.0.0.1", free_port())
+        self.tls = ("127.0.0.1", free_port())
 
     @contextlib.asynccontextmanager
     async def serving(self, configuration, **changes):
@@ -78,6 +77,7 @@ def parting_front(prompt):
     return ["Goodbye for now.", Call("end_call", {})] if "all" in prompt.said else SMALL_TALK
 
 
+@pytest.mark.real_time
 async def test_an_account_at_a_carrier_takes_and_places_calls_and_its_bye_is_challenged(tmp_path):
     kamailio, callee = Kamailio(tmp_path / "kamailio"), Baresip(tmp_path)
     account = {"server": "{}:{};transport=tls".format(*kamailio.tls), "user": "4711"}
@@ -124,7 +124,7 @@ class RoutedPhone(Phone):
 
 @contextlib.asynccontextmanager
 async def the_manuals_proxy(folder, *gateways):
-    kamailio, control = Kamailio(folder), f"127.0.0.1:{free_port(socket.SOCK_DGRAM)}"
+    kamailio, control = Kamailio(folder), f"127.0.0.1:{free_port()}"
     [configuration] = re.findall(r"```\n(#!KAMAILIO.*?)```", MANUAL.read_text(), re.DOTALL)
     listed = "".join("1 sip:{}:{}\n".format(*each.sip) for each in gateways)
     (folder / "dispatcher.list").write_text(listed)
@@ -196,6 +196,7 @@ async def test_the_manuals_proxy_passes_over_a_gateway_that_has_gone_silent(tmp_
             assert silent.requests("INVITE")
 
 
+@pytest.mark.real_time
 async def test_the_manuals_proxy_carries_a_challenged_call_over_tls_and_srtp(tmp_path):
     require("kamailio")
     async with (

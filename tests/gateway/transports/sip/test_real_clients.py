@@ -1,17 +1,16 @@
 """Calls from programs that know nothing of this gateway."""
 
 import asyncio
-import socket
 from pathlib import Path
 
 import pytest
 
-from gateway.loadtest.launch import free_port
 from tests.gateway.transports.sip.baresip import Baresip, get_across
 from tests.gateway.transports.sip.carrier import place_a_call
 from tests.gateway.transports.sip.certificates import certify
 from tests.gateway.transports.sip.phone import sip_desk
 from tests.gateway.transports.watching import events_of_the_call, front_was_told
+from tests.support.ports import free_port
 from tests.support.programs import require
 from tests.support.scripts import ACKNOWLEDGEMENTS, BALANCE, SMALL_TALK, after, delegating_front
 
@@ -37,7 +36,7 @@ async def test_baresip_answers_a_challenge_delegates_barges_in_and_keys(tmp_path
 
 async def test_baresip_calls_over_tls_with_srtp_and_g722(tmp_path):
     require("baresip")
-    tls = certify(tmp_path) | {"port": free_port(socket.SOCK_STREAM)}
+    tls = certify(tmp_path) | {"port": free_port()}
     async with sip_desk(sip={"tls": tls, "srtp": "always", "accounts": {"ana": "sesame"}}) as line:
         phone = Baresip(tmp_path, ("127.0.0.1", tls["port"]), trust=tls["trust"], wideband=True)
         caller = await line.call(phone)
@@ -67,11 +66,11 @@ async def test_sipp_holds_resumes_and_keys_digits(tmp_path):
     sipp = require("sipp")
     async with sip_desk() as line:
         scenario = Path(__file__).with_name("hold_and_keys.xml")
-        ports = [f"{free_port(socket.SOCK_DGRAM)}" for _ in range(3)]
+        ports = [f"{free_port()}" for _ in range(3)]
         process = await asyncio.create_subprocess_exec(
             *(sipp, "{}:{}".format(*line.sip), "-sf", scenario, "-m", "1", "-nostdin"),
             *("-i", "127.0.0.1", "-mi", "127.0.0.1", "-ci", "127.0.0.1", "-bind_local"),
-            *("-p", ports[0], "-mp", ports[1], "-cp", ports[2], "-timeout", "60s"),
+            *("-p", ports[0], "-mp", ports[1], "-cp", ports[2], "-timeout", "300s"),
             cwd=tmp_path,
         )
         assert await process.wait() == 0

@@ -39,13 +39,14 @@ async def ringing(**settings):
 
 async def hears_the_other(line, speaker, listener, text):
     """baresip drops audio when it is short of CPU, so say it again as a person would."""
-    for _ in range(4):
+    for _ in range(8):
         await speaker.say(line.tones.of(text).sound(8000))
         with contextlib.suppress(AssertionError):
             return await until(lambda: text in listener.heard, patience=3)
     raise AssertionError(f"{text!r} never got across: {listener.played}")
 
 
+@pytest.mark.real_time
 async def test_one_baresip_is_handed_to_another_and_each_hears_the_other(tmp_path):
     require("baresip")
     for name in ("caller", "person"):

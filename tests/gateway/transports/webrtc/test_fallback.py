@@ -7,7 +7,13 @@ from playwright.async_api import expect
 
 from tests.gateway.transports.watching import events_of_the_call, front_was_told
 from tests.gateway.transports.webrtc.browser import chromium, played_in
-from tests.gateway.transports.webrtc.test_page import KEYS, microphone, shop_with_button, type_in
+from tests.gateway.transports.webrtc.test_page import (
+    KEYS,
+    interrupt_the_balance,
+    microphone,
+    shop_with_button,
+    type_in,
+)
 from tests.support.line import desk
 from tests.support.scripts import (
     ACKNOWLEDGEMENTS,
@@ -18,7 +24,7 @@ from tests.support.scripts import (
     delegating_front,
 )
 
-pytestmark = pytest.mark.real_time  # Chromium keeps its own.
+pytestmark = [pytest.mark.real_time, pytest.mark.alone]  # Chromium keeps its own time.
 
 # With no candidates on either side, no packet finds the other end.
 NO_UDP = """
@@ -48,7 +54,7 @@ window.AudioContext = class extends AudioContext {
 """
 
 
-async def test_the_page_falls_back_into_the_only_seat_and_holds_a_whole_call(tmp_path):
+async def test_the_page_falls_back_into_the_only_seat_and_holds_a_whole_call():
     key = "a key/with+odd=(characters)"
     settings = {
         "transports": {"webrtc": {"addresses": ["127.0.0.1"]}},
@@ -57,8 +63,7 @@ async def test_the_page_falls_back_into_the_only_seat_and_holds_a_whole_call(tmp
     }
     async with desk(delegating_front, after(0.5), {"service.yaml": settings}) as line:
         line.tones.lengths[BALANCE] = 30
-        speech = (1, "What is my balance?", 5, *["Wait, when do you close?", 5] * 3)
-        async with chromium(microphone(tmp_path / "caller.wav", line, *speech)) as page:
+        async with chromium(mouth=True) as page:
             await page.add_init_script(NO_UDP + EAR)
             await page.goto(f"{line.url}/#key={key}")
             await expect(page.get_by_role("button", name="Past calls")).to_be_visible()
@@ -66,6 +71,7 @@ async def test_the_page_falls_back_into_the_only_seat_and_holds_a_whole_call(tmp
             transcript = page.get_by_role("log")
             await expect(transcript.get_by_text(SMALL_TALK)).to_have_count(1)
             await page.get_by_role("button", name="Microphone", pressed=False).click()
+            await interrupt_the_balance(page, line)
             await expect(transcript.get_by_text(SMALL_TALK)).to_have_count(2)
             await expect(transcript.locator(".result").first).to_contain_text("interrupted")
             await expect(page.locator(".lane-agent b")).to_have_text("ask_accounts")
@@ -87,7 +93,7 @@ async def test_the_button_falls_back_when_no_port_is_free(tmp_path):
         held.bind(("127.0.0.1", 0))
         webrtc = {"addresses": ["127.0.0.1"], "rtp_ports": [held.getsockname()[1]] * 2}
         async with desk(files={"service.yaml": {"transports": {"webrtc": webrtc}} | KEYS}) as line:
-            wav = microphone(tmp_path / "caller.wav", line, 3, *["When do you close?", 4] * 3)
+            wav = microphone(tmp_path / "caller.wav", line, 2, "When do you close?", 2)
             async with shop_with_button(line) as shop, chromium(wav) as page:
                 await page.add_init_script(EAR)
                 await page.goto(shop)

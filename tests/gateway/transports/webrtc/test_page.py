@@ -10,7 +10,7 @@ from playwright.async_api import expect
 from audio.files import write_wav
 from audio.sound import Sound
 from tests.gateway.transports.watching import events_of_the_call, front_was_told
-from tests.gateway.transports.webrtc.browser import ON_LOOPBACK, chromium, played_in
+from tests.gateway.transports.webrtc.browser import ON_LOOPBACK, chromium, played_in, say
 from tests.support.line import desk
 from tests.support.scripts import (
     ACKNOWLEDGEMENTS,
@@ -21,7 +21,7 @@ from tests.support.scripts import (
     delegating_front,
 )
 
-pytestmark = pytest.mark.real_time  # Chromium keeps its own.
+pytestmark = [pytest.mark.real_time, pytest.mark.alone]  # Chromium keeps its own time.
 
 KEYS = {"access": {"api_keys": ["api-key-of-the-site"], "operator_key": "key-of-the-operator"}}
 MARKUP = "<img src=x onerror=alert(1)> what is my balance?"
@@ -43,14 +43,21 @@ async def type_in(page, text):
     await page.keyboard.press("Enter")
 
 
-async def test_a_spoken_call_is_delegated_interrupted_drawn_and_replayed(tmp_path):
+async def interrupt_the_balance(page, line):
+    await say(page, line, "What is my balance?")
+    await played_in(page, line.tones, until=BALANCE, longer_than=0.5)
+    await say(page, line, "Wait, when do you close?")
+
+
+async def test_a_spoken_call_is_delegated_interrupted_drawn_and_replayed():
     async with desk(delegating_front, after(0.5), {"service.yaml": ON_LOOPBACK}) as line:
         line.tones.lengths[BALANCE] = 30
-        speech = (4, "What is my balance?", 7, *["Wait, when do you close?", 5] * 3)
-        async with chromium(microphone(tmp_path / "caller.wav", line, *speech)) as page:
+        async with chromium(mouth=True) as page:
             await page.goto(line.url)
             await page.get_by_role("button", name="Call", exact=True).click()
             transcript = page.get_by_role("log")
+            await expect(transcript).to_contain_text(GREETING)
+            await interrupt_the_balance(page, line)
             await expect(transcript).to_contain_text(SMALL_TALK)
             await expect(transcript.locator(".result").first).to_contain_text("interrupted")
             await expect(page.locator(".lane-agent b")).to_have_text("ask_accounts")
@@ -100,14 +107,16 @@ async def test_a_key_holder_with_a_blocked_microphone_types_and_sees_only_the_co
 
 async def test_a_call_begun_by_typing_hears_the_microphone_whenever_it_is_on(tmp_path):
     async with desk(files={"service.yaml": ON_LOOPBACK}) as line:
-        wav = microphone(tmp_path / "caller.wav", line, 1, *["When do you close?", 4] * 3)
+        wav = microphone(tmp_path / "caller.wav", line, 1, "When do you close?", 3)
         async with chromium(wav) as page:
             await page.goto(line.url)
             await type_in(page, "What is my balance?")
             await expect(page.get_by_role("log")).to_contain_text(BALANCE)
-            for times in (1, 2):
+            answers = page.get_by_role("log").get_by_text(SMALL_TALK)
+            for _ in range(2):
+                earlier = await answers.count()
                 await page.get_by_role("button", name="Microphone", pressed=False).click()
-                await expect(page.get_by_role("log").get_by_text(SMALL_TALK)).to_have_count(times)
+                await expect(answers.nth(earlier)).to_be_attached()
                 await page.get_by_role("button", name="Microphone", pressed=True).click()
                 await expect(page.get_by_role("status")).to_contain_text("Microphone off")
 
@@ -132,7 +141,7 @@ async def shop_with_button(line):
 
 async def test_another_site_places_a_call_with_the_button_and_a_token(tmp_path):
     async with desk(files={"service.yaml": ON_LOOPBACK | KEYS}) as line:
-        wav = microphone(tmp_path / "caller.wav", line, 3, *["When do you close?", 4] * 3)
+        wav = microphone(tmp_path / "caller.wav", line, 2, "When do you close?", 2)
         async with shop_with_button(line) as shop, chromium(wav) as page:
             await page.goto(shop)
             await page.get_by_role("button", name="Talk to us").dblclick(delay=100)
