@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 
 from audio.hearing.activity import Activity
+from audio.hearing.expectations import Expectations
 from audio.hearing.frames import FRAME_SECONDS, Frame, Framer, frames_in
 from audio.hearing.recogniser import LiveTranscription
 from audio.hearing.recording import LEAD, Recording, only_the_caller
@@ -20,6 +21,7 @@ from audio.hearing.types import (
     Glimpse,
     HearingEvent,
     NothingHeard,
+    TurnEnded,
     VoicePaused,
     VoiceResumed,
     VoiceStarted,
@@ -69,6 +71,7 @@ class CallListener:
         self._turn: Turn | None = None
         self._live = understanding.recognisers.open_live(self._framer.rate, self._on_live_text)
         self._awaited = Awaited()
+        self._expectations = Expectations(understanding.choices, understanding.language)
         self._draft = ""
         self._heard_at = clock()
         self._slack = _JITTER_SECONDS
@@ -97,7 +100,7 @@ class CallListener:
         self._activity.echo.playback.clear(self._present_frame())
 
     def expect(self, awaited: Awaited) -> None:
-        self._awaited = awaited
+        self._awaited = self._expectations.of(awaited)
         if awaited.request is not None:  # It may end a pause that is already long enough.
             asyncio.get_running_loop().call_soon(self._close_if_quiet)
 
@@ -272,6 +275,8 @@ class CallListener:
         forced = self._forced and not turn.reading
         if forced or (not self._manual and turn.is_over()):
             event = turn.closing_event(self._lag())
+            if isinstance(event, TurnEnded):
+                self._expectations.note(self._awaited, event.text)
             self._forget_turn()
             self._emit(event)
 

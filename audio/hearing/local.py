@@ -1,7 +1,7 @@
 """Recognition by Whisper, in this process."""
 
 import asyncio
-import os
+import math
 import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -16,6 +16,7 @@ from audio.hearing.recogniser import Hint, Recogniser, SecondHearing, Transcript
 from audio.hearing.whisper import FULL_WINDOW, Reading, Whisper, shared_whisper
 from audio.settings import SttSettings
 from audio.sound import Sound
+from holdless.cores import usable_cores
 from holdless.queues import RECOGNISER
 
 DEFAULT_MODEL = "openai/whisper-base"
@@ -28,15 +29,11 @@ _NO_SPEECH, _GUESSWORK = 0.6, -1.0  # Whisper's own test for a window with no sp
 _thread = ThreadPoolExecutor(1, "whisper")
 
 
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 class WhisperOptions(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     device: Literal["auto", "cpu", "cuda"] = "auto"
-    threads: int = Field(default=min(4, _usable_cores()), ge=1)
+    threads: int = Field(default=min(4, math.ceil(usable_cores())), ge=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,15 +56,15 @@ class _SecondHearing:
         self._waiting = waiting
         self._encoded: Any = None
 
-    async def guesses(self, example: str) -> list[str]:
+    async def guesses(self, example: str, words: Sequence[str] = ()) -> list[str]:
         prompt = self._model.prompt(self._language, (), example)
         guesses: list[str] = await self._step(
-            self._model.guesses, await self._states(), prompt, self._sound
+            self._model.guesses, await self._states(), prompt, self._sound, words
         )
         return guesses
 
-    async def scores(self, texts: Sequence[str]) -> list[float]:
-        prompt, states = self._model.prompt(self._language, ()), await self._states()
+    async def scores(self, texts: Sequence[str], said_before: str = "") -> list[float]:
+        prompt, states = self._model.prompt(self._language, (), said_before), await self._states()
         return [await self._step(self._model.score, states, prompt, text) for text in texts]
 
     def rarity(self, words: str) -> int:

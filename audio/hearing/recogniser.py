@@ -87,10 +87,13 @@ class LiveTranscription(Protocol):
 class SecondHearing(Protocol):
     """One sound, to be heard with more care than there is time for in every turn."""
 
-    async def guesses(self, example: str) -> list[str]:
-        """Transcripts that are all nearly as likely as the first, written like the example."""
+    async def guesses(self, example: str, words: Sequence[str] = ()) -> list[str]:
+        """Transcripts that are all nearly as likely as the first, written like the example.
 
-    async def scores(self, texts: Sequence[str]) -> list[float]:
+        Given `words`, they are made only of those, digits and punctuation, however ill that fits.
+        """
+
+    async def scores(self, texts: Sequence[str], said_before: str = "") -> list[float]:
         """The log probability that each is what was said."""
 
     def rarity(self, words: str) -> int:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from audio.hearing.expectations import Choices
 from audio.hearing.fallback import Fallbacks
 from audio.hearing.listener import CallListener
 from audio.hearing.recogniser import Recogniser
@@ -19,9 +20,11 @@ from holdless.language.hearing import word_lists
 MAX_HINTS = 50
 
 
-def create_hearing(settings: SttSettings, *, language: str) -> Hearing:
+def create_hearing(
+    settings: SttSettings, *, language: str, choices: Choices | None = None
+) -> Hearing:
     """Nothing is loaded until `start`."""
-    return ServiceHearing(settings, language=language)
+    return ServiceHearing(settings, language=language, choices=choices)
 
 
 class ServiceHearing:
@@ -30,6 +33,7 @@ class ServiceHearing:
         settings: SttSettings,
         *,
         language: str,
+        choices: Choices | None = None,
         recognisers: Sequence[Recogniser] = (),
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
@@ -46,6 +50,7 @@ class ServiceHearing:
             word_lists(language),
             hints,
             language,
+            choices or {},
         )
         self._detector = Detector()
         self._clock = clock

@@ -4,11 +4,12 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from audio.errors import AudioError
 from audio.hearing.answers import judge_answer
 from audio.hearing.ending import Ending, judge_ending, narrow_question
+from audio.hearing.expectations import Choices
 from audio.hearing.fallback import Fallbacks
 from audio.hearing.frames import FRAME_SECONDS, SILENCE, Frame, frames_in
 from audio.hearing.hints import hint_for
@@ -44,6 +45,7 @@ class Understanding:
     lists: WordLists
     hints: Sequence[str]
     language: str
+    choices: Choices = field(default_factory=dict)
 
 
 class Turn:

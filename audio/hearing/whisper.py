@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -38,6 +39,7 @@ _TOKENS_PER_SECOND = 8
 _BEAMS = 5
 _NEARLY_AS_LIKELY = 3.0
 _ALIGNED_COLUMNS = 8  # Only an alignment's probabilities are used, and they take in every column.
+_IN_ANY_TEXT = re.compile(r"Ġ?[0-9]+|[.,:?-]|<\|endoftext\|>")  # Ġ stands for a space.
 
 _WEIGHTS = ("model.bin", "model.safetensors", "model-0*.safetensors")
 
@@ -97,6 +99,11 @@ class Whisper:
         self._end_marks = [
             [self._token(mark) for mark in marks] for marks in (("...", "-", "--"), ".?!")
         ]
+        self._wordy = frozenset(
+            token
+            for text, token in self._tokens.get_vocab().items()
+            if not _IN_ANY_TEXT.fullmatch(text)
+        )
         self._silence: NDArray[np.float32] | None = None
         if not on_gpu:  # A GPU has the time for whole windows.
             features = np.full((1, self._model.n_mels, FULL_WINDOW), _SILENT_FEATURE, np.float32)
@@ -150,8 +157,10 @@ class Whisper:
         )
         return [self._reading(*pair) for pair in zip(results, sounds, strict=True)]
 
-    def guesses(self, encoded: Any, prompt: list[int], sound: Sound) -> list[str]:
-        """The likeliest transcripts of an encoded sound, by beam search."""
+    def guesses(
+        self, encoded: Any, prompt: list[int], sound: Sound, words: Sequence[str] = ()
+    ) -> list[str]:
+        """The likeliest transcripts of an encoded sound, by beam search, in the words if any."""
         limit = _most_tokens(sound)
         [result] = self._model.generate(
             encoded,
@@ -159,6 +168,7 @@ class Whisper:
             beam_size=_BEAMS,
             num_hypotheses=_BEAMS,
             max_length=min(448, max(2 * limit, len(prompt) + limit + 1)),
+            suppress_tokens=self._all_but(words) if words else [-1],
             return_scores=True,
         )
         pairs = zip(result.sequences_ids, result.scores, strict=True)
@@ -186,6 +196,12 @@ class Whisper:
         states = np.asarray(encoded)
         silence = self._silence[:, states.shape[1] :: _SILENCE_STEP].repeat(len(sounds), axis=0)
         return ctranslate2.StorageView.from_array(np.concatenate((states, silence), axis=1))
+
+    def _all_but(self, words: Sequence[str]) -> list[int]:
+        forms = {form for word in words for form in (word, word[:1].upper() + word[1:])}
+        texts = [*(f" {form}" for form in forms), *(form for form in forms if len(form) < 4)]
+        encoded = (self._tokens.encode(text, add_special_tokens=False) for text in texts)
+        return sorted(self._wordy.difference(*(each.ids for each in encoded)))
 
     def _token(self, text: str) -> int:
         token = self._tokens.token_to_id(text)

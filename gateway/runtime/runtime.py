@@ -22,6 +22,7 @@ from gateway.front.embedded import create_embedded_front
 from gateway.front.matcher import create_matcher
 from gateway.front.tripwires import create_tripwires
 from gateway.front.types import Front, Matcher
+from gateway.runtime.choices import choices_of
 from gateway.runtime.models import create_audio_model, create_models, subagent_models
 from gateway.runtime.roles import phrases_to_render, role_of
 from gateway.service.languages import load_languages, speaking
@@ -73,7 +74,8 @@ class ServiceRuntime:
         self._engine = create_engine(catalog, self._models, service.settings.runs, self._report_job)
         languages = set() if text_only else {each.language for each in service.speakers.values()}
         self._hearing: dict[str, Hearing] = {
-            language: create_hearing(speech.stt, language=language) for language in languages
+            language: create_hearing(speech.stt, language=language, choices=choices_of(catalog))
+            for language in languages
         }
         self._voices: dict[str, Voice] = {
             language: create_voice(speech.tts, language=language) for language in languages

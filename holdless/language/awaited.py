@@ -9,6 +9,7 @@ from holdless.language.details.types import Detail, Kind
 from holdless.language.folders import language_for
 from holdless.language.hearing import word_lists
 from holdless.language.numbers import with_digits
+from holdless.language.options import Option
 from holdless.language.turns import Act, read_turn
 
 _LONGEST_QUESTION = 300
@@ -28,6 +29,10 @@ class Awaited:
     """The question is a read-back, which names details without asking for them."""
     request: str | None = None
     """The caller's words so far, if they surely ask for a tool and could be acknowledged."""
+    options: tuple[Option, ...] = ()
+    """What the question offers. Hearing fills in this and the next."""
+    read_backs: tuple[str, ...] = ()
+    """Those that the caller has just refused, and the question if it is one."""
 
     def likely_detail(self, language: str) -> Detail | None:
         """The declared detail, or else the only one that the question names."""

@@ -29,7 +29,9 @@ def heard_emails(text: str, setting: Setting, *, asked: bool) -> list[Mention]:
         plain or asked or setting.refused
     ):
         return plain
-    lead = pattern(r"^[^@]*(?<![.@])\b\w*{email_cues}\w* (?=\w[ ,-] ?\w\b)", language)
+    lead = pattern(
+        r"^[^@]*(?<![.@])\b\w*{email_cues}\w* (?=\w[ ,-] ?\w\b|(?-i:[A-Z][A-Z]))", language
+    )
     tidy = lead.sub(lambda words: " " * len(words[0]), text)
     tidy = _with_provider(_with_dots_apart(tidy, language), language, is_whole=bool(plain))
     found = emails(with_misheard_letters(tidy, language), language, asked=asked)

@@ -1,6 +1,6 @@
 """People's names, with the spellings that correct them.
 
-There is no list of names, so a short answer of unfamiliar words can pass for one.
+No list has every name, so a short answer of unfamiliar words can pass for one.
 """
 
 import re

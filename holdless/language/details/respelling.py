@@ -1,11 +1,14 @@
 """The names that a transcript may stand for, when a name and its spelling disagree in it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import product
+from statistics import fmean
 
 from holdless.language.conventions import conventions_for
 from holdless.language.details.mending import divided, sounds_alike
+from holdless.language.details.slips import familiarity, is_a_slip, names_near
 from holdless.language.details.spelling import (
     Piece,
     likeness,
@@ -26,6 +29,8 @@ _ALIKE, _LEAST_SAID = 0.4, 0.6
 _MOST_DIFFERENCES, _MOST_LOST = 3, 2
 _A_LETTER = 0.03
 _SHORTEST_WORD, _SHORTEST_PAIR = 3, 7
+_MOST_FOR_A_WORD = 4
+_AS_WORDS, _AS_FAMILIAR = 0.4, 0.3  # Beside the likeness of the letters.
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,12 +62,12 @@ class SpelledName:
         said = [fold(word) for word in self.words]
         found = [
             name
-            for parts in self._partings()
-            for name in product(*map(_blends, parts, said if len(said) == len(parts) else parts))
+            for parts in self.partings()
+            for name in product(*map(blends, parts, said if len(said) == len(parts) else parts))
         ]
         return list(dict.fromkeys(found))
 
-    def _partings(self) -> list[list[str]]:
+    def partings(self) -> list[list[str]]:
         letters, parts = self.letters, divided(self.letters, self.words)
         last = self.before.split()[-1:]
         if len(parts) == 2:
@@ -99,6 +104,39 @@ def spelled_name(text: str, language: str) -> SpelledName | None:
     )
 
 
+def familiar_names(heard: Sequence[SpelledName], language: str) -> list[Name]:
+    """Those made of listed names that are near these hearings of one name, the nearest first.
+
+    No word sounds like its letters and differs, since a read-back could not show the change.
+    """
+    partings = heard[0].partings()
+    literal = max(partings, key=lambda words: sum(familiarity(each, language) for each in words))
+    pools = []
+    for at, own in enumerate(literal):
+        spelt = [_nearest_word(own, at, len(literal), each) for each in heard]
+        said = [fold(each.words[at]) for each in heard if len(each.words) == len(literal)]
+        near = names_near({*spelt, *said, *blends(own, said[0] if said else own)}, language)
+        near = [word for word in near if word == own or not sounds_alike(word, own)]
+        fits = {word: _fit(word, {*spelt}, {*said}, language) for word in (*near, own)}
+        pools.append(sorted(fits.items(), key=lambda each: (-each[1], each[0]))[:_MOST_FOR_A_WORD])
+    ranked = sorted(product(*pools), key=lambda words: -sum(fit for _, fit in words))
+    names = (tuple(word for word, _ in words) for words in ranked)
+    return list(filter(heard[0].could_spell, names))
+
+
+def _nearest_word(word: str, at: int, count: int, heard: SpelledName) -> str:
+    found = (words[at] for words in heard.partings() if len(words) == count)
+    return max(found, key=lambda each: likeness(each, word), default=word)
+
+
+def _fit(word: str, spelt: set[str], said: set[str], language: str) -> float:
+    known = familiarity(word, language) + is_a_slip(word, spelt) / 2
+    as_said = fmean(likeness(word, each) for each in said) if said else 0
+    return (
+        fmean(likeness(word, each) for each in spelt) + _AS_WORDS * as_said + _AS_FAMILIAR * known
+    )
+
+
 def _as_letters(piece: Piece, run: Piece, text: str, language: str) -> Piece:
     """The first letters may be written as a word: "that's our U-T-H", "that's Vi-C-T-O-R"."""
     if piece.kind != "word" or piece.end + 1 != run.start:
@@ -127,7 +165,7 @@ def _likest(words: list[Piece], letters: str, text: str, language: str) -> list[
     return best if fit(best) >= _ALIKE else []
 
 
-def _blends(letters: str, said: str) -> list[str]:
+def blends(letters: str, said: str) -> list[str]:
     """None sounds like the letters, since a read-back could not show that it was a wrong guess."""
     edits = SequenceMatcher(None, letters, said).get_opcodes()
     options = [dict.fromkeys([letters[a:b], said[c:d]]) for _, a, b, c, d in edits]

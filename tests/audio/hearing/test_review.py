@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from audio.hearing.expectations import Expectations
 from audio.hearing.review import Review
 from holdless.language.awaited import Awaited
 from holdless.language.details import Detail
@@ -21,11 +22,11 @@ class Again:
     def __init__(self, *guesses, said=""):
         self._guesses, self._said, self.asked = guesses, said.split(), 0
 
-    async def guesses(self, example):
+    async def guesses(self, example, words=()):
         self.asked += 1
         return list(self._guesses)
 
-    async def scores(self, texts):
+    async def scores(self, texts, said_before=""):
         self.asked += 1
         return [-5 * sum(word not in text.split() for word in self._said) for text in texts]
 
@@ -59,7 +60,6 @@ async def test_letters_are_never_changed_in_a_way_that_a_read_back_would_hide():
 @pytest.mark.parametrize(
     ("heard", "guesses", "wanted"),
     [
-        ("No, the postcode is M145, Dp.", ["No, the postcode is M145.", "No, M14 5TP."], 1),
         ("No, it's an ADI-A at gmail.com.", ["No, it's N-A-D-I-A at gmail.com."], 0),
         ("No, the postcode is M145.", ["The postcode is N7 6QD.", "Yes."], None),
         ("No, it's Jo at gmail.com.", ["K-I-M dot V-U-Y-3-8, at gmail dot com.", "Yes."], None),
@@ -68,6 +68,53 @@ async def test_letters_are_never_changed_in_a_way_that_a_read_back_would_hide():
 async def test_a_correction_becomes_the_first_guess_that_has_a_value(heard, guesses, wanted):
     text = await reviewed(heard, READ_BACK, Again(*guesses))
     assert text == (heard if wanted is None else guesses[wanted])
+
+
+@pytest.mark.parametrize(
+    ("heard", "guess", "said"),
+    [
+        ("Fiona Backster, F-I-O-N-A-V-A-X-T-E-R.", "", "Fiona Baxter, F-I-O-N-A, B-A-X-T-E-R."),
+        ("Ben Fork, that's B-E-N-T-H-O-R-T-E.", "", "Ben Thorpe, that's B-E-N, T-H-O-R-P-E."),
+        ("No, the postcode is M145, Dp.", "No, M14 5TP.", "No, the postcode is M14 5TP."),
+        (
+            "No, the email addresses J-O-Y-A-D example.talk",
+            "No, the email address is J-O-Y at example dot org.",
+            "No, the email address is J-O-Y at example dot org.",
+        ),
+        (
+            "No, it's B-E-M dot H-O-L-T at gmail dot com. And make it Friday.",
+            "",
+            "No, it's B-E-N dot H-O-L-T at gmail dot com. And make it Friday.",
+        ),
+    ],
+)
+async def test_a_spelling_is_mended_by_a_guess_or_by_a_listed_name(heard, guess, said):
+    assert await reviewed(heard, READ_BACK, Again(guess or heard, said=said)) == said
+
+
+async def test_a_rare_name_that_is_clearly_spelled_stays():
+    heard = "No, it's V-E-M-U at gmail dot com."
+    assert await reviewed(heard, READ_BACK, Again(heard, said=f"{heard} " * 2)) == heard
+
+
+@pytest.mark.parametrize(
+    ("read_back", "heard", "meant"),
+    [
+        ("Shall I send it to M 1 4, 5 D P?", "No, the postcode is M14 5DP.", "5TP."),
+        ("Is it xsq@aol.com, spelled X-S-Q?", "No, it's X-S-Q at aol dot com.", "X-F-Q"),
+    ],
+)
+async def test_a_value_that_was_refused_is_not_heard_again(read_back, heard, meant):
+    call, asked = Expectations({}, "en"), Awaited(read_back, confirmation=True)
+    assert meant in await reviewed(heard, call.of(asked), Again(heard, said=meant))
+
+
+def test_a_read_back_is_remembered_only_until_one_is_agreed_to():
+    call = Expectations({}, "en")
+    call.note(READ_BACK, "No, that's wrong.")
+    assert call.of(EMAIL).read_backs == (READ_BACK.question,)
+    call.note(READ_BACK, "Yes.")
+    assert call.of(EMAIL).read_backs == ()
 
 
 async def test_now_at_a_read_back_is_no_unless_the_sound_is_clear():
@@ -98,11 +145,11 @@ async def test_other_turns_do_not_wait_for_a_second_hearing(text, awaited):
 
 async def test_the_first_transcript_stands_if_the_second_is_late_or_fails():
     class Late(Again):
-        async def guesses(self, example):
+        async def guesses(self, example, words=()):
             await asyncio.Event().wait()
 
     class Broken(Again):
-        async def guesses(self, example):
+        async def guesses(self, example, words=()):
             raise RuntimeError
 
     text = "San Patel, S-A-M."

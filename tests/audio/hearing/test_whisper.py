@@ -39,6 +39,8 @@ async def test_a_second_hearing_tells_what_was_said_from_what_was_not(say):
     await recogniser.start()
     hearing = recogniser.hear_again(say("What is my balance?"))
     assert "balance" in (await hearing.guesses("It's on Monday."))[0]
+    [narrowed, *_] = await hearing.guesses("", ["what", "is", "my", "name"])
+    assert "what" in narrowed.lower() and "balance" not in narrowed
     said, other = await hearing.scores(["What is my balance?", "What is my name?"])
     assert 0 > said > other
     assert hearing.rarity("Smith") < hearing.rarity("Smtih")

@@ -1,0 +1,149 @@
+"""A short answer that fits nothing is weighed against the answers that were expected."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from audio.hearing.expectations import objects
+from audio.hearing.hints import hint_for
+from audio.hearing.recogniser import SecondHearing
+from holdless.language.awaited import Awaited
+from holdless.language.consent import Verdict, read_consent
+from holdless.language.conventions import conventions_for, entries
+from holdless.language.details import Detail, Reading, Setting, read_answer
+from holdless.language.details.spelling import likeness
+from holdless.language.hearing import WordLists
+from holdless.language.options import names_one
+from holdless.language.turns import Act, read_turn
+
+_MOST_WORDS = 6
+_MOST_IN_A_YES = 3
+_MOST_WEIGHED = 6
+_SHORTEST_QUESTION = 4
+# Log probabilities, by which a text may fall short of the first transcript and still replace it.
+_FOR_AN_OPTION, _FOR_A_FURTHER_WORD = 5.0, 2.0
+_FOR_A_FIGURE = 5.5
+_FOR_A_DOUBT = 4.0
+_FOR_A_YES = 2.0
+_CLEAR_OF_NO = 3.0
+_FIGURES = ("amount", "date", "birth_date", "time")
+
+
+@dataclass(frozen=True, slots=True)
+class Expected:
+    hearing: SecondHearing
+    awaited: Awaited
+    lists: WordLists
+    language: str
+
+    async def answer(self, text: str) -> str:
+        """Words that make sense in another way, such as a "no" or a "hold on", are left alone."""
+        words = self.lists.words(text)
+        if len(words) > _MOST_WORDS or not self._listed("around_answers"):
+            return text
+        if self.awaited.confirmation:
+            return await self._assent(text) if len(words) <= _MOST_IN_A_YES else text
+        act = read_turn(text, self.language).act
+        asks = act is Act.QUESTION and len(words) >= _SHORTEST_QUESTION
+        if asks or act.bare or self.lists.language.negates(text):
+            return text
+        if options := self.awaited.options:
+            return text if names_one(text, options, self.language) else await self._option(text)
+        return await self._figure(text)
+
+    async def _option(self, text: str) -> str:
+        before, core, after = self._parted(text)
+        names = sorted((each[0] for each in self.awaited.options), key=lambda n: -likeness(n, core))
+        longest = max(len(name.split()) for name in names)
+        # The "a" of "A parry" may be part of the option, and that of "A shape" not.
+        frames = dict.fromkeys([(before, after), ("", after)] if longest == 1 else [("", "")])
+        texts = [_sentence(f"{start} {name} {end}") for name in names for start, end in frames]
+        margin = _FOR_AN_OPTION + _FOR_A_FURTHER_WORD * (min(len(text.split()), longest) - 1)
+        return await self._likeliest(text, texts[:_MOST_WEIGHED], margin)
+
+    def _parted(self, text: str) -> tuple[str, str, str]:
+        """In "The Balkan, please" only the middle was misheard."""
+        words, around = text.strip(".!?").split(), self.lists.around_answers
+        inner = [at for at, word in enumerate(words) if around.removed_from(self.lists.words(word))]
+        first, last = (inner[0], inner[-1] + 1) if inner else (0, len(words))
+        return " ".join(words[:first]), " ".join(words[first:last]), " ".join(words[last:])
+
+    async def _figure(self, text: str) -> str:
+        detail = self.awaited.likely_detail(self.language)
+        if detail is None and self.lists.asks_for_count.occur_in(self._asked()):
+            detail = Detail("amount")
+        if not (detail and detail.kind in _FIGURES):
+            return text
+        setting = Setting(self.language, said=self.awaited.preamble)
+        if read_answer(text, detail, setting) != Reading():
+            return text
+        if detail.kind == "amount" and any(
+            map(self.lists.is_number_anywhere, self.lists.words(text))
+        ):
+            return text
+        words = [*self._listed("around_answers"), *self._listed(f"within_{detail.kind}")]
+        if detail.kind in ("date", "birth_date"):
+            conventions = conventions_for(self.language)
+            words += [*conventions.months, *conventions.weekdays]
+        words += self._listed("numbers")
+        guesses = await self.hearing.guesses(self._said_before(), words)
+        fitting = [each for each in guesses if read_answer(each, detail, setting).value]
+        return await self._likeliest(text, fitting[:2], _FOR_A_FIGURE)
+
+    async def _assent(self, text: str) -> str:
+        """What only sounds like a yes is written "Yes?", which gets "Was that a yes?".
+
+        It becomes a yes only in answer to that, and only if it sounds far less like a no.
+        """
+        question = self.awaited.question or ""
+        yeses, noes = self._listed("yes_forms"), self._listed("no_forms")
+        if not (yeses and noes) or self._makes_sense(text, question):
+            return text
+        forms = [*yeses, *noes]
+        guesses = await self.hearing.guesses("", [w for each in forms for w in each.split()])
+        verdicts = (read_consent(each, question, self.language).verdict for each in guesses[:1])
+        if Verdict.YES not in verdicts:
+            return text
+        as_heard, as_yes, *as_no = await self.hearing.scores(
+            [_sentence(text), _sentence(guesses[0]), *map(_sentence, noes[:2])]
+        )
+        if as_yes < max(as_no) + _CLEAR_OF_NO or as_yes + _FOR_A_DOUBT < as_heard:
+            return text
+        is_asked_outright = self.lists.asks_if_yes.occur_in(self._asked())
+        is_sure = is_asked_outright and as_yes + _FOR_A_YES > as_heard
+        return _sentence(yeses[0]) if is_sure else f"{yeses[0].capitalize()}?"
+
+    def _makes_sense(self, reply: str, read_back: str) -> bool:
+        lists, act = self.lists, read_turn(reply, self.language).act
+        words = lists.words(reply)
+        return (
+            read_consent(reply, read_back, self.language).verdict in (Verdict.YES, Verdict.NO)
+            or act is Act.CORRECTION
+            or (act.bare and act is not Act.FAREWELL)
+            or objects(reply, self.language)
+            or lists.is_phantom(reply)
+            or all(map(lists.is_number_anywhere, words))
+            or not all(each.removed_from(words) for each in (lists.whole, lists.dangling))
+        )
+
+    async def _likeliest(self, text: str, others: Sequence[str], margin: float) -> str:
+        if not others:
+            return text
+        as_heard, *scores = await self.hearing.scores([text, *others], self._said_before())
+        best = max(scores)
+        return others[scores.index(best)] if best + margin > as_heard else text
+
+    def _said_before(self) -> str:
+        hint = hint_for(self.awaited, self.lists, self.language)
+        return hint.prompt if hint else ""
+
+    def _asked(self) -> list[str]:
+        return self.lists.words(self.awaited.question or "")
+
+    def _listed(self, key: str) -> list[str]:
+        return list(entries(self.lists.language.table("hearing").get(key, "")))
+
+
+def _sentence(words: str) -> str:
+    words = re.sub(r"[ .]+$", "", words).strip()
+    return f"{words[:1].upper()}{words[1:]}{'' if words.endswith(('?', '!')) else '.'}"
