@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from audio.hearing.expectations import objects
 from audio.hearing.hints import hint_for
 from audio.hearing.recogniser import SecondHearing
+from holdless.language import words_of
 from holdless.language.awaited import Awaited
 from holdless.language.consent import Verdict, read_consent
 from holdless.language.conventions import conventions_for, entries
 from holdless.language.details import Detail, Reading, Setting, read_answer
+from holdless.language.details.phones import usual_length
 from holdless.language.details.spelling import likeness
 from holdless.language.hearing import WordLists
 from holdless.language.options import names_one
@@ -18,11 +20,12 @@ from holdless.language.turns import Act, read_turn
 
 _MOST_WORDS = 6
 _MOST_IN_A_YES = 3
-_MOST_WEIGHED = 6
+_MOST_WEIGHED, _MOST_FRAMED = 6, 4
 _SHORTEST_QUESTION = 4
 # Log probabilities, by which a text may fall short of the first transcript and still replace it.
 _FOR_AN_OPTION, _FOR_A_FURTHER_WORD = 5.0, 2.0
 _FOR_A_FIGURE = 5.5
+_FOR_A_COUNT = 2.0
 _FOR_A_DOUBT = 4.0
 _FOR_A_YES = 2.0
 _CLEAR_OF_NO = 3.0
@@ -39,7 +42,11 @@ class Expected:
     async def answer(self, text: str) -> str:
         """Words that make sense in another way, such as a "no" or a "hold on", are left alone."""
         words = self.lists.words(text)
-        if len(words) > _MOST_WORDS or not self._listed("around_answers"):
+        if not self._listed("around_answers"):
+            return text
+        if recounted := self._recounted(text):
+            return await self._likeliest(text, recounted, _FOR_A_COUNT)
+        if len(words) > _MOST_WORDS:
             return text
         if self.awaited.confirmation:
             return await self._assent(text) if len(words) <= _MOST_IN_A_YES else text
@@ -51,22 +58,42 @@ class Expected:
             return text if names_one(text, options, self.language) else await self._option(text)
         return await self._figure(text)
 
+    def _recounted(self, text: str) -> list[str]:
+        """Whisper loses count of a digit that is said over and over, and writes too many."""
+        detail = None if self.awaited.confirmation else self.awaited.likely_detail(self.language)
+        number = re.fullmatch(r"(\D{0,24}?)(\d[\d ,.-]*)", text)
+        if not (detail and number and detail.kind in ("digits", "phone")):
+            return []
+        lead, digits = number[1], re.sub(r"\D", "", number[2])
+        length = usual_length(digits, self.language) if detail.kind == "phone" else detail.length
+        extra = len(digits) - (length or len(digits))
+        value = read_answer(text, detail, Setting(self.language)).value
+        if extra <= 0 or (value and (detail.length or value.startswith("+"))):
+            return []
+        run = re.search(rf"(\d)\1{{{extra + 1}}}", digits)
+        code = digits[: run.start()] + digits[run.start() + extra :] if run else ""
+        in_place = re.sub(rf"(\d)\1{{{extra}}}(?=\1)", r"\1", text, count=1)
+        forms = [f"{lead}{code}.", f"{lead}{' '.join(code)}.", in_place]
+        return [each for each in dict.fromkeys(forms) if code and re.sub(r"\D", "", each) == code]
+
     async def _option(self, text: str) -> str:
         before, core, after = self._parted(text)
-        names = sorted((each[0] for each in self.awaited.options), key=lambda n: -likeness(n, core))
-        longest = max(len(name.split()) for name in names)
+        names = [each[0] for each in self.awaited.options]
+        names.sort(key=lambda name: -likeness(name, " ".join(core)))
         # The "a" of "A parry" may be part of the option, and that of "A shape" not.
-        frames = dict.fromkeys([(before, after), ("", after)] if longest == 1 else [("", "")])
-        texts = [_sentence(f"{start} {name} {end}") for name in names for start, end in frames]
-        margin = _FOR_AN_OPTION + _FOR_A_FURTHER_WORD * (min(len(text.split()), longest) - 1)
+        framed, bare = ([_within(lead, name, after) for name in names] for lead in (before, []))
+        texts = list(dict.fromkeys([*framed[:_MOST_FRAMED], *bare[:2], *framed[_MOST_FRAMED:]]))
+        further = min(len(text.split()), *(len(name.split()) for name in names)) - 1
+        margin = _FOR_AN_OPTION + _FOR_A_FURTHER_WORD * further
         return await self._likeliest(text, texts[:_MOST_WEIGHED], margin)
 
-    def _parted(self, text: str) -> tuple[str, str, str]:
-        """In "The Balkan, please" only the middle was misheard."""
-        words, around = text.strip(".!?").split(), self.lists.around_answers
-        inner = [at for at, word in enumerate(words) if around.removed_from(self.lists.words(word))]
+    def _parted(self, text: str) -> tuple[list[str], list[str], list[str]]:
+        """After "Which bill?", only the middle of "The washer bill, please" was misheard."""
+        words, around, asked = text.strip(".!?").split(), self.lists.around_answers, self._asked()
+        own = (set(around.removed_from(self.lists.words(word))) - set(asked) for word in words)
+        inner = [at for at, left in enumerate(own) if left]
         first, last = (inner[0], inner[-1] + 1) if inner else (0, len(words))
-        return " ".join(words[:first]), " ".join(words[first:last]), " ".join(words[last:])
+        return words[:first], words[first:last], words[last:]
 
     async def _figure(self, text: str) -> str:
         detail = self.awaited.likely_detail(self.language)
@@ -142,6 +169,15 @@ class Expected:
 
     def _listed(self, key: str) -> list[str]:
         return list(entries(self.lists.language.table("hearing").get(key, "")))
+
+
+def _within(before: list[str], name: str, after: list[str]) -> str:
+    """A task, such as "move my booking", is a sentence by itself."""
+    own = words_of(name)
+    if len(own) > 2:
+        return _sentence(name)
+    start, end = ([w for w in side if not set(words_of(w)) & set(own)] for side in (before, after))
+    return _sentence(" ".join([*start, name, *end]))
 
 
 def _sentence(words: str) -> str:

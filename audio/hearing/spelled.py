@@ -11,7 +11,12 @@ from holdless.language import words_of
 from holdless.language.awaited import Awaited
 from holdless.language.conventions import conventions_for, entries
 from holdless.language.details import Detail, Kind, Setting, find, is_complete, read_answer
-from holdless.language.details.respelling import Name, familiar_names, spelled_name
+from holdless.language.details.respelling import (
+    Name,
+    familiar_names,
+    from_letters_alone,
+    spelled_name,
+)
 from holdless.language.details.slips import familiarity
 from holdless.language.details.spelled_codes import spelled_code
 from holdless.language.details.spelling import likeness
@@ -136,7 +141,11 @@ class Spelled:
         found = (spelled_name(each, self.language) for each in (*guesses, text))
         heard = [each for each in found if each and not _is_recited(each.letters, example)]
         if not heard:
-            return text
+            is_a_name = has("name_cues", text, self.language) or self.awaited.detail == Detail(
+                "name"
+            )
+            name = from_letters_alone(text, self.language) if is_a_name else None
+            return name.written(name.words) if name else text
         best = heard[0]
         if best.agrees:
             return best.written(best.words)

@@ -27,13 +27,18 @@ def phones(text: str, language: str, *, asked: bool) -> list[Mention]:
 def is_whole(value: str, language: str) -> bool:
     """Whether more digits are unlikely: a country's plan allows short numbers that few have."""
     if not value.startswith("+"):
-        usual = conventions_for(language).details.get("phone_digits", {})
-        return bool(len(value) >= usual.get(value[0], usual.get("other", 10)))
+        return len(value) >= usual_length(value, language)
     number = phonenumbers.parse(value)
     region = phonenumbers.region_code_for_country_code(number.country_code or 0)
     mobile = phonenumbers.example_number_for_type(region, phonenumbers.PhoneNumberType.MOBILE)
     usual = len(str(mobile.national_number)) if mobile else 0
     return phonenumbers.is_valid_number(number) or len(str(number.national_number)) >= usual
+
+
+def usual_length(digits: str, language: str) -> int:
+    """Of a number that begins so, in a country that is not known."""
+    usual = conventions_for(language).details.get("phone_digits", {})
+    return int(usual.get(digits[0], usual.get("other", 10)))
 
 
 def _number(digits: str, region: str) -> str | None:

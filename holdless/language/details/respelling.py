@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from itertools import product
 from statistics import fmean
 
-from holdless.language.conventions import conventions_for
+from holdless.language.conventions import conventions_for, unaccented
 from holdless.language.details.mending import divided, sounds_alike
 from holdless.language.details.slips import familiarity, is_a_slip, names_near
 from holdless.language.details.spelling import (
@@ -17,7 +17,7 @@ from holdless.language.details.spelling import (
     spelled,
     with_misheard_letters,
 )
-from holdless.language.details.wording import is_ordinary
+from holdless.language.details.wording import is_ordinary, pattern
 from holdless.language.text import fold
 
 Name = tuple[str, ...]
@@ -82,6 +82,42 @@ class SpelledName:
 
 def spelled_name(text: str, language: str) -> SpelledName | None:
     """Words and then one stretch of bare letters that is like them. Named letters need no help."""
+    if not (found := _bare_letters(text, language)):
+        return None
+    before, letters = found
+    words = [each for each in before if each.kind == "word"]
+    if not (said := _likest(words[-_WORDS_BEFORE:], letters.text, text, language)):
+        return None
+    return _placed(text, said, tuple(each.text for each in said), letters)
+
+
+def from_letters_alone(text: str, language: str) -> SpelledName | None:
+    """Letters that make two listed names, after a few words that are nothing like them."""
+    if not (found := _bare_letters(text, language)):
+        return None
+    words, letters = found
+    plain = unaccented(text[: letters.start])
+    lead = pattern(r".*\b{name_cues}\b", language).match(plain)
+    link = pattern(r"\b{spelling}\W*$", language).search(plain)
+    start, end = lead.end() if lead else 0, link.start() if link else letters.start
+    said = [each for each in words if start <= each.start < end]
+    whole = letters.text
+    if not 1 < len(said) <= _MOST_WORDS or familiarity(whole, language):
+        return None
+    pairs = [(whole[:at], whole[at:]) for at in range(2, len(whole) - 1)]
+    known = {pair: min(familiarity(each, language) for each in pair) for pair in pairs}
+    if not any(known.values()):
+        return None
+    return _placed(text, said, max(known, key=known.__getitem__), letters)
+
+
+def _placed(text: str, said: list[Piece], words: Name, letters: Piece) -> SpelledName:
+    before, between = text[: said[0].start], text[said[-1].end : letters.start]
+    return SpelledName(before, words, between, letters.text, text[letters.end :])
+
+
+def _bare_letters(text: str, language: str) -> tuple[list[Piece], Piece] | None:
+    """What comes before a spelling, and its letters."""
     pieces = spelled(pieces_of(with_misheard_letters(text, language), language), language)
     runs = [each for each in pieces if each.kind == "letters" and len(each.text) > 1]
     if not runs:
@@ -94,14 +130,8 @@ def spelled_name(text: str, language: str) -> SpelledName | None:
     is_bare = all(each.kind == "letters" for each in within) and letters.isascii()
     if not is_bare or len(letters) not in _LETTERS or end - start > _NAMED_LETTER * len(letters):
         return None
-    words = [each for each in pieces if each.kind == "word" and each.end <= start]
-    said = _likest(words[-_WORDS_BEFORE:], letters, text, language)
-    if not said:
-        return None
-    spoken = tuple(each.text for each in said)
-    return SpelledName(
-        text[: said[0].start], spoken, text[said[-1].end : start], letters, text[end:]
-    )
+    before = [each for each in pieces if each.kind != "mark" and each.end <= start]
+    return before, Piece("letters", letters, start, end)
 
 
 def familiar_names(heard: Sequence[SpelledName], language: str) -> list[Name]:

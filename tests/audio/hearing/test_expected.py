@@ -77,6 +77,7 @@ def test_a_service_knows_the_choices_that_its_question_does_not_list():
         (SHOW, "Aparri.", "Cabaret."),
         (SHOW, "A parry.", "Cabaret."),
         (SEAT, "The Balkan, please.", "The balcony please."),
+        (Awaited("Which bill: water or credit card?"), "The washer bill.", "The water bill."),
         (TASK, "Leave my booking.", "Move my booking."),
         (COUNT, "Free.", "Three."),
         (DAY, "Thirsty.", "Thursday."),
@@ -109,6 +110,21 @@ async def test_an_answer_that_makes_sense_does_not_wait(awaited, heard):
     sound = Sound(heard, {"Yes.": -2})
     assert await reviewed(heard, awaited, sound) == heard
     assert not sound.asked
+
+
+@pytest.mark.parametrize(
+    ("heard", "wanted"), [("9 " * 29 + "9", "9999."), ("19992.", "1992."), ("12345.", "12345.")]
+)
+async def test_a_repeated_digit_that_was_miscounted(heard, wanted):
+    pin = Awaited("What is your PIN?", Detail("digits", 4))
+    assert await reviewed(heard, pin, Sound(heard, {wanted: -3})) == wanted
+    assert await reviewed(heard, pin, Sound(heard, {})) == heard
+
+
+async def test_a_phone_number_with_one_five_too_many():
+    heard, said = "It's 415 5555 0188.", "It's 415 555 0188."
+    asked = Awaited("What is your number?", Detail("phone"))
+    assert await reviewed(heard, asked, Sound(heard, {said: -3})) == said
 
 
 async def test_what_only_sounds_like_a_yes_approves_nothing_until_it_is_asked_about():

@@ -74,6 +74,12 @@ async def test_a_correction_becomes_the_first_guess_that_has_a_value(heard, gues
     ("heard", "guess", "said"),
     [
         ("Fiona Backster, F-I-O-N-A-V-A-X-T-E-R.", "", "Fiona Baxter, F-I-O-N-A, B-A-X-T-E-R."),
+        (
+            "No, the name is E and L, that's I, A, N, B, E, L, L.",
+            "",
+            "No, the name is Ian Bell, that's I-A-N, B-E-L-L.",
+        ),
+        ("No, the name is spelled H-A-L-W-A-R-D.", "", "No, the name is spelled H-A-L-W-A-R-D."),
         ("Ben Fork, that's B-E-N-T-H-O-R-T-E.", "", "Ben Thorpe, that's B-E-N, T-H-O-R-P-E."),
         ("No, the postcode is M145, Dp.", "No, M14 5TP.", "No, the postcode is M14 5TP."),
         (
