@@ -93,16 +93,17 @@ def spelled_name(text: str, language: str) -> SpelledName | None:
 
 def from_letters_alone(text: str, language: str) -> SpelledName | None:
     """Letters that make two listed names, after a few words that are nothing like them."""
-    if not (found := _bare_letters(text, language)):
-        return None
-    words, letters = found
-    plain = unaccented(text[: letters.start])
+    plain = unaccented(text)
     lead = pattern(r".*\b{name_cues}\b", language).match(plain)
-    link = pattern(r"\b{spelling}\W*$", language).search(plain)
+    link = pattern(r"\b{spelling}\b", language).search(plain)
+    if not (found := _bare_letters(text, language, link.end() if link else 0)):
+        return None
+    before, letters = found
     start, end = lead.end() if lead else 0, link.start() if link else letters.start
-    said = [each for each in words if start <= each.start < end]
+    said = [each for each in before if start <= each.start < end]
     whole = letters.text
-    if not 1 < len(said) <= _MOST_WORDS or familiarity(whole, language):
+    count = len(text[said[0].start : said[-1].end].split()) if said else 0
+    if not 1 < count <= _MOST_WORDS or familiarity(whole, language):
         return None
     pairs = [(whole[:at], whole[at:]) for at in range(2, len(whole) - 1)]
     known = {pair: min(familiarity(each, language) for each in pair) for pair in pairs}
@@ -116,11 +117,11 @@ def _placed(text: str, said: list[Piece], words: Name, letters: Piece) -> Spelle
     return SpelledName(before, words, between, letters.text, text[letters.end :])
 
 
-def _bare_letters(text: str, language: str) -> tuple[list[Piece], Piece] | None:
+def _bare_letters(text: str, language: str, after: int = 0) -> tuple[list[Piece], Piece] | None:
     """What comes before a spelling, and its letters."""
     pieces = spelled(pieces_of(with_misheard_letters(text, language), language), language)
     runs = [each for each in pieces if each.kind == "letters" and len(each.text) > 1]
-    if not runs:
+    if not (runs := [each for each in runs if each.start >= after]):
         return None
     pieces = [_as_letters(each, runs[0], text, language) for each in pieces]
     leads = [each for each in pieces if each.kind == "letters" and each.end + 1 == runs[0].start]
