@@ -16,6 +16,7 @@ from holdless.language.cues import cues_for
 from holdless.language.details import Detail, Setting, find
 from holdless.language.details.names import is_plainly_a_name
 from holdless.language.turns import Act, TurnReading, likeliest_act, read_turn
+from subagents.runs.wording import wording_for
 
 GOES_ON_WITHIN = 1.5
 """Speech that starts this soon after a turn may be the rest of it."""
@@ -126,6 +127,7 @@ def _open_question(
         worn_out=questions.times_read_back(job) >= MAX_READ_BACKS,
         answered=detail is not None and _gives(context, turn, detail),
         wants_a_person=asks_for_a_person(turn.text, cues_for(context.role.language), is_free_text),
+        offers_tasks=not confirms and wording_for(context.role.language).offers_tasks(text),
     )
 
 

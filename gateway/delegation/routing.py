@@ -50,6 +50,8 @@ class OpenQuestion:
     answered: bool = False
     """The turn holds the kind of detail that it waits for. Any words are free text."""
     wants_a_person: bool = False
+    offers_tasks: bool = False
+    """It asks which of the subagent's tools is meant, so the job itself may be a wrong guess."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,4 +130,5 @@ def _answer_or_aside(turn: Turn, question: OpenQuestion) -> Route:
         return Route.ANSWER
     elsewhere = bool(turn.matches) and not turn.surely_asks_for(question.tool)
     short = question.is_last and len(turn.subject) <= _SHORT_ANSWER and turn.act is not Act.REQUEST
+    short &= not question.offers_tasks
     return Route.FRONT if turn.act is Act.QUESTION or (elsewhere and not short) else Route.ANSWER

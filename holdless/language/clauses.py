@@ -45,6 +45,12 @@ def asks_for_a_person(text: str, cues: Cues, only: bool = False) -> bool:
     return bool(asks or (cues.somebody.search(words) and len(cues.language.subject(words)) <= 2))
 
 
+def only_inquires(text: str, cues: Cues) -> bool:
+    """As "Must I be at home?" does, and "Can you come on Friday?" does not."""
+    words = cues.words(text[:_MAX_CHARACTERS])
+    return ("?" in text or bool(cues.asking.match(words))) and not cues.requesting.search(words)
+
+
 def replaces_the_task(text: str, cues: Cues) -> bool:
     """As "No, I wanted my results" does, and "Sorry, what do I owe?" does not."""
     words = cues.words(text[:_MAX_CHARACTERS])

@@ -28,9 +28,11 @@ _ACTIONS = {
     "stock": r"^(check|in|is in) stock$|\b(stock levels?|stock check|inventory)",
     "openings": r"\b(availab\w+|slots?|free|openings|vacanc\w+|open times)",
     "price": r"\b(prices?|pricing|costs?|quote|fees?|rates?)",
-    "find": r"^(find|look ?up|track|my|next|upcoming)|\bstatus",
+    "find": r"^(find|look ?up|track|my|next|upcoming)|\bstatus"
+    r"|^(check|get|view)(?= (order|booking|reservation|appointment)$)",
 }
 _BY_NAME = ("book", "price", "report")
+_BUYS = re.compile(r"(order|buy|purchase) ")
 _OFFERS = re.compile(r"(?i)\b(availab\w+|slots?|free|openings|vacan\w+)\b")
 
 
@@ -79,6 +81,7 @@ def phrases_of(tool: ToolSchema, language: str, among: Sequence[ToolSchema] = ()
         *parts,
         *examples_of(tool),
         *usual_requests(tool, language),
+        *_plain_requests(tool, language),
         *_about_what_is_booked(tool, among, language),
     ]
     return list(dict.fromkeys(filter(None, map(str.strip, phrases))))
@@ -91,10 +94,11 @@ def requests_for(tool: ToolSchema, language: str) -> list[str]:
 
 
 def usual_requests(tool: ToolSchema, language: str) -> tuple[str, ...]:
-    """Each of the things that a tool books, prices or reports is asked for by name too."""
+    """Each of a tool's choices is asked for by name too, or naming one would favour a rival."""
     action = action_of(tool)
     usual = _usual_requests(action, spaced(tool.name), language)
     frames = cues_for(language).actions[action][1:2] if action in _BY_NAME else ()
+    frames = frames or (f"{spaced(tool.name)}: {{thing}}",)
     things = _kinds(tool, with_other_names=action == "report")
     return (*usual, *(frame.replace("{thing}", each) for frame in frames for each in things))
 
@@ -105,16 +109,27 @@ def questions_about(tool: ToolSchema, language: str) -> list[str]:
     return [frame.replace("{thing}", each) for frame in frames for each in _kinds(tool)]
 
 
+def _plain_requests(tool: ToolSchema, language: str) -> list[str]:
+    """Or a write with no usual requests would lose its own subject to a tool that has them."""
+    frames = () if tool.read_only or action_of(tool) else cues_for(language).actions["any"]
+    tasks = dict.fromkeys((task_of(tool, language), spaced(tool.name)))
+    return [frame.replace("{thing}", task) for frame in frames for task in tasks]
+
+
 def _about_what_is_booked(
     tool: ToolSchema, among: Sequence[ToolSchema], language: str
 ) -> list[str]:
     """Or else the mere name of a thing, as in "we won't need the van", would ask for a new one."""
     action = action_of(tool)
-    if action not in ("cancel", "change"):
+    if action not in ("cancel", "change", "find"):
         return []
-    frames = _frames(action, spaced(tool.name), language)[1:3]
-    things = [thing for each in among if action_of(each) == "book" for thing in _kinds(each)]
-    return [frame.replace("{thing}", each) for frame in frames for each in things[:_MAX_KINDS]]
+    frames = _frames(action, spaced(tool.name), language)[:3]
+    makers = [each for each in among if action_of(each) == "book" or _BUYS.match(spaced(each.name))]
+    things = [spaced(each.name).partition(" ")[2] for each in makers if not each.read_only]
+    if action != "find":
+        things += [thing for each in makers if action_of(each) == "book" for thing in _kinds(each)]
+    things = list(filter(None, things))[:_MAX_KINDS]
+    return [frame.replace("{thing}", each) for frame in frames for each in things]
 
 
 def _kinds(tool: ToolSchema, *, with_other_names: bool = False) -> list[str]:

@@ -70,6 +70,8 @@ class Answers:
             case "number":
                 if (dictated := _dictated(text, self.language)) and parameter.accepts(dictated):
                     return Reading(dictated)
+                if parameter.is_a_count and self._cues.zero.match(self._cues.words(text)):
+                    return Reading(parameter.fitted(0))
                 heard = with_digits(text, self.language, lone_one=True)
                 found = meant(quantities(heard, self.language), heard, self.language)
                 values = [each.value for each in found if parameter.accepts(each.value)]

@@ -49,7 +49,7 @@ class Changes:
     async def read(self) -> Found:
         """A bare number or code is no change unless the caller says that it is one."""
         scan, found = self.scan, Found()
-        figures = self._cues.words(with_digits(scan.text, scan.setting.language))
+        figures = self._cues.words(with_digits(scan.text, scan.setting.language, lone_one=True))
         announced = announces(scan.text, self._cues) or bool(self._cues.limits.search(figures))
         for parameter in scan.parameters:
             marked = any(each.marked for each in scan.seen(parameter))
@@ -169,7 +169,8 @@ class Changes:
         """The clause that gives the number, where others give the reason for it."""
         cues, language = self._cues, self.scan.setting.language
         for clause in reversed(split_clauses(self.scan.text, cues)):
-            if quantities(clause.text, language):
+            figures = cues.words(with_digits(clause.text, language, lone_one=True))
+            if quantities(clause.text, language) or cues.limits.search(figures):
                 words = [each for each in residue(clause.text, cues) if each.isalpha()]
                 is_plain = len(words) <= _SHORT_PHRASE and not cues.language.negates(clause.gist)
                 return clause.text if is_plain else ""

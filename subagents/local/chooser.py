@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from holdless.language import language_for, words_of
-from holdless.language.clauses import split_clauses
+from holdless.language.clauses import only_inquires, split_clauses
 from holdless.language.cues import cues_for
 from holdless.language.details import Detail, Setting, find
 from holdless.language.text import related
@@ -41,12 +41,16 @@ _VERB_WEIGHT = 1.2
 _WORD_WEIGHT = 0.7
 _LIKELY = 0.8
 _MORE_THAN_EVEN = 0.6
+_A_CHANCE = 0.2
 _DECISIVE = 2.0
 _CLEAR_LEAD = 1.5
 _QUESTION_WEIGHT = 1.0
 _PLAINLY_LIKE = 0.5
 _LIKE_AN_EXAMPLE = 0.6
+_AN_EXAMPLE = 0.8
 _MOST_WISHES = 3
+_CHANGING = " move reschedule rearrange rebook postpone swap exchange"
+_TELLING = ("choice", "date", "digits", "reference", "email")
 _INTRODUCES = 6
 """A clause of so few words besides a name or a birth date only gives that."""
 
@@ -103,7 +107,7 @@ class Chooser:
         ahead = all(fit[best.name] - fit[other.name] >= _DECISIVE for other in others)
         is_vague = bool(others) and self._only_names_a_subject(text)
         is_plain = ahead and likeness[best.name] >= _PLAINLY_LIKE
-        if by_matcher or (is_plain and (best.read_only or not self._asks_after(text))):
+        if by_matcher or (is_plain and not self._rather(text, best, likeness[best.name])):
             odds_for = float(ahead and not by_matcher)
             return Choice(best, odds_for, likeness[best.name], tuple(others), is_vague)
         tools = [tool for tool in self.tools if tool in (best, *others[: MAX_TOOLS - 1])]
@@ -119,7 +123,10 @@ class Chooser:
             for each in rest
         )
         contested |= bool(rest) and self._is_a_guess(text, first)
-        if rival := self._takes_the_day(text, first, rest) or self._tells(text, first, rest):
+        contested |= self._is_torn(text, first, rest)
+        rather = self._rather(text, first.tool, first.likeness)
+        rival = next((each for each in rest if each.tool in rather), None)
+        if rival := rival or self._takes_more(text, first, rest):
             rest, contested = [rival, *(each for each in rest if each is not rival)], True
         is_borne_out = self._bears_out(text, first.tool) or (
             self.names(text, first.tool) and first.odds >= _LIKELY
@@ -221,31 +228,49 @@ class Chooser:
         told = any(scan.seen(each) for each in scan.parameters if each.kind not in PERSONAL)
         return not (told or self.names(text, tool) or self._has_its_word(text, tool))
 
-    def _tells(self, text: str, first: Choice, rest: Sequence[Choice]) -> Choice | None:
-        """The likeliest look-up, if a write leads for a question about how something stands."""
-        if first.tool.read_only or not self._asks_after(text):
-            return None
-        return next((each for each in rest if each.tool.read_only), None)
+    def _rather(self, text: str, tool: ToolSchema, likeness: float) -> list[ToolSchema]:
+        """The tools that the form of the words calls for, if it does not suit the likeliest.
 
-    def _asks_after(self, text: str) -> bool:
-        """As "Has my parcel gone yet?" does."""
+        The matcher hears a sentence's subject far better than what is wanted about it.
+        """
         cues = cues_for(self.language)
+        words, others = cues.words(text), [each for each in self.tools if each != tool]
         clauses = [each.words for each in split_clauses(text, cues) if each.gist]
-        return bool(clauses) and all(map(cues.asks_after.match, clauses))
+        if not tool.read_only and clauses and all(map(cues.asks_after.match, clauses)):
+            return [each for each in others if each.read_only]
+        if likeness >= _AN_EXAMPLE or self.names(text, tool):
+            return []
+        if named := [each for each in others if self.names(text, each) and not tool.read_only]:
+            return named
+        if cues.refusal.search(words) and action_of(tool) not in ("cancel", "change"):
+            return [each for each in others if action_of(each) == "cancel"]
+        if tool.read_only:
+            rest, requests = cues.requesting.subn("", words)
+            wants_it_done = requests and not (
+                cues.asking.search(rest) or cues.finding_out.search(rest)
+            )
+            return [each for each in others if wants_it_done and not each.read_only]
+        inquires = only_inquires(text, cues) and not cues.wish.search(words)
+        return [each for each in others if inquires and each.read_only]
 
-    def _takes_the_day(self, text: str, first: Choice, rest: Sequence[Choice]) -> Choice | None:
-        """A write that has a use for the day of a wish, if the likeliest tool has none."""
-        cues = cues_for(self.language)
-        if first.likeness >= _PLAINLY_LIKE or self.names(text, first.tool):
+    def _takes_more(self, text: str, first: Choice, rest: Sequence[Choice]) -> Choice | None:
+        """A tool that has a use for a value in the words, for which the likeliest has none."""
+        if first.likeness >= _LIKE_AN_EXAMPLE or self.names(text, first.tool):
             return None
-        if any(each.kind == "date" for each in parameters_of(first.tool)):
-            return None
-        wishes = [each.text for each in split_clauses(text, cues) if cues.wish.search(each.words)]
-        for rival in (each for each in rest if not each.tool.read_only):
-            scan = Scan(parameters_of(rival.tool), " ".join(wishes), self.setting)
-            if any(scan.seen(each) for each in scan.parameters if each.kind == "date"):
-                return rival
-        return None
+        own = self._values(text, first.tool, _TELLING)
+        return next((each for each in rest if self._values(text, each.tool, _TELLING) > own), None)
+
+    def _values(self, text: str, tool: ToolSchema, kinds: Collection[str]) -> set[int]:
+        """Where the words have a value for it, of these kinds."""
+        scan = Scan(parameters_of(tool), text, self.setting, action_of(tool))
+        wanted = (each for each in scan.parameters if each.kind in kinds)
+        return {seen.mention.start for each in wanted for seen in scan.seen(each)}
+
+    def _is_torn(self, text: str, first: Choice, rest: Sequence[Choice]) -> bool:
+        """The model thinks well of another tool too, and the words settle nothing."""
+        if first.likeness > _LIKE_AN_EXAMPLE or self.names(text, first.tool):
+            return False
+        return any(each.odds >= _A_CHANCE for each in rest)
 
     def _only_names_a_subject(self, text: str) -> bool:
         """As "I'm calling about my booking" does, which could be for any tool."""
@@ -259,7 +284,8 @@ class Chooser:
         cues = cues_for(self.language)
         clauses = [each.words for each in split_clauses(text, cues) if each.gist]
         inquires = [each for each in clauses if cues.asking.match(each)]
-        return bool(inquires) and not any(map(cues.wish.search, clauses))
+        wishes = (cue.search(each) for cue in (cues.wish, cues.requesting) for each in clauses)
+        return bool(inquires) and not any(wishes)
 
     def _bears_out(self, text: str, tool: ToolSchema) -> bool:
         """One of its options is named, and another of its arguments is given too."""
@@ -303,7 +329,7 @@ def _lead_needed(first: Choice, rival: ToolSchema, text: str) -> float:
 def _verbs(tool: ToolSchema) -> set[str]:
     """Those of a write. Callers do not say "get" or "list" to have something looked up."""
     words = f"{spaced(tool.name).partition(' ')[0]} {action_of(tool)}"
-    words += " move reschedule" if action_of(tool) == "change" else ""
+    words += _CHANGING if action_of(tool) == "change" else ""
     return set() if tool.read_only else set(words.split())
 
 

@@ -95,7 +95,11 @@ class Established:
                 continue
             if parameter.kind not in PERSONAL and self._cues.another.search(self._cues.words(text)):
                 continue
-            if is_the_callers(parameter, draft.parameters, text, language) and not is_another:
+            is_the_same = is_the_callers(parameter, draft.parameters, text, language) or (
+                parameter.kind not in PERSONAL
+                and not self._cues.somebody_else.search(self._cues.words(text))
+            )
+            if is_the_same and not is_another:
                 value = next(filter(None, self._values(parameter, draft)), None)
                 draft.adopt({parameter.name: value})
 
@@ -117,6 +121,7 @@ class Established:
                 )
                 told = self._filler.plain(draft.tool, use.request).values
                 draft.adopt(told, kinds=("choice", "number") if is_new else ())
+        self._just_asked_about(draft)
         self._booking_just_found(draft)
         said = " ".join(draft.heard)
         for last in self.uses[-1:]:
@@ -128,6 +133,15 @@ class Established:
                 and replaces_the_task(said, self._cues)
             ):
                 draft.adopt(last.step.arguments, last.tool, ("choice",))
+
+    def _just_asked_about(self, draft: Draft) -> None:
+        """A write that follows a look-up is for the same thing. Its read-back will tell."""
+        last, action = self.last, action_of(draft.tool)
+        if not (last and last.tool and last.tool.read_only and isinstance(last.step, Returned)):
+            return
+        is_another = self._cues.another.search(self._cues.words(" ".join(draft.heard)))
+        if draft.tool.confirms and action != "change" and not is_another:
+            draft.adopt(last.step.arguments, kinds=("choice", "number", "phrase", "date"))
 
     def _booking_just_found(self, draft: Draft) -> None:
         """The day and time of what is to be cancelled or moved, if a tool has just told them."""

@@ -10,8 +10,8 @@ from subagents.local.parameters import NUMERIC, Parameter, are_rivals
 from subagents.local.sightings import Scan
 
 # Parameters are named in English whatever the line speaks.
-_OTHER_PEOPLE = {"recipient", "child", "student", "new"}
-_USUALLY_THE_CALLER = {"passenger", "driver", "traveller", "traveler"}
+_OTHER_PEOPLE = {"recipient", "child", "new"}
+_USUALLY_THE_CALLER = {"passenger", "driver", "traveller", "traveler", "student"}
 
 
 @dataclass(slots=True)

@@ -31,6 +31,7 @@ _ANOTHER_WAY |= dict.fromkeys(("digits", "phone"), "key_it")
 _AN_EXAMPLE = 0.8
 """Words this like a tool's own phrase ask for it, though none of them is telling: "all of it"."""
 _A_HINT = 0.2
+_A_PLAIN_HINT = 0.35
 _A_FIGURE = 4
 """So few words around a number change an argument, whatever other tool has one of them."""
 _A_SECRET = Parameter("secret", "secret", "", True, "other", False, {"not": {}})
@@ -238,10 +239,11 @@ class Replies:
         """A question is for a look-up. A wish must replace the task, or bring a new value."""
         cues, others = self.filler.cues, [each for each in self.chooser.tools if each != draft.tool]
         clauses = [each.words for each in split_clauses(wanted, cues) if each.gist]
+        bar = _A_HINT
         if any(map(cues.asking.match, clauses)) and not any(map(cues.wish.search, clauses)):
             fit = [each for each in others if each.read_only]
         elif any(map(cues.wish.search, clauses)) and replaces_the_task(text, cues):
-            fit = others
+            fit, bar = others, _A_PLAIN_HINT
         else:
             own = {each.kind for each in draft.parameters}
             fit = [each for each in others if self._kinds_given(each, wanted) - own]
@@ -250,7 +252,7 @@ class Replies:
         choice = await self.chooser.choose(wanted)
         best = next(each for each in (choice.tool, *choice.others) if each != draft.tool)
         likeness = await self.chooser.likeness(wanted)
-        return best if best in fit and likeness[best.name] >= _A_HINT else None
+        return best if best in fit and likeness[best.name] >= bar else None
 
     def _kinds_given(self, tool: ToolSchema, text: str) -> set[str]:
         given = self.filler.plain(tool, text).values
@@ -267,10 +269,10 @@ class Replies:
     def _backs_out(self, text: str) -> bool:
         cues = self.filler.cues
         words = cues.words(text)
-        refuses = cues.neither.search(words) or cues.refusal.search(words)
+        refuses = any(cue.search(words) for cue in (cues.neither, cues.refusal, cues.defers))
         last = [each.text for each in split_clauses(text, cues)[-1:]]
         parts = any(self._act(each) is Act.FAREWELL for each in last)
-        return bool(refuses) or parts or self._act(text) in _BACKING_OUT
+        return refuses or parts or self._act(text) in _BACKING_OUT
 
     def _wanted_in(self, text: str) -> str:
         """Without the clauses that only call something off, and what follows a "not"."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from holdless.language.clauses import split_clauses
+from holdless.language.clauses import only_inquires, split_clauses
 from holdless.language.consent import Verdict, read_consent
 from holdless.language.cues import Cues
 from holdless.language.turns import Act, read_turn
@@ -152,7 +152,7 @@ class Requests:
 
     def _doubt(self, text: str, choice: Choice) -> _Unclear | None:
         """Only a question that is like no tool is turned down unasked."""
-        asks = "?" in text or self._cues.asking.match(self._cues.words(text))
+        asks = only_inquires(text, self._cues)
         said = [line for speaker, line in self._brief.conversation if speaker == "caller"]
         # The caller has since told the front that this is the topic.
         is_meant = any(text in line for line in said[:-1]) and text not in said[-1]

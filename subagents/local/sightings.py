@@ -4,21 +4,20 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import pairwise
 
 from holdless.language import details
 from holdless.language.clauses import split_clauses
-from holdless.language.conventions import conventions_for
 from holdless.language.cues import cues_for
 from holdless.language.details import Detail, Mention, Setting, meant, undenied
 from holdless.language.details.clock import part_of_day
 from holdless.language.details.numbers import quantities
-from holdless.language.numbers import number_words, with_digits
+from holdless.language.numbers import with_digits
 from holdless.language.text import related
 from subagents.grounding import choices
 from subagents.grounding.leftovers import residue
 from subagents.grounding.references import addresses, references, streets
-from subagents.grounding.surroundings import Surroundings, blanked, surroundings
+from subagents.grounding.surroundings import GAP, Surroundings, blanked, surroundings
+from subagents.local.counts import Counts
 from subagents.local.parameters import MOMENTS, NUMERIC, Parameter, are_rivals
 
 _SECRET = re.compile(r"\[secret[^\]]*\]")
@@ -95,12 +94,38 @@ class Scan:
             mentions = [
                 each for each in mentions if self.around(each).noun not in self._cues.measures
             ]
-        if kind == "postcode" and not (mentions or self._of("reference", "digits", *NUMERIC)):
+        if kind == "date" and not mentions and self._action in ("cancel", "report"):
+            mentions = self._days_declined()
+        if kind == "time" and self._of(kind) and not mentions:
+            mentions = self._bare_hours()
+        only_counts = all(each.is_a_count for each in self._of("reference", "digits", *NUMERIC))
+        if kind == "postcode" and only_counts and not mentions:
             mentions = [each for detail in wanted for each in self._unannounced(detail)]
         if kind == "name" and self._of(kind) and not mentions:
             mentions = self._opening_name() or self._name_of_another()
         self.is_timed |= kind in MOMENTS and bool(mentions)
         self._take(kind, mentions)
+
+    def _days_declined(self) -> list[Mention]:
+        """In "I can't do Friday", that is the very day to cancel."""
+        words = re.finditer(r"[\w'’]+", self.rest)
+        denials = [Mention(None, *w.span()) for w in words if self._cues.language.negates(w[0])]
+        return list(_find(blanked(self.rest, denials), Detail("date"), self.setting))
+
+    def _bare_hours(self) -> list[Mention]:
+        """As in "tomorrow around four". With no day, "about four" may be any of the numbers."""
+        if self._of(*NUMERIC) and not self.is_timed:
+            return []
+        found = []
+        for hour in _quantities(self.rest, self.setting.language)[-_MOST_MENTIONS:]:
+            around, words = self.around(hour), self.rest[hour.start : hour.end]
+            counts = self._cues.language.subject(around.noun) and self.rest[hour.end + 1] != GAP
+            if counts or hour.money or self._cues.uncounted.fullmatch(around.noun):
+                continue
+            if self._cues.hourly.search(around.before):
+                time = details.read_answer(words, Detail("time"), self.setting).value
+                found += [replace(hour, value=time)] if time else []
+        return found
 
     def _streets(self) -> list[Mention]:
         """Only for a tool that wants no house, and not a name such as "Jo Hill" that is given."""
@@ -178,8 +203,13 @@ class Scan:
             return bool(around.clause)
         if self._action == "change":
             is_old = bool(cues.existing.search(around.before)) or around.in_a_story
+            is_old &= not (
+                cues.in_exchange.search(around.before) or cues.change.fullmatch(around.noun)
+            )
             return is_old == (parameter.role == "origin") or len(self._of(parameter.kind)) > 2
-        return not around.in_a_story
+        # "I can't come tomorrow" is the point of a report, and "not till four" that of any request.
+        is_the_point = self._action == "report" or cues.destination.search(around.before)
+        return not around.in_a_story or bool(is_the_point and cues.language.negates(around.clause))
 
     def _choices(self, parameter: Parameter) -> list[Mention]:
         language = self.setting.language
@@ -206,34 +236,20 @@ class Scan:
 
     def _numbers(self, parameter: Parameter) -> list[Mention]:
         language, cues = self.setting.language, self._cues
+        counts = Counts(parameter, self.parameters, self.rest, cues)
+        if whole := counts.party() or counts.weeks():
+            return [whole] if parameter.accepts(whole.value) else []
         found = list(_quantities(self.rest, language))[-_MOST_MENTIONS:]
-        # "One" is more often no number, so it counts only before its noun.
-        for word in number_words(self.rest, conventions_for(language))[-_MOST_MENTIONS:]:
-            one = Mention(1, word.start, word.end)
-            apart = all(word.end <= each.start or each.end <= word.start for each in found)
-            if word.digits == "1" and apart and self._is_marked(parameter, one):
-                found.append(one)
-        is_a_measure = any(word in cues.measures for word in cues.words(parameter.title).split())
-        if parameter.is_a_count and not is_a_measure and (party := self._party(parameter)):
-            return [party]
-        if not is_a_measure:
+        ones = counts.ones(found)[-_MOST_MENTIONS:]
+        found += [each for each in ones if self._is_marked(parameter, each)]
+        if not counts.is_a_measure:
             found = [
                 each
                 for each in found
                 if self.around(each).noun not in cues.measures or self._is_marked(parameter, each)
             ]
-        if not found and parameter.kind == "number" and not is_a_measure:
-            counts = ((1, cues.alone), (2, cues.pair))
-            found = [Mention(n, 0, 0) for n, cue in counts if cue.search(cues.words(self.rest))]
-        if not found and parameter.is_a_count and not is_a_measure:
-            nouns = [each["noun"] for each in cues.article.finditer(cues.words(self.rest))]
-            subject = cues.language.subject
-            if set(subject(" ".join(nouns))) & set(subject(parameter.title)[-1:]):
-                found = [Mention(1, 0, 0)]
-        weeks = cues.weeks_long.search(with_digits(self.rest, language, lone_one=True).lower())
-        if weeks and parameter.kind == "number" and parameter.words & {"days", "nights"}:
-            days = 7 * (int(weeks["count"]) if weeks["count"].isdecimal() else 1)
-            return [Mention(days, 0, 0)] if parameter.accepts(days) else []
+        options = [m for each in self._of("choice") for m in self._found[each.name]]
+        found = found or counts.implied([(each, self.around(each)) for each in ones], options)
         takes_money = parameter.kind == "amount" or parameter.schema.get("type") == "number"
         found = [
             each
@@ -243,16 +259,6 @@ class Scan:
             or (self.around(each).noun not in cues.measures and (takes_money or not each.money))
         ]
         return [each for each in found if each.money] or found
-
-    def _party(self, parameter: Parameter) -> Mention | None:
-        """Three, for "two adults and one child", unless the tool counts those apart."""
-        cues, words = self._cues, self._cues.words
-        heard = words(with_digits(self.rest, self.setting.language, lone_one=True)).split()
-        parts = {b: int(a) for a, b in pairwise(heard) if a.isdecimal() and b in cues.people}
-        titles = words(" ".join(each.title for each in self.parameters)).split()
-        is_sum = len(parts) > 1 and not cues.people.occur_in(titles)
-        total = sum(parts.values())
-        return Mention(total, 0, 0) if is_sum and parameter.accepts(total) else None
 
     def _share(self, parameter: Parameter) -> list[Sighting]:
         """Its part of the mentions that its rivals could take too."""
@@ -273,7 +279,10 @@ class Scan:
         elif idle and parameter.kind not in (*NUMERIC, "name"):
             return []
         kept = meant(free, self.text, language)
-        return [Sighting(each) for each in kept or (free if self._action == "cancel" else ())]
+        is_wanted_denied = self._action == "cancel" or (
+            self._action == "report" and parameter.kind == "date"
+        )
+        return [Sighting(each) for each in kept or (free if is_wanted_denied else ())]
 
     def _end_told(self, before: str) -> str:
         """By the verb before a day: a usual one, or one that only its name or its question has."""

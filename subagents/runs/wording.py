@@ -49,6 +49,11 @@ class Wording:
         sentence = (self.written if certain else self.unconfirmed).format(action=action)
         return sentence[0].upper() + sentence[1:]
 
+    def offers_tasks(self, said: str) -> bool:
+        """Whether the words hold `which_task`. An acknowledgement may come before it."""
+        opening = self.which_task.partition("{")[0]
+        return bool(opening) and opening in said
+
     def listed(self, items: Sequence[str], joint: str = "") -> str:
         if len(items) < 2:
             return "".join(items)

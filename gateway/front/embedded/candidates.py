@@ -6,9 +6,14 @@ from typing import NamedTuple
 
 from gateway.front.matcher.reader import PART_BAR, Part
 from gateway.front.matcher.scores import Label, Scorer
+from holdless.language.clauses import only_inquires, split_clauses
 from holdless.language.cues import Cues
+from holdless.language.details import Setting
+from holdless.language.details.numbers import quantities
 from subagents.catalog import AgentTarget, Tool
 from subagents.documents.search import BAR, Search
+from subagents.grounding.references import references
+from subagents.local.sightings import Scan
 
 WORTH_ASKING = 0.15
 """A caller who rang this line and says something faintly like a tool most likely wants it."""
@@ -17,6 +22,10 @@ WELL_AHEAD = 0.15
 """A match that is not sure is asked about if it is weak, or leads the next by less than this."""
 STRONG = 0.5
 """A match below this gives way to a passage that fits a question better."""
+BENEFIT = 0.15
+"""How much nearer a general question must be to a tool's own questions than to a passage."""
+
+_LONGEST_SCANNED = 200
 
 
 class Ranking(NamedTuple):
@@ -35,7 +44,7 @@ class Candidates:
     searches: Mapping[str, Search]
 
     def is_answered(self, text: str) -> bool:
-        return any(each.fit(text) >= BAR for each in self.searches.values())
+        return any(each.fit(text, strict=True) >= BAR for each in self.searches.values())
 
     def rank(self, part: Part, *, asks: bool) -> Ranking:
         """`asks` says that the request is worded as a question."""
@@ -45,18 +54,23 @@ class Candidates:
         if guess.tool and not near:
             return Ranking([])
         acting = [name for name in near if name not in self.searches]
-        fits = {name: each.fit(text) for name, each in self.searches.items()}
-        bar = max([PART_BAR, *(fits.values() if asks and guess.score < STRONG else ())])
+        strict = bool(acting) and guess.sure
+        fits = {name: each.fit(text, strict=strict) for name, each in self.searches.items()}
+        documents = sorted(fits, key=fits.__getitem__)[-1:]
+        fit = max(fits.values(), default=0.0)
+        if BAR <= fit < STRONG and not (asks or "?" in text) and self._has_a_value(text):
+            fit = 0.0  # It gives the details of something to be done.
+        if fit >= BAR and self._is_general(part, fit):
+            return Ranking(documents, settled=True)
+        bar = max(PART_BAR, fit if asks and guess.score < STRONG else 0)
         if acting and guess.sure and guess.score >= bar:
             return Ranking(acting, settled=True)
-        documents = sorted(fits, key=fits.__getitem__)[-1:]
-        tools, ahead = self._likeliest(text)
-        if documents and (fit := fits[documents[0]]) >= BAR:
+        tools, ahead = self.likeliest(text)
+        if fit >= BAR:
             leads = bool(guess.score) and near[:1] == documents
-            if not tools or leads or (asks and (not acting or fit >= guess.score)):
+            is_better = (not acting or fit >= guess.score) if asks else fit >= STRONG and not acting
+            if not tools or leads or is_better:
                 return Ranking(documents, settled=True)
-            if asks or not guess.sure:
-                return Ranking([tools[0], *documents])
         if acting and guess.score:
             # A subagent asks for itself if it is in doubt, but it cannot hand a request on.
             is_alone = len(self.tools) - len(self.searches) == 1
@@ -68,6 +82,23 @@ class Candidates:
             return Ranking(documents, settled=bool(documents))
         return Ranking(tools)
 
+    def _is_general(self, part: Part, fit: float) -> bool:
+        """Whether it is a question about a tool's subject, which is none that the tool answers."""
+        cues, text = self.cues, part.request
+        if not only_inquires(text, cues):
+            return False
+        is_a_tools = part.guess.tool not in (None, *self.searches) and part.guess.score > fit
+        if is_a_tools and (part.guess.score > fit + BENEFIT or self._has_a_value(text)):
+            return False
+        acting = [Label("tool", name) for name in self.tools if name not in self.searches]
+        question = split_clauses(text, cues)[-1].words
+        benefit = 0 if cues.possessive.search(question) else BENEFIT
+        return fit + benefit >= self.scorer.as_an_inquiry(text, acting)
+
+    def _has_a_value(self, text: str) -> bool:
+        text, language = text[-_LONGEST_SCANNED:], self.cues.language.code
+        return Scan((), text, Setting(language)).is_timed or bool(quantities(text, language))
+
     def _is_for_nobody(self, text: str, nearest: str, *, asks: bool) -> bool:
         """A general question gets a plain no. Anything else is worth a question back."""
         is_near = self.scorer.scores(text).get(Label("tool", nearest), 0) >= WORTH_ASKING
@@ -75,9 +106,10 @@ class Candidates:
         only_tells = not (asks or self.cues.wish.search(words) or self.cues.asking.match(words))
         if (is_near and self.cues.own.search(words)) or (only_tells and self.cues.own.match(words)):
             return False
-        return self.scorer.is_off_topic(text) or (asks and not is_near)
+        has_a_code = bool(references(text[-_LONGEST_SCANNED:], self.cues.language.code))
+        return self.scorer.is_off_topic(text) or (asks and not (is_near or has_a_code))
 
-    def _likeliest(self, text: str) -> Ranking:
+    def likeliest(self, text: str) -> Ranking:
         """Among the tools that are not documents."""
         scores = self.scorer.scores(text)
         acting = [name for name in self.tools if name not in self.searches]

@@ -15,7 +15,7 @@ from gateway.front.embedded.conversation import (
     unserved_wish,
 )
 from gateway.front.embedded.follow_ups import FollowUps
-from gateway.front.embedded.niceties import nicety_in
+from gateway.front.embedded.niceties import is_finished, nicety_in, only_remarks
 from gateway.front.embedded.questions import Questions
 from gateway.front.embedded.read_out import read_out
 from gateway.front.embedded.reasons import matches_of
@@ -33,6 +33,8 @@ from subagents.chat.types import ChatRequest, ToolCall
 from subagents.documents.search import Search
 
 MAX_OFFERED = 4
+A_PLAIN_REFUSAL = 3
+"""The most words of substance that only name what is not wanted."""
 PLAINLY_MEANT = 0.55
 """A match this close is a request even where a statement or a courtesy was expected."""
 
@@ -85,15 +87,30 @@ class Decider:
             return steps, "it answers the front's question"
         if steps := self._nicety(reading, request, facts):
             return steps, "it is only a courtesy"
-        last = next(tools_used(request.messages), None)
-        if (steering := self._steer(reading, facts, last)) is not None:
+        if (steering := self._steer(reading, facts, request)) is not None:
             return steering, "it is about the call or a job"
         if led_to := self._follow_ups.tool_for(text, reading, facts, request.messages):
             return [self._call(led_to, text)], "it follows on from the tool last used"
+        if tools := self._behind_a_refusal(text, reading):
+            return [self._questions.about(tools)], None
         steps = [s for part in reading.parts for s in self._respond(part, reading, facts.act)]
-        return self._recovered(steps, request, facts), None
+        return self._in_context(self._recovered(steps, request, facts), facts), None
 
-    def _steer(self, reading: Reading, facts: TurnFacts, last: str | None) -> list[Step] | None:
+    def _in_context(self, steps: list[Step], facts: TurnFacts) -> list[Step]:
+        """During a job, a bare "How much is it?" asks the documents about that job's topic."""
+        topic = self._topics.get(facts.meant[-1]) if facts.run_asked and facts.meant else None
+        tool = steps[0].name if len(steps) == 1 and isinstance(steps[0], ToolCall) else ""
+        if topic and tool in self._documents and self._follow_ups.asks_its_price(facts.text):
+            return [self._call(tool, f"{facts.text} ({topic})")]
+        return steps
+
+    def _behind_a_refusal(self, text: str, reading: Reading) -> list[str]:
+        """A caller who explains what they do not want most likely wants it called off."""
+        explains = len(self._cues.language.subject(text)) > A_PLAIN_REFUSAL
+        is_lost = reading.refused and not reading.parts[0].guess.sure
+        return self._candidates.likeliest(text).tools if is_lost and explains else []
+
+    def _steer(self, reading: Reading, facts: TurnFacts, request: ChatRequest) -> list[Step] | None:
         """For a turn about the call or a job. None if it is about something else."""
         act, sure = facts.act, [part for part in reading.parts if part.guess.sure]
         others = [part for part in sure if part.guess.tool not in facts.meant]
@@ -106,20 +123,26 @@ class Decider:
             facts.meant and act is Act.NUDGE
         ):
             return []
-        if facts.run_asked and facts.meant and not self._is_aside(reading, facts, others):
+        said = last_words(request.messages)
+        if facts.run_asked and facts.meant and not self._is_aside(reading, facts, others, said):
             return [] if act.bare else self._pass_on(facts.meant[-1], facts)
         if others:
             return None
         if facts.completes:
             return self._pass_on(facts.completes, facts)
         if act is Act.CANCEL:
+            last = next(tools_used(request.messages), None)
             return [] if facts.follows_a_write else self._pass_on(last, facts)
         about_a_job = facts.meant and act in CHANGING
         answers_a_run = facts.run_asked and not (sure or act is Act.QUESTION)
+        is_near = any(label.kind == "tool" for label in reading.parts[0].guess.labels[:1])
         backs_out = act is Act.WITHDRAWAL and not reading.refused
+        backs_out &= not is_near or self._backs_out(facts.text)
         return [] if about_a_job or answers_a_run or backs_out else None
 
-    def _is_aside(self, reading: Reading, facts: TurnFacts, others: Sequence[Part]) -> bool:
+    def _is_aside(
+        self, reading: Reading, facts: TurnFacts, others: Sequence[Part], question: str
+    ) -> bool:
         """Whether a turn after a run's question is for someone else. In doubt the run gets it."""
         is_a_word_or_two = len(facts.text.split()) <= 2 and "?" not in facts.text
         if self._follow_ups.is_fragment(facts.text) or (
@@ -127,6 +150,11 @@ class Decider:
         ):
             return False
         asks = facts.act in ASKING_FOR_MORE or self._cues.wish.search(self._cues.words(facts.text))
+        if others and self._questions.offers_tasks(question):
+            return True
+        subject = self._cues.language.subject
+        if "?" not in facts.text and set(subject(facts.text)) <= set(subject(question)):
+            return False  # It picks one of the question's own options.
         if others:
             return (
                 bool(asks) or facts.act is Act.WITHDRAWAL or others[0].guess.score >= PLAINLY_MEANT
@@ -163,28 +191,33 @@ class Decider:
 
     def _nicety(self, reading: Reading, request: ChatRequest, facts: TurnFacts) -> list[Step]:
         """An empty text tells the runtime that silence is the answer."""
-        guess = reading.parts[0].guess
-        reply = reply_for(guess, self._speaker.replies)
-        if (
-            facts.run_asked
-            or facts.completes
-            or len(reading.parts) > 1
-            or facts.act is Act.FAREWELL
-        ):
+        cues, scorer, guess = self._cues, self._reader.scorer, reading.parts[0].guess
+        is_awaited = facts.run_asked or facts.completes
+        if is_awaited or len(reading.parts) > 1 or facts.act is Act.FAREWELL:
             return []
+        was_asked = last_words(request.messages).endswith("?")
+        is_served = not (was_asked or facts.meant) and any(tools_used(request.messages))
+        if is_served and is_finished(facts.text, cues, scorer):
+            return self._parting()
         if facts.act.bare and facts.act is not Act.BACKCHANNEL:
             return []
-        act = nicety_in(facts.text, self._cues, self._reader.scorer)
-        if guess.tool and (act is not Act.FAREWELL or guess.score >= PLAINLY_MEANT):
-            return []
-        if act is Act.FAREWELL:
-            partings = [each.say for each in self._speaker.replies if each.end_call]
-            return [*partings[:1], ToolCall("", END_CALL, {})]
-        if reply or act is None:
+        act = nicety_in(facts.text, cues, scorer)
+        plans = cues.plans.search(cues.words(facts.text))
+        if act is Act.FAREWELL and (plans or not guess.tool or guess.score < PLAINLY_MEANT):
+            return self._parting(aloud=guess.tool is not None or bool(plans))
+        if guess.tool or reply_for(guess, self._speaker.replies):
             return []
         if act is Act.THANKS:
             return [self._phrases.welcome[0]]
-        return [] if last_words(request.messages).endswith("?") else [""]
+        remarks = is_served and only_remarks(facts.text, guess, cues)
+        remarks = remarks and not self._follow_ups.is_fragment(facts.text)
+        return [""] if remarks or (act and not was_asked) else []
+
+    def _parting(self, *, aloud: bool = False) -> list[Step]:
+        """After words that match a tool, the runtime hangs up only on a goodbye that is said."""
+        partings = [each.say for each in self._speaker.replies if each.end_call]
+        partings += self._phrases.goodbye[:aloud]
+        return [*partings[:1], ToolCall("", END_CALL, {})]
 
     def _backs_out(self, text: str) -> bool:
         """Cancelling takes a word of its own. Without one, the run is told instead."""
@@ -214,6 +247,8 @@ class Decider:
 
     def _answered(self, request: ChatRequest, facts: TurnFacts) -> list[Step]:
         asked = self._questions.asked_in(last_exchange(request.messages)[1])
+        if asked and nicety_in(facts.text, self._cues, self._reader.scorer) is Act.FAREWELL:
+            return []
         if len(asked) > 1 and facts.act is Act.YES:
             return [self._questions.about(asked[:1])]
         chosen = self._questions.chosen(facts.text, facts.act, asked) if asked else None

@@ -74,6 +74,12 @@ class FollowUps:
         has_value = Scan((), text, Setting(language)).is_timed or quantities(text, language)
         return bool(has_value or self.cues.change.search(self.cues.words(text)))
 
+    def asks_its_price(self, text: str) -> bool:
+        """As "How much is it each?" does, which does not say of what."""
+        rest, asks = self.cues.pricing.subn("", self.cues.words(text))
+        is_bare = len(self.cues.language.subject(rest)) <= 1
+        return is_bare and bool(asks and self.cues.pronoun.search(rest))
+
     def _leans_on(
         self, tool: str, text: str, reading: Reading, act: Act, adds_detail: bool
     ) -> bool:

@@ -41,8 +41,7 @@ class Questions:
 
     def offers_tasks(self, prompt: str) -> bool:
         """Whether a subagent has just asked which of its own tools is meant."""
-        opening = wording_for(self._cues.language.code).which_task.partition("{")[0]
-        return bool(opening) and opening in prompt  # An acknowledgement may come before it.
+        return wording_for(self._cues.language.code).offers_tasks(prompt)
 
     def chosen(self, answer: str, act: Act, tools: Sequence[str]) -> Sequence[str] | None:
         """The tools that the answer picks, perhaps none. None if it is no answer at all."""

@@ -14,6 +14,8 @@ MAX_PARTS = 6
 """Clauses that are scored on their own. With the above, this bounds the work for a turn."""
 PART_BAR = 0.42
 """A clause out of its context must fit better than a whole turn."""
+TOLD_BAR = 0.55
+"""One that neither asks nor wishes may only lead up to the request, so it must fit better still."""
 MULTILINGUAL_CAUTION = 0.05
 """The multilingual model rates strays higher, so its bar is higher by this much."""
 
@@ -63,13 +65,22 @@ class Reader:
             return Reading((Part(request, guess),), refused, asks=False)
         whole = self.scorer.guess(_joined(gists))
         parts = self._parts(wanted) if len(gists) > 1 else []
+        if len(parts) > 1 and len(meant := [each for each in parts if self._is_meant(each)]) == 1:
+            return Reading((Part(request, meant[0].guess),), refused)
         if len(parts) > 1:
             return Reading(tuple(parts), refused)
-        if parts and not whole.tool:
+        is_torn = sum(label.kind == "tool" for label in whole.labels) > 1
+        if parts and not whole.tool and (self._is_meant(parts[0]) or not is_torn):
             whole = parts[0].guess
         if not whole.sure or (whole.tool and whole.score < PART_BAR + DOUBT):
             whole = self._second_look(_joined(gists), whole)
         return Reading((Part(request, whole),), refused)
+
+    def _is_meant(self, part: Part) -> bool:
+        """ "We're driving in on Friday" is not, before "What's the parking like?"."""
+        cues, words = self._cues, self._cues.words(part.request)
+        asks = "?" in part.request or cues.wish.search(words) or cues.asking.search(words)
+        return bool(asks) or part.guess.score >= TOLD_BAR or cues.language.code != "en"
 
     def _second_look(self, text: str, guess: Guess) -> Guess:
         """Decide whether words that match nothing surely are worth a clarifying question."""

@@ -1,8 +1,9 @@
 """Scores words against a few examples a label, set off against everything else a caller may say."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 from typing import Literal
 
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
+from holdless.language.clauses import only_inquires
 from holdless.language.cues import Cues
 from subagents.local.embedding import Embedder, Vectors
 
@@ -67,6 +69,7 @@ class Scorer:
         cues: Cues,
     ) -> None:
         self._embedder = embedder
+        self._cues = cues
         elsewhere, *embedded = self._index([cues.elsewhere, *examples.values()])
         self._stretch = TYPICAL_DISTANCE / float(1 - np.square(elsewhere.mean(axis=0)).sum())
         groups = {label: each for label, each in zip(examples, embedded, strict=True) if len(each)}
@@ -109,6 +112,20 @@ class Scorer:
         start, examples = self._starts[self._labels.index(label)], self._examples[label]
         own = self._vectors[start : start + len(examples)]
         return examples[int(self._similarity(self._embed([text]), own).argmax())]
+
+    def as_an_inquiry(self, text: str, labels: Collection[Label]) -> float:
+        """How like the nearest of their examples it is, of those that only ask for information."""
+        rows = [row for label, row in self._inquiries if label in labels]
+        return float(self._similarity(self._embed([text]), self._vectors[rows]).max(initial=0))
+
+    @cached_property
+    def _inquiries(self) -> list[tuple[Label, int]]:
+        return [
+            (label, start + at)
+            for label, start in zip(self._labels, self._starts.tolist(), strict=True)
+            for at, example in enumerate(self._examples[label])
+            if only_inquires(example, self._cues)
+        ]
 
     def is_small_talk(self, text: str) -> bool:
         """Whether the words are a pleasantry, even one that the service has its own reply to."""

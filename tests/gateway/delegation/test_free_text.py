@@ -18,3 +18,15 @@ def test_words_that_match_another_tool_answer_only_a_question_for_free_text(deta
     line.wait(2)
     line.say(MESSAGE, "cards")
     assert [each.answer.text for each in line.did(actions.AnswerRun)] == answers
+
+
+@pytest.mark.parametrize(
+    ("question", "answers"), [("Which one?", ["The card."]), ("Would you like me to pay?", [])]
+)
+def test_a_word_or_two_for_another_tool_leave_a_job_that_is_unsure_of_its_task(question, answers):
+    line = Rehearsal()
+    line.delegate()
+    line.run_gives("accounts", Asked(question))
+    line.wait(2)
+    line.say("The card.", "cards")
+    assert [each.answer.text for each in line.did(actions.AnswerRun)] == answers
