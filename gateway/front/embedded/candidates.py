@@ -17,6 +17,8 @@ from subagents.local.sightings import Scan
 
 WORTH_ASKING = 0.15
 """A caller who rang this line and says something faintly like a tool most likely wants it."""
+FAINT = 0.24
+"""Below this for every tool, a passage that nearly answers a question will do."""
 WEAK = 0.38
 WELL_AHEAD = 0.15
 """A match that is not sure is asked about if it is weak, or leads the next by less than this."""
@@ -54,7 +56,7 @@ class Candidates:
         if guess.tool and not near:
             return Ranking([])
         acting = [name for name in near if name not in self.searches]
-        strict = bool(acting) and guess.sure
+        strict = bool(self.searches) and any(each >= FAINT for each in self._scores(text).values())
         fits = {name: each.fit(text, strict=strict) for name, each in self.searches.items()}
         documents = sorted(fits, key=fits.__getitem__)[-1:]
         fit = max(fits.values(), default=0.0)
@@ -111,9 +113,12 @@ class Candidates:
 
     def likeliest(self, text: str) -> Ranking:
         """Among the tools that are not documents."""
-        scores = self.scorer.scores(text)
-        acting = [name for name in self.tools if name not in self.searches]
-        own = {name: scores.get(Label("tool", name), 0.0) for name in acting}
+        own = self._scores(text)
         best = sorted(own, key=own.__getitem__, reverse=True)[:2]
         ahead = len(best) < 2 or own[best[0]] - own[best[1]] >= WELL_AHEAD
         return Ranking(best[:1] if ahead else best, settled=ahead)
+
+    def _scores(self, text: str) -> dict[str, float]:
+        scores = self.scorer.scores(text)
+        acting = (name for name in self.tools if name not in self.searches)
+        return {name: scores.get(Label("tool", name), 0.0) for name in acting}

@@ -101,7 +101,8 @@ class Decider:
         topic = self._topics.get(facts.meant[-1]) if facts.run_asked and facts.meant else None
         tool = steps[0].name if len(steps) == 1 and isinstance(steps[0], ToolCall) else ""
         if topic and tool in self._documents and self._follow_ups.asks_its_price(facts.text):
-            return [self._call(tool, f"{facts.text} ({topic})")]
+            whole = f"{facts.text} ({topic})"
+            return [self._call(tool, whole)] if self._candidates.is_answered(whole) else steps
         return steps
 
     def _behind_a_refusal(self, text: str, reading: Reading) -> list[str]:

@@ -60,6 +60,11 @@ async def test_a_passage_that_stands_out_answers_a_question_in_other_words():
     assert search.answer("Does he need to have had his jabs?") == jabs.text
 
 
+async def test_a_near_miss_takes_no_request_from_a_subagent():
+    text = "I'm on the late shift that night. Is there any way we could do another day?"
+    assert ("search_documents", text) not in await Talk(LINE, TOOLS).say(text)
+
+
 async def test_a_price_that_is_asked_for_during_a_job_is_that_of_its_topic():
     talk = Talk(LINE, TOOLS)
     talk.messages += asked_by("ask_visits", "I need an engineer.", "Which day?")
