@@ -77,6 +77,8 @@ class Cues:
         self.go_ahead = self._pattern("go_ahead")
         self.hourly = self._pattern("hourly")
         self.in_exchange = self._pattern("in_exchange")
+        self.in_its_place = self._pattern("in_its_place")
+        self.occasion = self._pattern("occasion")
         self.same_time = self._pattern("same_time")
         self.article = self._pattern("article", r"\b{} (?=(?P<noun>\w+( \w+)?))")
         self.definite = self._pattern("definite")

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from holdless.language import details
 from holdless.language.clauses import split_clauses
+from holdless.language.conventions import conventions_for
 from holdless.language.cues import cues_for
 from holdless.language.details import Detail, Mention, Setting, meant, undenied
 from holdless.language.details.clock import part_of_day
@@ -67,6 +68,9 @@ class Scan:
         self._action = action
         self._cues = cues_for(setting.language)
         self._found: dict[str, list[Mention]] = {}
+        if self._of("date") and not self._of("birth_date"):
+            occasions = self._cues.occasion.finditer(self.rest)
+            self.rest = blanked(self.rest, [Mention(None, *each.span()) for each in occasions])
         self._take("address", addresses(self.rest, self._cues) or self._streets())
         for kind in _IN_ORDER:
             self._take_details(kind)
@@ -90,6 +94,9 @@ class Scan:
         if kind in _ALWAYS or (kind == "phone" and not self._of("reference", "digits")):
             wanted = wanted or {Detail(kind)}
         mentions = [each for detail in wanted for each in _find(self.rest, detail, self.setting)]
+        if kind == "digits" and wanted and all(each.length for each in wanted):
+            plain = self._without_sound_alikes()
+            mentions = [m for each in wanted for m in _find(plain, each, self.setting)] or mentions
         if kind == "time" and not self._of(kind):  # "One night" is a length.
             mentions = [
                 each for each in mentions if self.around(each).noun not in self._cues.measures
@@ -105,6 +112,12 @@ class Scan:
             mentions = self._opening_name() or self._name_of_another()
         self.is_timed |= kind in MOMENTS and bool(mentions)
         self._take(kind, mentions)
+
+    def _without_sound_alikes(self) -> str:
+        """The "for" of "booking 48213 for two" is no digit. An "oh" is hardly anything else."""
+        alike = conventions_for(self.setting.language).named("sounds_like")
+        words = (each for each in re.finditer(r"\w+", self.rest) if alike.get(each[0].lower()))
+        return blanked(self.rest, [Mention(None, *each.span()) for each in words])
 
     def _days_declined(self) -> list[Mention]:
         """In "I can't do Friday", that is the very day to cancel."""
@@ -178,7 +191,7 @@ class Scan:
                 each
                 for each in mentions[-_MOST_MENTIONS:]
                 if each.doubt or parameter.fitted(each.value) is not None
-                if kind not in MOMENTS or self._is_asked_for(parameter, self.around(each))
+                if kind not in MOMENTS or self._is_asked_for(parameter, self.around(each), mentions)
             ]
         self.rest = blanked(self.rest, mentions)
 
@@ -195,13 +208,17 @@ class Scan:
             or (len(_quantities(self.rest, self.setting.language)) > 1 and len(found) == 1)
         ]
 
-    def _is_asked_for(self, parameter: Parameter, around: Surroundings) -> bool:
+    def _is_asked_for(
+        self, parameter: Parameter, around: Surroundings, among: Sequence[Mention]
+    ) -> bool:
         """A day or a time may only be part of a greeting, of a story or of what is to be moved."""
         cues = self._cues
         is_past = cues.recounts.search(cues.words(parameter.own_question))
         if is_past or self._action in ("cancel", "find") or not around.clause:
             return bool(around.clause)
         if self._action == "change":
+            if len(among) == 1 and cues.in_its_place.search(around.clause):
+                return parameter.role != "origin"
             is_old = bool(cues.existing.search(around.before)) or around.in_a_story
             is_old &= not (
                 cues.in_exchange.search(around.before) or cues.change.fullmatch(around.noun)

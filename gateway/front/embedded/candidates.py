@@ -19,6 +19,7 @@ WORTH_ASKING = 0.15
 """A caller who rang this line and says something faintly like a tool most likely wants it."""
 FAINT = 0.24
 """Below this for every tool, a passage that nearly answers a question will do."""
+NEARLY = BAR - 0.04
 WEAK = 0.38
 WELL_AHEAD = 0.15
 """A match that is not sure is asked about if it is weak, or leads the next by less than this."""
@@ -56,8 +57,7 @@ class Candidates:
         if guess.tool and not near:
             return Ranking([])
         acting = [name for name in near if name not in self.searches]
-        strict = bool(self.searches) and any(each >= FAINT for each in self._scores(text).values())
-        fits = {name: each.fit(text, strict=strict) for name, each in self.searches.items()}
+        fits = {name: self._fit(text, each) for name, each in self.searches.items()}
         documents = sorted(fits, key=fits.__getitem__)[-1:]
         fit = max(fits.values(), default=0.0)
         if BAR <= fit < STRONG and not (asks or "?" in text) and self._has_a_value(text):
@@ -84,6 +84,12 @@ class Candidates:
             return Ranking(documents, settled=bool(documents))
         return Ranking(tools)
 
+    def _fit(self, text: str, search: Search) -> float:
+        """A near miss counts only where no tool has a claim to the words."""
+        rival, fit = max(self._scores(text).values(), default=0), search.fit(text, strict=True)
+        is_unclaimed = rival < FAINT or (fit > max(rival, NEARLY) and not self._has_a_value(text))
+        return search.fit(text) if is_unclaimed else fit
+
     def _is_general(self, part: Part, fit: float) -> bool:
         """Whether it is a question about a tool's subject, which is none that the tool answers."""
         cues, text = self.cues, part.request
@@ -106,6 +112,8 @@ class Candidates:
         is_near = self.scorer.scores(text).get(Label("tool", nearest), 0) >= WORTH_ASKING
         words = self.cues.words(text)
         only_tells = not (asks or self.cues.wish.search(words) or self.cues.asking.match(words))
+        if self.cues.asks_after.match(words) and not self.scorer.is_off_topic(text):
+            return False
         if (is_near and self.cues.own.search(words)) or (only_tells and self.cues.own.match(words)):
             return False
         has_a_code = bool(references(text[-_LONGEST_SCANNED:], self.cues.language.code))

@@ -19,7 +19,8 @@ def nicety_in(text: str, cues: Cues, scorer: Scorer) -> Act | None:
     clauses = split_clauses(text, cues)
     if len(clauses) > _MAX_CLAUSES or "?" in text:
         return None
-    if cues.language.listed("consent", "backing_out").occur_in(cues.language.words(text)):
+    told = " ".join(each.text for each in clauses if not cues.plans.match(each.words))
+    if cues.language.listed("consent", "backing_out").occur_in(cues.language.words(told)):
         return None
     acts = [_act_of(each.text, cues, scorer) for each in clauses]
     whole = _act_of(text, cues, scorer)

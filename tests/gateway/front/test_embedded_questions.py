@@ -94,6 +94,7 @@ async def test_a_refusal_that_is_explained_is_asked_about_and_kept():
     [
         ("Thanks, I'll pay my bill later. Bye.", ["Goodbye.", ("end_call",)]),
         ("Okay, I'd better go. Bye.", ["Goodbye.", ("end_call",)]),
+        ("Okay, I'll drop by. Thanks, bye.", ["Goodbye.", ("end_call",)]),
         ("That's it, thanks.", [("end_call",)]),
         ("Oh, that's handy.", []),
         ("Oh nice, that's easy.", []),

@@ -54,6 +54,12 @@ def order_boxes(boxes: int, postcode: Postcode) -> str:
     return "They are ordered."
 
 
+@tool(confirm="{member_number} for {months}?")
+def freeze(member_number: Annotated[str, Digits(6)], months: int) -> str:
+    """Freeze a membership."""
+    return "It is frozen."
+
+
 @tool(confirm="For {months}?")
 def rent_unit(months: int) -> str:
     """Rent a storage unit."""
@@ -112,6 +118,9 @@ def claim_status() -> str:
         (move_lesson, "Can I swap my lesson for Thursday?", "To Thursday?"),
         (move_lesson, "Can we move our lesson, on Sunday rather than Saturday?", "To Sunday?"),
         (move_lesson, "I need to move my lesson on Thursday.", "tell me the day"),
+        (move_lesson, "Could I have my lesson on Monday instead?", "To Monday?"),
+        (reserve_table, "It's my birthday on Friday, reserve a table for 6 at 7pm.", "on Friday"),
+        (freeze, "Freeze 400512 for one month.", "5 1 2 for 1?"),
         (order_boxes, "Order fifteen boxes to 60622.", "15 to "),
         (report_absence, "I can't come tomorrow, tell the tutor. I'm number 417.", "Wednesday?"),
     ],
