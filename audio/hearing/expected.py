@@ -29,6 +29,7 @@ _FOR_A_COUNT = 2.0
 _FOR_A_DOUBT = 4.0
 _FOR_A_YES = 2.0
 _CLEAR_OF_NO = 3.0
+_FAINTEST = -7.0
 _FIGURES = ("amount", "date", "birth_date", "time")
 
 
@@ -52,7 +53,8 @@ class Expected:
             return await self._assent(text) if len(words) <= _MOST_IN_A_YES else text
         act = read_turn(text, self.language).act
         asks = act is Act.QUESTION and len(words) >= _SHORTEST_QUESTION
-        if asks or act.bare or self.lists.language.negates(text):
+        stands_alone = act.bare or not self.lists.whole.removed_from(words)
+        if asks or stands_alone or self.lists.language.negates(text):
             return text
         if options := self.awaited.options:
             return text if names_one(text, options, self.language) else await self._option(text)
@@ -157,8 +159,10 @@ class Expected:
         if not others:
             return text
         as_heard, *scores = await self.hearing.scores([text, *others], self._said_before())
-        best = max(scores)
-        return others[scores.index(best)] if best + margin > as_heard else text
+        score, best = max(zip(scores, others, strict=True))
+        # Everything fits a noise about equally ill.
+        is_heard = score > _FAINTEST - _FOR_A_FURTHER_WORD * (len(best.split()) - 1)
+        return best if is_heard and score + margin > as_heard else text
 
     def _said_before(self) -> str:
         hint = hint_for(self.awaited, self.lists, self.language)

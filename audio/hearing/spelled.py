@@ -24,6 +24,7 @@ from holdless.language.details.wording import has, listed, pattern
 from holdless.language.hearing import WordLists
 
 _LETTERS = re.compile(r"\b(?:[^\W\d_](?:[ ,.-]+|\d+\W*)){2}[^\W\d_]\b")
+_LETTER = re.compile(r"(?<![\w'’])[^\W\d_](?![\w'’])")
 _MOST_WEIGHED, _MOST_FAMILIAR, _MOST_GUESSES = 8, 5, 4
 _NEARLY = 0.7
 # Log probabilities.
@@ -50,7 +51,7 @@ class Spelled:
             return text
         if kind == "name":
             return await self._name(text, example)
-        if kind == "postcode" or _LETTERS.search(text):
+        if kind == "postcode" or len(_LETTER.findall(text)) > 2:
             return await self._code(text, kind, example)
         values = await self._guessed(kind, example)
         fresh = (guess for value, guess in values.items() if value not in self._refused(text, kind))

@@ -30,8 +30,8 @@ WAS_IT_YES = Awaited("Was that a yes?", confirmation=True)
 class Sound:
     """The first transcript scores -2, and a text that is not listed -20."""
 
-    def __init__(self, heard, others):
-        self._scores, self._others, self.asked = {heard: -2, **others}, others, 0
+    def __init__(self, heard, others, own=-2):
+        self._scores, self._others, self.asked = {heard: own, **others}, others, 0
 
     async def guesses(self, example, words=()):
         self.asked += 1
@@ -98,6 +98,7 @@ async def test_an_expected_answer_is_taken_only_if_the_sound_nearly_fits_it(awai
         (SEAT, "Whichever is nearer to the way out, I think."),
         (TASK, "Cancel it."),
         (COUNT, "Three."),
+        (COUNT, "Operator."),
         (DAY, "Friday."),
         (Awaited("How can I help?"), "Aparri."),
         *(
@@ -119,6 +120,10 @@ async def test_a_repeated_digit_that_was_miscounted(heard, wanted):
     pin = Awaited("What is your PIN?", Detail("digits", 4))
     assert await reviewed(heard, pin, Sound(heard, {wanted: -3})) == wanted
     assert await reviewed(heard, pin, Sound(heard, {})) == heard
+
+
+async def test_a_noise_becomes_no_answer():
+    assert await reviewed("Music", COUNT, Sound("Music", {"One.": -8}, own=-5.5)) == "Music"
 
 
 async def test_a_phone_number_with_one_five_too_many():

@@ -81,6 +81,11 @@ async def test_a_correction_becomes_the_first_guess_that_has_a_value(heard, gues
         ),
         ("No, the name is spelled H-A-L-W-A-R-D.", "", "No, the name is spelled H-A-L-W-A-R-D."),
         ("Ben Fork, that's B-E-N-T-H-O-R-T-E.", "", "Ben Thorpe, that's B-E-N, T-H-O-R-P-E."),
+        (
+            "No, it's L, I, and dot W, you at example dot com.",
+            "No, it's L-I-M dot W-U at example dot com.",
+            "No, it's L-I-N dot W-U at example dot com.",
+        ),
         ("No, the postcode is M145, Dp.", "No, M14 5TP.", "No, the postcode is M14 5TP."),
         (
             "No, the email addresses J-O-Y-A-D example.talk",
