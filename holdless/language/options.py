@@ -26,7 +26,7 @@ def options_in(question: str, tag: str) -> tuple[Option, ...]:
     head, *last = re.split(rf",? {either(entries(table['between_options']))} ", listing)
     if not last or any(map(str.isdigit, listing)):
         return ()
-    first, *others = [*head.split(", "), *last]
+    first, *others = head.split(", ") + last
     led = re.fullmatch(rf"(?i).*?\b{either(entries(table['before_options']))}\b(.*)", first)
     if led or ":" in question:
         first = led[1] if led else first
