@@ -222,7 +222,8 @@ class Chooser:
     def _is_a_guess(self, text: str, choice: Choice) -> bool:
         """A write that the words are only somewhat like, with neither its verb nor a value."""
         tool = choice.tool
-        if tool.read_only or choice.likeness >= _PLAINLY_LIKE or choice.odds >= _MORE_THAN_EVEN:
+        enough = _PLAINLY_LIKE if choice.odds >= _A_CHANCE else _AN_EXAMPLE
+        if tool.read_only or choice.likeness >= enough or choice.odds >= _MORE_THAN_EVEN:
             return False
         scan = Scan(parameters_of(tool), text, self.setting, action_of(tool))
         told = any(scan.seen(each) for each in scan.parameters if each.kind not in PERSONAL)
@@ -250,7 +251,8 @@ class Chooser:
                 cues.asking.search(rest) or cues.finding_out.search(rest)
             )
             return [each for each in others if wants_it_done and not each.read_only]
-        inquires = only_inquires(text, cues) and not cues.wish.search(words)
+        inquires = only_inquires(text, cues) or cues.unsure.search(words)
+        inquires = inquires and not cues.wish.search(words)
         return [each for each in others if inquires and each.read_only]
 
     def _takes_more(self, text: str, first: Choice, rest: Sequence[Choice]) -> Choice | None:

@@ -21,22 +21,25 @@ from gateway.front.embedded.read_out import read_out
 from gateway.front.embedded.reasons import matches_of
 from gateway.front.embedded.transfers import named_transfer, transfer_to_a_person
 from gateway.front.matcher import reply_for
-from gateway.front.matcher.reader import Part, Reader, Reading
+from gateway.front.matcher.reader import MAX_CHARACTERS, Part, Reader, Reading
 from gateway.front.matcher.scores import TALK_BAR, Label
 from gateway.service.types import Speaker
-from holdless.language.clauses import asks_for_a_person, replaces_the_task
+from holdless.language.clauses import asks_for_a_person, only_inquires, replaces_the_task
 from holdless.language.cues import cues_for
 from holdless.language.phrases import phrases_for
 from holdless.language.turns import Act
 from subagents.catalog import Tool
 from subagents.chat.types import ChatRequest, ToolCall
 from subagents.documents.search import Search
+from subagents.grounding.references import references
 
 MAX_OFFERED = 4
 A_PLAIN_REFUSAL = 3
 """The most words of substance that only name what is not wanted."""
 PLAINLY_MEANT = 0.55
 """A match this close is a request even where a statement or a courtesy was expected."""
+
+_A_WHOLE_QUESTION = 6
 
 Step = str | ToolCall
 
@@ -89,12 +92,23 @@ class Decider:
             return steps, "it is only a courtesy"
         if (steering := self._steer(reading, facts, request)) is not None:
             return steering, "it is about the call or a job"
-        if led_to := self._follow_ups.tool_for(text, reading, facts, request.messages):
+        led_to = self._follow_ups.tool_for(text, reading, facts, request.messages)
+        if led_to and not self._is_for_the_documents(reading):
             return [self._call(led_to, text)], "it follows on from the tool last used"
         if tools := self._behind_a_refusal(text, reading):
             return [self._questions.about(tools)], None
         steps = [s for part in reading.parts for s in self._respond(part, reading, facts.act)]
         return self._in_context(self._recovered(steps, request, facts), facts), None
+
+    def _is_for_the_documents(self, reading: Reading) -> bool:
+        """A whole question stands on its own, though it opens with "and"."""
+        part, cues = reading.parts[0], self._cues
+        words = cues.words(part.request)
+        if len(words.split()) < _A_WHOLE_QUESTION or cues.change.search(words):
+            return False
+        if not (only_inquires(part.request, cues) and self._candidates.is_answered(part.request)):
+            return False
+        return not set(self._candidates.rank(part, asks=True).tools).isdisjoint(self._documents)
 
     def _in_context(self, steps: list[Step], facts: TurnFacts) -> list[Step]:
         """During a job, a bare "How much is it?" asks the documents about that job's topic."""
@@ -139,6 +153,7 @@ class Decider:
         is_near = any(label.kind == "tool" for label in reading.parts[0].guess.labels[:1])
         backs_out = act is Act.WITHDRAWAL and not reading.refused
         backs_out &= not is_near or self._backs_out(facts.text)
+        backs_out &= not references(facts.text[-MAX_CHARACTERS:], self._cues.language.code)
         return [] if about_a_job or answers_a_run or backs_out else None
 
     def _is_aside(

@@ -104,3 +104,13 @@ async def test_words_after_a_result_start_no_job(text, steps):
     talk = Talk(LINE, TOOLS)
     talk.messages += asked_by("ask_bills", "What do I owe?", "You owe ninety dollars.")
     assert await talk.say(text) == steps
+
+
+async def test_a_whole_question_is_no_follow_up_for_opening_with_and():
+    talk, text = Talk(LINE, TOOLS), "And must an adult be there?"
+    talk.messages += asked_by("ask_bills", "What do I owe?", "You owe ninety dollars.")
+    assert await talk.say(text) == [("search_documents", text)]
+
+
+async def test_calling_off_a_numbered_thing_is_no_mere_backing_out():
+    assert await Talk(LINE, TOOLS).say("Please scrap 6190.")

@@ -193,3 +193,8 @@ def change_collection() -> str:
 async def test_naming_the_thing_that_was_ordered_orders_no_other(calls, request_, offered):
     caller = await calls(order_cake, cancel_order, change_collection)
     assert offered in (await caller.asks(request_)).lower()
+
+
+async def test_a_caller_who_cannot_remember_is_offered_a_look_up(calls):
+    caller = await calls(book_room, get_timetable)
+    assert "timetable" in await caller.asks("I can't remember which room we are in.")
