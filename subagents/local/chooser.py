@@ -251,7 +251,7 @@ class Chooser:
                 cues.asking.search(rest) or cues.finding_out.search(rest)
             )
             return [each for each in others if wants_it_done and not each.read_only]
-        inquires = only_inquires(text, cues) or cues.unsure.search(words)
+        inquires = only_inquires(text, cues) or bool(cues.unsure.search(words))
         inquires = inquires and not cues.wish.search(words)
         return [each for each in others if inquires and each.read_only]
 
