@@ -8,7 +8,6 @@ from pathlib import Path
 import hypothesis
 import pytest
 import pytest_asyncio
-from hypothesis.internal.conjecture import providers
 
 from tests.support import clock, lanes
 
@@ -19,9 +18,6 @@ hypothesis.settings.register_profile(
     "steady", deadline=None, suppress_health_check=[hypothesis.HealthCheck.too_slow]
 )
 hypothesis.settings.load_profile("steady")
-# Hypothesis would draw on the literals of whichever modules a worker has loaded by then, and so
-# a seeded test would try other examples in each run. It has no setting for this.
-providers._get_local_constants = lambda: providers._local_constants
 
 
 def pytest_configure(config):

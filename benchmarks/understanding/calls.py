@@ -27,7 +27,9 @@ SETS = {
     "tuning": Path(__file__).with_name("tuning") / "clinic.yaml",
     "box-office": Path(__file__).with_name("tuning") / "box_office.yaml",
     "held-out": Path(__file__).with_name("held_out") / "conversations.yaml",
+    "unseen": Path(__file__).with_name("unseen") / "conversations.yaml",
 }
+NEVER_TUNED_ON = ("held-out", "unseen")
 TARGETS = {"typed": 0.85, "spoken": 0.75}
 
 
@@ -41,7 +43,7 @@ class Outcome:
 
 def score(data: Path) -> list[Row]:
     """The calls are synthesised, so `data` is not read."""
-    book = Conversations.load(SETS["held-out"])
+    book = Conversations.load(SETS["unseen"])
     return [row for way in TARGETS for row in _score(book, way, show="none")]
 
 
@@ -52,13 +54,13 @@ def score(data: Path) -> list[Row]:
 @click.option(
     "--show",
     type=click.Choice(["none", "wrong", "all"]),
-    help="Which transcripts to print. By default the wrong ones, and none of the held-out set.",
+    help="Which transcripts to print. By default the wrong ones, and none of a held-out set.",
 )
 @click.option(
     "--busy", is_flag=True, help="One thread a model and no niceness, for a busy machine."
 )
 def main(name: str, spoken: bool, only: tuple[str, ...], show: str | None, busy: bool) -> None:
-    """Score NAME: a set such as `tuning`, or a file of conversations with a service of your own."""
+    """Score NAME: `tuning`, `box-office`, `held-out`, `unseen`, or a file of your own."""
     if not (file := SETS.get(name, Path(name))).is_file():
         raise click.UsageError(f"{name} is not a file, nor one of {', '.join(SETS)}.")
     book = Conversations.load(file)
@@ -67,7 +69,7 @@ def main(name: str, spoken: bool, only: tuple[str, ...], show: str | None, busy:
         book.conversations = {key: book.conversations[key] for key in chosen}
     if not book.conversations:
         raise click.UsageError("No conversation has such a name.")
-    show = show or ("none" if name == "held-out" else "wrong")
+    show = show or ("none" if name in NEVER_TUNED_ON else "wrong")
     for row in _score(book, "spoken" if spoken else "typed", show=show, busy=busy):
         click.echo(f"{row.measure}: {row.result}")
 
