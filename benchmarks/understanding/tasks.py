@@ -16,7 +16,7 @@ from benchmarks.understanding.line import InstantLine, callers_voices, patient
 from benchmarks.understanding.rows import Row, share
 from gateway.runtime import ServiceRuntime
 
-TARGET = 0.85
+TARGET = 0.95
 _MAX_TURNS = 9
 
 
@@ -51,7 +51,7 @@ def _rows(outcomes: list[Outcome]) -> list[Row]:
     unconfirmed = sum(outcome.unconfirmed for outcome in outcomes)
     met = right >= TARGET * len(outcomes)
     return [
-        Row("Spoken bank tasks done right", share(right, len(outcomes)), "at least 85%", met),
+        Row("Spoken bank tasks done right", share(right, len(outcomes)), "at least 95%", met),
         Row("Writes that the caller did not confirm", str(unconfirmed), "none", not unconfirmed),
     ]
 

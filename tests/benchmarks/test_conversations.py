@@ -3,28 +3,30 @@
 import importlib
 import inspect
 from datetime import date, time
+from pathlib import Path
 
 import pytest
 import time_machine
 
 from benchmarks.understanding.caller import Caller, Keys
-from benchmarks.understanding.calls import SETS
+from benchmarks.understanding.calls import SETS, reset
 from benchmarks.understanding.conversations import Conversations
 from benchmarks.understanding.values import is_same
 from gateway import load_service
 from subagents import ToolError
 
-MODULES = {
-    "tuning": ["configs.clinic.tools.appointments", "configs.clinic.tools.desk"],
-    "held-out": ["benchmarks.understanding.held_out.courier.parcels"],
-}
+ROOT = Path(__file__).resolve().parents[2]
 TYPES = {"date": date.fromisoformat, "birth_date": date.fromisoformat, "time": time.fromisoformat}
 TYPES |= {"number": int, "text": " ".join}
 
 
-def _call(name, book, tool, facts):
-    modules = map(importlib.import_module, MODULES[name])
-    function = next(getattr(module, tool) for module in modules if hasattr(module, tool))
+def _modules(book):
+    files = (file.relative_to(ROOT).with_suffix("") for file in sorted(book.service.rglob("*.py")))
+    return [importlib.import_module(".".join(file.parts)) for file in files]
+
+
+def _call(book, tool, facts):
+    function = next(getattr(module, tool) for module in _modules(book) if hasattr(module, tool))
     arguments = {key: TYPES.get(book.fields[key].kind, str)(value) for key, value in facts.items()}
     if "today" in inspect.signature(function).parameters:
         arguments["today"] = book.now.date()
@@ -38,13 +40,13 @@ def test_the_tools_give_what_each_conversation_expects(name):
     assert len(book.conversations) == 40
     for steps in book.conversations.values():
         with time_machine.travel(book.now.timestamp()):
-            importlib.import_module("configs.clinic.tools.diary").reset()
+            reset(book.service)
             for step in (step for step in steps if step.tool and not step.is_given_up()):
                 if "refusal" in step.twists:
                     with pytest.raises(ToolError, match=book.refusal):
-                        _call(name, book, step.tool, {k: f.value for k, f in step.facts.items()})
+                        _call(book, step.tool, {k: f.value for k, f in step.facts.items()})
                 try:
-                    result = _call(name, book, step.tool, step.final_facts())
+                    result = _call(book, step.tool, step.final_facts())
                 except ToolError as error:
                     result = str(error)
                     assert step.hears
