@@ -28,6 +28,7 @@ _FOR_A_FIGURE = 5.5
 _FOR_A_COUNT = 2.0
 _FOR_A_DOUBT = 4.0
 _FOR_A_YES = 2.0
+_FOR_A_REFUSAL = 6.0
 _CLEAR_OF_NO = 3.0
 _FAINTEST = -7.0
 _FIGURES = ("amount", "date", "birth_date", "time")
@@ -50,6 +51,8 @@ class Expected:
         if len(words) > _MOST_WORDS:
             return text
         if self.awaited.confirmation:
+            if await self._may_refuse(text):
+                return self._doubtful_yes()
             return await self._assent(text) if len(words) <= _MOST_IN_A_YES else text
         act = read_turn(text, self.language).act
         asks = act is Act.QUESTION and len(words) >= _SHORTEST_QUESTION
@@ -140,7 +143,26 @@ class Expected:
             return text
         is_asked_outright = self.lists.asks_if_yes.occur_in(self._asked())
         is_sure = is_asked_outright and as_yes + _FOR_A_YES > as_heard
-        return _sentence(yeses[0]) if is_sure else f"{yeses[0].capitalize()}?"
+        return _sentence(yeses[0]) if is_sure else self._doubtful_yes()
+
+    async def _may_refuse(self, text: str) -> bool:
+        """A yes that is only an order, such as "Send it", is one faint word from its opposite."""
+        language, words = self.lists.language, text.split()
+        firm = language.listed("consent", "firm").length_at(self.lists.words(text), 0)
+        verdict = read_consent(text, self.awaited.question or "", self.language).verdict
+        if firm or len(words) < 2 or verdict is not Verdict.YES:
+            return False
+        # The refusal's first words may have been lost, or written as another.
+        endings = (" ".join(words[start:]).lower() for start in (0, 1))
+        leads = language.table("hearing").get("refusing", ())
+        refusals = [_sentence(f"{lead} {ending}") for ending in endings for lead in leads]
+        if not refusals:
+            return False
+        as_heard, *as_refusals = await self.hearing.scores([text, *refusals])
+        return max(as_refusals) + _FOR_A_REFUSAL > as_heard
+
+    def _doubtful_yes(self) -> str:
+        return f"{self._listed('yes_forms')[0].capitalize()}?"
 
     def _makes_sense(self, reply: str, read_back: str) -> bool:
         lists, act = self.lists, read_turn(reply, self.language).act

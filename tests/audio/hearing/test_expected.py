@@ -147,6 +147,20 @@ async def test_a_sound_that_may_be_something_else_is_never_a_yes(scores):
     assert read_consent(text, READ_BACK.question, "en").verdict is not Verdict.YES
 
 
+@pytest.mark.parametrize(
+    ("heard", "refusal"),
+    [
+        ("Pay, send it.", "No, don't send it."),
+        ("Do it.", "Don't do it."),
+        ("Please send it.", "Don't send it."),
+    ],
+)
+async def test_an_order_that_may_have_been_a_refusal_is_asked_about(heard, refusal):
+    doubtful = await reviewed(heard, READ_BACK, Sound(heard, {refusal: -5}))
+    assert read_consent(doubtful, READ_BACK.question, "en").verdict is not Verdict.YES
+    assert await reviewed(heard, READ_BACK, Sound(heard, {refusal: -12})) == heard
+
+
 async def test_a_call_hears_the_option():
     class Careful(Scripted):
         def hear_again(self, sound):
