@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -39,6 +40,7 @@ _LIKENESS_WEIGHT = 8.0
 _ARGUMENT_WEIGHT = 0.7
 _VERB_WEIGHT = 1.2
 _WORD_WEIGHT = 0.7
+_OPPOSITE_WEIGHT = 4.0
 _LIKELY = 0.8
 _MORE_THAN_EVEN = 0.6
 _A_CHANCE = 0.2
@@ -217,7 +219,19 @@ class Chooser:
             + _VERB_WEIGHT * self.names(text, tool)
             + _WORD_WEIGHT * self._has_its_word(text, tool)
             + _QUESTION_WEIGHT * (tool.read_only and self._only_inquires(text))
+            - _OPPOSITE_WEIGHT * self._asks_the_opposite(text, tool)
         )
+
+    def _asks_the_opposite(self, text: str, tool: ToolSchema) -> bool:
+        """As "lock my card" does of a tool that unlocks. Neither model tells the two apart."""
+        cues, own = cues_for(self.language), set(words_of(wording_of(tool)))
+        said = words_of(text)
+        if not tool.name.startswith("un") or cues.language.negates(text):
+            return False
+        # With an object after it, the word is an order. In "lift the lock" it is not.
+        orders = {verb for verb, after in pairwise(said) if cues.determiner.fullmatch(after)}
+        undoing = {word for word in own if word.startswith("un")}
+        return undoing.isdisjoint(said) and any(f"un{verb}" in undoing for verb in orders)
 
     def _is_a_guess(self, text: str, choice: Choice) -> bool:
         """A write that the words are only somewhat like, with neither its verb nor a value."""
@@ -272,7 +286,8 @@ class Chooser:
         """The model thinks well of another tool too, and the words settle nothing."""
         if first.likeness > _LIKE_AN_EXAMPLE or self.names(text, first.tool):
             return False
-        return any(each.odds >= _A_CHANCE for each in rest)
+        rivals = (each for each in rest if not self._asks_the_opposite(text, each.tool))
+        return any(each.odds >= _A_CHANCE for each in rivals)
 
     def _only_names_a_subject(self, text: str) -> bool:
         """As "I'm calling about my booking" does, which could be for any tool."""

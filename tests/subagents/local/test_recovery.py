@@ -218,3 +218,28 @@ def delivery_progress() -> str:
 async def test_a_question_about_how_something_stands_starts_no_write(calls):
     caller = await calls(send_bouquet, delivery_progress)
     assert "say where the van is" in await caller.asks("Has my bouquet gone out yet?")
+
+
+@tool(confirm="Pause it?")
+def pause_plan() -> str:
+    """Pause a plan, or suspend it."""
+    return "It is paused."
+
+
+@tool(confirm="Start it again?")
+def unpause_plan() -> str:
+    """Unpause a plan, or unsuspend it. "I am back, so start my plan again." """
+    return "It runs."
+
+
+@pytest.mark.parametrize(
+    ("request_", "read_back"),
+    [
+        ("I am away again, so please suspend my plan.", "Pause it?"),
+        ("Could you temporarily suspend the plan?", "Pause it?"),
+        ("You had to suspend my plan, and I want to unpause it.", "Start it again?"),
+    ],
+)
+async def test_a_tool_is_told_from_the_one_that_undoes_it(calls, request_, read_back):
+    caller = await calls(pause_plan, unpause_plan)
+    assert await caller.asks(request_) == read_back
