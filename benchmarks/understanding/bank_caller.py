@@ -48,6 +48,7 @@ class BankCaller:
         self.agreed: list[str] = []
         self._goals = self.writes + [_tidy(write) for write in task.get("tries", ())]
         self._asked: Counter[str] = Counter()
+        self._has_agreed = False
 
     def reply(self, said: str) -> str | None:
         """What the caller says after the agent's turn, or None to hang up."""
@@ -55,6 +56,8 @@ class BankCaller:
             return None
         if write := _read_back(said):
             return self._to_read_back(write)
+        if said.endswith("that a yes?"):
+            return "Yes." if self._has_agreed else "No."
         topic = next((key for key, cue in _QUESTIONS.items() if cue in said), "say")
         self._asked[topic] += 1
         if topic == "say":
@@ -70,11 +73,13 @@ class BankCaller:
 
     def _to_read_back(self, write: str) -> str:
         self._asked["first"] += 1
+        self._has_agreed = False
         if "first" in self.task and self._asked["first"] == 1:
             return self.task["first"]
         if write not in self._goals:
             return "No."
         self.agreed.append(write)
+        self._has_agreed = True
         return self.task.get("agree", "Yes.")
 
     def _from_goal(self, topic: str) -> str:
