@@ -27,6 +27,8 @@ MARKUP = "<img src=x onerror=alert(1)>"
 async def say(page, text, answer):
     await type_in(page, text)
     await expect(page.get_by_role("log")).to_contain_text(answer)
+    # An answer that the next turn cuts short is said again, and then stands twice.
+    await expect(page.get_by_role("log").locator(".speaking")).to_have_count(0)
 
 
 async def open_past_call(page, words):
@@ -50,7 +52,6 @@ async def test_bad_lines_are_explained_live_and_again_in_replay(page):
         await say(page, SAVINGS, bad_calls.OUT_OF_REACH)
         await say(page, LOST, bad_calls.NEW_CARD)
         await say(page, BILL, "Shall I pay")
-        await expect(page.get_by_role("log").locator(".speaking")).to_have_count(0)
         await say(page, "No.", bad_calls.NOT_PAID)
         await explains_each_line(page)
         await button(page, "Hang up").click()
