@@ -149,8 +149,9 @@ class Expected:
         """A yes that is only an order, such as "Send it", is one faint word from its opposite."""
         language, words = self.lists.language, text.split()
         firm = language.listed("consent", "firm").length_at(self.lists.words(text), 0)
-        verdict = read_consent(text, self.awaited.question or "", self.language).verdict
-        if firm or len(words) < 2 or verdict is not Verdict.YES:
+        if firm or len(words) < 2:
+            return False
+        if read_consent(text, self.awaited.question or "", self.language).verdict != Verdict.YES:
             return False
         # The refusal's first words may have been lost, or written as another.
         endings = (" ".join(words[start:]).lower() for start in (0, 1))

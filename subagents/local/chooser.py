@@ -224,13 +224,13 @@ class Chooser:
 
     def _asks_the_opposite(self, text: str, tool: ToolSchema) -> bool:
         """As "lock my card" does of a tool that unlocks. Neither model tells the two apart."""
-        cues, own = cues_for(self.language), set(words_of(wording_of(tool)))
-        said = words_of(text)
+        cues = cues_for(self.language)
         if not tool.name.startswith("un") or cues.language.negates(text):
             return False
+        said = words_of(text)
         # With an object after it, the word is an order. In "lift the lock" it is not.
         orders = {verb for verb, after in pairwise(said) if cues.determiner.fullmatch(after)}
-        undoing = {word for word in own if word.startswith("un")}
+        undoing = {word for word in words_of(wording_of(tool)) if word.startswith("un")}
         return undoing.isdisjoint(said) and any(f"un{verb}" in undoing for verb in orders)
 
     def _is_a_guess(self, text: str, choice: Choice) -> bool:
@@ -273,13 +273,13 @@ class Chooser:
         """A tool that has a use for a value in the words, for which the likeliest has none."""
         if first.likeness >= _LIKE_AN_EXAMPLE or self.names(text, first.tool):
             return None
-        own = self._values(text, first.tool, _TELLING)
-        return next((each for each in rest if self._values(text, each.tool, _TELLING) > own), None)
+        own = self._values(text, first.tool)
+        return next((each for each in rest if self._values(text, each.tool) > own), None)
 
-    def _values(self, text: str, tool: ToolSchema, kinds: Collection[str]) -> set[int]:
-        """Where the words have a value for it, of these kinds."""
+    def _values(self, text: str, tool: ToolSchema) -> set[int]:
+        """Where the words have a value for it, of a kind that tells tools apart."""
         scan = Scan(parameters_of(tool), text, self.setting, action_of(tool))
-        wanted = (each for each in scan.parameters if each.kind in kinds)
+        wanted = (each for each in scan.parameters if each.kind in _TELLING)
         return {seen.mention.start for each in wanted for seen in scan.seen(each)}
 
     def _is_torn(self, text: str, first: Choice, rest: Sequence[Choice]) -> bool:
